@@ -1,0 +1,13 @@
+package dev.ebb.agent;
+
+import dev.ebb.wire.Counts;
+import java.time.Instant;
+
+/**
+ * What happened on a flow since its last sighting. Its addresses are named as of {@code last}.
+ *
+ * @param change what to add to the totals
+ * @param first the flow's first activity, or any later one up to the first in this sighting
+ * @param last the flow's latest connection attempt or payload, on the source's clock; a close does not move it
+ */
+public record Sighting(Flow flow, Counts change, Instant first, Instant last) {}

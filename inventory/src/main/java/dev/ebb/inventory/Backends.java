@@ -1,0 +1,68 @@
+package dev.ebb.inventory;
+
+import dev.ebb.v1.Peer;
+import dev.ebb.wire.Times;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** The workloads that the Services of one namespace select. It remembers them, so make a new one after a change. */
+final class Backends {
+    private record Key(String service, Service.Port port) {}
+
+    private record Server(Peer workload, int port) {}
+
+    private record Backend(Target target, Life life) {
+        Backend and(Backend other) {
+            Instant from = Times.earlier(life.from(), other.life.from());
+            Instant until = Times.later(life.until(), other.life.until());
+            return new Backend(life.ended() ? other.target : target, new Life(from, until, false));
+        }
+    }
+
+    private final Collection<Pod> pods;
+    private final Map<Key, Collection<Backend>> known = new HashMap<>();
+
+    Backends(Collection<Pod> pods) {
+        this.pods = pods;
+    }
+
+    /** One target for each workload and port that had a pod behind the Service's port at that time. */
+    List<Target> of(Service service, Service.Port port, Instant time) {
+        List<Target> targets = new ArrayList<>(1);
+        for (Backend backend : known.computeIfAbsent(new Key(service.uid(), port), _ -> find(service, port))) {
+            if (Tenancies.near(backend.life, time) && time.isBefore(backend.life.until())) {
+                targets.add(backend.target);
+            }
+        }
+        return targets;
+    }
+
+    private Collection<Backend> find(Service service, Service.Port port) {
+        Map<Server, Backend> found = new LinkedHashMap<>();
+        for (Pod pod : pods) {
+            int number = service.selects(pod) && !pod.addresses().isEmpty() ? targetPort(port, pod) : 0;
+            if (number != 0) {
+                Backend backend = new Backend(Target.of(pod, number), pod.life());
+                found.merge(new Server(pod.workload(), number), backend, Backend::and);
+            }
+        }
+        return found.values();
+    }
+
+    /** The pod's port to which a Service's port leads, or 0. */
+    static int targetPort(Service.Port port, Pod pod) {
+        if (port.targetName().isEmpty()) {
+            return port.targetNumber();
+        }
+        return pod.ports().stream()
+                .filter(own -> own.name().equals(port.targetName()) && own.protocol() == port.protocol())
+                .mapToInt(Pod.Port::number)
+                .findFirst()
+                .orElse(0);
+    }
+}

@@ -1,0 +1,25 @@
+package dev.ebb.inventory;
+
+import dev.ebb.wire.Times;
+import java.time.Instant;
+
+/**
+ * When an object held its addresses.
+ *
+ * @param until {@link Instant#MAX} while it lives
+ * @param endKnown whether {@code until} is when it really ended, rather than when a watch, which lags, said so
+ */
+public record Life(Instant from, Instant until, boolean endKnown) {
+    public static Life since(Instant from) {
+        return new Life(from, Instant.MAX, false);
+    }
+
+    public boolean ended() {
+        return !until.equals(Instant.MAX);
+    }
+
+    /** This life, for an object that was seen to be gone at {@code time}. */
+    Life goneAt(Instant time) {
+        return new Life(from, Times.earlier(until, time), endKnown);
+    }
+}

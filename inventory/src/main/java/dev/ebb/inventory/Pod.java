@@ -1,0 +1,65 @@
+package dev.ebb.inventory;
+
+import dev.ebb.v1.Peer;
+import dev.ebb.v1.Protocol;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What Ebb keeps of a pod.
+ *
+ * @param uid the UID by which the kubelet knows it, which for a static pod is not its mirror's
+ * @param workload the top of its chain of owners, or the pod itself
+ * @param probePorts the ports that the kubelet calls for probes and lifecycle hooks
+ * @param scrapePorts the ports that it marks as serving metrics
+ * @param collector whether it runs a known metrics collector
+ * @param readySince null while it is not ready
+ * @param unseenBecause why its traffic may bypass the node's sockets; empty if it does not
+ */
+public record Pod(
+        String uid,
+        String namespace,
+        String name,
+        String node,
+        Peer workload,
+        List<Address> addresses,
+        boolean hostNetwork,
+        Map<String, String> labels,
+        List<Port> ports,
+        Set<Integer> probePorts,
+        Set<Integer> scrapePorts,
+        boolean collector,
+        @Nullable Instant readySince,
+        String unseenBecause,
+        Life life) {
+
+    /** A declared container port. {@code hostPort} is 0 if it has none. */
+    public record Port(String name, int number, Protocol protocol, int hostPort) {}
+
+    /** Whether it can take traffic now: it has an address and has not ended. */
+    public boolean running() {
+        return !addresses.isEmpty() && !life.ended();
+    }
+
+    Pod with(Life life) {
+        return new Pod(
+                uid,
+                namespace,
+                name,
+                node,
+                workload,
+                addresses,
+                hostNetwork,
+                labels,
+                ports,
+                probePorts,
+                scrapePorts,
+                collector,
+                readySince,
+                unseenBecause,
+                life);
+    }
+}

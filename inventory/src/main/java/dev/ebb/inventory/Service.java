@@ -1,0 +1,47 @@
+package dev.ebb.inventory;
+
+import dev.ebb.v1.Peer;
+import dev.ebb.v1.Protocol;
+import dev.ebb.v1.Via;
+import dev.ebb.wire.Peers;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * What Ebb keeps of a Service.
+ *
+ * @param addresses its cluster, external and load balancer addresses
+ */
+public record Service(
+        String uid,
+        String namespace,
+        String name,
+        List<Address> addresses,
+        boolean headless,
+        Map<String, String> selector,
+        List<Port> ports,
+        Life life) {
+
+    /** The target is the container port named {@code targetName} or, if that is empty, {@code targetNumber}. */
+    public record Port(String name, int number, Protocol protocol, String targetName, int targetNumber, int nodePort) {}
+
+    public Peer peer() {
+        return Peers.service(namespace, name);
+    }
+
+    public Via via(int port) {
+        return Via.newBuilder()
+                .setNamespace(namespace)
+                .setName(name)
+                .setPort(port)
+                .build();
+    }
+
+    boolean selects(Pod pod) {
+        return !selector.isEmpty() && pod.labels().entrySet().containsAll(selector.entrySet());
+    }
+
+    Service with(Life life) {
+        return new Service(uid, namespace, name, addresses, headless, selector, ports, life);
+    }
+}
