@@ -1,0 +1,44 @@
+// SPDX-License-Identifier: (BSD-2-Clause OR GPL-2.0-only)
+//
+// The memory that the probe and Layout.java share. LayoutTest holds the two to each other.
+#pragma once
+
+#include <linux/types.h>
+
+enum side { SIDE_CLIENT = 1, SIDE_SERVER = 2 };
+
+// IPv4 is in its mapped form, ::ffff:a.b.c.d. All zeros stands for the addresses that were folded.
+struct address {
+    __be32 words[4];
+};
+
+struct edge_key {
+    __u64 cgroup;        // of the socket that was seen
+    __u64 origin_cgroup; // of the client's socket, for loopback and for the kubelet; else 0
+    struct address client;
+    struct address server;
+    __u16 port; // the server's, in host order
+    __u8 protocol;
+    __u8 side;
+    __u32 kubelet; // 1 if the client's process has the kubelet's name
+};
+
+// One slot of the table. What changes with each packet shares the first cache line.
+struct edge {
+    __u32 generation; // the reader raises it to retire the slot
+    __u32 live;       // set by the probe once the key is written, cleared by the reader
+    __u64 last_seen_ns;
+    __u64 bytes_to_server;
+    __u64 bytes_to_client;
+    __u64 connections;
+    __u64 failed;
+    __u64 adopted; // open connections that are older than the probe
+    __u64 closed;  // of connections and adopted together
+    __u64 first_seen_ns;
+    struct edge_key key;
+};
+
+struct losses {
+    __u64 folded; // connections and datagrams counted under a folded address
+    __u64 lost;   // events that could not be counted at all
+};

@@ -1,0 +1,116 @@
+// SPDX-License-Identifier: (BSD-2-Clause OR GPL-2.0-only)
+//
+// Ebb's probe: socket hooks on a cgroup that count traffic by edge. No event leaves the kernel, and
+// every hook lets the packet or the call pass. They are attached in the order in which they stand
+// here, so that whatever one of them starts to follow, those above it see end.
+#include "tcp.h"
+#include "udp.h"
+
+#define PASS 1
+#define NAME_BYTES 16
+
+char LICENSE[] SEC("license") = "Dual BSD/GPL";
+
+// The kubelet, and the distributions that build it into their own process.
+static const char kubelet_names[][NAME_BYTES] __attribute__((aligned(8))) = {
+    "kubelet", "k3s", "k3s-server", "k3s-agent", "k0s", "kubelite",
+};
+
+static __always_inline bool has_kubelet_name(void)
+{
+    __u64 name[2] = {};
+    bpf_get_current_comm(name, sizeof(name));
+#pragma unroll
+    for (unsigned i = 0; i < sizeof(kubelet_names) / NAME_BYTES; i++) {
+        const __u64 *known = (const __u64 *)kubelet_names[i];
+        if (name[0] == known[0] && name[1] == known[1])
+            return true;
+    }
+    return false;
+}
+
+// Only here is the calling process known on every kernel.
+static __always_inline int note_caller(struct bpf_sock_addr *call)
+{
+    struct socket_state *state = call->type == SOCK_STREAM ? make_state(call->sk) : NULL;
+    if (state && !carries_payload(state)) {
+        state->key.cgroup = bpf_get_current_cgroup_id();
+        state->key.kubelet = has_kubelet_name();
+    }
+    return PASS;
+}
+
+static __always_inline int see_packet(struct __sk_buff *skb, bool leaving)
+{
+    struct bpf_sock *sk = skb->sk;
+    if (!sk || !(sk = bpf_sk_fullsock(sk)))
+        return PASS;
+    if (sk->type == SOCK_STREAM) {
+        if (leaving)
+            tcp_leaving(skb, sk);
+        else
+            tcp_arriving(skb, sk);
+    } else if (sk->type == SOCK_DGRAM && sk->protocol == IPPROTO_UDP) {
+        udp_passing(skb, sk, leaving);
+    }
+    return PASS;
+}
+
+SEC("cgroup/sock_release")
+int ebb_release(struct bpf_sock *sk)
+{
+    struct socket_state *state = sk->type == SOCK_STREAM ? state_of(sk) : NULL;
+    if (state)
+        tcp_released(state);
+    return PASS;
+}
+
+SEC("sockops")
+int ebb_sockops(struct bpf_sock_ops *ops)
+{
+    __u32 op = ops->op;
+    bool closed = op == BPF_SOCK_OPS_STATE_CB && ops->args[1] == BPF_TCP_CLOSE;
+    if (!closed && op != BPF_SOCK_OPS_TCP_CONNECT_CB && op != BPF_SOCK_OPS_ACTIVE_ESTABLISHED_CB &&
+        op != BPF_SOCK_OPS_PASSIVE_ESTABLISHED_CB)
+        return PASS;
+    struct bpf_sock *sk = ops->sk;
+    if (!sk)
+        return PASS;
+    struct socket_state *state = closed ? state_of(sk) : make_state(sk);
+    if (!state)
+        return PASS;
+
+    if (closed)
+        tcp_closed(ops, state, ops->args[0]);
+    else if (op == BPF_SOCK_OPS_TCP_CONNECT_CB)
+        tcp_connecting(ops, sk, state);
+    else if (op == BPF_SOCK_OPS_ACTIVE_ESTABLISHED_CB)
+        tcp_connected(ops, sk, state);
+    else
+        tcp_accepted(ops, sk, state);
+    return PASS;
+}
+
+SEC("cgroup/connect4")
+int ebb_connect4(struct bpf_sock_addr *call)
+{
+    return note_caller(call);
+}
+
+SEC("cgroup/connect6")
+int ebb_connect6(struct bpf_sock_addr *call)
+{
+    return note_caller(call);
+}
+
+SEC("cgroup_skb/ingress")
+int ebb_ingress(struct __sk_buff *skb)
+{
+    return see_packet(skb, false);
+}
+
+SEC("cgroup_skb/egress")
+int ebb_egress(struct __sk_buff *skb)
+{
+    return see_packet(skb, true);
+}

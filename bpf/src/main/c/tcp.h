@@ -1,0 +1,314 @@
+// SPDX-License-Identifier: (BSD-2-Clause OR GPL-2.0-only)
+//
+// TCP: connections from sockops, and bytes as the progress of sequence numbers.
+//
+// Both directions are counted as a packet leaves: what it carries, and what the socket has taken in
+// since the last one, which that packet acknowledges. Packets leave under the socket's lock, so no two
+// CPUs count at once, and the stack has already thrown out repeats, keep-alives and forgeries.
+#pragma once
+
+#include "socket.h"
+
+// Both initial sequence numbers. Both ends know them, NAT keeps them, and no netns shares them.
+struct handshake {
+    __u32 client_seq;
+    __u32 server_seq;
+};
+
+struct origin {
+    __u64 cgroup;
+    __u64 kubelet;
+};
+
+// Hands a client's identity to the server's socket on the same node. A miss makes the call count as use.
+struct {
+    __uint(type, BPF_MAP_TYPE_LRU_HASH);
+    __uint(max_entries, 16384); // each CPU may hold 128 free entries, and there may be 96 CPUs
+    __type(key, struct handshake);
+    __type(value, struct origin);
+} origins SEC(".maps");
+
+// The verifier allows a context to be read only at constant offsets, which rules out a copy.
+#define READ_V6(field)                                                                                                 \
+    ((struct address){{*(volatile __u32 *)&(field)[0], *(volatile __u32 *)&(field)[1], *(volatile __u32 *)&(field)[2], \
+                       *(volatile __u32 *)&(field)[3]}})
+
+static __always_inline void read_ends(struct bpf_sock *sk, struct ends *ends)
+{
+    if (sk->family == AF_INET) {
+        ends->local = mapped(*(volatile __u32 *)&sk->src_ip4);
+        ends->remote = mapped(*(volatile __u32 *)&sk->dst_ip4);
+        barrier();
+    } else {
+        ends->local = READ_V6(sk->src_ip6);
+        ends->remote = READ_V6(sk->dst_ip6);
+    }
+    ends->local_port = sk->src_port;
+    ends->remote_port = bpf_ntohs(sk->dst_port);
+}
+
+static __always_inline bool stays_in_netns(const struct edge_key *key)
+{
+    return is_loopback(&key->client) || is_loopback(&key->server) || same_address(&key->client, &key->server);
+}
+
+// Moves a mark forward to `seq`, and says by how much. Sequence numbers wrap.
+static __always_inline __u32 advance(__u32 *mark, __u32 seq)
+{
+    __s32 progress = seq - *mark;
+    if (progress <= 0)
+        return 0;
+    *mark = seq;
+    return progress;
+}
+
+// Where the payload that a socket has taken in ends. A FIN takes a sequence number, but is no payload.
+static __always_inline __u32 received_end(const struct socket_state *state, __u32 rcv_nxt, __u32 tcp_state)
+{
+    bool fin = tcp_state == BPF_TCP_CLOSE_WAIT || tcp_state == BPF_TCP_LAST_ACK || tcp_state == BPF_TCP_CLOSING ||
+               (state->fin_seen && rcv_nxt == state->fin_seq + 1);
+    return rcv_nxt - fin;
+}
+
+static __always_inline void count_progress(struct socket_state *state, __u32 sent_end, __u32 received_end)
+{
+    __u32 sent_bytes = advance(&state->sent_seq, sent_end);
+    __u32 received_bytes = advance(&state->received_seq, received_end);
+    if (!sent_bytes && !received_bytes)
+        return;
+    struct edge *edge = edge_of(&state->key, &state->ref);
+    if (edge)
+        add_payload(edge, state->key.side, sent_bytes, received_bytes);
+}
+
+// A slot with open connections is not retired, so the close lands where the open did.
+static __always_inline void count_close(struct socket_state *state)
+{
+    struct edge *edge = state->counted_open ? edge_of(&state->key, &state->ref) : NULL;
+    if (edge)
+        ADD(edge->closed, 1);
+    state->counted_open = 0;
+}
+
+static __always_inline void follow_state_changes(struct bpf_sock_ops *ops)
+{
+    bpf_sock_ops_cb_flags_set(ops, ops->bpf_sock_ops_cb_flags | BPF_SOCK_OPS_STATE_CB_FLAG);
+}
+
+static __always_inline void name_connection(struct socket_state *state, struct bpf_sock *sk, __u8 side)
+{
+    struct ends ends = {};
+    read_ends(sk, &ends);
+    set_ends(&state->key, &ends, side, IPPROTO_TCP);
+    state->ref = (struct slot_ref){};
+    state->fin_seen = 0;
+}
+
+static __always_inline void tcp_connecting(struct bpf_sock_ops *ops, struct bpf_sock *sk, struct socket_state *state)
+{
+    name_connection(state, sk, SIDE_CLIENT);
+    state->phase = PHASE_CONNECTING;
+    follow_state_changes(ops);
+    struct edge *edge = edge_of(&state->key, &state->ref);
+    if (edge)
+        touch(edge);
+}
+
+static __always_inline void count_open(struct socket_state *state, __u32 sent_seq, __u32 received_seq)
+{
+    state->sent_seq = sent_seq;
+    state->received_seq = received_seq;
+    state->phase = PHASE_OPEN;
+    struct edge *edge = edge_of(&state->key, &state->ref);
+    if (edge) {
+        touch(edge);
+        ADD(edge->connections, 1);
+        state->counted_open = 1;
+    }
+}
+
+// Runs before the handshake's last ACK is sent, so before tcp_accepted at the other end.
+static __always_inline void tcp_connected(struct bpf_sock_ops *ops, struct bpf_sock *sk, struct socket_state *state)
+{
+    if (state->phase != PHASE_CONNECTING)
+        tcp_connecting(ops, sk, state); // the SYN left before the probe was attached
+
+    // What has been acknowledged is the SYN, and any payload that it carried.
+    __u32 acked = ops->bytes_acked;
+    struct handshake handshake = {ops->snd_una - (acked ? acked - 1 : 0), ops->rcv_nxt};
+    if (state->key.kubelet || stays_in_netns(&state->key)) {
+        struct origin origin = {state->key.cgroup, state->key.kubelet};
+        bpf_map_update_elem(&origins, &handshake, &origin, BPF_ANY);
+    }
+    count_open(state, handshake.client_seq, handshake.server_seq);
+}
+
+static __always_inline void tcp_accepted(struct bpf_sock_ops *ops, struct bpf_sock *sk, struct socket_state *state)
+{
+    name_connection(state, sk, SIDE_SERVER);
+    follow_state_changes(ops);
+    struct handshake handshake = {ops->rcv_nxt, ops->snd_nxt};
+    struct origin *origin = bpf_map_lookup_elem(&origins, &handshake);
+    state->key.origin_cgroup = origin ? origin->cgroup : 0;
+    state->key.kubelet = origin ? origin->kubelet : 0;
+    if (origin)
+        bpf_map_delete_elem(&origins, &handshake);
+    count_open(state, handshake.server_seq, handshake.client_seq);
+}
+
+static __always_inline void tcp_closed(struct bpf_sock_ops *ops, struct socket_state *state, __u32 old_tcp_state)
+{
+    if (state->phase == PHASE_CONNECTING) {
+        struct edge *edge = edge_of(&state->key, &state->ref);
+        if (edge)
+            ADD(edge->failed, 1);
+        state->phase = PHASE_CLOSED;
+    } else if (state->phase == PHASE_OPEN) {
+        count_progress(state, state->sent_seq, received_end(state, ops->rcv_nxt, old_tcp_state));
+        count_close(state);
+        state->phase = PHASE_CLOSED;
+    }
+}
+
+// The socket in this netns that a packet from `source` would reach. Release it after use.
+static __always_inline struct bpf_sock *find_socket(struct __sk_buff *skb, const struct address *source,
+                                                    __u16 source_port, const struct address *destination,
+                                                    __u16 destination_port)
+{
+    struct bpf_sock_tuple tuple = {};
+    if (is_v4(destination)) {
+        tuple.ipv4.saddr = source->words[3];
+        tuple.ipv4.daddr = destination->words[3];
+        tuple.ipv4.sport = bpf_htons(source_port);
+        tuple.ipv4.dport = bpf_htons(destination_port);
+        return bpf_sk_lookup_tcp(skb, &tuple, sizeof(tuple.ipv4), BPF_F_CURRENT_NETNS, 0);
+    }
+    *(struct address *)tuple.ipv6.saddr = *source;
+    *(struct address *)tuple.ipv6.daddr = *destination;
+    tuple.ipv6.sport = bpf_htons(source_port);
+    tuple.ipv6.dport = bpf_htons(destination_port);
+    return bpf_sk_lookup_tcp(skb, &tuple, sizeof(tuple.ipv6), BPF_F_CURRENT_NETNS, 0);
+}
+
+// A listener on its port makes a socket a server's. If that has closed, the ports have to tell.
+static __always_inline __u8 side_of_older(struct __sk_buff *skb, const struct ends *ends)
+{
+    struct bpf_sock *listener = find_socket(skb, &ends->remote, 0, &ends->local, ends->local_port);
+    if (listener) {
+        bpf_sk_release(listener);
+        return SIDE_SERVER;
+    }
+    return !is_ephemeral(ends->local_port) && ends->local_port < ends->remote_port ? SIDE_SERVER : SIDE_CLIENT;
+}
+
+// Takes on a connection that is older than the probe. Its bytes count from here on.
+static __noinline struct socket_state *adopt(struct __sk_buff *skb, struct bpf_sock *sk, struct bpf_tcp_sock *tcp,
+                                             __u32 sent_seq)
+{
+    struct ends ends = {};
+    read_ends(sk, &ends);
+    __u32 tcp_state = sk->state;
+    // In any other state its owner may have released it already, and then nothing would tell of its end.
+    bool held = tcp_state == BPF_TCP_ESTABLISHED || tcp_state == BPF_TCP_CLOSE_WAIT;
+    struct socket_state fresh = {.sent_seq = sent_seq, .phase = held ? PHASE_ADOPTED : PHASE_RELEASED};
+    fresh.received_seq = received_end(&fresh, tcp->rcv_nxt, tcp_state);
+    fresh.key.cgroup = bpf_skb_cgroup_id(skb);
+    set_ends(&fresh.key, &ends, side_of_older(skb, &ends), IPPROTO_TCP);
+    if (fresh.key.side == SIDE_SERVER && stays_in_netns(&fresh.key)) {
+        struct bpf_sock *client = find_socket(skb, &ends.local, ends.local_port, &ends.remote, ends.remote_port);
+        if (client) {
+            fresh.key.origin_cgroup = bpf_sk_cgroup_id(client);
+            bpf_sk_release(client);
+        }
+    }
+
+    // A packet may be coming in on one CPU as one leaves on another. Each marks its draft, and only the
+    // one whose draft was stored counts the connection.
+    __u32 mark = bpf_get_prandom_u32();
+    fresh.fin_seq = mark;
+    struct socket_state *state = bpf_sk_storage_get(&sockets, sk, &fresh, BPF_SK_STORAGE_GET_F_CREATE);
+    if (!state)
+        return make_state(sk);
+    if (held && state->fin_seq == mark) {
+        struct edge *edge = edge_of(&state->key, &state->ref);
+        if (edge) {
+            ADD(edge->adopted, 1);
+            state->counted_open = 1;
+        }
+    }
+    return state;
+}
+
+static __always_inline bool is_connected(__u32 tcp_state)
+{
+    return tcp_state != BPF_TCP_LISTEN && tcp_state != BPF_TCP_SYN_SENT && tcp_state != BPF_TCP_CLOSE;
+}
+
+static __always_inline bool carries_payload(const struct socket_state *state)
+{
+    return state->phase >= PHASE_OPEN && state->phase <= PHASE_RELEASED;
+}
+
+static __always_inline void tcp_leaving(struct __sk_buff *skb, struct bpf_sock *sk)
+{
+    __u32 tcp_state = sk->state;
+    struct bpf_tcp_sock *tcp = bpf_tcp_sock(sk);
+    if (!tcp || !is_connected(tcp_state))
+        return;
+    struct socket_state *state = state_of(sk);
+    if (!state)
+        state = adopt(skb, sk, tcp, tcp->snd_nxt);
+    if (!state || !carries_payload(state))
+        return;
+
+    struct segment segment = {};
+    __u32 sent_end = state->sent_seq;
+    if (!read_segment(skb, &segment)) {
+        if (tcp_state == BPF_TCP_ESTABLISHED)
+            sent_end = tcp->snd_nxt; // encrypted already: count up to the packet before this one
+    } else if (segment.payload_bytes) {
+        sent_end = segment.payload_seq + segment.payload_bytes;
+    }
+    count_progress(state, sent_end, received_end(state, tcp->rcv_nxt, tcp_state));
+}
+
+// Runs before the stack has looked at the packet, and without the socket's lock.
+static __always_inline void tcp_arriving(struct __sk_buff *skb, struct bpf_sock *sk)
+{
+    __u32 tcp_state = sk->state;
+    if (tcp_state == BPF_TCP_LISTEN) {
+        struct socket_state *listener = make_state(sk);
+        if (listener && !listener->key.cgroup)
+            listener->key.cgroup = bpf_skb_cgroup_id(skb);
+        return;
+    }
+    struct bpf_tcp_sock *tcp = bpf_tcp_sock(sk);
+    if (!tcp || !is_connected(tcp_state))
+        return;
+    struct socket_state *state = state_of(sk);
+    if (!state && tcp_state != BPF_TCP_SYN_RECV)
+        state = adopt(skb, sk, tcp, tcp->snd_nxt);
+    struct segment segment = {};
+    if (!state || !read_segment(skb, &segment))
+        return;
+
+    __u32 end = segment.payload_seq + segment.payload_bytes;
+    if (segment.fin) {
+        state->fin_seq = end;
+        state->fin_seen = 1;
+    }
+    // If a reset follows, an older socket neither acknowledges this payload nor tells of its end.
+    if (state->phase == PHASE_ADOPTED && segment.payload_bytes && (__s32)(end - tcp->rcv_nxt) > 0) {
+        struct edge *edge = edge_of(&state->key, &state->ref);
+        if (edge)
+            touch(edge);
+    }
+}
+
+static __always_inline void tcp_released(struct socket_state *state)
+{
+    if (state->phase == PHASE_ADOPTED) {
+        count_close(state);
+        state->phase = PHASE_RELEASED;
+    }
+}
