@@ -8,4 +8,13 @@
   </parent>
   <artifactId>ebb-testbed</artifactId>
   <description>Throwaway hosts in network namespaces and a cgroup of their own, for the demo and the kernel tests.</description>
+
+  <dependencies>
+    <!-- Only @NeedsKernel uses JUnit, and the tests that use it bring their own. -->
+    <dependency>
+      <groupId>org.junit.jupiter</groupId>
+      <artifactId>junit-jupiter-api</artifactId>
+      <scope>provided</scope>
+    </dependency>
+  </dependencies>
 </project>

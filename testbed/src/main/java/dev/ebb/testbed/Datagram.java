@@ -1,0 +1,7 @@
+package dev.ebb.testbed;
+
+import java.io.Serializable;
+import java.net.InetSocketAddress;
+
+/** A UDP datagram that was received. */
+public record Datagram(InetSocketAddress sender, int bytes) implements Serializable {}

@@ -1,0 +1,156 @@
+package dev.ebb.testbed;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * A private network of {@link Host}s on one bridge, with no route out, and a cgroup to attach the probe to.
+ *
+ * <p>All of it goes on {@link #close} and when the JVM shuts down. What a killed JVM left goes when the next testbed
+ * is made. Several can exist at once; each uses 10.77.0.0/24 and fd77::/64.
+ */
+public final class Testbed implements AutoCloseable {
+    private static final String BRIDGE = "br0";
+    private static final int FIRST_HOST = 2;
+    private static final int LAST_HOST = 254;
+
+    private final Footprint footprint;
+    private final Thread shutdownHook;
+    private final Place hub;
+    private int nextHost = FIRST_HOST;
+
+    private Testbed(Footprint footprint) {
+        this.footprint = footprint;
+        shutdownHook = new Thread(footprint::remove, "testbed-cleanup");
+        Runtime.getRuntime().addShutdownHook(shutdownHook);
+        try {
+            footprint.addCgroup(cgroup());
+            hub = new Place(footprint, footprint.addNetns("hub"), footprint.addCgroup(outside()));
+            hub.ip("link add " + BRIDGE + " type bridge mcast_snooping 0", "link set " + BRIDGE + " addrgenmode none");
+            hub.ip("link set " + BRIDGE + " up");
+        } catch (RuntimeException e) {
+            close();
+            throw e;
+        }
+    }
+
+    /** Why this machine can't hold a testbed, if it can't, as a phrase that follows "needs". */
+    public static Optional<String> missing() {
+        if (!System.getProperty("os.name").equals("Linux")) {
+            return Optional.of("Linux");
+        }
+        if (!isRoot()) {
+            return Optional.of("root");
+        }
+        if (Cgroups.mount().filter(Files::isWritable).isEmpty()) {
+            return Optional.of("a writable cgroup v2 mount");
+        }
+        if (!Programs.installed("ip") || !Programs.installed("nsenter")) {
+            return Optional.of("ip and nsenter (packages iproute2 and util-linux)");
+        }
+        return Optional.empty();
+    }
+
+    /** Makes an empty testbed. */
+    public static Testbed create() {
+        missing().ifPresent(what -> {
+            throw new IllegalStateException("a testbed needs " + what);
+        });
+        Path mount = Cgroups.mount().orElseThrow();
+        Footprint.sweep(mount);
+        return new Testbed(Footprint.next(mount));
+    }
+
+    /** The cgroup that holds every host but the outsiders: attach the probe here. */
+    public Path cgroup() {
+        return footprint.cgroup().resolve("observed");
+    }
+
+    /** Adds a host whose cgroup, below {@link #cgroup}, has the host's name. */
+    public Host host(String name) {
+        return host(name, name);
+    }
+
+    /** Adds a host with the given cgroup below {@link #cgroup}, such as {@code pod<uid>/app}. */
+    public Host host(String name, String cgroup) {
+        return plugIn(name, observed(cgroup));
+    }
+
+    /** Adds a host outside {@link #cgroup}, whose sockets the probe doesn't see. */
+    public Host outsider(String name) {
+        return plugIn(name, outside());
+    }
+
+    /**
+     * Captures all that crosses the bridge, each packet once.
+     *
+     * @param arguments further options for tcpdump, then a filter
+     */
+    public Tcpdump tcpdump(Path file, String... arguments) {
+        return new Tcpdump(hub, BRIDGE, file, List.of(arguments));
+    }
+
+    /** Kills every process in the testbed, and removes its namespaces and cgroups. */
+    @Override
+    public void close() {
+        footprint.remove();
+        try {
+            Runtime.getRuntime().removeShutdownHook(shutdownHook);
+        } catch (IllegalStateException _) {
+            // The JVM is shutting down, and the hook finds nothing left to do.
+        }
+    }
+
+    Path observed(String child) {
+        Path path = cgroup().resolve(child).normalize();
+        if (!path.startsWith(cgroup())) {
+            throw new IllegalArgumentException("cgroup " + child + " lies outside the testbed");
+        }
+        return path;
+    }
+
+    Path outside() {
+        return footprint.cgroup().resolve("outside");
+    }
+
+    private synchronized Host plugIn(String name, Path cgroup) {
+        if (!name.matches("[A-Za-z0-9][A-Za-z0-9_.-]{0,62}")) {
+            throw new IllegalArgumentException("not a host name: " + name);
+        }
+        if (nextHost > LAST_HOST) {
+            throw new IllegalStateException("a testbed holds at most " + (LAST_HOST - FIRST_HOST + 1) + " hosts");
+        }
+        int number = nextHost++;
+        String ipv4 = "10.77.0." + number;
+        String ipv6 = "fd77::" + number;
+        String port = "port" + number;
+        var place = new Place(footprint, footprint.addNetns(number + "-" + name), footprint.addCgroup(cgroup));
+        hub.ip(
+                "link add " + port + " type veth peer name eth0 netns " + place.netns(),
+                "link set " + port + " addrgenmode none",
+                "link set " + port + " master " + BRIDGE + " up");
+        place.ip(
+                "link set lo up",
+                "link set eth0 addrgenmode none",
+                "link set eth0 up",
+                "address add " + ipv4 + "/24 dev eth0",
+                "address add " + ipv6 + "/64 dev eth0 nodad");
+        // The kernel notes a carrier up to a second late, and drops packets until then, unless it is asked.
+        place.ip("link show eth0");
+        hub.ip("link show " + port, "link show " + BRIDGE);
+        return new Host(this, name, place, InetAddress.ofLiteral(ipv4), InetAddress.ofLiteral(ipv6));
+    }
+
+    private static boolean isRoot() {
+        try {
+            return Files.getAttribute(Path.of("/proc/self"), "unix:uid").equals(0);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}
