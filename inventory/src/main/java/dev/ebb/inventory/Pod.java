@@ -2,6 +2,7 @@ package dev.ebb.inventory;
 
 import dev.ebb.v1.Peer;
 import dev.ebb.v1.Protocol;
+import dev.ebb.wire.Times;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -44,7 +45,33 @@ public record Pod(
         return !addresses.isEmpty() && !life.ended();
     }
 
+    /** This pod, as part of a workload. */
+    public Pod in(Peer workload) {
+        return with(workload, addresses, readySince, life);
+    }
+
+    /**
+     * This pod, with what an earlier sighting of it knew better. The kubelet clears the addresses of a pod that has
+     * ended, and a time that was clamped to the moment of observation must not move with each new one.
+     */
+    public Pod after(@Nullable Pod earlier) {
+        if (earlier == null) {
+            return this;
+        }
+        Instant from = Times.earlier(life.from(), earlier.life.from());
+        Life end = life.ended() && earlier.life.until().isBefore(life.until()) ? earlier.life : life;
+        return with(
+                workload,
+                addresses.isEmpty() ? earlier.addresses : addresses,
+                readySince == null || earlier.readySince == null ? readySince : earlier.readySince,
+                new Life(from, end.until(), end.endKnown()));
+    }
+
     Pod with(Life life) {
+        return with(workload, addresses, readySince, life);
+    }
+
+    private Pod with(Peer workload, List<Address> addresses, @Nullable Instant readySince, Life life) {
         return new Pod(
                 uid,
                 namespace,

@@ -1,0 +1,138 @@
+package dev.ebb.inventory.kube;
+
+import com.google.common.base.CharMatcher;
+import com.google.common.base.Throwables;
+import dev.ebb.inventory.Address;
+import dev.ebb.inventory.Inventory;
+import dev.ebb.inventory.Life;
+import dev.ebb.inventory.Node;
+import dev.ebb.inventory.Pod;
+import dev.ebb.v1.Peer;
+import dev.ebb.wire.Failure;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.snakeyaml.engine.v2.exceptions.MarkedYamlEngineException;
+import org.snakeyaml.engine.v2.exceptions.ReaderException;
+import tools.jackson.core.JacksonException;
+
+/** Reads what {@code kubectl get -o yaml} or {@code -o json} printed, or what someone wrote in its likeness. */
+public final class ClusterFile {
+    /** A file does not say when it was saved, so no time in it is too late. */
+    private static final Instant SAVED = Instant.parse("9999-01-01T00:00:00Z");
+
+    private static final String CURE = "; save it with: kubectl get pods,services,nodes,replicasets,jobs -A -o yaml";
+
+    private final Map<String, Entry> entries = new LinkedHashMap<>();
+    private final Map<Peer, Entry> byName = new HashMap<>();
+    private final Map<String, List<Address>> hosts = new HashMap<>();
+
+    private ClusterFile() {}
+
+    /** Throws a {@link Failure} that names the file and what is wrong with it. */
+    public static Inventory read(List<Path> files) {
+        ClusterFile cluster = new ClusterFile();
+        files.forEach(cluster::load);
+        return cluster.inventory();
+    }
+
+    private void load(Path file) {
+        try (InputStream bytes = Files.newInputStream(file)) {
+            if (!Documents.read(Encodings.decode(bytes), this::add)) {
+                throw failure(file, "holds no Kubernetes objects" + CURE, null);
+            }
+        } catch (NoSuchFileException e) {
+            throw failure(file, "does not exist", e);
+        } catch (AccessDeniedException e) {
+            throw failure(file, "can't be read: permission denied", e);
+        } catch (IOException e) {
+            throw failure(file, "can't be read: " + e.getMessage(), e);
+        } catch (JacksonException e) {
+            throw failure(file, syntax(e), e);
+        } catch (IllegalArgumentException e) {
+            throw failure(file, "has " + e.getMessage(), e);
+        }
+    }
+
+    private static String syntax(JacksonException e) {
+        return switch (Throwables.getRootCause(e)) {
+            case ReaderException _ -> "is not text" + CURE;
+            case MarkedYamlEngineException yaml ->
+                "is not valid YAML"
+                        + yaml.getProblemMark()
+                                .map(mark -> " at line " + (mark.getLine() + 1))
+                                .orElse("")
+                        + ": " + yaml.getProblem();
+            default ->
+                "can't be parsed"
+                        + (e.getLocation() == null
+                                ? ""
+                                : " at line " + e.getLocation().getLineNr())
+                        + ": " + e.getOriginalMessage().replaceFirst("(?s) \\(start marker.*", "");
+        };
+    }
+
+    private static Failure failure(Path file, String problem, @Nullable Exception cause) {
+        return new Failure(
+                CharMatcher.javaIsoControl().replaceFrom("the cluster file " + file + " " + problem, ' '), cause);
+    }
+
+    private void add(Tree object) {
+        String kind = object.text("kind");
+        String name = object.text("metadata", "name");
+        if (kind.isEmpty()) {
+            throw new IllegalArgumentException("an object with no kind, named '" + name + "'; is it cut short?");
+        }
+        Entry entry;
+        try {
+            entry = Entry.read(object, SAVED);
+            if (entry.content() instanceof Pod pod && !pod.node().isEmpty()) {
+                List<Address> addresses = pod.hostNetwork() ? pod.addresses() : PodReader.addresses(object, "hostIP");
+                hosts.merge(pod.node(), addresses, (a, b) -> a.size() < b.size() ? b : a);
+            }
+        } catch (IllegalArgumentException e) {
+            throw new IllegalArgumentException("a bad " + kind + " '" + name + "': " + e.getMessage(), e);
+        }
+        if (name.isEmpty() && Kind.of(entry.self()) != null) {
+            throw new IllegalArgumentException("a " + kind + " with no metadata.name");
+        }
+        byName.put(entry.self().peer(), entries.merge(entry.key(), entry, ClusterFile::merge));
+    }
+
+    // Files that were saved at different times come in any order, but a pod that has ended does not start again.
+    private static Entry merge(Entry first, Entry second) {
+        if (first.content() instanceof Pod a && second.content() instanceof Pod b) {
+            return new Entry(second.self(), second.owner(), a.life().ended() ? a.after(b) : b.after(a));
+        }
+        return second;
+    }
+
+    private @Nullable Reference ownerOf(Reference reference) {
+        Entry entry = entries.get(reference.key());
+        if (entry == null
+                && byName.get(reference.peer()) instanceof Entry namesake
+                && (reference.uid().isEmpty() || namesake.self().uid().isEmpty())) {
+            entry = namesake;
+        }
+        return entry == null ? null : entry.owner();
+    }
+
+    private Inventory inventory() {
+        Inventory inventory = Inventory.fixed();
+        entries.values().forEach(entry -> entry.addTo(inventory, this::ownerOf));
+        // Where the nodes were not saved, their pods still tell their addresses.
+        hosts.keySet().removeAll(inventory.nodeNames());
+        hosts.forEach((name, addresses) ->
+                inventory.put(new Node("Node/" + name, name, addresses, Life.since(Instant.EPOCH))));
+        return inventory;
+    }
+}

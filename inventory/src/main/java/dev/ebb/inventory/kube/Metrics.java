@@ -1,0 +1,83 @@
+package dev.ebb.inventory.kube;
+
+import dev.ebb.inventory.Pod;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** Recognises metrics collectors, and the ports that they scrape. */
+final class Metrics {
+    private static final Pattern COLLECTOR_IMAGE = image("prometheus|prometheus-collector(/images)?|vmagent"
+            + "|victoria-metrics|alloy|grafana-agent|grafana/agent|(datadog|datadoghq|datadoghq.com)/agent|telegraf"
+            + "|opentelemetry-collector(-[a-z0-9]+)?|(aws|splunk)-otel-collector|cloudwatch-agent|metricbeat"
+            + "|elastic-agent|nri-prometheus|netdata");
+    private static final Pattern COMPANION_IMAGE = image("[a-z-]*config(map)?-reload(er)?|thanos|kube-rbac-proxy"
+            + "|oauth2?-proxy|istio[a-z-]*/proxyv2|linkerd/proxy");
+    private static final Set<String> COLLECTOR_NAMES = Set.of(
+            "prometheus",
+            "prometheus-agent",
+            "vmagent",
+            "vmsingle",
+            "alloy",
+            "alloy-metrics",
+            "grafana-agent",
+            "opentelemetry-collector",
+            "datadog-agent",
+            "telegraf",
+            "metricbeat",
+            "nri-prometheus");
+    private static final Pattern PORT_NAME = Pattern.compile("metrics|(^|-)prom(etheus)?($|-)|^linkerd-admin$");
+    private static final Pattern PORT_ANNOTATION =
+            Pattern.compile("(.+\\.)?prometheus\\.io/port|k8s\\.grafana\\.com/metrics\\.port(Number|Name)");
+    private static final Pattern CHECK_ANNOTATION =
+            Pattern.compile("ad\\.datadoghq\\.com/.+\\.(checks|instances)|co\\.elastic\\.metrics.*/hosts");
+    private static final Pattern CHECK_PORT = Pattern.compile("(?:%%host%%|\\$\\{data\\.host}):(\\d+)");
+
+    private Metrics() {}
+
+    private static Pattern image(String names) {
+        return Pattern.compile("(.*/)?(" + names + ")([:@][^/]*)?");
+    }
+
+    /** An application with a collector as its sidecar is none: its own calls must not pass for scrapes. */
+    static boolean isCollector(Tree pod, List<Tree> containers) {
+        Tree labels = pod.at("metadata", "labels");
+        if (Stream.of("app.kubernetes.io/name", "app.kubernetes.io/component", "app", "k8s-app")
+                .anyMatch(label -> COLLECTOR_NAMES.contains(labels.text(label)))) {
+            return true;
+        }
+        List<String> images = containers.stream()
+                .map(container -> container.text("image"))
+                .filter(COMPANION_IMAGE.asMatchPredicate().negate())
+                .toList();
+        return !images.isEmpty() && images.stream().allMatch(COLLECTOR_IMAGE.asMatchPredicate());
+    }
+
+    static Set<Integer> scrapePorts(Tree pod, List<Pod.Port> declared) {
+        Tree annotations = pod.at("metadata", "annotations");
+        // With no port named, the usual Prometheus configuration scrapes every declared one.
+        boolean all = annotations.is("prometheus.io/scrape")
+                && !annotations.at("prometheus.io/port").exists();
+        Set<Integer> ports = new HashSet<>();
+        declared.stream()
+                .filter(port -> all || PORT_NAME.matcher(port.name()).find())
+                .forEach(port -> ports.add(port.number()));
+        annotations
+                .children()
+                .forEach((name, value) -> annotated(name, value.text())
+                        .flatMap(port -> PodReader.numbers(port, declared))
+                        .forEach(ports::add));
+        return Set.copyOf(ports);
+    }
+
+    private static Stream<String> annotated(String name, String value) {
+        if (PORT_ANNOTATION.matcher(name).matches()) {
+            return Stream.of(value.split(",")).map(String::strip);
+        }
+        return CHECK_ANNOTATION.matcher(name).matches()
+                ? CHECK_PORT.matcher(value).results().map(match -> match.group(1))
+                : Stream.empty();
+    }
+}

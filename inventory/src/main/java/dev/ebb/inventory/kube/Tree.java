@@ -1,0 +1,161 @@
+package dev.ebb.inventory.kube;
+
+import dev.ebb.inventory.Address;
+import dev.ebb.v1.Protocol;
+import java.time.Instant;
+import java.time.OffsetDateTime;
+import java.time.format.DateTimeParseException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JsonParser;
+import tools.jackson.core.JsonToken;
+
+/**
+ * A piece of JSON or YAML as maps, lists and strings. What is absent reads as empty, and what is malformed throws an
+ * {@link IllegalArgumentException}.
+ */
+record Tree(@Nullable Object value) {
+    static final Tree ABSENT = new Tree(null);
+
+    /** Reads the value at which the parser stands. Scalars stay as they were spelled: a label 1.10 is not 1.1. */
+    static Tree read(JsonParser parser) {
+        return new Tree(value(parser));
+    }
+
+    private static @Nullable Object value(JsonParser parser) {
+        return switch (parser.currentToken()) {
+            case START_OBJECT -> fields(parser);
+            case START_ARRAY -> {
+                List<@Nullable Object> items = new ArrayList<>();
+                while (parser.nextToken() != JsonToken.END_ARRAY) {
+                    items.add(value(parser));
+                }
+                yield items;
+            }
+            case null -> null;
+            case VALUE_NULL -> null;
+            default -> parser.getString();
+        };
+    }
+
+    private static Map<String, Object> fields(JsonParser parser) {
+        Map<String, Object> fields = new HashMap<>();
+        while (parser.nextName() instanceof String name) {
+            parser.nextToken();
+            if (name.equals("managedFields")) {
+                parser.skipChildren();
+            } else if (value(parser) instanceof Object value) {
+                fields.put(name, value);
+            }
+        }
+        return fields;
+    }
+
+    Tree at(String... path) {
+        Object here = value;
+        for (String name : path) {
+            here = here instanceof Map<?, ?> fields ? fields.get(name) : null;
+        }
+        return new Tree(here);
+    }
+
+    /** This object, with the type that only its list states. */
+    Tree typed(String apiVersion, String kind) {
+        Map<Object, Object> fields = value instanceof Map<?, ?> own ? new HashMap<>(own) : new HashMap<>();
+        fields.put("apiVersion", apiVersion);
+        fields.put("kind", kind);
+        return new Tree(fields);
+    }
+
+    boolean exists() {
+        return value != null;
+    }
+
+    String text(String... path) {
+        return at(path).value instanceof String text ? text : "";
+    }
+
+    String or(String fallback) {
+        return text().isEmpty() ? fallback : text();
+    }
+
+    boolean is(String... path) {
+        return text(path).equalsIgnoreCase("true");
+    }
+
+    Stream<Tree> each(String... path) {
+        return switch (at(path).value) {
+            case List<?> items -> items.stream().map(Tree::new);
+            case null -> Stream.empty();
+            case String text when text.isEmpty() -> Stream.empty();
+            default -> throw new IllegalArgumentException(String.join(".", path) + " is not a list");
+        };
+    }
+
+    Map<String, Tree> children(String... path) {
+        Map<String, Tree> children = new HashMap<>();
+        if (at(path).value instanceof Map<?, ?> fields) {
+            fields.forEach((name, child) -> children.put(name.toString(), new Tree(child)));
+        }
+        return children;
+    }
+
+    /** A map of strings. They are interned, as the pods of a workload all repeat the same labels. */
+    Map<String, String> labels(String... path) {
+        Map<String, String> labels = new HashMap<>();
+        children(path)
+                .forEach((name, child) -> labels.put(name.intern(), child.text().intern()));
+        return Map.copyOf(labels);
+    }
+
+    /** A port number, or 0 if there is none. */
+    int port(String name) {
+        String text = at(name).or("0");
+        if (!isPort(text)) {
+            throw new IllegalArgumentException(name + " '" + text + "' is not a port number");
+        }
+        return Integer.parseInt(text);
+    }
+
+    static boolean isPort(String text) {
+        return !text.isEmpty()
+                && text.length() <= 5
+                && text.chars().allMatch(c -> c >= '0' && c <= '9')
+                && Integer.parseInt(text) <= 0xffff;
+    }
+
+    /** The protocol of a port; unspecified for SCTP. */
+    Protocol protocol() {
+        String name = at("protocol").or("TCP");
+        return name.equalsIgnoreCase("TCP")
+                ? Protocol.TCP
+                : name.equalsIgnoreCase("UDP") ? Protocol.UDP : Protocol.PROTOCOL_UNSPECIFIED;
+    }
+
+    @Nullable
+    Instant time(String... path) {
+        String text = text(path);
+        try {
+            // Some YAML writers put a space where RFC 3339 has its T.
+            return text.isEmpty()
+                    ? null
+                    : OffsetDateTime.parse(text.replace(' ', 'T')).toInstant();
+        } catch (DateTimeParseException e) {
+            throw new IllegalArgumentException(
+                    String.join(".", path) + " '" + text + "' is not a time such as 2026-01-05T10:00:00Z", e);
+        }
+    }
+
+    /** The distinct addresses among these values. A headless Service's "None" is none. */
+    static List<Address> addresses(Stream<Tree> values) {
+        return values.map(Tree::text)
+                .filter(text -> !text.isEmpty() && !text.equals("None"))
+                .map(Address::parse)
+                .distinct()
+                .toList();
+    }
+}
