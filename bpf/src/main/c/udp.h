@@ -21,7 +21,8 @@ static __always_inline __u8 side_of_stranger(const struct ends *ends, bool leavi
     return local_ephemeral && asked ? SIDE_CLIENT : SIDE_SERVER;
 }
 
-static __always_inline void udp_passing(struct __sk_buff *skb, struct bpf_sock *sk, bool leaving)
+// A function of its own, or its stack would add to that of adopt(), past the 512 bytes that a chain of calls may use.
+static __noinline void udp_passing(struct __sk_buff *skb, struct bpf_sock *sk, bool leaving)
 {
     struct datagram datagram = {};
     // What can't be read has been encrypted on its way out. What comes in has been decrypted.
