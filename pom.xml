@@ -28,6 +28,8 @@
     <maven.compiler.release>25</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2026-12-25T00:00:00Z</project.build.outputTimestamp>
+    <!-- True builds without clang: all works but observing. -->
+    <ebb.probe.skip>false</ebb.probe.skip>
     <grpc.version>1.85.1</grpc.version>
     <protobuf.version>4.36.2</protobuf.version>
     <!-- BadInstanceof forbids "lookUp() instanceof Pod pod", which names a result and checks it for null at once. -->
@@ -155,6 +157,9 @@
               <ebb.root>${maven.multiModuleProjectDirectory}</ebb.root>
               <junit.jupiter.execution.timeout.default>10m</junit.jupiter.execution.timeout.default>
             </systemPropertyVariables>
+            <environmentVariables>
+              <SKIP_EBB_BUILD>true</SKIP_EBB_BUILD>
+            </environmentVariables>
           </configuration>
           <executions>
             <execution>
@@ -218,6 +223,31 @@
       <id>lint</id>
       <build>
         <plugins>
+          <!-- The linters run in the compiler, which would skip classes that a plain build has left up to date. -->
+          <plugin>
+            <artifactId>maven-clean-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>force-compile</id>
+                <phase>initialize</phase>
+                <goals>
+                  <goal>clean</goal>
+                </goals>
+                <configuration>
+                  <excludeDefaultDirectories>true</excludeDefaultDirectories>
+                  <filesets>
+                    <fileset>
+                      <directory>${project.build.directory}</directory>
+                      <includes>
+                        <include>classes/**/*.class</include>
+                        <include>test-classes/**/*.class</include>
+                      </includes>
+                    </fileset>
+                  </filesets>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
           <plugin>
             <groupId>com.diffplug.spotless</groupId>
             <artifactId>spotless-maven-plugin</artifactId>

@@ -40,6 +40,7 @@
               <goal>exec</goal>
             </goals>
             <configuration>
+              <skip>${ebb.probe.skip}</skip>
               <executable>${project.basedir}/compile-probe</executable>
               <arguments>
                 <argument>${project.build.outputDirectory}/dev/ebb/bpf/probe.bpf.o</argument>

@@ -1,0 +1,124 @@
+# shellcheck shell=bash
+# Finds the programs that the build needs, installs them if it may, or says in one line what to install.
+# Sourced with $root set to the checkout. It writes only to stderr, and works in macOS's bash 3.2.
+: "${root:?}"
+
+readonly JDK_VERSION=25
+# One version, as each formats a little differently.
+readonly CLANG_FORMAT=clang-format-19
+
+say() { echo "ebb: $*" >&2; }
+
+die() {
+  say "$*"
+  exit 1
+}
+
+have() { PATH=$PATH:/usr/sbin:/sbin command -v "$1" >/dev/null; }
+
+on_linux() { [[ $OSTYPE == linux* ]]; }
+
+as_root() {
+  if ((EUID == 0)); then "$@"; else sudo -n "$@"; fi
+}
+
+# Succeeds if apt can be used without a password, and has fresh lists.
+apt_ready() {
+  [[ -z ${apt_updated:-} ]] || return 0
+  have apt-get && as_root true 2>/dev/null || return 1
+  # One broken source fails the update, though the others may serve.
+  as_root apt-get -qq update >/dev/null 2>&1 </dev/null || true
+  apt_updated=yes
+}
+
+apt_install() {
+  apt_ready && apt-get --simulate install "$@" >/dev/null 2>&1 || return 1
+  say "installing $*"
+  as_root env DEBIAN_FRONTEND=noninteractive \
+    apt-get -qq -o DPkg::Lock::Timeout=300 install --no-install-recommends "$@" >/dev/null </dev/null
+}
+
+# usage: need PROGRAM PACKAGE
+need() {
+  have "$1" || apt_install "$2" || die "$1 is missing: install the package $2"
+}
+
+is_jdk() {
+  local line
+  [[ -x $1/bin/javac && -r $1/release ]] || return 1
+  while read -r line; do
+    if [[ $line =~ ^JAVA_VERSION=\"([0-9]+) ]]; then return $((BASH_REMATCH[1] < JDK_VERSION)); fi
+  done <"$1/release"
+  return 1
+}
+
+jdk_on_path() {
+  local javac
+  javac=$(command -v javac) && javac=$(readlink -f "$javac") && echo "${javac%/bin/javac}"
+}
+
+find_jdk() {
+  local home
+  # The wanted version comes before newer ones, which the linters may not know.
+  for home in "${JAVA_HOME:-}" "$root/.tools/jdk/lib/jvm" /usr/lib/jvm/*"$JDK_VERSION"* "$(jdk_on_path)" \
+    /usr/lib/jvm/* "${HOME:-}"/.sdkman/candidates/java/* /Library/Java/JavaVirtualMachines/*/Contents/Home \
+    /opt/homebrew/opt/openjdk*/libexec/openjdk.jdk/Contents/Home; do
+    if is_jdk "$home"; then
+      export JAVA_HOME=$home
+      return 0
+    fi
+  done
+  return 1
+}
+
+conda_install_jdk() {
+  local conda
+  conda=$(command -v micromamba || command -v mamba || command -v conda) || return 1
+  say "installing JDK $JDK_VERSION from conda-forge in .tools/jdk"
+  "$conda" create -q -y -p "$root/.tools/jdk" --override-channels -c conda-forge "openjdk=$JDK_VERSION" >&2 </dev/null
+}
+
+# Sets JAVA_HOME.
+need_jdk() {
+  find_jdk && return
+  apt_install "openjdk-$JDK_VERSION-jdk-headless" || conda_install_jdk || true
+  find_jdk || die "JDK $JDK_VERSION is missing: install one (such as Temurin $JDK_VERSION) and set JAVA_HOME to it"
+}
+
+# Sets CLANG to one that can compile for BPF and has libbpf's headers.
+find_clang() {
+  local clang
+  for clang in ${CLANG:-$(compgen -c clang | grep -E '^clang(-[0-9]+)?$' | sort -urV)}; do
+    if "$clang" -target bpfel -mcpu=v3 -E -x c /dev/null >/dev/null 2>&1 &&
+      "$clang" -E -x c -include bpf/bpf_helpers.h /dev/null >/dev/null 2>&1; then
+      export CLANG=$clang
+      return 0
+    fi
+  done
+  return 1
+}
+
+need_clang() {
+  find_clang && return
+  apt_install clang-19 libbpf-dev libc6-dev || apt_install clang libbpf-dev libc6-dev || true
+  find_clang || die "the probe cannot be compiled: install clang (14 or newer) and libbpf-dev"
+}
+
+need_testbed() {
+  need ip iproute2
+  need nsenter util-linux
+}
+
+need_test_tools() {
+  need_jdk
+  need mvn maven
+  need git git
+  need shellcheck shellcheck
+  need "$CLANG_FORMAT" "$CLANG_FORMAT"
+  on_linux || return 0
+  need_clang
+  need_testbed
+  need nft nftables
+  need sysctl procps
+  need tcpdump tcpdump
+}
