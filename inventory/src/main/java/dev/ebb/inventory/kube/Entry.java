@@ -31,7 +31,7 @@ record Entry(
             case REPLICA_SET, DEPLOYMENT, STATEFUL_SET, DAEMON_SET, JOB, CRON_JOB -> null;
             case null -> null;
         };
-        return new Entry(self, Reference.toOwnerOf(object), content);
+        return new Entry(self, Reference.toOwnerOf(object, self.namespace()), content);
     }
 
     /** Its key in an inventory. */
@@ -41,7 +41,7 @@ record Entry(
 
     /** Whether it is a pod or makes pods, so that its workload is the top of its chain of owners. */
     boolean belongsToWorkload() {
-        return Kind.of(self) instanceof Kind kind && (content == null || kind == Kind.POD);
+        return Kind.of(self) instanceof Kind kind && (kind.makesPods() || kind == Kind.POD);
     }
 
     void addTo(Inventory inventory, Function<Reference, @Nullable Reference> ownerOf) {

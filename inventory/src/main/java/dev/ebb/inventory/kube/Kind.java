@@ -33,6 +33,21 @@ enum Kind {
         this.plural = plural;
     }
 
+    /** Whether only its owners are of interest. */
+    boolean makesPods() {
+        return group.equals("apps") || group.equals("batch");
+    }
+
+    /** Whether nothing can be named without it. */
+    boolean isEssential() {
+        return group.isEmpty();
+    }
+
+    /** Whether it exists only where its definition was installed. */
+    boolean isCustom() {
+        return group.equals(GATEWAY_API);
+    }
+
     static @Nullable Kind named(String title) {
         for (Kind kind : values()) {
             if (kind.title.equals(title)) {

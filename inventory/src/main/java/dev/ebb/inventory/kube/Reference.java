@@ -24,8 +24,7 @@ record Reference(String apiVersion, String kind, String namespace, String name, 
     }
 
     /** The object's controller, or failing that its first owner. */
-    static @Nullable Reference toOwnerOf(Tree object) {
-        String namespace = to(object).namespace;
+    static @Nullable Reference toOwnerOf(Tree object, String namespace) {
         List<Tree> owners = object.each("metadata", "ownerReferences").toList();
         return owners.stream()
                 .filter(owner -> owner.is("controller"))

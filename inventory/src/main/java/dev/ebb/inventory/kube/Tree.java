@@ -18,7 +18,7 @@ import tools.jackson.core.JsonToken;
  * A piece of JSON or YAML as maps, lists and strings. What is absent reads as empty, and what is malformed throws an
  * {@link IllegalArgumentException}.
  */
-record Tree(@Nullable Object value) {
+public record Tree(@Nullable Object value) {
     static final Tree ABSENT = new Tree(null);
 
     /** Reads the value at which the parser stands. Scalars stay as they were spelled: a label 1.10 is not 1.1. */
@@ -55,7 +55,7 @@ record Tree(@Nullable Object value) {
         return fields;
     }
 
-    Tree at(String... path) {
+    public Tree at(String... path) {
         Object here = value;
         for (String name : path) {
             here = here instanceof Map<?, ?> fields ? fields.get(name) : null;
@@ -75,7 +75,7 @@ record Tree(@Nullable Object value) {
         return value != null;
     }
 
-    String text(String... path) {
+    public String text(String... path) {
         return at(path).value instanceof String text ? text : "";
     }
 
@@ -83,11 +83,11 @@ record Tree(@Nullable Object value) {
         return text().isEmpty() ? fallback : text();
     }
 
-    boolean is(String... path) {
+    public boolean is(String... path) {
         return text(path).equalsIgnoreCase("true");
     }
 
-    Stream<Tree> each(String... path) {
+    public Stream<Tree> each(String... path) {
         return switch (at(path).value) {
             case List<?> items -> items.stream().map(Tree::new);
             case null -> Stream.empty();
@@ -137,7 +137,7 @@ record Tree(@Nullable Object value) {
     }
 
     @Nullable
-    Instant time(String... path) {
+    public Instant time(String... path) {
         String text = text(path);
         try {
             // Some YAML writers put a space where RFC 3339 has its T.

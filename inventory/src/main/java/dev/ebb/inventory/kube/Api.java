@@ -1,0 +1,146 @@
+package dev.ebb.inventory.kube;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.base.Throwables;
+import com.google.common.net.UrlEscapers;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.http.AsyncBody;
+import io.fabric8.kubernetes.client.http.HttpRequest;
+import io.fabric8.kubernetes.client.http.HttpResponse;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.io.UncheckedIOException;
+import java.net.ConnectException;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Function;
+import tools.jackson.core.JacksonException;
+import tools.jackson.core.JsonParser;
+import tools.jackson.core.ObjectReadContext;
+import tools.jackson.databind.json.JsonMapper;
+
+/**
+ * Calls to the API server, with fabric8's connection and credentials but not its model classes, which are large and
+ * can't ask for metadata alone. Each call ends, with a {@link Refusal} if the server said no.
+ */
+public final class Api {
+    static final String WHOLE = "application/json";
+    static final String METADATA = "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1," + WHOLE;
+    static final String METADATA_LIST = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1," + WHOLE;
+
+    private final KubernetesClient client;
+    private final Duration patience;
+
+    /** A call fails when the server has said nothing for as long as {@code patience}. */
+    public Api(KubernetesClient client, Duration patience) {
+        this.client = client;
+        this.patience = patience;
+    }
+
+    /** The path of an object in the core group or, with an empty name, of all of its kind in the namespace. */
+    public static String path(String namespace, String plural, String name) {
+        return "/api/v1/namespaces/" + escape(namespace) + "/" + plural + (name.isEmpty() ? "" : "/" + escape(name));
+    }
+
+    /** Text as one segment of a path, or as one value in a query. */
+    public static String escape(String text) {
+        return UrlEscapers.urlFormParameterEscaper().escape(text).replace("+", "%20");
+    }
+
+    static String root(String apiVersion) {
+        return (apiVersion.contains("/") ? "/apis/" : "/api/") + apiVersion;
+    }
+
+    public String server() {
+        return client.getMasterUrl().toString().replaceFirst("/$", "");
+    }
+
+    public Tree get(String path) throws IOException {
+        return get(path, WHOLE);
+    }
+
+    Tree get(String path, String accept) throws IOException {
+        return stream(path, accept, Duration.ZERO, Api::tree);
+    }
+
+    public Tree post(String path, Map<String, ?> object) throws IOException {
+        return call(request(path, WHOLE).post(WHOLE, json(object)), patience, Api::tree);
+    }
+
+    public Tree put(String path, Map<String, ?> object) throws IOException {
+        return call(request(path, WHOLE).put(WHOLE, json(object)), patience, Api::tree);
+    }
+
+    /** Reads a response while it arrives. It may be silent for {@code quiet} longer than usual. */
+    <T> T stream(String path, String accept, Duration quiet, Function<JsonParser, T> reader) throws IOException {
+        return call(request(path, accept), patience.plus(quiet), reader);
+    }
+
+    private static String json(Map<String, ?> object) {
+        return JsonMapper.shared().writeValueAsString(object);
+    }
+
+    private static Tree tree(JsonParser parser) {
+        parser.nextToken();
+        return Tree.read(parser);
+    }
+
+    private HttpRequest.Builder request(String path, String accept) {
+        return client.getHttpClient()
+                .newHttpRequestBuilder()
+                .uri(server() + path)
+                .header("Accept", accept)
+                .timeout(patience.toMillis(), TimeUnit.MILLISECONDS)
+                .forStreaming();
+    }
+
+    private <T> T call(HttpRequest.Builder request, Duration silence, Function<JsonParser, T> reader)
+            throws IOException {
+        BlockingQueue<ByteBuffer> arrived = new LinkedBlockingQueue<>();
+        HttpResponse<AsyncBody> response = await(client.getHttpClient().consumeBytes(request.build(), (buffers, _) -> {
+            // Even an empty delivery wakes the reader, which then asks for the next.
+            arrived.addAll(buffers.isEmpty() ? List.of(ByteBuffer.allocate(0)) : buffers);
+        }));
+        try (Body body = new Body(response.body(), arrived, silence)) {
+            if (!response.isSuccessful()) {
+                String status = new String(body.readNBytes(1 << 14), UTF_8);
+                throw new Refusal(response.code(), Documents.embedded(status).text("message"));
+            }
+            try (JsonParser parser = Documents.JSON.createParser(ObjectReadContext.empty(), body)) {
+                T result = reader.apply(parser);
+                // Only a response that was read to its end leaves its connection fit for the next.
+                body.readNBytes(1 << 10);
+                return result;
+            }
+        } catch (JacksonException e) {
+            throw e.getCause() instanceof IOException cause ? cause : new IOException("the answer is not JSON");
+        } catch (UncheckedIOException e) {
+            throw e.getCause();
+        }
+    }
+
+    private <T> T await(Future<T> response) throws IOException {
+        try {
+            return response.get(patience.toMillis(), TimeUnit.MILLISECONDS);
+        } catch (ExecutionException e) {
+            boolean refused = Throwables.getCausalChain(e).stream().anyMatch(ConnectException.class::isInstance);
+            throw new IOException(refused ? "can't connect to " + server() : Kube.cause(e));
+        } catch (TimeoutException _) {
+            throw new IOException(server() + " did not answer in " + patience.toSeconds() + "s");
+        } catch (InterruptedException _) {
+            Thread.currentThread().interrupt();
+            throw new InterruptedIOException();
+        } finally {
+            response.cancel(true);
+        }
+    }
+}

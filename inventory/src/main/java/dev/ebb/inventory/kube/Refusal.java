@@ -1,0 +1,36 @@
+package dev.ebb.inventory.kube;
+
+import java.io.IOException;
+
+/** The API server answered, with an error. */
+public final class Refusal extends IOException {
+    private final int code;
+
+    Refusal(int code, String message) {
+        super(message.isEmpty() ? "HTTP status " + code : message);
+        this.code = code;
+    }
+
+    public boolean isForbidden() {
+        return code == 403;
+    }
+
+    public boolean isNotFound() {
+        return code == 404;
+    }
+
+    /** Someone else changed the object first. */
+    public boolean isConflict() {
+        return code == 409;
+    }
+
+    /** The server no longer has the changes that a watch asked for. */
+    boolean isExpired() {
+        return code == 410;
+    }
+
+    /** It is about this client or this moment, and not about the object. */
+    boolean isPassing() {
+        return code == 401 || code == 429;
+    }
+}
