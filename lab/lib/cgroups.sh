@@ -54,6 +54,13 @@ join_cgroup() {
   while read -r root; do echo "$BASHPID" >"$root/$1/cgroup.procs"; done <"$RUN/cgroups"
 }
 
+kill_cgroup() {
+  local root
+  while read -r root; do
+    if [[ -f $root/$1/cgroup.kill ]]; then echo 1 >"$root/$1/cgroup.kill"; fi
+  done <"$RUN/cgroups"
+}
+
 remove_cgroup() { [[ ! -d $1 ]] || find "$1" -depth -type d -delete; }
 
 # Inside a booting host: mount the machine's layout, rooted at the host's own cgroup, and

@@ -35,6 +35,7 @@ start_control_plane() {
     --tls-cert-file "$PKI/apiserver.crt" --tls-private-key-file "$PKI/apiserver.key" \
     --kubelet-client-certificate "$PKI/apiserver.crt" --kubelet-client-key "$PKI/apiserver.key" \
     --kubelet-certificate-authority "$PKI/ca.crt" --kubelet-preferred-address-types InternalIP \
+    --audit-policy-file "$HERE/templates/audit.yaml" --audit-log-path "$DIR/logs/audit.log" \
     --service-account-issuer https://kubernetes.default.svc \
     --service-account-key-file "$PKI/tokens.crt" \
     --service-account-signing-key-file "$PKI/tokens.key"

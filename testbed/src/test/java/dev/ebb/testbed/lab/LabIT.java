@@ -16,7 +16,7 @@ class LabIT {
         assertThat(namespaces().status()).isNotZero();
 
         lab.startApiServer();
-        assertThat(namespaces().output()).contains("namespace/kept");
+        assertThat(namespaces().output()).contains("\"kept\"");
     }
 
     @Test
@@ -28,7 +28,8 @@ class LabIT {
 
     private static Run namespaces() {
         String kubectl = Lab.STATE.resolve("tools/bin/kubectl").toString();
-        String cache = "--cache-dir=" + Lab.STATE.resolve("run/cache");
-        return Run.of(kubectl, cache, "--kubeconfig", lab.kubeconfig().toString(), "get", "namespaces", "-o", "name");
+
+        String config = "--kubeconfig=" + lab.kubeconfig();
+        return Run.of(kubectl, config, "--request-timeout=3s", "get", "--raw", "/api/v1/namespaces");
     }
 }
