@@ -1,0 +1,54 @@
+{{- $agent := .Values.agent }}
+{{- if not $agent.priorityClassName }}
+apiVersion: scheduling.k8s.io/v1
+kind: PriorityClass
+{{ include "ebb.metadata" (list "ebb-agent" "agent") }}
+description: Ebb's agent is scheduled before ordinary pods and evicted after them, but displaces none.
+value: 1000000
+preemptionPolicy: Never
+---
+{{- end }}
+apiVersion: apps/v1
+kind: DaemonSet
+{{ include "ebb.metadata" (list "ebb-agent" "agent" .Release.Namespace) }}
+spec:
+  selector:
+    matchLabels: {{ include "ebb.labels" "agent" }}
+  updateStrategy:
+    # Two agents on one node would both count its traffic.
+    rollingUpdate: {maxSurge: 0, maxUnavailable: 10%}
+  template:
+    metadata:
+      labels: {{ include "ebb.labels" "agent" }}
+    spec:
+      {{- include "ebb.pod" (list . "agent") | nindent 6 }}
+      priorityClassName: {{ default "ebb-agent" $agent.priorityClassName | quote }}
+      containers:
+        - {{ include "ebb.container" (list . "agent") | indent 10 | trim }}
+            - name: EBB_NODE
+              valueFrom: {fieldRef: {fieldPath: spec.nodeName}}
+          args:
+            - agent
+            - --controller=ebb-controller.{{ .Release.Namespace }}.svc:7447
+            - --token-file=/var/run/secrets/ebb/token
+          securityContext:
+            # Kubernetes passes added capabilities on to root alone.
+            runAsUser: 0
+            capabilities: {drop: [ALL], add: [BPF, PERFMON, NET_ADMIN]}
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            seccompProfile: {type: RuntimeDefault}
+          volumeMounts:
+            # On the hybrid layout the hierarchies are mounts below this one, which readOnly alone leaves writable.
+            - {name: cgroup, mountPath: /host/cgroup, readOnly: true, recursiveReadOnly: IfPossible}
+            - {name: token, mountPath: /var/run/secrets/ebb, readOnly: true}
+            - {name: tmp, mountPath: /tmp}
+      volumes:
+        - name: cgroup
+          hostPath: {path: {{ quote $agent.cgroupPath }}, type: Directory}
+        - name: token
+          projected:
+            sources:
+              - serviceAccountToken: {audience: ebb, expirationSeconds: 3600, path: token}
+        - name: tmp
+          emptyDir: {sizeLimit: 64Mi}

@@ -1,0 +1,115 @@
+{{- $controller := .Values.controller }}
+apiVersion: v1
+kind: Service
+{{ include "ebb.metadata" (list "ebb-controller" "controller" .Release.Namespace) }}
+spec:
+  # Headless, as each agent streams to every replica.
+  clusterIP: None
+  selector: {{ include "ebb.labels" "controller" }}
+  ports:
+    - {name: grpc, port: 7447}
+---
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+{{ include "ebb.metadata" (list "ebb-controller" "controller" .Release.Namespace) }}
+spec:
+  maxUnavailable: 1
+  unhealthyPodEvictionPolicy: AlwaysAllow
+  selector:
+    matchLabels: {{ include "ebb.labels" "controller" }}
+---
+apiVersion: apps/v1
+kind: StatefulSet
+{{ include "ebb.metadata" (list "ebb-controller" "controller" .Release.Namespace) }}
+spec:
+  serviceName: ebb-controller
+  replicas: {{ $controller.replicas }}
+  podManagementPolicy: Parallel
+  # In an upgrade, agents find the new replica before the next one goes.
+  minReadySeconds: 30
+  selector:
+    matchLabels: {{ include "ebb.labels" "controller" }}
+  template:
+    metadata:
+      labels: {{ include "ebb.labels" "controller" }}
+    spec:
+      {{- include "ebb.pod" (list . "controller") | nindent 6 }}
+      affinity:
+        podAntiAffinity:
+          preferredDuringSchedulingIgnoredDuringExecution:
+            - weight: 100
+              podAffinityTerm:
+                topologyKey: kubernetes.io/hostname
+                labelSelector:
+                  matchLabels: {{ include "ebb.labels" "controller" }}
+      securityContext:
+        runAsNonRoot: true
+        runAsUser: 65532
+        runAsGroup: 65532
+        fsGroup: 65532
+      containers:
+        - {{ include "ebb.container" (list . "controller") | indent 10 | trim }}
+          args:
+            - controller
+            # Java binds this to both families, where the pod has both.
+            - --listen=0.0.0.0:7447
+            - --data=/data
+            - --retention={{ .Values.retention }}
+            {{- if .Values.tls.secretName }}
+            - --tls-dir=/etc/ebb/tls
+            {{- end }}
+            {{- range $name, $cidrs := .Values.ranges }}
+            {{- range $cidrs }}
+            - {{ printf "--range=%s=%s" $name . | quote }}
+            {{- end }}
+            {{- end }}
+            {{- range .Values.ignore }}
+            - {{ printf "--ignore=%s" . | quote }}
+            {{- end }}
+          ports:
+            - {name: grpc, containerPort: 7447}
+          readinessProbe:
+            tcpSocket: {port: grpc}
+            periodSeconds: 3
+          securityContext:
+            capabilities: {drop: [ALL]}
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            seccompProfile: {type: RuntimeDefault}
+          volumeMounts:
+            - {name: data, mountPath: /data}
+            - {name: tmp, mountPath: /tmp}
+            {{- if .Values.tls.secretName }}
+            - {name: tls, mountPath: /etc/ebb/tls, readOnly: true}
+            {{- end }}
+      volumes:
+        - name: tmp
+          emptyDir: {sizeLimit: 64Mi}
+        {{- with .Values.tls.secretName }}
+        - name: tls
+          secret: {secretName: {{ quote . }}}
+        {{- end }}
+        {{- if not $controller.persistence.enabled }}
+        - name: data
+          emptyDir: {}
+        {{- else }}
+  volumeClaimTemplates:
+    - metadata: {name: data}
+      spec:
+        accessModes: [ReadWriteOnce]
+        {{- with $controller.persistence.storageClass }}
+        storageClassName: {{ quote . }}
+        {{- end }}
+        resources:
+          requests: {storage: {{ quote $controller.persistence.size }}}
+        {{- end }}
+---
+# The controller fills these two. It may not create them, as RBAC can't limit `create` to a name.
+apiVersion: v1
+kind: Secret
+{{ include "ebb.metadata" (list "ebb-tls" "controller" .Release.Namespace) }}
+type: Opaque
+---
+apiVersion: v1
+kind: ConfigMap
+{{ include "ebb.metadata" (list "ebb-ca" "controller" .Release.Namespace) }}

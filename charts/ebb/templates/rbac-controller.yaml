@@ -1,0 +1,32 @@
+apiVersion: v1
+kind: ServiceAccount
+{{ include "ebb.metadata" (list "ebb-controller" "controller" .Release.Namespace) }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+{{ include "ebb.metadata" (list "ebb-controller" "controller") }}
+rules:
+  - {apiGroups: [""], resources: [pods, services, nodes], verbs: [get, list, watch]}
+  - {apiGroups: [""], resources: [replicationcontrollers], verbs: [get]}
+  - {apiGroups: [apps], resources: [replicasets, deployments, statefulsets, daemonsets], verbs: [get, list, watch]}
+  - {apiGroups: [batch], resources: [jobs, cronjobs], verbs: [get, list, watch]}
+  - {apiGroups: [discovery.k8s.io], resources: [endpointslices], verbs: [list, watch]}
+  - {apiGroups: [networking.k8s.io], resources: [ingresses], verbs: [list, watch]}
+  - apiGroups: [gateway.networking.k8s.io]
+    resources: [httproutes, grpcroutes, tlsroutes, tcproutes, udproutes]
+    verbs: [list, watch]
+  # Questions to the API server about a caller. They store nothing.
+  - {apiGroups: [authentication.k8s.io], resources: [tokenreviews], verbs: [create]}
+  - {apiGroups: [authorization.k8s.io], resources: [subjectaccessreviews], verbs: [create]}
+  {{- include "ebb.ownerRules" . }}
+---
+{{ include "ebb.binding" (list . "ClusterRole" "ebb-controller" "controller") }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+{{ include "ebb.metadata" (list "ebb-controller" "controller" .Release.Namespace) }}
+rules:
+  - {apiGroups: [""], resources: [secrets], resourceNames: [ebb-tls], verbs: [get, update]}
+  - {apiGroups: [""], resources: [configmaps], resourceNames: [ebb-ca], verbs: [get, update]}
+---
+{{ include "ebb.binding" (list . "Role" "ebb-controller" "controller") }}

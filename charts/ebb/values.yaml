@@ -1,0 +1,46 @@
+# docs/install.md describes each value.
+image:
+  repository: localhost/ebb
+  tag: "" # the chart's appVersion
+  pullPolicy: IfNotPresent
+  pullSecrets: []
+
+# Names for address ranges, such as {office: [203.0.113.0/24]}.
+ranges: {}
+# Rules for traffic that is not use.
+ignore: []
+retention: 7d
+
+tls:
+  # A kubernetes.io/tls Secret of yours. Without one, Ebb makes and renews its own certificates.
+  secretName: ""
+
+rbac:
+  # Custom kinds that owner references are followed through, such as [{apiGroup: argoproj.io, resources: [rollouts]}].
+  ownerKinds: []
+  # Lets the controller scale workloads and reroute their Services.
+  actOnWorkloads: false
+
+agent:
+  cgroupPath: /sys/fs/cgroup
+  priorityClassName: "" # the chart's own, ebb-agent
+  nodeSelector:
+    kubernetes.io/os: linux
+  tolerations:
+    - operator: Exists
+  resources:
+    requests: {cpu: 20m, memory: 160Mi}
+    limits: {cpu: "1", memory: 320Mi}
+
+controller:
+  replicas: 2
+  persistence:
+    enabled: false
+    storageClass: "" # the cluster's default
+    size: 2Gi
+  nodeSelector:
+    kubernetes.io/os: linux
+  tolerations: []
+  resources:
+    requests: {cpu: 50m, memory: 256Mi}
+    limits: {memory: 1Gi}

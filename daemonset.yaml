@@ -1,0 +1,381 @@
+# Made by charts/render from charts/ebb. Change the chart, not this file.
+apiVersion: v1
+kind: Namespace
+metadata:
+  name: ebb-system
+  labels:
+    app.kubernetes.io/name: ebb
+    # The baseline level forbids the agent's hostPath volume and its three capabilities.
+    pod-security.kubernetes.io/enforce: privileged
+---
+# Source: ebb/templates/agent.yaml
+apiVersion: scheduling.k8s.io/v1
+kind: PriorityClass
+metadata:
+  name: ebb-agent
+  labels: {app.kubernetes.io/name: ebb, app.kubernetes.io/component: agent}
+description: Ebb's agent is scheduled before ordinary pods and evicted after them, but displaces none.
+value: 1000000
+preemptionPolicy: Never
+---
+# Source: ebb/templates/controller.yaml
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
+  name: ebb-controller
+  namespace: "ebb-system"
+  labels: {app.kubernetes.io/name: ebb, app.kubernetes.io/component: controller}
+spec:
+  maxUnavailable: 1
+  unhealthyPodEvictionPolicy: AlwaysAllow
+  selector:
+    matchLabels: {app.kubernetes.io/name: ebb, app.kubernetes.io/component: controller}
+---
+# Source: ebb/templates/rbac-agent.yaml
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: ebb-agent
+  namespace: "ebb-system"
+  labels: {app.kubernetes.io/name: ebb, app.kubernetes.io/component: agent}
+---
+# Source: ebb/templates/rbac-controller.yaml
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: ebb-controller
+  namespace: "ebb-system"
+  labels: {app.kubernetes.io/name: ebb, app.kubernetes.io/component: controller}
+---
+# Source: ebb/templates/rbac-viewer.yaml
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: ebb-viewer
+  namespace: "ebb-system"
+  labels: {app.kubernetes.io/name: ebb, app.kubernetes.io/component: viewer}
+automountServiceAccountToken: false
+---
+# Source: ebb/templates/controller.yaml
+# The controller fills these two. It may not create them, as RBAC can't limit `create` to a name.
+apiVersion: v1
+kind: Secret
+metadata:
+  name: ebb-tls
+  namespace: "ebb-system"
+  labels: {app.kubernetes.io/name: ebb, app.kubernetes.io/component: controller}
+type: Opaque
+---
+# Source: ebb/templates/controller.yaml
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: ebb-ca
+  namespace: "ebb-system"
+  labels: {app.kubernetes.io/name: ebb, app.kubernetes.io/component: controller}
+---
+# Source: ebb/templates/rbac-agent.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: ebb-agent
+  labels: {app.kubernetes.io/name: ebb, app.kubernetes.io/component: agent}
+rules:
+  - {apiGroups: [""], resources: [pods, nodes], verbs: [list, watch]}
+  - {apiGroups: [""], resources: [pods, replicationcontrollers], verbs: [get]}
+  - {apiGroups: [apps], resources: [replicasets, deployments, statefulsets, daemonsets], verbs: [get]}
+  - {apiGroups: [batch], resources: [jobs, cronjobs], verbs: [get]}
+  # No such resource is stored: the controller asks whether a caller may do this.
+  - {apiGroups: [ebb.dev], resources: [reports], verbs: [create]}
+---
+# Source: ebb/templates/rbac-controller.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: ebb-controller
+  labels: {app.kubernetes.io/name: ebb, app.kubernetes.io/component: controller}
+rules:
+  - {apiGroups: [""], resources: [pods, services, nodes], verbs: [get, list, watch]}
+  - {apiGroups: [""], resources: [replicationcontrollers], verbs: [get]}
+  - {apiGroups: [apps], resources: [replicasets, deployments, statefulsets, daemonsets], verbs: [get, list, watch]}
+  - {apiGroups: [batch], resources: [jobs, cronjobs], verbs: [get, list, watch]}
+  - {apiGroups: [discovery.k8s.io], resources: [endpointslices], verbs: [list, watch]}
+  - {apiGroups: [networking.k8s.io], resources: [ingresses], verbs: [list, watch]}
+  - apiGroups: [gateway.networking.k8s.io]
+    resources: [httproutes, grpcroutes, tlsroutes, tcproutes, udproutes]
+    verbs: [list, watch]
+  # Questions to the API server about a caller. They store nothing.
+  - {apiGroups: [authentication.k8s.io], resources: [tokenreviews], verbs: [create]}
+  - {apiGroups: [authorization.k8s.io], resources: [subjectaccessreviews], verbs: [create]}
+---
+# Source: ebb/templates/rbac-viewer.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: ebb-viewer
+  labels:
+    app.kubernetes.io/name: ebb
+    app.kubernetes.io/component: viewer
+    rbac.authorization.k8s.io/aggregate-to-view: "true"
+rules:
+  - {apiGroups: [ebb.dev], resources: [maps], verbs: [get]}
+---
+# Source: ebb/templates/rbac-agent.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: ebb-agent
+  labels: {app.kubernetes.io/name: ebb, app.kubernetes.io/component: agent}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: ebb-agent}
+subjects:
+  - {kind: ServiceAccount, name: ebb-agent, namespace: "ebb-system"}
+---
+# Source: ebb/templates/rbac-controller.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: ebb-controller
+  labels: {app.kubernetes.io/name: ebb, app.kubernetes.io/component: controller}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: ebb-controller}
+subjects:
+  - {kind: ServiceAccount, name: ebb-controller, namespace: "ebb-system"}
+---
+# Source: ebb/templates/rbac-viewer.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: ebb-viewer
+  labels: {app.kubernetes.io/name: ebb, app.kubernetes.io/component: viewer}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: ebb-viewer}
+subjects:
+  - {kind: ServiceAccount, name: ebb-viewer, namespace: "ebb-system"}
+---
+# Source: ebb/templates/rbac-agent.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: ebb-agent
+  namespace: "ebb-system"
+  labels: {app.kubernetes.io/name: ebb, app.kubernetes.io/component: agent}
+rules:
+  - {apiGroups: [""], resources: [configmaps], resourceNames: [ebb-ca], verbs: [get]}
+---
+# Source: ebb/templates/rbac-controller.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: ebb-controller
+  namespace: "ebb-system"
+  labels: {app.kubernetes.io/name: ebb, app.kubernetes.io/component: controller}
+rules:
+  - {apiGroups: [""], resources: [secrets], resourceNames: [ebb-tls], verbs: [get, update]}
+  - {apiGroups: [""], resources: [configmaps], resourceNames: [ebb-ca], verbs: [get, update]}
+---
+# Source: ebb/templates/rbac-viewer.yaml
+# Bind this to whoever may reach the controller. It shows nothing by itself.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: ebb-connect
+  namespace: "ebb-system"
+  labels: {app.kubernetes.io/name: ebb, app.kubernetes.io/component: viewer}
+rules:
+  - {apiGroups: [""], resources: [pods], verbs: [get, list]}
+  - {apiGroups: [""], resources: [configmaps], resourceNames: [ebb-ca], verbs: [get]}
+  - apiGroups: [""]
+    resources: [pods/portforward]
+    verbs: [get, create]
+    resourceNames:
+      - ebb-controller-0
+      - ebb-controller-1
+---
+# Source: ebb/templates/rbac-viewer.yaml
+# Bind this too, to whoever may see every namespace.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: ebb-view-all
+  namespace: "ebb-system"
+  labels: {app.kubernetes.io/name: ebb, app.kubernetes.io/component: viewer}
+rules:
+  - {apiGroups: [""], resources: [serviceaccounts/token], resourceNames: [ebb-viewer], verbs: [create]}
+---
+# Source: ebb/templates/rbac-agent.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: ebb-agent
+  namespace: "ebb-system"
+  labels: {app.kubernetes.io/name: ebb, app.kubernetes.io/component: agent}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: ebb-agent}
+subjects:
+  - {kind: ServiceAccount, name: ebb-agent, namespace: "ebb-system"}
+---
+# Source: ebb/templates/rbac-controller.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: ebb-controller
+  namespace: "ebb-system"
+  labels: {app.kubernetes.io/name: ebb, app.kubernetes.io/component: controller}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: ebb-controller}
+subjects:
+  - {kind: ServiceAccount, name: ebb-controller, namespace: "ebb-system"}
+---
+# Source: ebb/templates/controller.yaml
+apiVersion: v1
+kind: Service
+metadata:
+  name: ebb-controller
+  namespace: "ebb-system"
+  labels: {app.kubernetes.io/name: ebb, app.kubernetes.io/component: controller}
+spec:
+  # Headless, as each agent streams to every replica.
+  clusterIP: None
+  selector: {app.kubernetes.io/name: ebb, app.kubernetes.io/component: controller}
+  ports:
+    - {name: grpc, port: 7447}
+---
+# Source: ebb/templates/agent.yaml
+apiVersion: apps/v1
+kind: DaemonSet
+metadata:
+  name: ebb-agent
+  namespace: "ebb-system"
+  labels: {app.kubernetes.io/name: ebb, app.kubernetes.io/component: agent}
+spec:
+  selector:
+    matchLabels: {app.kubernetes.io/name: ebb, app.kubernetes.io/component: agent}
+  updateStrategy:
+    # Two agents on one node would both count its traffic.
+    rollingUpdate: {maxSurge: 0, maxUnavailable: 10%}
+  template:
+    metadata:
+      labels: {app.kubernetes.io/name: ebb, app.kubernetes.io/component: agent}
+    spec:
+      serviceAccountName: ebb-agent
+      # Links would set variables named EBB_*, which Ebb reads as options.
+      enableServiceLinks: false
+      nodeSelector:
+        kubernetes.io/os: linux
+      tolerations:
+        - operator: Exists
+      priorityClassName: "ebb-agent"
+      containers:
+        - name: agent
+          image: "localhost/ebb:0.1.0"
+          imagePullPolicy: IfNotPresent
+          terminationMessagePolicy: FallbackToLogsOnError
+          resources:
+            limits:
+              cpu: "1"
+              memory: 320Mi
+            requests:
+              cpu: 20m
+              memory: 160Mi
+          env:
+            - name: EBB_SYSTEM_NAMESPACE
+              valueFrom: {fieldRef: {fieldPath: metadata.namespace}}
+            - name: EBB_NODE
+              valueFrom: {fieldRef: {fieldPath: spec.nodeName}}
+          args:
+            - agent
+            - --controller=ebb-controller.ebb-system.svc:7447
+            - --token-file=/var/run/secrets/ebb/token
+          securityContext:
+            # Kubernetes passes added capabilities on to root alone.
+            runAsUser: 0
+            capabilities: {drop: [ALL], add: [BPF, PERFMON, NET_ADMIN]}
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            seccompProfile: {type: RuntimeDefault}
+          volumeMounts:
+            # On the hybrid layout the hierarchies are mounts below this one, which readOnly alone leaves writable.
+            - {name: cgroup, mountPath: /host/cgroup, readOnly: true, recursiveReadOnly: IfPossible}
+            - {name: token, mountPath: /var/run/secrets/ebb, readOnly: true}
+            - {name: tmp, mountPath: /tmp}
+      volumes:
+        - name: cgroup
+          hostPath: {path: "/sys/fs/cgroup", type: Directory}
+        - name: token
+          projected:
+            sources:
+              - serviceAccountToken: {audience: ebb, expirationSeconds: 3600, path: token}
+        - name: tmp
+          emptyDir: {sizeLimit: 64Mi}
+---
+# Source: ebb/templates/controller.yaml
+apiVersion: apps/v1
+kind: StatefulSet
+metadata:
+  name: ebb-controller
+  namespace: "ebb-system"
+  labels: {app.kubernetes.io/name: ebb, app.kubernetes.io/component: controller}
+spec:
+  serviceName: ebb-controller
+  replicas: 2
+  podManagementPolicy: Parallel
+  # In an upgrade, agents find the new replica before the next one goes.
+  minReadySeconds: 30
+  selector:
+    matchLabels: {app.kubernetes.io/name: ebb, app.kubernetes.io/component: controller}
+  template:
+    metadata:
+      labels: {app.kubernetes.io/name: ebb, app.kubernetes.io/component: controller}
+    spec:
+      serviceAccountName: ebb-controller
+      # Links would set variables named EBB_*, which Ebb reads as options.
+      enableServiceLinks: false
+      nodeSelector:
+        kubernetes.io/os: linux
+      affinity:
+        podAntiAffinity:
+          preferredDuringSchedulingIgnoredDuringExecution:
+            - weight: 100
+              podAffinityTerm:
+                topologyKey: kubernetes.io/hostname
+                labelSelector:
+                  matchLabels: {app.kubernetes.io/name: ebb, app.kubernetes.io/component: controller}
+      securityContext:
+        runAsNonRoot: true
+        runAsUser: 65532
+        runAsGroup: 65532
+        fsGroup: 65532
+      containers:
+        - name: controller
+          image: "localhost/ebb:0.1.0"
+          imagePullPolicy: IfNotPresent
+          terminationMessagePolicy: FallbackToLogsOnError
+          resources:
+            limits:
+              memory: 1Gi
+            requests:
+              cpu: 50m
+              memory: 256Mi
+          env:
+            - name: EBB_SYSTEM_NAMESPACE
+              valueFrom: {fieldRef: {fieldPath: metadata.namespace}}
+          args:
+            - controller
+            # Java binds this to both families, where the pod has both.
+            - --listen=0.0.0.0:7447
+            - --data=/data
+            - --retention=7d
+          ports:
+            - {name: grpc, containerPort: 7447}
+          readinessProbe:
+            tcpSocket: {port: grpc}
+            periodSeconds: 3
+          securityContext:
+            capabilities: {drop: [ALL]}
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            seccompProfile: {type: RuntimeDefault}
+          volumeMounts:
+            - {name: data, mountPath: /data}
+            - {name: tmp, mountPath: /tmp}
+      volumes:
+        - name: tmp
+          emptyDir: {sizeLimit: 64Mi}
+        - name: data
+          emptyDir: {}
