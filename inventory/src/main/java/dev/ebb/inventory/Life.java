@@ -1,6 +1,7 @@
 package dev.ebb.inventory;
 
 import dev.ebb.wire.Times;
+import java.time.Duration;
 import java.time.Instant;
 
 /**
@@ -16,6 +17,14 @@ public record Life(Instant from, Instant until, boolean endKnown) {
 
     public boolean ended() {
         return !until.equals(Instant.MAX);
+    }
+
+    /** How far outside this life a time lies; zero only if it is within. */
+    Duration distance(Instant time) {
+        if (time.isBefore(from)) {
+            return time.until(from);
+        }
+        return time.isBefore(until) ? Duration.ZERO : until.until(time).plusNanos(1);
     }
 
     /** This life, for an object that was seen to be gone at {@code time}. */

@@ -3,6 +3,7 @@ package dev.ebb.inventory;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -45,19 +46,15 @@ final class Tenancies<K, V> {
     @Nullable
     V at(K key, Instant time, Predicate<V> wanted) {
         V best = null;
-        int bestRank = 0;
         for (V holder : holders.getOrDefault(key, List.of())) {
-            int rank = wanted.test(holder) ? rank(life.apply(holder), time) : 0;
-            if (rank > bestRank || (rank == bestRank && best != null && startsAfter(holder, best))) {
+            Life candidate = life.apply(holder);
+            if (near(candidate, time)
+                    && wanted.test(holder)
+                    && (best == null || likelihood(time).compare(candidate, life.apply(best)) > 0)) {
                 best = holder;
-                bestRank = rank;
             }
         }
         return best;
-    }
-
-    private boolean startsAfter(V holder, V other) {
-        return life.apply(holder).from().isAfter(life.apply(other).from());
     }
 
     static boolean near(Life life, Instant time) {
@@ -66,10 +63,10 @@ final class Tenancies<K, V> {
 
     // Lives overlap, because a pod starts before it gets its address and a watch tells of its end late. One that is
     // known to have lasted until after the time had the address then. Failing that, the newest has taken it over.
-    private static int rank(Life life, Instant time) {
-        if (!time.isBefore(life.from()) && time.isBefore(life.until())) {
-            return life.endKnown() ? 3 : 2;
-        }
-        return near(life, time) ? 1 : 0;
+    private static Comparator<Life> likelihood(Instant time) {
+        return Comparator.comparing((Life life) -> life.distance(time), Comparator.reverseOrder())
+                .thenComparing(life -> life.endKnown() && time.isBefore(life.until()))
+                .thenComparing(Life::from)
+                .thenComparing(Life::until);
     }
 }

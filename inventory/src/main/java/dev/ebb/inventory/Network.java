@@ -1,0 +1,233 @@
+package dev.ebb.inventory;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.ebb.v1.EntryPoint;
+import dev.ebb.v1.Peer;
+import dev.ebb.v1.Protocol;
+import dev.ebb.v1.Via;
+import dev.ebb.wire.Peers;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Where addresses and ports lead, as of a time. */
+final class Network {
+    private record NamedRange(Peer peer, Range range) {}
+
+    private final Map<String, Namespace> namespaces = new HashMap<>();
+    private final List<NamedRange> ranges = new ArrayList<>();
+    private final Tenancies<Address, Pod> podAddresses =
+            new Tenancies<>(pod -> pod.hostNetwork() ? List.of() : pod.addresses(), Pod::life);
+    private final Tenancies<String, Pod> hostPorts = new Tenancies<>(
+            pod -> pod.hostNetwork() || pod.ports().stream().anyMatch(port -> port.hostPort() != 0)
+                    ? List.of(pod.node())
+                    : List.of(),
+            Pod::life);
+    private final Tenancies<Address, Service> serviceAddresses = new Tenancies<>(Service::addresses, Service::life);
+    private final Tenancies<Integer, Service> nodePorts = new Tenancies<>(
+            service -> service.ports().stream()
+                    .map(Service.Port::nodePort)
+                    .filter(port -> port != 0)
+                    .distinct()
+                    .toList(),
+            Service::life);
+    private final Tenancies<Address, Node> nodeAddresses = new Tenancies<>(Node::addresses, Node::life);
+
+    void replace(@Nullable Pod old, @Nullable Pod pod) {
+        podAddresses.replace(old, pod);
+        hostPorts.replace(old, pod);
+        Pod either = requireNonNull(pod == null ? old : pod);
+        change(either.namespace(), namespace -> namespace.pods.compute(either.uid(), (_, _) -> pod));
+    }
+
+    void replace(@Nullable Service old, @Nullable Service service) {
+        serviceAddresses.replace(old, service);
+        nodePorts.replace(old, service);
+        Service either = requireNonNull(service == null ? old : service);
+        change(either.namespace(), namespace -> namespace.services.compute(either.uid(), (_, _) -> service));
+    }
+
+    void replace(@Nullable Slice old, @Nullable Slice slice) {
+        Slice either = requireNonNull(slice == null ? old : slice);
+        change(either.namespace(), namespace -> namespace.slices.compute(either.uid(), (_, _) -> slice));
+    }
+
+    void replace(@Nullable Node old, @Nullable Node node) {
+        nodeAddresses.replace(old, node);
+    }
+
+    void name(Peer peer, Range range) {
+        ranges.add(new NamedRange(peer, range));
+        ranges.sort(Comparator.comparingInt(named -> -named.range.bits()));
+    }
+
+    private void change(String name, Consumer<Namespace> change) {
+        Namespace namespace = namespaces.computeIfAbsent(name, _ -> new Namespace());
+        change.accept(namespace);
+        namespace.changed();
+        if (namespace.isEmpty()) {
+            namespaces.remove(name);
+        }
+    }
+
+    private Namespace namespace(String name) {
+        return namespaces.get(name) instanceof Namespace known ? known : new Namespace();
+    }
+
+    @Nullable
+    Pod podAt(Address address, Instant time) {
+        return podAddresses.at(address, time);
+    }
+
+    @Nullable
+    Node nodeAt(Address address, Instant time) {
+        return nodeAddresses.at(address, time);
+    }
+
+    Peer holder(Address address, Instant time) {
+        if (podAt(address, time) instanceof Pod pod) {
+            return pod.workload();
+        }
+        if (nodeAt(address, time) instanceof Node node) {
+            return Peers.node(node.name());
+        }
+        for (NamedRange named : ranges) {
+            if (named.range.contains(address)) {
+                return named.peer;
+            }
+        }
+        return Peers.address(address.toString());
+    }
+
+    Target target(Address address, int port, Protocol protocol, Instant time) {
+        if (serviceAddresses.at(address, time, each -> port(each, port, protocol, false) != null)
+                        instanceof Service service
+                && port(service, port, protocol, false) instanceof Service.Port called) {
+            return behind(service, called, time);
+        }
+        if (podAt(address, time) instanceof Pod pod) {
+            return Target.of(pod, port).through(headless(pod, port, protocol));
+        }
+        if (nodeAt(address, time) instanceof Node node) {
+            if (nodePorts.at(port, time, each -> port(each, port, protocol, true) != null) instanceof Service service
+                    && port(service, port, protocol, true) instanceof Service.Port called) {
+                return behind(service, called, time);
+            }
+            return onNode(node, port, protocol, time);
+        }
+        return Target.of(
+                serviceAddresses.at(address, time) instanceof Service service ? service.peer() : holder(address, time),
+                port);
+    }
+
+    private static Service.@Nullable Port port(Service service, int number, Protocol protocol, boolean onNode) {
+        for (Service.Port port : service.ports()) {
+            if ((onNode ? port.nodePort() : port.number()) == number && port.protocol() == protocol) {
+                return port;
+            }
+        }
+        return null;
+    }
+
+    private Target onNode(Node node, int port, Protocol protocol, Instant time) {
+        Pod pod = hostPorts.at(node.name(), time, each -> containerPort(each, port, protocol) != 0);
+        return pod == null
+                ? Target.of(Peers.node(node.name()), port)
+                : Target.of(pod, containerPort(pod, port, protocol));
+    }
+
+    private static int containerPort(Pod pod, int hostPort, Protocol protocol) {
+        for (Pod.Port port : pod.ports()) {
+            if ((pod.hostNetwork() ? port.number() : port.hostPort()) == hostPort && port.protocol() == protocol) {
+                return port.number();
+            }
+        }
+        return pod.hostNetwork() && protocol == Protocol.TCP && pod.probePorts().contains(hostPort) ? hostPort : 0;
+    }
+
+    private Target behind(Service service, Service.Port port, Instant time) {
+        Via via = service.via(port.number());
+        List<Target> backends = backends(service, port, time).stream()
+                .map(each -> each.through(via))
+                .toList();
+        return backends.size() == 1
+                ? backends.getFirst()
+                : new Target(service.peer(), port.number(), via, null, backends);
+    }
+
+    private List<Target> backends(Service service, Service.Port port, Instant time) {
+        Namespace namespace = namespace(service.namespace());
+        if (!service.selector().isEmpty()) {
+            return namespace.backends.of(service, port, time);
+        }
+        Map<Target, Target> distinct = new HashMap<>();
+        for (Slice slice : namespace.slices.values()) {
+            if (slice.service().equals(service.name()) && slice.ports().get(port.name()) instanceof Integer number) {
+                for (Address address : slice.addresses()) {
+                    Target target = podAt(address, time) instanceof Pod pod
+                            ? Target.of(pod, number)
+                            : nodeAt(address, time) instanceof Node node
+                                    ? onNode(node, number, port.protocol(), time)
+                                    : Target.of(holder(address, time), number);
+                    distinct.putIfAbsent(Target.of(target.peer(), target.port()), target);
+                }
+            }
+        }
+        return List.copyOf(distinct.values());
+    }
+
+    // A headless Service leaves no trace in a packet, so a direct call to one of its ports is taken to be through it.
+    private @Nullable Via headless(Pod pod, int number, Protocol protocol) {
+        for (Service service : namespace(pod.namespace()).services.values()) {
+            if (service.headless() && !service.life().ended() && service.selects(pod)) {
+                for (Service.Port port : service.ports()) {
+                    if (port.protocol() == protocol && Backends.targetPort(port, pod) == number) {
+                        return service.via(port.number());
+                    }
+                }
+            }
+        }
+        return null;
+    }
+
+    EntryPoint entryPoint(Route route, Instant now) {
+        List<Target> targets = route.backends().stream()
+                .flatMap(backend -> behind(backend, now))
+                .toList();
+        Set<Peer> behind = new TreeSet<>(Peers.ORDER);
+        for (Target target : targets) {
+            behind.add(target.peer());
+            target.candidates().forEach(candidate -> behind.add(candidate.peer()));
+        }
+        behind.removeIf(peer -> !Peers.isWorkload(peer));
+        return EntryPoint.newBuilder()
+                .setPeer(route.peer())
+                .addAllHosts(route.hosts())
+                .addAllVia(targets.stream()
+                        .flatMap(target -> Stream.ofNullable(target.via()))
+                        .distinct()
+                        .toList())
+                .addAllWorkloads(behind)
+                .build();
+    }
+
+    private Stream<Target> behind(Route.Backend backend, Instant now) {
+        return namespace(backend.namespace()).services.values().stream()
+                .filter(service -> service.name().equals(backend.service())
+                        && !service.life().ended())
+                .flatMap(service -> service.ports().stream()
+                        .filter(port -> backend.portName().isEmpty()
+                                ? port.number() == backend.port()
+                                : port.name().equals(backend.portName()))
+                        .map(port -> behind(service, port, now)));
+    }
+}

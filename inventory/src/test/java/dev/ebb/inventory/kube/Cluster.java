@@ -1,0 +1,56 @@
+package dev.ebb.inventory.kube;
+
+import dev.ebb.inventory.Address;
+import dev.ebb.inventory.Inventory;
+import dev.ebb.inventory.Target;
+import dev.ebb.v1.Protocol;
+import dev.ebb.wire.Peers;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.StringReader;
+import java.io.UncheckedIOException;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.Map;
+
+/** An inventory that is told of objects as a watch would tell it, at times that are given as minutes and seconds. */
+final class Cluster {
+    final Inventory inventory = Inventory.live();
+    private final Map<String, Reference> owners = new HashMap<>();
+
+    static Instant at(String time) {
+        return Instant.parse("2026-01-05T10:" + time + "Z");
+    }
+
+    /** In the YAML, {@code @01:30} is a time. */
+    Cluster sees(String time, String yaml) {
+        String text = yaml.replaceAll("@(\\d\\d:\\d\\d)", "'2026-01-05T10:$1Z'");
+        try {
+            Documents.read(new BufferedReader(new StringReader(text)), object -> {
+                Entry entry = Entry.read(object, at(time));
+                owners.put(entry.key(), entry.owner());
+                entry.addTo(inventory, reference -> owners.get(reference.key()));
+            });
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return this;
+    }
+
+    String holder(String address, String time) {
+        return Peers.text(inventory.holder(Address.parse(address), at(time)));
+    }
+
+    Target target(String address, int port, Protocol protocol) {
+        return inventory.target(Address.parse(address), port, protocol, at("30:00"));
+    }
+
+    /** Where a TCP call leads: {@code default/web:8080 via web:80}. */
+    String call(String address, int port) {
+        Target target = target(address, port, Protocol.TCP);
+        return Peers.text(target.peer()) + ":" + target.port()
+                + (target.via() == null
+                        ? ""
+                        : " via " + target.via().getName() + ":" + target.via().getPort());
+    }
+}

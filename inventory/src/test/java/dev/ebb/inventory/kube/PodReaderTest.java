@@ -1,0 +1,119 @@
+package dev.ebb.inventory.kube;
+
+import static dev.ebb.inventory.kube.Cluster.at;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.ebb.inventory.Life;
+import dev.ebb.inventory.Pod;
+import java.time.Instant;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class PodReaderTest {
+    private static Pod pod(String metadata, String spec, String status) {
+        String yaml = "{kind: Pod, metadata: {name: p, uid: p, %s}, spec: {%s}, status: {%s}}"
+                .formatted(metadata, spec, status);
+        return new Cluster().sees("59:00", yaml).inventory.pod("p");
+    }
+
+    @Test
+    void aPodWithNoTimesHasAlwaysRunAndIsReady() {
+        Pod pod = pod("", "", "podIP: 10.0.0.1");
+        assertThat(pod.life()).isEqualTo(Life.since(Instant.EPOCH));
+        assertThat(pod.readySince()).isEqualTo(Instant.EPOCH);
+        assertThat(pod.running()).isTrue();
+    }
+
+    @Test
+    void aPodIsReadySinceItsConditionSaysSo() {
+        String ready = "conditions: [{type: Ready, status: '%s', lastTransitionTime: @02:00}]";
+        assertThat(pod("", "", ready.formatted("True")).readySince()).isEqualTo(at("02:00"));
+        assertThat(pod("", "", ready.formatted("False")).readySince()).isNull();
+        assertThat(pod("", "", "phase: Pending").readySince()).isNull();
+    }
+
+    @Test
+    void aTerminatingPodEndsWithItsLastContainerButACrashedOneLivesOn() {
+        String status = "phase: Running, containerStatuses: [{state: {terminated: {finishedAt: @02:00}}}, {state: %s}]";
+        String ended = status.formatted("{terminated: {finishedAt: @03:00}}");
+        assertThat(pod("deletionTimestamp: @04:00", "", ended).life())
+                .isEqualTo(new Life(Instant.EPOCH, at("03:01"), true));
+        assertThat(pod("deletionTimestamp: @04:00", "", status.formatted("{running: {}}"))
+                        .life()
+                        .ended())
+                .isFalse();
+        assertThat(pod("", "", ended).life().ended()).isFalse();
+    }
+
+    @Test
+    void probePortsAreThoseOfProbesAndHooksInContainersThatKeepRunning() {
+        Pod pod = pod("", """
+                containers: [
+                  {ports: [{name: health, containerPort: 1}, {containerPort: 90}],
+                   livenessProbe: {httpGet: {port: health}}, readinessProbe: {tcpSocket: {port: 2}},
+                   startupProbe: {grpc: {port: 3}},
+                   lifecycle: {postStart: {httpGet: {port: 4}}, preStop: {httpGet: {port: 5}}}},
+                  {readinessProbe: {httpGet: {port: 15020}}, livenessProbe: {exec: {command: [ls]}},
+                   env: [{name: ISTIO_KUBE_APP_PROBERS, value: '{"/app-health/a/readyz": {"httpGet": {"port": 6}}}'}]},
+                  {env: [{name: ISTIO_KUBE_APP_PROBERS, value: '{"broken'}]}],
+                initContainers: [
+                  {restartPolicy: Always, readinessProbe: {httpGet: {port: 7}}},
+                  {readinessProbe: {httpGet: {port: 91}}}]
+                """, "");
+        assertThat(pod.probePorts()).containsExactlyInAnyOrder(1, 2, 3, 4, 5, 6, 7, 15020);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            ``                                                                 | 9090
+            prometheus.io/port: '8080'                                         | 8080 9090
+            prometheus.io/port: '81, 82', prometheus.io/scrape: 'true'         | 81 82 9090
+            prometheus.io/scrape: 'true'                                       | 70 8080 9090
+            prometheus.io/port: nonsense                                       | 9090
+            k8s.grafana.com/metrics.portName: http                             | 8080 9090
+            ad.datadoghq.com/web.checks: '{"url": "http://%%host%%:83/stats"}' | 83 9090
+            """)
+    void scrapePortsAreThoseMarkedByAnnotationOrName(String annotations, String ports) {
+        Pod pod = pod("annotations: {" + annotations + "}", """
+                containers: [{ports: [{name: http, containerPort: 8080}, {name: promo, containerPort: 70},
+                                      {name: http-metrics, containerPort: 9090}]}]
+                """, "");
+        assertThat(pod.scrapePorts()).map(String::valueOf).containsExactlyInAnyOrder(ports.split(" "));
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            true  | quay.io/prometheus/prometheus:v3 quay.io/prometheus-operator/prometheus-config-reloader:v1
+            true  | mirror.example:5000/otel/opentelemetry-collector-contrib@sha256:0a
+            true  | gcr.io/datadoghq/agent:7
+            true  | victoriametrics/vmagent
+            false | quay.io/prometheus/node-exporter:v1
+            false | shop/agent:1
+            false | shop/web:1 otel/opentelemetry-collector:1
+            """)
+    void aCollectorIsKnownByItsImages(boolean collector, String images) {
+        String containers = "containers: [{image: '" + images.replace(" ", "'}, {image: '") + "'}]";
+        assertThat(pod("", containers, "").collector()).isEqualTo(collector);
+    }
+
+    @Test
+    void aCollectorIsKnownByItsLabel() {
+        assertThat(pod("labels: {app.kubernetes.io/name: prometheus}", "", "").collector())
+                .isTrue();
+        assertThat(pod("labels: {app.kubernetes.io/name: prometheus-adapter}", "", "")
+                        .collector())
+                .isFalse();
+    }
+
+    @Test
+    void whatBypassesTheNodesSocketsSaysWhy() {
+        assertThat(pod("", "runtimeClassName: gvisor", "").unseenBecause()).contains("RuntimeClass gvisor");
+        assertThat(pod("labels: {kubevirt.io: virt-launcher}", "", "").unseenBecause())
+                .contains("KubeVirt");
+        assertThat(pod("", "containers: [{ports: [{containerPort: 9, protocol: SCTP}]}]", "")
+                        .unseenBecause())
+                .contains("SCTP");
+        assertThat(pod("", "runtimeClassName: nvidia", "").unseenBecause()).isEmpty();
+    }
+}
