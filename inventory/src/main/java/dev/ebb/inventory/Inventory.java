@@ -172,6 +172,11 @@ public final class Inventory {
         return network.target(address, port, protocol, time);
     }
 
+    /** Whether a Service, a pod's ports or its probes say that something listens at this address and port. */
+    public synchronized boolean serves(Address address, int port, Protocol protocol, Instant time) {
+        return network.serves(address, port, protocol, time);
+    }
+
     /** The pods that can take traffic now. */
     public synchronized List<Pod> runningPods() {
         return pods.values().stream().filter(Pod::running).toList();

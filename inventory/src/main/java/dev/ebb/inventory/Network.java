@@ -129,6 +129,19 @@ final class Network {
                 port);
     }
 
+    boolean serves(Address address, int port, Protocol protocol, Instant time) {
+        if (podAt(address, time) instanceof Pod pod) {
+            return pod.ports().stream().anyMatch(own -> own.number() == port && own.protocol() == protocol)
+                    || (protocol == Protocol.TCP && pod.probePorts().contains(port))
+                    || namespace(pod.namespace()).services.values().stream()
+                            .filter(service -> service.selects(pod))
+                            .flatMap(service -> service.ports().stream())
+                            .anyMatch(each -> each.protocol() == protocol && Backends.targetPort(each, pod) == port);
+        }
+        Target target = target(address, port, protocol, time);
+        return target.via() != null || target.pod() != null;
+    }
+
     private static Service.@Nullable Port port(Service service, int number, Protocol protocol, boolean onNode) {
         for (Service.Port port : service.ports()) {
             if ((onNode ? port.nodePort() : port.number()) == number && port.protocol() == protocol) {
