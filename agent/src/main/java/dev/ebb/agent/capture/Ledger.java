@@ -1,0 +1,78 @@
+package dev.ebb.agent.capture;
+
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.EnumMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Keeps account of what was read, skipped and lost. Times are nanoseconds since the epoch. */
+final class Ledger {
+    private record Stretch(long count, long from, long to) {
+        Stretch plus(Stretch other) {
+            return new Stretch(count + other.count, Math.min(from, other.from), Math.max(to, other.to));
+        }
+    }
+
+    private final Map<Skip, Long> skipped = new EnumMap<>(Skip.class);
+    private final Map<String, Stretch> losses = new LinkedHashMap<>();
+    private final List<String> warnings = new ArrayList<>();
+    private long packets;
+    private long first = Long.MAX_VALUE;
+    private long last;
+
+    static Instant instant(long nanos) {
+        return Instant.EPOCH.plusNanos(nanos);
+    }
+
+    void count(Frame frame) {
+        packets++;
+        if (frame.time != Frame.NO_TIME) {
+            first = Math.min(first, frame.time);
+            last = Math.max(last, frame.time);
+        }
+    }
+
+    long packets() {
+        return packets;
+    }
+
+    long first() {
+        return Math.min(first, last);
+    }
+
+    void skip(Skip reason, Frame frame) {
+        skipped.merge(reason, 1L, Long::sum);
+        if (reason.isLoss()) {
+            lose("packets were " + reason.description(), 1, frame.time, frame.time);
+        }
+    }
+
+    /** Adds to the loss with this detail, of which there may be only a few for each file. */
+    void lose(String detail, long count, long from, long to) {
+        losses.merge(detail, new Stretch(count, from, to), Stretch::plus);
+    }
+
+    void warn(String warning) {
+        warnings.add(warning);
+    }
+
+    Summary summary() {
+        List<Summary.Loss> all = new ArrayList<>();
+        losses.forEach((detail, stretch) ->
+                all.add(new Summary.Loss(detail, stretch.count, within(stretch.from), within(stretch.to))));
+        return new Summary(
+                packets,
+                instant(first()),
+                instant(last),
+                Collections.unmodifiableMap(skipped),
+                List.copyOf(warnings),
+                List.copyOf(all));
+    }
+
+    private Instant within(long time) {
+        return instant(Math.clamp(time, first(), last));
+    }
+}

@@ -1,0 +1,12 @@
+package dev.ebb.agent.capture;
+
+/**
+ * The sizes of the tables, which bound a replay's memory.
+ *
+ * @param legs how many pairs of sockets are followed at once; a translated connection takes one for each of its forms
+ * @param recent how many packets of each kind are remembered, to know their copies; a power of two
+ * @param fragments how many fragmented TCP segments may be incomplete at once
+ */
+record Limits(int legs, int recent, int fragments) {
+    static final Limits DEFAULT = new Limits(100_000, 1 << 16, 4096);
+}
