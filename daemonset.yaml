@@ -168,8 +168,8 @@ metadata:
   namespace: "ebb-system"
   labels: {app.kubernetes.io/name: ebb, app.kubernetes.io/component: controller}
 rules:
-  - {apiGroups: [""], resources: [secrets], resourceNames: [ebb-tls], verbs: [get, update]}
-  - {apiGroups: [""], resources: [configmaps], resourceNames: [ebb-ca], verbs: [get, update]}
+  - {apiGroups: [""], resources: [secrets], resourceNames: [ebb-tls], verbs: [get, patch]}
+  - {apiGroups: [""], resources: [configmaps], resourceNames: [ebb-ca], verbs: [get, patch]}
 ---
 # Source: ebb/templates/rbac-viewer.yaml
 # Bind this to whoever may reach the controller. It shows nothing by itself.

@@ -26,7 +26,7 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
 {{ include "ebb.metadata" (list "ebb-controller" "controller" .Release.Namespace) }}
 rules:
-  - {apiGroups: [""], resources: [secrets], resourceNames: [ebb-tls], verbs: [get, update]}
-  - {apiGroups: [""], resources: [configmaps], resourceNames: [ebb-ca], verbs: [get, update]}
+  - {apiGroups: [""], resources: [secrets], resourceNames: [ebb-tls], verbs: [get, patch]}
+  - {apiGroups: [""], resources: [configmaps], resourceNames: [ebb-ca], verbs: [get, patch]}
 ---
 {{ include "ebb.binding" (list . "Role" "ebb-controller" "controller") }}
