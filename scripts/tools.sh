@@ -14,6 +14,12 @@ die() {
   exit 1
 }
 
+# usage: skipped CHECK WHAT_IT_NEEDS
+skipped() {
+  [[ ${CI:-} != true ]] || die "$1 needs $2, and CI may not skip it"
+  echo "SKIPPED: $1 needs $2" >&2
+}
+
 have() { PATH=$PATH:/usr/sbin:/sbin command -v "$1" >/dev/null; }
 
 on_linux() { [[ $OSTYPE == linux* ]]; }
