@@ -76,8 +76,8 @@ public final class Api {
         return call(request(path, WHOLE).post(WHOLE, json(object)), patience, Api::tree);
     }
 
-    public Tree put(String path, Map<String, ?> object) throws IOException {
-        return call(request(path, WHOLE).put(WHOLE, json(object)), patience, Api::tree);
+    public Tree patch(String path, Map<String, ?> changes) throws IOException {
+        return call(request(path, WHOLE).patch("application/merge-patch+json", json(changes)), patience, Api::tree);
     }
 
     /** Reads a response while it arrives. It may be silent for {@code quiet} longer than usual. */

@@ -96,7 +96,7 @@ public record Tree(@Nullable Object value) {
         };
     }
 
-    Map<String, Tree> children(String... path) {
+    public Map<String, Tree> children(String... path) {
         Map<String, Tree> children = new HashMap<>();
         if (at(path).value instanceof Map<?, ?> fields) {
             fields.forEach((name, child) -> children.put(name.toString(), new Tree(child)));

@@ -1,0 +1,159 @@
+package dev.ebb.controller.trust;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import com.google.common.collect.Maps;
+import dev.ebb.inventory.kube.Api;
+import dev.ebb.inventory.kube.Installation;
+import dev.ebb.inventory.kube.Kube;
+import dev.ebb.inventory.kube.Outage;
+import dev.ebb.inventory.kube.Refusal;
+import dev.ebb.inventory.kube.Tree;
+import dev.ebb.wire.Failure;
+import io.grpc.ServerCredentials;
+import io.grpc.TlsServerCredentials;
+import io.grpc.util.AdvancedTlsX509KeyManager;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.cert.X509Certificate;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.Base64;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Keeps the controller's certificate current, and its authorities published. Replicas share Ebb's own through a Secret,
+ * where the API server lets only the first of two writes through.
+ */
+final class Certificates {
+    private static final Logger log = LoggerFactory.getLogger(Certificates.class);
+
+    private final Api api;
+    private final Installation installation;
+    private final @Nullable Path directory;
+    private final InstantSource clock;
+    private final AdvancedTlsX509KeyManager keys = new AdvancedTlsX509KeyManager();
+    private final Outage outage = new Outage(log, "keep the certificate current", Duration.ofSeconds(10));
+    private List<X509Certificate> served = List.of();
+
+    /** With a {@code directory}, the certificate is the user's. */
+    Certificates(Api api, Installation installation, @Nullable Path directory, InstantSource clock) {
+        this.api = api;
+        this.installation = installation;
+        this.directory = directory;
+        this.clock = clock;
+    }
+
+    ServerCredentials credentials() {
+        return TlsServerCredentials.newBuilder().keyManager(keys).build();
+    }
+
+    /** Waits out an outage of the API server, and throws a {@link Failure} for what only the user can mend. */
+    void awaitFirst() throws InterruptedException {
+        while (true) {
+            try {
+                update();
+                return;
+            } catch (IOException e) {
+                if (e instanceof Refusal refusal && (refusal.isForbidden() || refusal.isNotFound())) {
+                    throw new Failure(
+                            "can't set up TLS: " + Kube.cause(e) + "; is Ebb's chart installed in the namespace "
+                                    + installation.namespace() + "?",
+                            e);
+                }
+                Thread.sleep(outage.failed(Kube.cause(e)));
+            }
+        }
+    }
+
+    /** Goes on with the certificate in hand if there is no better one. */
+    void refresh() {
+        try {
+            update();
+        } catch (IOException | RuntimeException e) {
+            if (!Thread.currentThread().isInterrupted()) {
+                outage.failed(e instanceof Failure ? String.valueOf(e.getMessage()) : Kube.cause(e));
+            }
+        }
+    }
+
+    private void update() throws IOException {
+        Credential credential = directory == null ? own() : supplied(directory);
+        String authorities = Pem.text(credential.authorities());
+        if (!credential.chain().equals(served)) {
+            served = credential.chain();
+            keys.updateIdentityCredentials(served.toArray(X509Certificate[]::new), credential.key());
+            log.info(
+                    "Serving a certificate for {} that lasts until {}", installation.serverName(), credential.expiry());
+        }
+        change(installation.authoritiesPath(), data -> {
+            Map<String, String> published = new HashMap<>(data);
+            published.put(Credential.AUTHORITIES, authorities);
+            return published;
+        });
+        outage.over();
+    }
+
+    private Credential own() throws IOException {
+        Map<String, String> secret = change(installation.secretPath(), data -> {
+            Map<String, String> files = Issuer.renew(decode(data), installation.serverName(), clock.instant());
+            return Map.copyOf(
+                    Maps.transformValues(files, text -> Base64.getEncoder().encodeToString(text.getBytes(ISO_8859_1))));
+        });
+        return Credential.of(decode(secret), installation.serverName(), clock.instant());
+    }
+
+    private static Map<String, String> decode(Map<String, String> secret) {
+        return Maps.transformValues(
+                secret, text -> new String(Base64.getDecoder().decode(text), ISO_8859_1));
+    }
+
+    private Credential supplied(Path directory) {
+        try {
+            Map<String, String> files = new HashMap<>();
+            for (String name : List.of(Credential.CHAIN, Credential.KEY, Credential.AUTHORITIES)) {
+                if (!name.equals(Credential.AUTHORITIES) || Files.exists(directory.resolve(name))) {
+                    files.put(name, Files.readString(directory.resolve(name), ISO_8859_1));
+                }
+            }
+            return Credential.of(files, installation.serverName(), clock.instant());
+        } catch (IOException e) {
+            throw new Failure("the certificate in " + directory + " can't be used: " + Kube.cause(e), e);
+        }
+    }
+
+    private interface Change {
+        Map<String, String> apply(Map<String, String> data) throws IOException;
+    }
+
+    /** Changes the data of a Secret or a ConfigMap, starting again if another replica gets there first. */
+    private Map<String, String> change(String path, Change change) throws IOException {
+        for (int attempt = 1; ; attempt++) {
+            Tree object = api.get(path);
+            Map<String, String> data = Maps.transformValues(object.children("data"), Tree::text);
+            Map<String, String> wanted = change.apply(data);
+            try {
+                if (!wanted.equals(data)) {
+                    api.patch(
+                            path,
+                            Map.of(
+                                    "metadata",
+                                    Map.of("resourceVersion", object.text("metadata", "resourceVersion")),
+                                    "data",
+                                    wanted));
+                }
+                return wanted;
+            } catch (Refusal e) {
+                if (!e.isConflict() || attempt == 3) {
+                    throw e;
+                }
+            }
+        }
+    }
+}

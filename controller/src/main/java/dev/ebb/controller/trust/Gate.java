@@ -1,0 +1,121 @@
+package dev.ebb.controller.trust;
+
+import dev.ebb.inventory.kube.Api;
+import dev.ebb.inventory.kube.Installation;
+import dev.ebb.wire.Bearer;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.grpc.Context;
+import io.grpc.Contexts;
+import io.grpc.Metadata;
+import io.grpc.ServerCall;
+import io.grpc.ServerCallHandler;
+import io.grpc.ServerCredentials;
+import io.grpc.ServerInterceptor;
+import io.grpc.Status;
+import io.grpc.StatusRuntimeException;
+import io.grpc.health.v1.HealthGrpc;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** Serves TLS, and lets a call through only with a token. A service then asks for the right that the call needs. */
+public final class Gate implements ServerInterceptor, AutoCloseable {
+    private static final Context.Key<Visit<?, ?>> VISIT = Context.key("visit");
+    private static final Duration ROUND = Duration.ofSeconds(15);
+
+    private final Certificates certificates;
+    private final Reviews reviews;
+    private final Set<Visit<?, ?>> visits = ConcurrentHashMap.newKeySet();
+    private final ScheduledExecutorService timer = Executors.newScheduledThreadPool(
+            2, Thread.ofPlatform().daemon().name("trust").factory());
+
+    /** Returns once a certificate is in hand: the user's from {@code directory}, or else Ebb's own. */
+    public static Gate open(KubernetesClient client, Installation installation, @Nullable Path directory)
+            throws InterruptedException {
+        return new Gate(client, installation, directory, InstantSource.system(), ROUND);
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // Neither task throws.
+    Gate(
+            KubernetesClient client,
+            Installation installation,
+            @Nullable Path directory,
+            InstantSource clock,
+            Duration round)
+            throws InterruptedException {
+        Api api = new Api(client, Duration.ofSeconds(10));
+        reviews = new Reviews(api, clock);
+        certificates = new Certificates(api, installation, directory, clock);
+        certificates.awaitFirst();
+        long millis = round.toMillis();
+        timer.scheduleWithFixedDelay(certificates::refresh, millis, millis, TimeUnit.MILLISECONDS);
+        timer.scheduleWithFixedDelay(
+                () -> visits.forEach(visit -> Thread.startVirtualThread(visit::recheck)),
+                millis,
+                millis,
+                TimeUnit.MILLISECONDS);
+    }
+
+    public ServerCredentials credentials() {
+        return certificates.credentials();
+    }
+
+    @Override
+    public <Q, A> ServerCall.Listener<Q> interceptCall(
+            ServerCall<Q, A> call, Metadata headers, ServerCallHandler<Q, A> next) {
+        if (call.getMethodDescriptor()
+                .getFullMethodName()
+                .equals(HealthGrpc.getCheckMethod().getFullMethodName())) {
+            return next.startCall(call, headers);
+        }
+        try {
+            String token = Bearer.tokenIn(headers)
+                    .orElseThrow(() -> Status.UNAUTHENTICATED
+                            .withDescription("the call needs the header 'authorization: Bearer TOKEN'")
+                            .asRuntimeException());
+            reviews.caller(token);
+            Visit<Q, A> visit = new Visit<>(call, reviews, token);
+            ServerCall.Listener<Q> service =
+                    Contexts.interceptCall(Context.current().withValue(VISIT, visit), visit, headers, next);
+            visits.add(visit);
+            return visit.listen(service, () -> visits.remove(visit));
+        } catch (StatusRuntimeException e) {
+            call.close(e.getStatus(), new Metadata());
+            return new ServerCall.Listener<>() {};
+        }
+    }
+
+    /** Throws a status unless the current call is from the agent of this node. */
+    public void requireNode(String node) {
+        Caller caller = VISIT.get().require(Right.REPORT);
+        if (caller.node().isEmpty() || !caller.node().equals(node)) {
+            throw Status.PERMISSION_DENIED
+                    .withDescription(
+                            caller.node().isEmpty()
+                                    ? "the token is not that of a pod on a node, so it can report for none"
+                                    : "the token can report only for the node " + caller.node())
+                    .asRuntimeException();
+        }
+    }
+
+    /** Throws a status unless the current call may read this namespace or, if it is empty, all of them. */
+    public void requireRead(String namespace) {
+        if (!namespace.isEmpty() && !Installation.isNamespace(namespace)) {
+            throw Status.INVALID_ARGUMENT
+                    .withDescription("the filter's namespace is not a valid name")
+                    .asRuntimeException();
+        }
+        VISIT.get().require(Right.read(namespace));
+    }
+
+    @Override
+    public void close() {
+        timer.shutdownNow();
+    }
+}

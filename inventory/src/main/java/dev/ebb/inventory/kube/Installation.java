@@ -1,0 +1,51 @@
+package dev.ebb.inventory.kube;
+
+import dev.ebb.wire.Failure;
+import java.io.IOException;
+
+/** The names of Ebb's own objects in the namespace where it is installed. The chart has the same. */
+public record Installation(String namespace) {
+    public static final String DEFAULT_NAMESPACE = "ebb-system";
+
+    /** A token for this audience is worth nothing to the API server, so a controller can't misuse it. */
+    public static final String AUDIENCE = "ebb";
+
+    static final String VIEWER = "ebb-viewer";
+    static final String CONTROLLERS = "app.kubernetes.io/name=ebb,app.kubernetes.io/component=controller";
+    static final int PORT = 7447;
+
+    public Installation {
+        if (!isNamespace(namespace)) {
+            throw new Failure("'" + namespace + "' is not the name of a namespace");
+        }
+    }
+
+    public static boolean isNamespace(String name) {
+        return name.matches("[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?");
+    }
+
+    /** The name in the controller's certificate, by whatever address it is reached. */
+    public String serverName() {
+        return "ebb-controller." + namespace + ".svc";
+    }
+
+    public String secretPath() {
+        return Api.path(namespace, "secrets", "ebb-tls");
+    }
+
+    /** The ConfigMap whose {@code ca.crt} clients trust. */
+    public String authoritiesPath() {
+        return Api.path(namespace, "configmaps", "ebb-ca");
+    }
+
+    /** A call that failed, with the cure. {@code task} completes "can't ...". */
+    Failure failure(String task, IOException cause) {
+        String cure = "";
+        if (cause instanceof Refusal refusal && refusal.isForbidden()) {
+            cure = "; ask to be bound to the role ebb-connect in " + namespace;
+        } else if (cause instanceof Refusal refusal && refusal.isNotFound()) {
+            cure = "; install Ebb, or pass --system-namespace if it is not in " + namespace;
+        }
+        return new Failure("can't " + task + ": " + Kube.cause(cause) + cure, cause);
+    }
+}
