@@ -77,7 +77,7 @@ public final class ClusterFile {
                         + (e.getLocation() == null
                                 ? ""
                                 : " at line " + e.getLocation().getLineNr())
-                        + ": " + e.getOriginalMessage().replaceFirst("(?s) \\(start marker.*", "");
+                        + ": " + e.getOriginalMessage().replaceFirst("(?s)( \\(start marker|: enable `).*", "");
         };
     }
 
@@ -91,6 +91,11 @@ public final class ClusterFile {
         String name = object.text("metadata", "name");
         if (kind.isEmpty()) {
             throw new IllegalArgumentException("an object with no kind, named '" + name + "'; is it cut short?");
+        }
+        for (Kind known : Kind.values()) {
+            if (!kind.equals(known.title) && kind.equalsIgnoreCase(known.title)) {
+                throw new IllegalArgumentException("the kind '" + kind + "'; write it as " + known.title);
+            }
         }
         Entry entry;
         try {

@@ -161,6 +161,7 @@ class ClusterFileTest {
                 Arguments.of("{\"items\": [\n{\"kind\": \"Pod\"", "at line 2: Unexpected end-of-input"),
                 Arguments.of("ab\2\0\4\0", "is not text"),
                 Arguments.of("metadata: {name: a}", "no kind"),
+                Arguments.of("{kind: pod, metadata: {name: a}}", "write it as Pod"),
                 Arguments.of("kind: Pod", "a Pod with no metadata.name"),
                 Arguments.of("{kind: Pod, metadata: {name: a}, status: {podIP: 10.0.0}}", "Pod 'a': '10.0.0' is not"),
                 Arguments.of("{kind: Pod, metadata: {name: a}, status: {startTime: noon}}", "startTime 'noon'"),
