@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: (BSD-2-Clause OR GPL-2.0-only)
 //
 // Ebb's probe: socket hooks on a cgroup that count traffic by edge. No event leaves the kernel, and
-// every hook lets the packet or the call pass. They are attached in the order in which they stand
-// here, so that whatever one of them starts to follow, those above it see end.
+// every hook lets the packet or the call pass.
 #include "tcp.h"
 #include "udp.h"
 

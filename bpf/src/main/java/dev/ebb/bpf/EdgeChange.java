@@ -1,0 +1,18 @@
+package dev.ebb.bpf;
+
+/**
+ * What happened on an edge since the poll before. Times are on {@link System#nanoTime}'s clock, and may be a timer
+ * tick early.
+ *
+ * @param open negative if more connections closed than opened
+ * @param lastSeenNanos 0 if it has had no attempt and no payload, as on an older connection that is only kept alive
+ */
+public record EdgeChange(
+        EdgeKey key,
+        long connections,
+        long failed,
+        long open,
+        long bytesToServer,
+        long bytesToClient,
+        long firstSeenNanos,
+        long lastSeenNanos) {}
