@@ -14,7 +14,7 @@ struct address {
 
 struct edge_key {
     __u64 cgroup;        // of the socket that was seen
-    __u64 origin_cgroup; // of the client's socket, for loopback and for the kubelet; else 0
+    __u64 origin_cgroup; // of the client's socket, if this is the server's and that is on this node
     struct address client;
     struct address server;
     __u16 port; // the server's, in host order

@@ -20,7 +20,8 @@ struct origin {
     __u64 kubelet;
 };
 
-// Hands a client's identity to the server's socket on the same node. A miss makes the call count as use.
+// Hands a client's identity to the server's socket on the same node, whatever NAT lies between them.
+// Entries for servers elsewhere age out. A miss makes the call count as use.
 struct {
     __uint(type, BPF_MAP_TYPE_LRU_HASH);
     __uint(max_entries, 16384); // each CPU may hold 128 free entries, and there may be 96 CPUs
@@ -136,10 +137,8 @@ static __always_inline void tcp_connected(struct bpf_sock_ops *ops, struct bpf_s
     // What has been acknowledged is the SYN, and any payload that it carried.
     __u32 acked = ops->bytes_acked;
     struct handshake handshake = {ops->snd_una - (acked ? acked - 1 : 0), ops->rcv_nxt};
-    if (state->key.kubelet || stays_in_netns(&state->key)) {
-        struct origin origin = {state->key.cgroup, state->key.kubelet};
-        bpf_map_update_elem(&origins, &handshake, &origin, BPF_ANY);
-    }
+    struct origin origin = {state->key.cgroup, state->key.kubelet};
+    bpf_map_update_elem(&origins, &handshake, &origin, BPF_ANY);
     count_open(state, handshake.client_seq, handshake.server_seq);
 }
 

@@ -16,7 +16,7 @@ import java.nio.ByteOrder;
  *
  * @param serverSide whether it was seen on the server's socket rather than the client's
  * @param cgroup the id of that socket's cgroup, which is its directory's inode; 0 if it is not known
- * @param originCgroup the id of the client's cgroup, for loopback and for the kubelet; else 0
+ * @param originCgroup on the server's side, the id of the client's cgroup if the probe saw that end too; else 0
  * @param kubelet whether the client's process has the kubelet's name
  */
 public record EdgeKey(
