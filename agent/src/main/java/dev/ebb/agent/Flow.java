@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param side whose socket it was seen on; a capture reports each connection once, as {@code SERVER}
  * @param cgroup the id of that socket's cgroup, or 0
- * @param originCgroup the id of the client's cgroup, or 0; known for loopback and for the kubelet
+ * @param originCgroup the id of the client's cgroup, if this is the server's side and both are on one node; else 0
  * @param kubelet whether the client looks like the kubelet; the port decides whether that makes it a probe
  * @param dialled where the client sent its packets, if a capture shows that they were translated on the way
  */

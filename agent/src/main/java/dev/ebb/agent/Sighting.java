@@ -2,12 +2,15 @@ package dev.ebb.agent;
 
 import dev.ebb.wire.Counts;
 import java.time.Instant;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What happened on a flow since its last sighting. Its addresses are named as of {@code last}.
  *
  * @param change what to add to the totals
  * @param first the flow's first activity, or any later one up to the first in this sighting
- * @param last the flow's latest connection attempt or payload, on the source's clock; a close does not move it
+ * @param last the flow's latest connection attempt or payload, on the source's clock; a close does not move it.
+ *     Null if it has had neither.
  */
-public record Sighting(Flow flow, Counts change, Instant first, Instant last) {}
+public record Sighting(
+        Flow flow, Counts change, Instant first, @Nullable Instant last) {}

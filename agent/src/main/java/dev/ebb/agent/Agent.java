@@ -1,0 +1,194 @@
+package dev.ebb.agent;
+
+import dev.ebb.agent.LocalPods.LocalPod;
+import dev.ebb.inventory.Inventory;
+import dev.ebb.v1.Gap;
+import dev.ebb.v1.Heartbeat;
+import dev.ebb.v1.Hello;
+import dev.ebb.v1.ReportRequest;
+import dev.ebb.v1.ReportResponse;
+import dev.ebb.wire.Counts;
+import dev.ebb.wire.Times;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Queue;
+import java.util.UUID;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Takes a source's sightings, names them, keeps their totals, and makes reports of them. Any thread may call it. */
+public final class Agent implements Consumer<Sighting> {
+    /** The name of a node that was given none. */
+    public static final String UNNAMED_NODE = "localhost";
+
+    private static final int EDGES_PER_REPORT = 500;
+
+    private final Hello hello;
+    private final Inventory inventory;
+    private final Cgroups cgroups;
+    private final InstantSource clock;
+    private final Resolver resolver;
+    private final EdgeTable table;
+    private final Coverage coverage = new Coverage();
+    private final List<Feed> feeds = new ArrayList<>();
+    private List<LocalPod> pods = List.of();
+
+    /**
+     * An agent for a source that knows no cgroups.
+     *
+     * @param clock the source's own
+     * @param maxEdges past this many, the edges that have been quiet longest are dropped, stored or not
+     */
+    public Agent(String node, Inventory inventory, InstantSource clock, int maxEdges) {
+        this(node, inventory, clock, maxEdges, Cgroups.NONE);
+    }
+
+    Agent(String node, Inventory inventory, InstantSource clock, int maxEdges, Cgroups cgroups) {
+        this.hello = Hello.newBuilder()
+                .setNode(node)
+                .setRun(UUID.randomUUID().toString())
+                .build();
+        this.inventory = inventory;
+        this.cgroups = cgroups;
+        this.clock = clock;
+        this.resolver = new Resolver(inventory, cgroups, node);
+        this.table = new EdgeTable(maxEdges, entry -> {
+            coverage.forgot(entry);
+            feeds.forEach(feed -> feed.forgot(entry));
+        });
+    }
+
+    public Hello hello() {
+        return hello;
+    }
+
+    @Override
+    public synchronized void accept(Sighting sighting) {
+        if (resolver.isEcho(sighting.flow())) {
+            if (sighting.change().failed() == 0) {
+                return;
+            }
+            Counts failed = Counts.ZERO.withFailed(sighting.change().failed());
+            sighting = new Sighting(sighting.flow(), failed, sighting.first(), sighting.last());
+        }
+        EdgeName name = table.nameOfClosing(sighting);
+        if (name == null) {
+            name = resolver.name(sighting.flow(), sighting.last() instanceof Instant last ? last : sighting.first());
+        }
+        table.add(sighting, name, clock.instant());
+    }
+
+    /**
+     * Vouches that all traffic of the node's pods between two times has been accepted, or declared lost. Without this,
+     * nothing that the agent reports can make a workload idle.
+     */
+    public synchronized void observed(Instant from, Instant to) {
+        coverage.observed(from, to);
+        pods = LocalPods.of(inventory, cgroups, hello.getNode());
+    }
+
+    /** Declares a gap. {@code detail} gives the cause and the cure, and is the same for each loss of one cause. */
+    public synchronized void lose(Gap.Kind kind, long count, Instant from, Instant to, String detail) {
+        coverage.lose(kind, count, from, to, detail);
+    }
+
+    /** Drops the quiet edges up to a revision, which every controller has stored. */
+    public synchronized void expire(long storedRevision) {
+        table.expire(storedRevision, clock.instant());
+    }
+
+    /** Grows with each change to an edge. */
+    public synchronized long revision() {
+        return table.revision();
+    }
+
+    synchronized int edges() {
+        return table.size();
+    }
+
+    /** Starts a stream of reports, the first of which hold everything. */
+    public synchronized Feed feed() {
+        Feed feed = new Feed();
+        feeds.add(feed);
+        return feed;
+    }
+
+    /** One controller's place in the agent's state. Reports are made as they are sent, so none is ever queued. */
+    public final class Feed implements AutoCloseable {
+        private final Queue<Long> forgotten = new ArrayDeque<>();
+        private long sentRevision;
+        private @Nullable List<LocalPod> sentPods;
+        private @Nullable ReportResponse response;
+        private Instant respondedAt = Instant.MIN;
+
+        private Feed() {}
+
+        private void forgot(EdgeTable.Entry entry) {
+            if (entry.id <= sentRevision) { // an id is the edge's first revision
+                forgotten.add(entry.id);
+            }
+        }
+
+        public void accept(ReportResponse response) {
+            synchronized (Agent.this) {
+                this.response = response;
+                respondedAt = clock.instant();
+            }
+        }
+
+        /** The next report. It has a heartbeat once the controller is up to date. */
+        public ReportRequest next() {
+            synchronized (Agent.this) {
+                Instant now = clock.instant();
+                ReportRequest.Builder report = ReportRequest.newBuilder();
+                while (!forgotten.isEmpty()) {
+                    if (report.getForgottenEdgesCount() == 100 * EDGES_PER_REPORT) {
+                        return report.build();
+                    }
+                    report.addForgottenEdges(forgotten.remove());
+                }
+                for (EdgeTable.Entry entry : table.changedAfter(sentRevision)) {
+                    if (report.getEdgesCount() == EDGES_PER_REPORT) {
+                        return report.build();
+                    }
+                    report.addEdges(entry.report(now));
+                    sentRevision = entry.revision;
+                }
+                return report.setHeartbeat(heartbeat(now)).build();
+            }
+        }
+
+        private Heartbeat.Builder heartbeat(Instant now) {
+            Heartbeat.Builder heartbeat = coverage.heartbeat(now).setRevision(table.revision());
+            if (response != null) {
+                heartbeat.setEcho(response.getTime()).setEchoAge(Times.age(respondedAt, now));
+            }
+            if (!pods.equals(sentPods)) {
+                Instant coveredFrom = coverage.from() instanceof Instant from ? from : now;
+                Heartbeat.Pods.Builder all = heartbeat.getPodsBuilder();
+                pods.forEach(pod -> all.addPods(pod.report(coveredFrom, now)));
+                sentPods = pods;
+            }
+            return heartbeat;
+        }
+
+        /** Hands over reports until the controller is up to date. */
+        public void drain(Consumer<ReportRequest> controller) {
+            ReportRequest report;
+            do {
+                report = next();
+                controller.accept(report);
+            } while (!report.hasHeartbeat());
+        }
+
+        @Override
+        public void close() {
+            synchronized (Agent.this) {
+                feeds.remove(this);
+            }
+        }
+    }
+}

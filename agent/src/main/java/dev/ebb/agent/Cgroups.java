@@ -1,0 +1,25 @@
+package dev.ebb.agent;
+
+import org.jspecify.annotations.Nullable;
+
+/** Which pod each cgroup belongs to. */
+interface Cgroups {
+    /** For a capture. */
+    Cgroups NONE = new Cgroups() {
+        @Override
+        public @Nullable String podOf(long cgroup) {
+            return null;
+        }
+
+        @Override
+        public boolean hasPod(String uid) {
+            return false;
+        }
+    };
+
+    /** The UID of the cgroup's pod; empty if it is no pod's, and null if the cgroup is not known. */
+    @Nullable
+    String podOf(long cgroup);
+
+    boolean hasPod(String uid);
+}

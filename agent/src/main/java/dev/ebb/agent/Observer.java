@@ -1,0 +1,113 @@
+package dev.ebb.agent;
+
+import dev.ebb.bpf.EdgeChange;
+import dev.ebb.bpf.EdgeKey;
+import dev.ebb.bpf.Probe;
+import dev.ebb.inventory.Address;
+import dev.ebb.inventory.Inventory;
+import dev.ebb.v1.EdgeReport.Side;
+import dev.ebb.v1.Gap;
+import dev.ebb.v1.Protocol;
+import dev.ebb.wire.Counts;
+import dev.ebb.wire.SteadyClock;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** An agent fed by the kernel. Counting starts when it is made; names are needed only from the first step. */
+public final class Observer implements AutoCloseable {
+    /** How often to {@link #step}. */
+    public static final Duration INTERVAL = Duration.ofSeconds(1);
+
+    /** Received payload is counted when it is acknowledged, which Linux delays by at most this. */
+    public static final Duration ACK_DELAY = Duration.ofMillis(200);
+
+    private static final Logger LOG = LoggerFactory.getLogger(Observer.class);
+    private static final Duration WARN_EVERY = Duration.ofMinutes(10);
+
+    private final SteadyClock clock = new SteadyClock();
+    private final Probe probe;
+    private final Instant attachedAt;
+    private final CgroupTree cgroups;
+    private final Agent agent;
+    private Probe.Losses losses = new Probe.Losses(0, 0);
+    private Instant steppedAt;
+    private Instant warnedAt = Instant.MIN;
+
+    /** Throws a {@link dev.ebb.bpf.ProbeFailure} if the probe can't be attached. */
+    public Observer(Path cgroup, int maxEdges, String node, Inventory inventory) {
+        probe = Probe.attach(cgroup, maxEdges);
+        attachedAt = steppedAt = clock.instant();
+        cgroups = new CgroupTree(cgroup);
+        // Room for a second table's worth, to ride out a controller's absence.
+        agent = new Agent(node, inventory, clock, 2 * maxEdges + 1024, cgroups);
+    }
+
+    public Agent agent() {
+        return agent;
+    }
+
+    /** Moves what the kernel has counted into the agent. */
+    public void step() {
+        long nanos = System.nanoTime();
+        Instant now = clock.at(nanos);
+        cgroups.step(now);
+        probe.poll(nanos, change -> agent.accept(sighting(change)));
+
+        Probe.Losses total = probe.losses();
+        declare(
+                Gap.Kind.FOLDED,
+                total.folded() - losses.folded(),
+                now,
+                "the kernel's table is full, so remote addresses are folded together: raise --max-edges");
+        declare(
+                Gap.Kind.LOST,
+                total.lost() - losses.lost(),
+                now,
+                "the kernel had no room to count some traffic: raise --max-edges, or the agent's memory limit");
+        losses = total;
+        agent.observed(attachedAt, now.minus(ACK_DELAY));
+        steppedAt = now;
+    }
+
+    private void declare(Gap.Kind kind, long count, Instant now, String detail) {
+        if (count == 0) {
+            return;
+        }
+        agent.lose(kind, count, steppedAt, now, detail);
+        if (warnedAt.plus(WARN_EVERY).isBefore(now)) {
+            warnedAt = now;
+            LOG.warn(detail);
+        }
+    }
+
+    private Sighting sighting(EdgeChange change) {
+        EdgeKey key = change.key();
+        return new Sighting(
+                new Flow(
+                        key.serverSide() ? Side.SERVER : Side.CLIENT,
+                        key.cgroup(),
+                        key.originCgroup(),
+                        key.kubelet(),
+                        new Address(key.clientHigh(), key.clientLow()),
+                        new Address(key.serverHigh(), key.serverLow()),
+                        key.port(),
+                        key.tcp() ? Protocol.TCP : Protocol.UDP,
+                        null),
+                new Counts(
+                        change.connections(),
+                        change.failed(),
+                        change.open(),
+                        change.bytesToServer(),
+                        change.bytesToClient()),
+                clock.at(change.firstSeenNanos()),
+                change.lastSeenNanos() == 0 ? null : clock.at(change.lastSeenNanos()));
+    }
+
+    @Override
+    public void close() {
+        probe.close();
+    }
+}
