@@ -1,0 +1,43 @@
+package dev.ebb.controller;
+
+import dev.ebb.inventory.Address;
+import dev.ebb.v1.Edge;
+import dev.ebb.v1.EdgeReport;
+import dev.ebb.v1.Peer;
+import dev.ebb.v1.Protocol;
+import dev.ebb.v1.Via;
+import org.jspecify.annotations.Nullable;
+
+/** Who called whom, as far as an agent could say. */
+record Call(
+        boolean serverSide,
+        End client,
+        End server,
+        int port,
+        Protocol protocol,
+        Edge.Class edgeClass,
+        @Nullable Via via,
+        boolean kubelet) {
+
+    record End(Address address, @Nullable Peer peer, String pod) {
+        static End of(EdgeReport.End end) {
+            return new End(
+                    end.getAddress().isEmpty() ? Address.FOLDED : Address.parse(end.getAddress()),
+                    end.hasPeer() ? end.getPeer() : null,
+                    end.getPod());
+        }
+    }
+
+    static Call of(EdgeReport report) {
+        return new Call(
+                report.getSide() == EdgeReport.Side.SERVER,
+                End.of(report.getClient()),
+                End.of(report.getServer()),
+                report.getPort(),
+                report.getProtocol(),
+                // A class that a later agent knows and this controller does not is use, like all that is in doubt.
+                report.getClass_() == Edge.Class.UNRECOGNIZED ? Edge.Class.USE : report.getClass_(),
+                report.hasVia() ? report.getVia() : null,
+                report.getKubelet());
+    }
+}

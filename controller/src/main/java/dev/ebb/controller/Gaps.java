@@ -1,0 +1,100 @@
+package dev.ebb.controller;
+
+import dev.ebb.v1.Gap;
+import dev.ebb.wire.Times;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.SequencedMap;
+import java.util.function.Consumer;
+
+/** The gaps within the retention, the latest {@value #MAX} at most. */
+final class Gaps {
+    static final int MAX = 1_000;
+
+    private static final Duration ONE_GAP = Duration.ofMinutes(1);
+
+    private final Changes changes;
+    private final Consumer<Gap> events;
+    private final SequencedMap<String, Gap> gaps = new LinkedHashMap<>();
+    private String ownId = "";
+    private Instant droppedUpTo = Instant.MIN;
+
+    Gaps(Changes changes, Consumer<Gap> events) {
+        this.changes = changes;
+        this.events = events;
+    }
+
+    static Gap of(Gap.Kind kind, String node, Instant from, Instant to, long count, String detail) {
+        return Gap.newBuilder()
+                .setKind(kind)
+                .setNode(node)
+                .setFrom(Times.proto(Times.earlier(from, to)))
+                .setTo(Times.proto(to))
+                .setCount(count)
+                .setDetail(detail)
+                .build();
+    }
+
+    void restore(Saved.GapRow row) {
+        gaps.put(row.id(), row.gap());
+    }
+
+    /** Records a gap, or that the one with this id has grown. Its start stays as first recorded. */
+    void record(String id, Gap gap) {
+        if (Times.instant(gap.getTo()).isBefore(droppedUpTo.plusSeconds(1)) && !gaps.containsKey(id)) {
+            return; // every heartbeat repeats the agent's latest losses, however old
+        }
+        if (gaps.get(id) instanceof Gap known) {
+            if (gap.getCount() <= known.getCount()) {
+                return;
+            }
+            gap = gap.toBuilder().setFrom(known.getFrom()).build();
+        }
+        gaps.putLast(id, gap);
+        changes.gaps.put(id, new Saved.GapRow(id, gap));
+        if (gaps.size() > MAX) {
+            drop(gaps.firstEntry().getKey());
+        }
+        events.accept(gap);
+    }
+
+    /** Counts one event in a gap of the controller's own. */
+    void extend(Gap.Kind kind, Instant now, String detail) {
+        Gap known = gaps.get(ownId);
+        if (known == null
+                || known.getKind() != kind
+                || Times.instant(known.getTo()).plus(ONE_GAP).isBefore(now)) {
+            ownId = "controller " + now;
+            record(ownId, of(kind, "", now, now, 1, detail));
+        } else {
+            // Consumers were told when it began; telling them of each event would flood them.
+            Gap grown = known.toBuilder()
+                    .setTo(Times.proto(now))
+                    .setCount(known.getCount() + 1)
+                    .build();
+            gaps.put(ownId, grown);
+            changes.gaps.put(ownId, new Saved.GapRow(ownId, grown));
+        }
+    }
+
+    void expire(Instant cutoff) {
+        for (String id : List.copyOf(gaps.keySet())) {
+            if (gaps.get(id) instanceof Gap gap && Times.instant(gap.getTo()).isBefore(cutoff)) {
+                drop(id);
+            }
+        }
+    }
+
+    private void drop(String id) {
+        if (gaps.remove(id) instanceof Gap gap) {
+            droppedUpTo = Times.later(droppedUpTo, Times.instant(gap.getTo()));
+            changes.gaps.remove(id);
+        }
+    }
+
+    List<Gap> all() {
+        return List.copyOf(gaps.values());
+    }
+}

@@ -1,0 +1,30 @@
+package dev.ebb.controller;
+
+import dev.ebb.v1.Edge;
+import dev.ebb.v1.Peer;
+import dev.ebb.v1.Protocol;
+import dev.ebb.v1.Via;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An edge as one of its sides sees it. The map keeps the two sides apart, and {@link Join} makes edges of them.
+ *
+ * @param candidates the backends, if the server is a Service that had several
+ */
+record Half(
+        boolean serverSide,
+        Peer client,
+        Peer server,
+        int port,
+        Protocol protocol,
+        Edge.Class edgeClass,
+        @Nullable Via via,
+        List<Candidate> candidates) {
+
+    record Candidate(Peer workload, int port) {}
+
+    Half between(Peer otherClient, Peer otherServer, int otherPort) {
+        return new Half(serverSide, otherClient, otherServer, otherPort, protocol, edgeClass, via, candidates);
+    }
+}

@@ -1,0 +1,106 @@
+package dev.ebb.controller;
+
+import dev.ebb.inventory.Address;
+import dev.ebb.inventory.Inventory;
+import dev.ebb.inventory.Pod;
+import dev.ebb.inventory.Target;
+import dev.ebb.v1.Edge;
+import dev.ebb.v1.Peer;
+import dev.ebb.wire.Peers;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Completes the names and the class of a call, as of a time. */
+final class Naming {
+    private final Inventory inventory;
+    private final List<IgnoreRule> ignored;
+
+    Naming(Inventory inventory, List<IgnoreRule> ignored) {
+        this.inventory = inventory;
+        this.ignored = ignored;
+    }
+
+    Half half(Call call, Instant time) {
+        Call.End from = call.client();
+        Pod clientPod = inventory.pod(from.pod());
+        if (clientPod == null && from.peer() == null) {
+            clientPod = podAt(from, time);
+        }
+        Peer client = clientPod != null ? clientPod.workload() : named(from, time);
+        Target server = server(call, time);
+        Edge.Class edgeClass = classOf(call, clientPod, client, server);
+        return new Half(
+                call.serverSide(),
+                client,
+                server.peer(),
+                server.port(),
+                call.protocol(),
+                edgeClass,
+                edgeClass == Edge.Class.PROBE ? null : call.via() != null ? call.via() : server.via(),
+                server.candidates().stream()
+                        .map(candidate -> new Half.Candidate(candidate.peer(), candidate.port()))
+                        .sorted(Comparator.comparing(Half.Candidate::workload, Peers.ORDER)
+                                .thenComparingInt(Half.Candidate::port))
+                        .toList());
+    }
+
+    // If the agent knows the pod's UID and the watch does not yet, the address's last holder is surely the wrong pod.
+    private @Nullable Pod podAt(Call.End end, Instant time) {
+        return end.pod().isEmpty() || !inventory.isLive() ? inventory.podAt(end.address(), time) : null;
+    }
+
+    private Peer named(Call.End end, Instant time) {
+        if (end.peer() != null) {
+            return end.peer();
+        }
+        if (end.address().equals(Address.FOLDED)) {
+            return Peers.FOLDED;
+        }
+        return end.pod().isEmpty()
+                ? inventory.holder(end.address(), time)
+                : Peers.address(end.address().toString());
+    }
+
+    private Target server(Call call, Instant time) {
+        Call.End to = call.server();
+        if (inventory.pod(to.pod()) instanceof Pod pod) {
+            return Target.of(pod, call.port());
+        }
+        if (to.address().equals(Address.FOLDED)
+                || (to.peer() == null && !to.pod().isEmpty() && inventory.isLive())) {
+            return Target.of(named(to, time), call.port());
+        }
+        if (to.peer() != null && !Peers.is(to.peer(), "Service")) {
+            return Target.of(to.peer(), call.port());
+        }
+        Target target = inventory.target(to.address(), call.port(), call.protocol(), time);
+        return to.peer() == null || target.peer().equals(to.peer()) ? target : Target.of(to.peer(), call.port());
+    }
+
+    private Edge.Class classOf(Call call, @Nullable Pod clientPod, Peer client, Target server) {
+        if (call.edgeClass() != Edge.Class.USE) {
+            return call.edgeClass();
+        }
+        if (server.pod() instanceof Pod pod) {
+            if (call.kubelet() && pod.probePorts().contains(server.port())) {
+                return Edge.Class.PROBE;
+            }
+            if (clientPod != null && clientPod.collector() && pod.scrapePorts().contains(server.port())) {
+                return Edge.Class.SCRAPE;
+            }
+        }
+        for (IgnoreRule rule : ignored) {
+            if (rule.matches(
+                    client,
+                    call.client().address(),
+                    server.peer(),
+                    call.server().address(),
+                    server.port())) {
+                return Edge.Class.IGNORED;
+            }
+        }
+        return Edge.Class.USE;
+    }
+}

@@ -1,0 +1,27 @@
+package dev.ebb.controller;
+
+/** A request that the controller won't carry out. Nothing of it has been applied. */
+public final class Refusal extends RuntimeException {
+    public enum Reason {
+        MALFORMED,
+        TOO_MUCH,
+        NOT_READY,
+        /** Another agent is reporting for the node. */
+        NODE_TAKEN,
+        /** A later run has taken this one's place for good. */
+        RUN_ENDED,
+        /** The same run has opened a later stream. */
+        STREAM_REPLACED
+    }
+
+    private final Reason reason;
+
+    Refusal(Reason reason, String message) {
+        super(message);
+        this.reason = reason;
+    }
+
+    public Reason reason() {
+        return reason;
+    }
+}

@@ -1,0 +1,230 @@
+package dev.ebb.controller;
+
+import dev.ebb.v1.Gap;
+import dev.ebb.v1.Heartbeat;
+import dev.ebb.v1.Loss;
+import dev.ebb.v1.PodReport;
+import dev.ebb.v1.ReportRequest;
+import dev.ebb.wire.Times;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What the controller knows of one node's agent: its run, its ledger, and the time and the pods that it vouches for. */
+final class Reporter {
+    /** An agent whose coverage ends longer ago than this vouches for nothing. It reports every second. */
+    static final Duration FRESH = Duration.ofSeconds(5);
+
+    static final int MAX_EDGES = 1_000_000;
+
+    private static final int MAX_ENDED_RUNS = 16;
+
+    /** {@code readySince} is null while the pod is not ready. */
+    record VouchedPod(PodReport report, @Nullable Instant readySince) {}
+
+    final String node;
+    final Ledger ledger;
+    private final Gaps gaps;
+    private final Changes changes;
+
+    private String run = "";
+    private final List<String> endedRuns = new ArrayList<>();
+    private long revision;
+    private long storedRevision;
+    private Span covered = Span.NEVER;
+    private String coveredBy = "";
+    private Instant trustedFrom = Instant.MIN;
+    private Instant heardAt;
+    private List<VouchedPod> pods = List.of();
+
+    private @Nullable Object stream;
+    private boolean inFullState;
+    private boolean vouching;
+
+    Reporter(String node, Postings postings, Gaps gaps, Changes changes, Instant now) {
+        this.node = node;
+        this.ledger = new Ledger(node, postings, changes);
+        this.gaps = gaps;
+        this.changes = changes;
+        this.heardAt = now;
+    }
+
+    void restore(Saved.AgentRow row) {
+        run = row.run();
+        endedRuns.addAll(row.endedRuns());
+        revision = storedRevision = row.revision();
+        covered = row.covered();
+        coveredBy = row.coveredBy();
+        trustedFrom = row.trustedFrom();
+        heardAt = row.heardAt();
+    }
+
+    void restore(Saved.PodsRow row) {
+        pods = row.pods().getPodsList().stream()
+                .map(pod -> new VouchedPod(pod, null))
+                .toList();
+    }
+
+    /** Makes {@code newStream} the one that speaks for the node. */
+    void open(Object newStream, String newRun, Instant now) {
+        if (endedRuns.contains(newRun)) {
+            throw new Refusal(
+                    Refusal.Reason.RUN_ENDED,
+                    "another agent has taken over node " + node
+                            + ": run one agent for each node, each with its own --node");
+        }
+        if (!newRun.equals(run)) {
+            if (stream != null && heardAt.plus(FRESH).isAfter(now)) {
+                throw new Refusal(
+                        Refusal.Reason.NODE_TAKEN,
+                        "another agent is reporting for node " + node + ": give each agent its own --node");
+            }
+            endRun();
+            run = newRun;
+        }
+        stream = newStream;
+        heardAt = now;
+        vouching = false;
+        inFullState = true;
+        ledger.beginFullState();
+        save();
+    }
+
+    /** Drops the run's ledger. The run may then never report again, as all of its totals would count twice. */
+    void endRun() {
+        if (!run.isEmpty()) {
+            endedRuns.add(run);
+            if (endedRuns.size() > MAX_ENDED_RUNS) {
+                endedRuns.removeFirst();
+            }
+            run = "";
+            stream = null;
+            revision = storedRevision = 0;
+            trustedFrom = Instant.MIN;
+            ledger.clear();
+            save();
+        }
+    }
+
+    /** Stops showing connections as open. Should the stream come back to life, it has to start again and restate them. */
+    void releaseOpen() {
+        stream = null;
+        ledger.releaseOpen();
+    }
+
+    void close(Object oldStream) {
+        if (oldStream.equals(stream)) {
+            stream = null;
+        }
+    }
+
+    void accept(Object from, ReportRequest report, List<Call> calls, Instant now) {
+        if (!from.equals(stream)) {
+            throw new Refusal(Refusal.Reason.STREAM_REPLACED, "a later stream reports for node " + node);
+        }
+        if (ledger.size() - report.getForgottenEdgesCount() > MAX_EDGES) {
+            throw new Refusal(Refusal.Reason.TOO_MUCH, "a node has at most " + MAX_EDGES + " edges");
+        }
+        heardAt = now;
+        report.getForgottenEdgesList().forEach(ledger::forget);
+        for (int i = 0; i < calls.size(); i++) {
+            ledger.apply(report.getEdges(i), calls.get(i), now);
+        }
+        if (report.hasHeartbeat()) {
+            beat(report.getHeartbeat(), now);
+        }
+    }
+
+    private void beat(Heartbeat heartbeat, Instant now) {
+        if (inFullState) {
+            inFullState = false;
+            ledger.endFullState();
+        }
+        if (heartbeat.getForgottenRevision() > revision) {
+            trustedFrom = Times.later(trustedFrom, now.minus(Times.duration(heartbeat.getForgottenAge())));
+            Instant from =
+                    covered.happened() ? covered.last() : now.minus(Times.duration(heartbeat.getCoveredFromAge()));
+            gaps.record(
+                    run + " forgot " + heartbeat.getForgottenRevision(),
+                    Gaps.of(
+                            Gap.Kind.LOST,
+                            node,
+                            from,
+                            trustedFrom,
+                            0,
+                            "the agent dropped edges before this controller had them: the controller is new or was away too long, or the agent needs a higher --max-edges"));
+        }
+        for (Loss loss : heartbeat.getLossesList()) {
+            Instant to = now.minus(Times.duration(loss.getToAge()));
+            Gap.Kind kind = loss.getKind() == Gap.Kind.UNRECOGNIZED ? Gap.Kind.LOST : loss.getKind();
+            Instant from = now.minus(Times.duration(loss.getFromAge()));
+            gaps.record(run + " " + loss.getId(), Gaps.of(kind, node, from, to, loss.getCount(), loss.getDetail()));
+        }
+        vouching = heartbeat.hasCoveredToAge() && heartbeat.hasEcho();
+        if (vouching) {
+            cover(heartbeat, now);
+        }
+        revision = Math.max(revision, heartbeat.getRevision());
+        if (heartbeat.hasPods()) {
+            changes.pods.put(node, new Saved.PodsRow(node, heartbeat.getPods()));
+            pods = heartbeat.getPods().getPodsList().stream()
+                    .map(pod -> new VouchedPod(
+                            pod, pod.hasReadyAge() ? now.minus(Times.duration(pod.getReadyAge())) : null))
+                    .toList();
+        }
+        save();
+    }
+
+    // The start is counted back from the heartbeat's arrival, and the end from the earliest time at which it can have
+    // been
+    // made. However long it took to arrive, coverage can only look shorter than it was.
+    private void cover(Heartbeat heartbeat, Instant now) {
+        Instant made = Times.instant(heartbeat.getEcho()).plus(Times.duration(heartbeat.getEchoAge()));
+        Instant from = now.minus(Times.duration(heartbeat.getCoveredFromAge()));
+        Instant to = Times.earlier(made, now).minus(Times.duration(heartbeat.getCoveredToAge()));
+        if (!run.equals(coveredBy) && covered.happened() && covered.last().isBefore(from)) {
+            gaps.record(
+                    run + " start", Gaps.of(Gap.Kind.UNOBSERVED, node, covered.last(), from, 0, "the agent restarted"));
+        }
+        coveredBy = run;
+        from = Times.later(from, trustedFrom);
+        covered = new Span(from, Times.later(from, to));
+        vouching = !to.isBefore(from);
+    }
+
+    private void save() {
+        changes.agents.put(
+                node,
+                new Saved.AgentRow(
+                        node, run, List.copyOf(endedRuns), revision, covered, coveredBy, trustedFrom, heardAt));
+    }
+
+    void stored(Saved.AgentRow row) {
+        if (row.run().equals(run)) {
+            storedRevision = row.revision();
+        }
+    }
+
+    long storedRevision() {
+        return storedRevision;
+    }
+
+    boolean isFresh(Instant now) {
+        return stream != null && vouching && covered.last().plus(FRESH).isAfter(now);
+    }
+
+    /** What it last vouched for. */
+    Span covered() {
+        return covered;
+    }
+
+    Instant heardAt() {
+        return heardAt;
+    }
+
+    List<VouchedPod> pods() {
+        return pods;
+    }
+}

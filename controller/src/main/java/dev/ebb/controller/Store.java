@@ -1,0 +1,184 @@
+package dev.ebb.controller;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.protobuf.InvalidProtocolBufferException;
+import dev.ebb.inventory.Inventory;
+import dev.ebb.v1.Gap;
+import dev.ebb.wire.Failure;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.List;
+import java.util.Objects;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.sqlite.SQLiteConfig;
+import org.sqlite.SQLiteErrorCode;
+
+/**
+ * A controller kept in SQLite. The map and the totals that went into it are written in one transaction, and agents hear
+ * of it only afterwards, so a crash at any moment loses nothing and counts nothing twice. For one thread.
+ */
+public final class Store implements AutoCloseable {
+    static final String FILE = "ebb.db";
+
+    /** Kept in SQLite's {@code user_version}. Version N is reached by running {@code schema-N.sql} on version N - 1. */
+    static final int VERSION = 1;
+
+    private static final Logger LOG = LoggerFactory.getLogger(Store.class);
+    private static final Duration WARN_EVERY = Duration.ofMinutes(1);
+
+    private final Path file;
+    private final Connection database;
+    private final InstantSource clock;
+    private final Controller controller;
+    private Changes unsaved = new Changes(true);
+    private Instant warnedAt = Instant.MIN;
+
+    private Store(Path file, Inventory inventory, InstantSource clock, Controller.Settings settings)
+            throws SQLException, IOException {
+        this.file = file;
+        this.clock = clock;
+        SQLiteConfig config = new SQLiteConfig();
+        config.setBusyTimeout(0);
+        database = config.createConnection("jdbc:sqlite:" + file.toUri());
+        try {
+            execute("PRAGMA locking_mode = EXCLUSIVE");
+            migrate();
+            execute("PRAGMA journal_mode = WAL");
+            execute("PRAGMA synchronous = FULL");
+            controller = new Controller(inventory, clock, settings, new Tables(database).load());
+        } catch (SQLException | IOException | RuntimeException e) {
+            database.close();
+            throw e;
+        }
+    }
+
+    /** Opens or makes the store in a directory. A damaged one is set aside, and the map is built again from the agents. */
+    public static Store open(Path directory, Inventory inventory, InstantSource clock, Controller.Settings settings) {
+        Path file = directory.toAbsolutePath().resolve(FILE);
+        try {
+            Files.createDirectories(directory);
+            try {
+                return new Store(file, inventory, clock, settings);
+            } catch (SQLException | InvalidProtocolBufferException e) {
+                if (e instanceof SQLException sql
+                        && !is(sql, SQLiteErrorCode.SQLITE_CORRUPT)
+                        && !is(sql, SQLiteErrorCode.SQLITE_NOTADB)) {
+                    throw e;
+                }
+                String detail = "the store was damaged, and is now " + setAside(file, clock.instant())
+                        + ": earlier history is lost";
+                LOG.error("{} ({})", detail, e.getMessage());
+                Store store = new Store(file, inventory, clock, settings);
+                store.controller.declare(Gap.Kind.LOST, detail);
+                return store;
+            }
+        } catch (SQLException e) {
+            throw new Failure(
+                    is(e, SQLiteErrorCode.SQLITE_BUSY)
+                            ? "another controller is using " + file + ": give each its own --data"
+                            : file + " can't be opened (" + e.getMessage() + "): pass a writable directory as --data",
+                    e);
+        } catch (IOException e) {
+            throw new Failure(
+                    directory + " can't hold the store (" + e.getClass().getSimpleName()
+                            + "): pass a writable directory as --data",
+                    e);
+        }
+    }
+
+    private static boolean is(SQLException e, SQLiteErrorCode code) {
+        return (e.getErrorCode() & 0xff) == code.code;
+    }
+
+    private static String setAside(Path file, Instant now) throws IOException {
+        String aside = FILE + ".damaged-" + now.toEpochMilli();
+        for (String suffix : List.of("-wal", "")) {
+            if (Files.exists(file.resolveSibling(FILE + suffix))) {
+                Files.move(file.resolveSibling(FILE + suffix), file.resolveSibling(aside + suffix));
+            }
+        }
+        return aside;
+    }
+
+    private void migrate() throws SQLException, IOException {
+        execute("BEGIN EXCLUSIVE");
+        int version;
+        try (Statement statement = database.createStatement();
+                ResultSet row = statement.executeQuery("PRAGMA user_version")) {
+            version = row.getInt(1);
+        }
+        if (version > VERSION) {
+            throw new Failure(file + " has version " + version + " of the store, and this Ebb knows up to " + VERSION
+                    + ": upgrade Ebb, or pass another --data");
+        }
+        while (version < VERSION) {
+            try (InputStream script =
+                    Objects.requireNonNull(Store.class.getResourceAsStream("schema-" + ++version + ".sql"))) {
+                execute(new String(script.readAllBytes(), UTF_8));
+            }
+            execute("PRAGMA user_version = " + version);
+        }
+        execute("COMMIT");
+    }
+
+    private void execute(String sql) throws SQLException {
+        try (Statement statement = database.createStatement()) {
+            statement.executeUpdate(sql);
+        }
+    }
+
+    public Controller controller() {
+        return controller;
+    }
+
+    /** Writes what has changed. If that fails, as on a full disk, the changes are kept for the next try. */
+    public boolean flush() {
+        controller.takeChanges(unsaved);
+        try {
+            execute("BEGIN");
+            new Tables(database).save(unsaved);
+            execute("COMMIT");
+        } catch (SQLException e) {
+            rollBack();
+            if (warnedAt.plus(WARN_EVERY).isBefore(clock.instant())) {
+                warnedAt = clock.instant();
+                LOG.error(
+                        "can't write {} ({}); the map is kept in memory, and agents keep their totals",
+                        file,
+                        e.getMessage());
+            }
+            return false;
+        }
+        controller.stored(unsaved);
+        unsaved = new Changes(true);
+        return true;
+    }
+
+    private void rollBack() {
+        try {
+            execute("ROLLBACK");
+        } catch (SQLException e) {
+            LOG.debug("SQLite had rolled back by itself", e);
+        }
+    }
+
+    @Override
+    public void close() {
+        try {
+            database.close();
+        } catch (SQLException e) {
+            LOG.warn("can't close {} ({})", file, e.getMessage());
+        }
+    }
+}

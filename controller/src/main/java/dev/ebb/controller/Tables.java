@@ -1,0 +1,239 @@
+package dev.ebb.controller;
+
+import static dev.ebb.controller.Columns.nanos;
+import static dev.ebb.controller.Columns.text;
+import static dev.ebb.controller.Columns.time;
+
+import com.google.protobuf.InvalidProtocolBufferException;
+import dev.ebb.controller.Saved.AgentRow;
+import dev.ebb.controller.Saved.GapRow;
+import dev.ebb.controller.Saved.HalfRow;
+import dev.ebb.controller.Saved.LedgerKey;
+import dev.ebb.controller.Saved.LedgerRow;
+import dev.ebb.controller.Saved.PodsRow;
+import dev.ebb.controller.Saved.TimerRow;
+import dev.ebb.v1.Edge;
+import dev.ebb.v1.Gap;
+import dev.ebb.v1.Heartbeat;
+import dev.ebb.v1.Peer;
+import dev.ebb.v1.Protocol;
+import dev.ebb.v1.Via;
+import dev.ebb.wire.Counts;
+import dev.ebb.wire.Peers;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+
+/** Rows to SQL and back. Values are always bound, never spliced into a statement. */
+final class Tables {
+    private interface Reader<T> {
+        T read(ResultSet row) throws SQLException, InvalidProtocolBufferException;
+    }
+
+    private final Connection database;
+
+    Tables(Connection database) {
+        this.database = database;
+    }
+
+    Saved load() throws SQLException, InvalidProtocolBufferException {
+        Map<String, Peer> peers = new HashMap<>(); // one object for each peer, however many halves it has
+        List<Instant> lookedAt = select("progress", row -> time(row.getLong("looked_at")));
+        return new Saved(
+                select("half", row -> half(row, text -> peers.computeIfAbsent(text, Columns::peer))),
+                select("agent", Tables::agent),
+                select(
+                        "agent_pods",
+                        row -> new PodsRow(row.getString("node"), Heartbeat.Pods.parseFrom(row.getBytes("pods")))),
+                select(
+                        "ledger",
+                        row -> new LedgerRow(
+                                new LedgerKey(row.getString("node"), row.getLong("edge")),
+                                counts(row),
+                                time(row.getLong("last_seen")))),
+                select(
+                        "timer",
+                        row -> new TimerRow(
+                                Columns.peer(row.getString("workload")),
+                                time(row.getLong("covered_from")),
+                                Set.copyOf(Columns.list(row.getString("nodes"), Columns::decode)))),
+                select("gap", row -> new GapRow(row.getString("id"), Gap.parseFrom(row.getBytes("gap")))),
+                lookedAt.isEmpty() ? Instant.MIN : lookedAt.getFirst());
+    }
+
+    private static HalfRow half(ResultSet row, Function<String, Peer> peers) throws SQLException {
+        Via via = null;
+        if (!row.getString("via").isEmpty()) {
+            Half.Candidate service = Columns.candidate(row.getString("via"));
+            via = Via.newBuilder()
+                    .setNamespace(service.workload().getNamespace())
+                    .setName(service.workload().getName())
+                    .setPort(service.port())
+                    .build();
+        }
+        Half half = new Half(
+                row.getBoolean("server_side"),
+                peers.apply(row.getString("client")),
+                peers.apply(row.getString("server")),
+                row.getInt("port"),
+                Protocol.forNumber(row.getInt("protocol")),
+                Edge.Class.forNumber(row.getInt("class")),
+                via,
+                Columns.list(row.getString("candidates"), Columns::candidate));
+        return new HalfRow(
+                row.getLong("id"),
+                half,
+                counts(row),
+                new Span(time(row.getLong("first_seen")), time(row.getLong("last_seen"))));
+    }
+
+    private static AgentRow agent(ResultSet row) throws SQLException {
+        return new AgentRow(
+                row.getString("node"),
+                row.getString("run"),
+                Columns.list(row.getString("ended_runs"), Columns::decode),
+                row.getLong("revision"),
+                new Span(time(row.getLong("covered_from")), time(row.getLong("covered_to"))),
+                row.getString("covered_by"),
+                time(row.getLong("trusted_from")),
+                time(row.getLong("heard_at")));
+    }
+
+    private static Counts counts(ResultSet row) throws SQLException {
+        return new Counts(
+                row.getLong("connections"),
+                row.getLong("failed"),
+                0,
+                row.getLong("bytes_to_server"),
+                row.getLong("bytes_to_client"));
+    }
+
+    private <T> List<T> select(String table, Reader<T> reader) throws SQLException, InvalidProtocolBufferException {
+        List<T> rows = new ArrayList<>();
+        try (Statement statement = database.createStatement();
+                ResultSet row = statement.executeQuery("SELECT * FROM " + table)) {
+            while (row.next()) {
+                rows.add(reader.read(row));
+            }
+        }
+        return rows;
+    }
+
+    void save(Changes changes) throws SQLException {
+        write("half", "id = ?", changes.halves, List::of, Tables::values);
+        write("agent", "node = ?", changes.agents, List::of, Tables::values);
+        write(
+                "agent_pods",
+                "node = ?",
+                changes.pods,
+                List::of,
+                row -> List.of(row.node(), row.pods().toByteArray()));
+        write(
+                "ledger",
+                "node = ? AND edge = ?",
+                changes.ledger,
+                key -> List.of(key.node(), key.edge()),
+                Tables::values);
+        write(
+                "timer",
+                "workload = ?",
+                changes.timers,
+                key -> List.of(text(key)),
+                row -> List.of(text(row.workload()), nanos(row.coveredFrom()), text(row.nodes(), Columns::encode)));
+        write(
+                "gap",
+                "id = ?",
+                changes.gaps,
+                List::of,
+                row -> List.of(row.id(), row.gap().toByteArray()));
+        execute("REPLACE INTO progress VALUES (1, ?)", List.of(List.of(nanos(changes.lookedAt))));
+    }
+
+    private static List<?> values(HalfRow row) {
+        Half half = row.half();
+        Counts counts = row.counts();
+        String via = half.via() instanceof Via service
+                ? text(new Half.Candidate(Peers.service(service.getNamespace(), service.getName()), service.getPort()))
+                : "";
+        return List.of(
+                row.id(),
+                half.serverSide(),
+                text(half.client()),
+                text(half.server()),
+                half.port(),
+                half.protocol().getNumber(),
+                half.edgeClass().getNumber(),
+                via,
+                text(half.candidates(), Columns::text),
+                counts.connections(),
+                counts.failed(),
+                counts.bytesToServer(),
+                counts.bytesToClient(),
+                nanos(row.seen().first()),
+                nanos(row.seen().last()));
+    }
+
+    private static List<?> values(AgentRow row) {
+        return List.of(
+                row.node(),
+                row.run(),
+                text(row.endedRuns(), Columns::encode),
+                row.revision(),
+                nanos(row.covered().first()),
+                nanos(row.covered().last()),
+                row.coveredBy(),
+                nanos(row.trustedFrom()),
+                nanos(row.heardAt()));
+    }
+
+    private static List<?> values(LedgerRow row) {
+        Counts totals = row.totals();
+        return List.of(
+                row.key().node(),
+                row.key().edge(),
+                totals.connections(),
+                totals.failed(),
+                totals.bytesToServer(),
+                totals.bytesToClient(),
+                nanos(row.last()));
+    }
+
+    private <K, V> void write(
+            String table, String where, Changes.Rows<K, V> rows, Function<K, List<?>> key, Function<V, List<?>> values)
+            throws SQLException {
+        List<List<?>> puts = new ArrayList<>();
+        List<List<?>> deletions = new ArrayList<>();
+        rows.all()
+                .forEach((id, row) -> row.ifPresentOrElse(
+                        value -> puts.add(values.apply(value)), () -> deletions.add(key.apply(id))));
+        if (!deletions.isEmpty()) {
+            execute("DELETE FROM " + table + " WHERE " + where, deletions);
+        }
+        if (!puts.isEmpty()) {
+            String marks = String.join(", ", Collections.nCopies(puts.getFirst().size(), "?"));
+            execute("REPLACE INTO " + table + " VALUES (" + marks + ")", puts);
+        }
+    }
+
+    private void execute(String sql, List<List<?>> rows) throws SQLException {
+        try (PreparedStatement statement = database.prepareStatement(sql)) {
+            for (List<?> row : rows) {
+                for (int column = 0; column < row.size(); column++) {
+                    statement.setObject(column + 1, row.get(column));
+                }
+                statement.addBatch();
+            }
+            statement.executeBatch();
+        }
+    }
+}

@@ -1,0 +1,148 @@
+package dev.ebb.controller;
+
+import dev.ebb.controller.Roster.Member;
+import dev.ebb.v1.Peer;
+import dev.ebb.wire.Times;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Since when a workload has been covered: every pod seen by an agent, and some pod ready.
+ *
+ * <p>A silent agent leaves the workload in doubt but the timer as it is, since the agent may return and vouch for the
+ * time. The timer starts again once a stretch can never be vouched for.
+ */
+final class Timer {
+    /** The controller's watch and an agent's may be this far apart about a pod that starts or ends. */
+    private static final Duration WATCH_LAG = Duration.ofSeconds(5);
+
+    sealed interface Coverage {}
+
+    record Covered(Instant from, Instant to) implements Coverage {}
+
+    record InDoubt(String reason) implements Coverage {}
+
+    /** A node that has to vouch for the workload's time on it. {@code until} is {@link Instant#MAX} while pods run there. */
+    private record Stay(Instant from, Instant until) {}
+
+    private final Map<String, Stay> stays = new HashMap<>(2);
+
+    /** {@link Instant#MAX} while coverage is broken. */
+    private Instant from = Instant.MIN;
+
+    private @Nullable Instant unvouchedSince;
+    private Coverage coverage = new InDoubt("the controller is starting");
+
+    static Timer restore(Saved.TimerRow row) {
+        Timer timer = new Timer();
+        timer.from = row.coveredFrom();
+        row.nodes().forEach(node -> timer.stays.put(node, new Stay(Instant.MIN, Instant.MAX)));
+        return timer;
+    }
+
+    Saved.TimerRow row(Peer workload) {
+        return new Saved.TimerRow(workload, from, Set.copyOf(stays.keySet()));
+    }
+
+    Coverage coverage() {
+        return coverage;
+    }
+
+    /** {@code lookedAt} is when the pods were last looked at, or {@link Instant#MIN} for a workload that is new. */
+    void step(List<Member> pods, Reporters reporters, Instant lookedAt, Instant now) {
+        Instant to = settleNodes(pods, reporters, now);
+        String silent = silentNode(pods, reporters, now);
+        String broken = broken(pods, silent != null, now);
+        if (broken != null) {
+            from = Instant.MAX;
+        } else if (from.equals(Instant.MAX)) {
+            from = now;
+        } else if (readySince(pods) instanceof Instant ready
+                && ready.minus(WATCH_LAG).isAfter(lookedAt)) {
+            from = Times.later(
+                    from, Times.earlier(ready, now)); // nobody looked, so no earlier pod is known to have been ready
+        }
+        coverage = broken != null ? new InDoubt(broken) : silent != null ? new InDoubt(silent) : new Covered(from, to);
+    }
+
+    /** Holds each node to the time that the workload spent on it, and returns up to when all have vouched. */
+    private Instant settleNodes(List<Member> pods, Reporters reporters, Instant now) {
+        stays.replaceAll((_, stay) -> new Stay(stay.from, Times.earlier(stay.until, now)));
+        for (Member pod : pods) {
+            stays.merge(
+                    pod.node(),
+                    new Stay(pod.started(), Instant.MAX),
+                    (a, b) -> new Stay(Times.earlier(a.from, b.from), Instant.MAX));
+        }
+        Instant to = now;
+        for (var each = stays.entrySet().iterator(); each.hasNext(); ) {
+            var entry = each.next();
+            Stay stay = entry.getValue();
+            if (reporters.find(entry.getKey()) instanceof Reporter agent && agent.isFresh(now)) {
+                Span covered = agent.covered();
+                if (covered.first().plus(WATCH_LAG).isAfter(stay.from)) {
+                    from = Times.later(from, covered.first());
+                }
+                to = Times.earlier(to, covered.last());
+                if (covered.last().isAfter(stay.until)) {
+                    each.remove();
+                }
+            } else if (!stay.until.equals(Instant.MAX)) {
+                from = Times.later(from, now);
+                each.remove();
+            }
+        }
+        return to;
+    }
+
+    private static @Nullable String silentNode(List<Member> pods, Reporters reporters, Instant now) {
+        for (Member pod : pods) {
+            if (!(reporters.find(pod.node()) instanceof Reporter agent && agent.isFresh(now))) {
+                return "no agent is reporting for pod " + pod.name()
+                        + (pod.node().isEmpty() ? "" : " on node " + pod.node());
+            }
+        }
+        return null;
+    }
+
+    /** Why this moment can never be vouched for, if so. */
+    private @Nullable String broken(List<Member> pods, boolean silent, Instant now) {
+        Member unvouched = null;
+        for (Member pod : pods) {
+            if (!pod.unseenBecause().isEmpty()) {
+                return "the traffic of pod " + pod.name() + " can't be seen: " + pod.unseenBecause();
+            }
+            unvouched = pod.vouched() ? unvouched : pod;
+        }
+        if (unvouched == null || silent) {
+            unvouchedSince = null;
+        } else {
+            unvouchedSince = Objects.requireNonNullElse(unvouchedSince, now);
+            // Only a workload that is known to be seen gets the benefit of a lagging watch.
+            if (unvouchedSince.plus(WATCH_LAG).isBefore(now) || pods.stream().noneMatch(Member::vouched)) {
+                return "the agent on node " + unvouched.node() + " does not know pod " + unvouched.name();
+            }
+        }
+        if (pods.isEmpty()) {
+            return "it has no running pod, so a call to it would not be seen";
+        }
+        // A silent agent's last word on readiness is no evidence.
+        boolean knownUnready =
+                !silent || pods.stream().noneMatch(pod -> pod.started().equals(Instant.MIN));
+        return readySince(pods) == null && knownUnready ? "no pod is ready, so a call to it might not be seen" : null;
+    }
+
+    private static @Nullable Instant readySince(List<Member> pods) {
+        return pods.stream()
+                .map(Member::readySince)
+                .filter(Objects::nonNull)
+                .min(Instant::compareTo)
+                .orElse(null);
+    }
+}

@@ -1,0 +1,90 @@
+package dev.ebb.controller;
+
+import dev.ebb.controller.NetworkMap.Use;
+import dev.ebb.controller.Timer.Covered;
+import dev.ebb.controller.Timer.InDoubt;
+import dev.ebb.v1.Idleness;
+import dev.ebb.v1.Idleness.State;
+import dev.ebb.v1.Peer;
+import dev.ebb.wire.Durations;
+import dev.ebb.wire.Peers;
+import dev.ebb.wire.Times;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+
+/**
+ * Whether a workload is idle. The window ends where coverage does, a second or so before {@code now}.
+ *
+ * @param uses the latest first
+ */
+record Verdict(
+        Peer workload, Timer.Coverage coverage, List<Use> uses, Duration window, Duration retention, Instant now) {
+    static final int MAX_CALLERS = 20;
+
+    State state() {
+        if (!(coverage instanceof Covered covered)) {
+            return State.UNKNOWN;
+        }
+        if (lastUsed().isAfter(windowStart())) {
+            return State.ACTIVE;
+        }
+        return remembered(covered).isAfter(windowStart()) ? State.UNKNOWN : State.IDLE;
+    }
+
+    private Instant lastUsed() {
+        return uses.isEmpty() ? Instant.MIN : uses.getFirst().last();
+    }
+
+    private Instant windowStart() {
+        return (coverage instanceof Covered covered ? covered.to() : now).minus(window);
+    }
+
+    // Use from before the retention has been forgotten, so that time is as good as uncovered.
+    private Instant remembered(Covered covered) {
+        return Times.later(covered.from(), now.minus(retention));
+    }
+
+    Idleness idleness() {
+        Idleness.Builder idleness = Idleness.newBuilder()
+                .setGroup(workload.getGroup())
+                .setKind(workload.getKind())
+                .setNamespace(workload.getNamespace())
+                .setName(workload.getName())
+                .setState(state())
+                .setReason(reason());
+        if (!uses.isEmpty()) {
+            idleness.setLastUsed(Times.proto(lastUsed()));
+        }
+        if (coverage instanceof Covered covered) {
+            idleness.setUnusedSince(Times.proto(Times.later(lastUsed(), remembered(covered))));
+        }
+        uses.stream()
+                .filter(use -> use.last().isAfter(windowStart()))
+                .forEach(use -> idleness.addKeptAwakeBy(use.client()));
+        return idleness.build();
+    }
+
+    private String reason() {
+        return switch (coverage) {
+            case InDoubt doubt -> doubt.reason();
+            case Covered covered ->
+                switch (state()) {
+                    case ACTIVE ->
+                        "used " + ago(lastUsed()) + " ago by "
+                                + Peers.text(uses.getFirst().client());
+                    case IDLE -> "no use for " + ago(Times.later(lastUsed(), remembered(covered)));
+                    default ->
+                        window.compareTo(retention) >= 0
+                                ? "the controller keeps only " + Durations.text(retention)
+                                        + " of history: raise --retention"
+                                : "no use, but covered for only " + ago(remembered(covered)) + " of "
+                                        + Durations.text(window);
+                };
+        };
+    }
+
+    private String ago(Instant time) {
+        return Durations.rough(Duration.between(Times.earlier(time, now), now));
+    }
+}

@@ -1,0 +1,111 @@
+package dev.ebb.controller.api;
+
+import dev.ebb.controller.Controller;
+import dev.ebb.controller.Store;
+import dev.ebb.wire.Failure;
+import io.grpc.InsecureServerCredentials;
+import io.grpc.Server;
+import io.grpc.ServerInterceptors;
+import io.grpc.health.v1.HealthCheckResponse.ServingStatus;
+import io.grpc.netty.NettyServerBuilder;
+import io.grpc.protobuf.services.HealthStatusManager;
+import io.grpc.protobuf.services.ProtoReflectionServiceV1;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Runs a controller: serves it over gRPC, with health and reflection, steps it, and stores it. */
+public final class ControllerServer implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(ControllerServer.class);
+    private static final int STEP_MILLIS = 200;
+    private static final int FLUSH_MILLIS = 1_000;
+    private static final int MAX_REQUEST_BYTES = 4 << 20;
+
+    private final Store store;
+    private final Server server;
+    private final HealthStatusManager health = new HealthStatusManager();
+    private final ScheduledExecutorService threads = Executors.newScheduledThreadPool(
+            2, Thread.ofPlatform().name("ebb-controller-", 1).factory());
+
+    /** Starts serving, and owns the store from here on. Throws a {@link Failure} if it can't listen. */
+    public ControllerServer(Store store, InetSocketAddress address, Access access) {
+        this.store = store;
+        Controller controller = store.controller();
+        try {
+            server = listen(controller, address, access);
+        } catch (RuntimeException e) {
+            store.close();
+            throw e;
+        }
+        every(STEP_MILLIS, () -> {
+            showHealth(controller);
+            controller.step();
+        });
+        every(FLUSH_MILLIS, store::flush);
+    }
+
+    private Server listen(Controller controller, InetSocketAddress address, Access access) {
+        String where = address.getHostString() + ":" + address.getPort();
+        if (access.credentials() instanceof InsecureServerCredentials
+                && !address.getAddress().isLoopbackAddress()) {
+            throw new Failure("without TLS the controller listens on loopback only, not on " + where
+                    + ": configure TLS, or use 127.0.0.1");
+        }
+        showHealth(controller);
+        try {
+            return NettyServerBuilder.forAddress(address, access.credentials())
+                    .addService(
+                            ServerInterceptors.intercept(new IngestService(controller, access), access.interceptor()))
+                    .addService(ServerInterceptors.intercept(new MapService(controller, access), access.interceptor()))
+                    .addService(health.getHealthService())
+                    .addService(ProtoReflectionServiceV1.newInstance())
+                    .maxInboundMessageSize(MAX_REQUEST_BYTES)
+                    .maxConcurrentCallsPerConnection(512)
+                    .keepAliveTime(30, TimeUnit.SECONDS)
+                    .permitKeepAliveTime(10, TimeUnit.SECONDS)
+                    .build()
+                    .start();
+        } catch (IOException e) {
+            String cause = (e.getCause() == null ? e : e.getCause()).getMessage();
+            throw new Failure("can't listen on " + where + " (" + cause + "): pass another --listen", e);
+        }
+    }
+
+    private void showHealth(Controller controller) {
+        health.setStatus(
+                HealthStatusManager.SERVICE_NAME_ALL_SERVICES,
+                controller.isReady() ? ServingStatus.SERVING : ServingStatus.NOT_SERVING);
+    }
+
+    private void every(int millis, Runnable work) {
+        Runnable guarded = () -> {
+            try {
+                work.run();
+            } catch (RuntimeException e) { // which would silently end the schedule
+                LOG.error("a step failed", e);
+            }
+        };
+        var _ = threads.scheduleWithFixedDelay(guarded, millis, millis, TimeUnit.MILLISECONDS);
+    }
+
+    public int port() {
+        return server.getPort();
+    }
+
+    @Override
+    public void close() {
+        threads.close();
+        server.shutdownNow();
+        try {
+            var _ = server.awaitTermination(5, TimeUnit.SECONDS);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+        store.flush();
+        store.close();
+    }
+}
