@@ -1,0 +1,61 @@
+package dev.ebb.cli;
+
+import dev.ebb.controller.Controller;
+import dev.ebb.controller.Store;
+import dev.ebb.controller.api.Access;
+import dev.ebb.controller.api.ControllerServer;
+import dev.ebb.inventory.Inventory;
+import dev.ebb.wire.SteadyClock;
+import java.net.InetSocketAddress;
+import java.nio.file.Path;
+import java.time.Duration;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+@Command(
+        name = "controller",
+        description = "Join the agents' reports into the map and the idle timers, and answer for them.")
+final class ControllerCommand implements Runnable {
+    @Spec
+    private CommandSpec command;
+
+    @Option(names = "--data", paramLabel = "DIR", description = "Where the store is kept. Default: ~/.local/state/ebb.")
+    private Path data = Path.of(System.getProperty("user.home"), ".local", "state", "ebb");
+
+    @Option(
+            names = "--retention",
+            paramLabel = "DURATION",
+            description = "How long a quiet edge is kept, and so the longest idle window. Default: 7d.")
+    private Duration retention = Controller.Settings.DEFAULT.retention();
+
+    @Mixin
+    private ListenOptions listen;
+
+    @Mixin
+    private NameOptions names;
+
+    @Mixin
+    private MapOptions map;
+
+    @Override
+    public void run() {
+        Stop stop = Stop.onSignal();
+        Inventory inventory = map.named(names.inventory());
+        try (NameOptions _ = names) {
+            InetSocketAddress address = listen.address();
+            names.watchCluster(inventory);
+            Access access = listen.access();
+            Store store =
+                    Store.open(data, inventory, new SteadyClock(), new Controller.Settings(retention, map.ignored()));
+            try (ControllerServer server = new ControllerServer(store, address, access)) {
+                command.commandLine()
+                        .getErr()
+                        .println("listening on " + HostAndPorts.text(address.getHostString(), server.port()));
+                stop.await();
+            }
+        }
+    }
+}

@@ -1,0 +1,109 @@
+package dev.ebb.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.ebb.bpf.ProbeFailure;
+import dev.ebb.wire.Durations;
+import dev.ebb.wire.Failure;
+import io.grpc.StatusRuntimeException;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.OutputStreamWriter;
+import java.io.PrintWriter;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.function.Function;
+import org.slf4j.bridge.SLF4JBridgeHandler;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ITypeConverter;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.ScopeType;
+import picocli.CommandLine.TypeConversionException;
+import picocli.CommandLine.UnmatchedArgumentException;
+
+@Command(
+        name = "ebb",
+        description = "Maps who talks to whom in Kubernetes, and finds the workloads that nobody uses.",
+        footer = "%nEach option is also a variable: --max-edges is EBB_MAX_EDGES.",
+        mixinStandardHelpOptions = true,
+        versionProvider = Ebb.Version.class,
+        usageHelpAutoWidth = true,
+        sortOptions = false,
+        scope = ScopeType.INHERIT,
+        subcommands = {
+            ObserveCommand.class,
+            MapCommand.class,
+            IdleCommand.class,
+            WatchCommand.class,
+            AgentCommand.class,
+            ControllerCommand.class,
+            DoctorCommand.class,
+        })
+public final class Ebb {
+    private Ebb() {}
+
+    public static void main(String[] arguments) {
+        SLF4JBridgeHandler.removeHandlersForRootLogger();
+        SLF4JBridgeHandler.install();
+        // Not System.out, which hides a closed pipe from checkError().
+        PrintWriter out = new PrintWriter(new OutputStreamWriter(new FileOutputStream(FileDescriptor.out), UTF_8));
+        int status = commandLine().setOut(out).execute(arguments);
+        out.flush();
+        Stop.exit(status);
+    }
+
+    static CommandLine commandLine() {
+        return new CommandLine(new Ebb())
+                .registerConverter(Duration.class, converter(Durations::parse))
+                .registerConverter(InetSocketAddress.class, converter(HostAndPorts::parse))
+                .setCaseInsensitiveEnumValuesAllowed(true)
+                .setExpandAtFiles(false)
+                .setDefaultValueProvider(new Environment(System.getenv()))
+                .setParameterExceptionHandler(Ebb::wrongCall)
+                .setExecutionExceptionHandler((e, command, _) -> failed(e, command));
+    }
+
+    /** Adapts a parser that throws an {@link IllegalArgumentException} with a message for the user. */
+    static <T> ITypeConverter<T> converter(Function<String, T> parser) {
+        return text -> {
+            try {
+                return parser.apply(text);
+            } catch (IllegalArgumentException e) {
+                throw new TypeConversionException(e.getMessage());
+            }
+        };
+    }
+
+    private static int wrongCall(ParameterException e, String[] arguments) {
+        CommandLine command = e.getCommandLine();
+        if (arguments.length == 0) {
+            command.usage(command.getErr());
+        } else {
+            command.getErr().println("ebb: " + Table.printable(String.valueOf(e.getMessage())));
+            UnmatchedArgumentException.printSuggestions(e, command.getErr());
+            command.getErr().println("See '" + command.getCommandSpec().qualifiedName() + " --help'.");
+        }
+        return CommandLine.ExitCode.USAGE;
+    }
+
+    private static int failed(Exception e, CommandLine command) throws Exception {
+        String message = switch (e) {
+            case Failure _, ProbeFailure _ -> String.valueOf(e.getMessage());
+            case StatusRuntimeException call -> ConnectOptions.explain(call);
+            default -> throw e;
+        };
+        command.getErr().println("ebb: " + Table.printable(message));
+        return CommandLine.ExitCode.SOFTWARE;
+    }
+
+    static final class Version implements CommandLine.IVersionProvider {
+        @Override
+        public String[] getVersion() {
+            return new String[] {
+                "ebb " + Objects.requireNonNullElse(Ebb.class.getPackage().getImplementationVersion(), "unpackaged")
+            };
+        }
+    }
+}

@@ -1,0 +1,38 @@
+package dev.ebb.cli;
+
+import com.google.common.net.HostAndPort;
+import dev.ebb.wire.Failure;
+import java.net.InetSocketAddress;
+
+/** Reads and writes {@code HOST:PORT}. */
+final class HostAndPorts {
+    static final int DEFAULT_PORT = 7447;
+
+    private HostAndPorts() {}
+
+    /** The address is not resolved. */
+    static InetSocketAddress parse(String text) {
+        try {
+            HostAndPort parts = HostAndPort.fromString(text).withDefaultPort(DEFAULT_PORT);
+            if (!parts.getHost().matches("[\\w.:%-]+")) {
+                throw new IllegalArgumentException("no host");
+            }
+            return InetSocketAddress.createUnresolved(parts.getHost(), parts.getPort());
+        } catch (IllegalArgumentException e) {
+            throw new IllegalArgumentException(
+                    "'" + text + "' is not HOST:PORT, such as 127.0.0.1:7447 or [::1]:7447", e);
+        }
+    }
+
+    static InetSocketAddress resolve(InetSocketAddress name) {
+        InetSocketAddress address = new InetSocketAddress(name.getHostString(), name.getPort());
+        if (address.isUnresolved()) {
+            throw new Failure("the name " + name.getHostString() + " has no address: check its spelling");
+        }
+        return address;
+    }
+
+    static String text(String host, int port) {
+        return HostAndPort.fromParts(host, port).toString();
+    }
+}
