@@ -39,7 +39,8 @@ final class AgentCommand implements Runnable {
         Stop stop = Stop.onSignal();
         Inventory inventory = names.inventory();
         try (Observer observer = probe.attach(inventory);
-                NameOptions _ = names) {
+                NameOptions _ = names;
+                ConnectOptions _ = connect) {
             names.watchNode(probe.node(), inventory);
             var _ = stop.await(inventory::isSynced, NAMES_WAIT);
             if (connect.controllers().isEmpty()) {
@@ -62,7 +63,7 @@ final class AgentCommand implements Runnable {
     }
 
     private void report(Observer observer, Stop stop) {
-        try (Uplinks uplinks = new Uplinks(observer.agent(), connect.controllers(), connect.dialer())) {
+        try (Uplinks uplinks = new Uplinks(observer.agent(), connect.controllers(), connect.dialer(names.client()))) {
             do {
                 observer.step();
                 uplinks.step();

@@ -1,16 +1,29 @@
 package dev.ebb.cli;
 
+import dev.ebb.inventory.kube.Authorities;
+import dev.ebb.inventory.kube.Kube;
+import dev.ebb.inventory.kube.TokenFile;
+import dev.ebb.inventory.kube.Tunnel;
+import dev.ebb.inventory.kube.ViewerToken;
 import dev.ebb.wire.Dialer;
+import dev.ebb.wire.Failure;
+import dev.ebb.wire.SecureDialer;
+import io.fabric8.kubernetes.client.KubernetesClient;
 import io.grpc.ManagedChannel;
 import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
 import java.net.InetSocketAddress;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Supplier;
+import javax.net.ssl.SSLException;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-/** How to reach a controller. */
-final class ConnectOptions {
+/** How to reach a controller. Only one on loopback, with no token or authority given, is called without TLS. */
+final class ConnectOptions implements AutoCloseable {
     @Option(
             names = "--controller",
             split = ",",
@@ -18,23 +31,112 @@ final class ConnectOptions {
             description = "The controller. An agent reports to every address of each one given.")
     private List<InetSocketAddress> controllers = new ArrayList<>();
 
+    @Option(
+            names = "--token-file",
+            paramLabel = "FILE",
+            description = "A service account's token with the audience 'ebb'.")
+    private @Nullable Path tokenFile;
+
+    @Option(
+            names = "--ca-file",
+            paramLabel = "FILE",
+            description = "The authority of the controller's certificate. Default: the one published in the cluster.")
+    private @Nullable Path authorityFile;
+
+    @Mixin
+    private InstallationOption system;
+
+    private @Nullable KubernetesClient ownClient;
+    private @Nullable Tunnel tunnel;
+
     List<InetSocketAddress> controllers() {
         return controllers;
     }
 
+    /** For reporting, where names don't come from Kubernetes. */
     Dialer dialer() {
-        return Dialer.PLAINTEXT;
+        return dialer(null);
     }
 
-    /** A channel for a consumer: to the first controller given, or else to the one on this machine. */
-    ManagedChannel channel() {
-        return dialer().dial(HostAndPorts.resolve(
-                controllers.isEmpty() ? HostAndPorts.parse("127.0.0.1") : controllers.getFirst()));
+    /** For reporting. The authority is read through {@code cluster}, if there is one. */
+    Dialer dialer(@Nullable KubernetesClient cluster) {
+        if (tokenFile != null) {
+            return secure(() -> cluster == null ? client(null) : cluster, new TokenFile(tokenFile));
+        }
+        return address -> {
+            if (!isPlain(address)) {
+                throw new Failure("a controller with TLS takes reports only with --token-file");
+            }
+            return Dialer.PLAINTEXT.dial(address);
+        };
+    }
+
+    /**
+     * A channel for reading a namespace, or all if it is empty: to the first controller given, or else to the
+     * cluster's, or with no cluster to the one on this machine.
+     */
+    ManagedChannel channel(@Nullable Path kubeconfig, String namespace) {
+        InetSocketAddress address;
+        if (controllers.isEmpty() && (kubeconfig != null || Kube.isConfigured())) {
+            tunnel = Tunnel.open(client(kubeconfig), system.installation());
+            address = tunnel.address();
+        } else {
+            address = HostAndPorts.resolve(
+                    controllers.isEmpty() ? HostAndPorts.parse("127.0.0.1") : controllers.getFirst());
+            if (isPlain(address)) {
+                return Dialer.PLAINTEXT.dial(address);
+            }
+        }
+        Supplier<String> token = tokenFile == null
+                ? new ViewerToken(client(kubeconfig), system.installation(), namespace)
+                : new TokenFile(tokenFile);
+        return secure(() -> client(kubeconfig), token).dial(address);
+    }
+
+    private boolean isPlain(InetSocketAddress address) {
+        return tokenFile == null
+                && authorityFile == null
+                && address.getAddress().isLoopbackAddress();
+    }
+
+    private Dialer secure(Supplier<KubernetesClient> cluster, Supplier<String> token) {
+        return new SecureDialer(
+                system.installation().serverName(),
+                authorityFile == null
+                        ? new Authorities(cluster.get(), system.installation())
+                        : SecureDialer.authoritiesIn(authorityFile),
+                token);
+    }
+
+    private KubernetesClient client(@Nullable Path kubeconfig) {
+        if (ownClient == null) {
+            if (kubeconfig == null && !Kube.isConfigured()) {
+                throw new Failure("a controller with TLS needs a kubeconfig, or both --token-file and --ca-file");
+            }
+            ownClient = Kube.client(kubeconfig);
+        }
+        return ownClient;
+    }
+
+    @Override
+    public void close() {
+        if (tunnel != null) {
+            tunnel.close();
+        }
+        if (ownClient != null) {
+            ownClient.close();
+        }
     }
 
     static String explain(StatusRuntimeException e) {
         Status status = e.getStatus();
-        String reason = status.getCause() != null ? status.getCause().getMessage() : status.getDescription();
+        if (status.getCause() instanceof Failure failure) {
+            return String.valueOf(failure.getMessage());
+        }
+        String reason = status.getCause() != null ? Kube.cause(status.getCause()) : status.getDescription();
+        if (status.getCause() instanceof SSLException) {
+            return "can't set up TLS with the controller: " + reason;
+        }
         return switch (status.getCode()) {
             case UNAVAILABLE, DEADLINE_EXCEEDED, CANCELLED ->
                 "can't reach the controller (" + reason + "): start one with ebb controller, or pass --controller";

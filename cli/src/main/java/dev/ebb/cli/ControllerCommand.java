@@ -42,12 +42,14 @@ final class ControllerCommand implements Runnable {
 
     @Override
     public void run() {
-        Stop stop = Stop.onSignal();
         Inventory inventory = map.named(names.inventory());
-        try (NameOptions _ = names) {
+        try (NameOptions _ = names;
+                ListenOptions _ = listen) {
             InetSocketAddress address = listen.address();
             names.watchCluster(inventory);
-            Access access = listen.access();
+            Access access = listen.access(names.client());
+            // Not earlier: a signal must end the wait for a certificate.
+            Stop stop = Stop.onSignal();
             Store store =
                     Store.open(data, inventory, new SteadyClock(), new Controller.Settings(retention, map.ignored()));
             try (ControllerServer server = new ControllerServer(store, address, access)) {

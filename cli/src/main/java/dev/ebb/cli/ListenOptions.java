@@ -1,22 +1,56 @@
 package dev.ebb.cli;
 
 import dev.ebb.controller.api.Access;
+import dev.ebb.controller.trust.Gate;
+import dev.ebb.wire.Failure;
+import io.fabric8.kubernetes.client.KubernetesClient;
 import java.net.InetSocketAddress;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** Where the controller listens, and whom it lets in. */
-final class ListenOptions {
+final class ListenOptions implements AutoCloseable {
     @Option(
             names = "--listen",
             paramLabel = "HOST:PORT",
-            description = "Default: 127.0.0.1:" + HostAndPorts.DEFAULT_PORT + ". Without TLS, loopback only.")
+            description = "Default: 127.0.0.1:" + HostAndPorts.DEFAULT_PORT
+                    + ". Beyond loopback it serves TLS, and checks callers with Kubernetes.")
     private InetSocketAddress address = InetSocketAddress.createUnresolved("127.0.0.1", HostAndPorts.DEFAULT_PORT);
+
+    @Option(
+            names = "--tls-dir",
+            paramLabel = "DIR",
+            description = "Serve the tls.crt, tls.key and ca.crt in here. Default: Ebb makes its own.")
+    private @Nullable Path certificates;
+
+    @Mixin
+    private InstallationOption system;
+
+    private @Nullable Gate gate;
 
     InetSocketAddress address() {
         return HostAndPorts.resolve(address);
     }
 
-    Access access() {
-        return Access.LOOPBACK;
+    /** With TLS, it waits until a certificate is in hand. */
+    Access access(@Nullable KubernetesClient cluster) {
+        if (certificates == null && address().getAddress().isLoopbackAddress()) {
+            return Access.LOOPBACK;
+        }
+        if (cluster == null) {
+            throw new Failure("without Kubernetes to check its callers, the controller listens on loopback only and"
+                    + " without TLS: pass --kubeconfig, or drop " + (certificates == null ? "--listen" : "--tls-dir"));
+        }
+        gate = Gate.open(cluster, system.installation(), certificates);
+        return gate;
+    }
+
+    @Override
+    public void close() {
+        if (gate != null) {
+            gate.close();
+        }
     }
 }

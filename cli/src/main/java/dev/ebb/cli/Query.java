@@ -3,8 +3,11 @@ package dev.ebb.cli;
 import dev.ebb.v1.MapServiceGrpc;
 import dev.ebb.v1.MapServiceGrpc.MapServiceBlockingStub;
 import io.grpc.ManagedChannel;
+import java.nio.file.Path;
 import java.time.Duration;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 
 /** A command that asks a controller. */
 abstract class Query implements Runnable {
@@ -16,13 +19,22 @@ abstract class Query implements Runnable {
     @Mixin
     private ConnectOptions connect;
 
+    @Option(
+            names = "--kubeconfig",
+            paramLabel = "FILE",
+            description =
+                    "Find the controller in this cluster. Default: kubectl's; with none, the one on this machine.")
+    private @Nullable Path kubeconfig;
+
     @Override
     public final void run() {
-        ManagedChannel channel = connect.channel();
-        try {
-            ask(MapServiceGrpc.newBlockingStub(channel));
-        } finally {
-            channel.shutdownNow();
+        try (ConnectOptions _ = connect) {
+            ManagedChannel channel = connect.channel(kubeconfig, output.filter().getNamespace());
+            try {
+                ask(MapServiceGrpc.newBlockingStub(channel));
+            } finally {
+                channel.shutdownNow();
+            }
         }
     }
 

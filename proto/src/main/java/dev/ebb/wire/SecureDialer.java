@@ -5,7 +5,12 @@ import io.grpc.CompositeChannelCredentials;
 import io.grpc.ManagedChannel;
 import io.grpc.TlsChannelCredentials;
 import io.grpc.netty.NettyChannelBuilder;
+import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 
 /**
@@ -15,13 +20,33 @@ import java.util.function.Supplier;
  * @param authorities PEM certificates, asked for at each handshake
  * @param token asked for at each call
  */
-public record SecureDialer(String serverName, Supplier<String> authorities, Supplier<String> token) {
+public record SecureDialer(String serverName, Supplier<String> authorities, Supplier<String> token) implements Dialer {
+    /** The authorities in a file, as it is at each handshake. Throws a {@link Failure} if it holds none now. */
+    public static Supplier<String> authoritiesIn(Path file) {
+        read(file);
+        return () -> read(file);
+    }
+
+    private static String read(Path file) {
+        try {
+            String pem = Files.readString(file, StandardCharsets.ISO_8859_1);
+            if (!pem.contains("-----BEGIN CERTIFICATE-----")) {
+                throw new Failure(file + " holds no PEM certificate");
+            }
+            return pem;
+        } catch (IOException e) {
+            throw new Failure("can't read the certificate authority in " + file + ": check its path and mode", e);
+        }
+    }
+
+    @Override
     public ManagedChannel dial(InetSocketAddress address) {
         ChannelCredentials tls = TlsChannelCredentials.newBuilder()
                 .trustManager(new Anchors(authorities))
                 .build();
         return NettyChannelBuilder.forAddress(address, CompositeChannelCredentials.create(tls, new Bearer(token)))
                 .overrideAuthority(serverName)
+                .keepAliveTime(30, TimeUnit.SECONDS)
                 .maxInboundMessageSize(Integer.MAX_VALUE)
                 .build();
     }

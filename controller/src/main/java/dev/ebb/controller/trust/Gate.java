@@ -1,8 +1,10 @@
 package dev.ebb.controller.trust;
 
+import dev.ebb.controller.api.Access;
 import dev.ebb.inventory.kube.Api;
 import dev.ebb.inventory.kube.Installation;
 import dev.ebb.wire.Bearer;
+import dev.ebb.wire.Failure;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.grpc.Context;
 import io.grpc.Contexts;
@@ -13,7 +15,6 @@ import io.grpc.ServerCredentials;
 import io.grpc.ServerInterceptor;
 import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
-import io.grpc.health.v1.HealthGrpc;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.InstantSource;
@@ -25,7 +26,7 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** Serves TLS, and lets a call through only with a token. A service then asks for the right that the call needs. */
-public final class Gate implements ServerInterceptor, AutoCloseable {
+public final class Gate implements Access, AutoCloseable {
     private static final Context.Key<Visit<?, ?>> VISIT = Context.key("visit");
     private static final Duration ROUND = Duration.ofSeconds(15);
 
@@ -36,9 +37,13 @@ public final class Gate implements ServerInterceptor, AutoCloseable {
             2, Thread.ofPlatform().daemon().name("trust").factory());
 
     /** Returns once a certificate is in hand: the user's from {@code directory}, or else Ebb's own. */
-    public static Gate open(KubernetesClient client, Installation installation, @Nullable Path directory)
-            throws InterruptedException {
-        return new Gate(client, installation, directory, InstantSource.system(), ROUND);
+    public static Gate open(KubernetesClient client, Installation installation, @Nullable Path directory) {
+        try {
+            return new Gate(client, installation, directory, InstantSource.system(), ROUND);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new Failure("stopped while waiting for a certificate", e);
+        }
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // Neither task throws.
@@ -62,18 +67,17 @@ public final class Gate implements ServerInterceptor, AutoCloseable {
                 TimeUnit.MILLISECONDS);
     }
 
+    @Override
     public ServerCredentials credentials() {
         return certificates.credentials();
     }
 
     @Override
-    public <Q, A> ServerCall.Listener<Q> interceptCall(
-            ServerCall<Q, A> call, Metadata headers, ServerCallHandler<Q, A> next) {
-        if (call.getMethodDescriptor()
-                .getFullMethodName()
-                .equals(HealthGrpc.getCheckMethod().getFullMethodName())) {
-            return next.startCall(call, headers);
-        }
+    public ServerInterceptor interceptor() {
+        return this::admit;
+    }
+
+    private <Q, A> ServerCall.Listener<Q> admit(ServerCall<Q, A> call, Metadata headers, ServerCallHandler<Q, A> next) {
         try {
             String token = Bearer.tokenIn(headers)
                     .orElseThrow(() -> Status.UNAUTHENTICATED
@@ -91,7 +95,7 @@ public final class Gate implements ServerInterceptor, AutoCloseable {
         }
     }
 
-    /** Throws a status unless the current call is from the agent of this node. */
+    @Override
     public void requireNode(String node) {
         Caller caller = VISIT.get().require(Right.REPORT);
         if (caller.node().isEmpty() || !caller.node().equals(node)) {
@@ -104,7 +108,7 @@ public final class Gate implements ServerInterceptor, AutoCloseable {
         }
     }
 
-    /** Throws a status unless the current call may read this namespace or, if it is empty, all of them. */
+    @Override
     public void requireRead(String namespace) {
         if (!namespace.isEmpty() && !Installation.isNamespace(namespace)) {
             throw Status.INVALID_ARGUMENT

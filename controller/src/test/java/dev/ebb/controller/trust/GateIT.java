@@ -4,6 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import dev.ebb.controller.Controller;
+import dev.ebb.controller.Store;
+import dev.ebb.controller.api.ControllerServer;
+import dev.ebb.inventory.Inventory;
 import dev.ebb.inventory.kube.Authorities;
 import dev.ebb.inventory.kube.Installation;
 import dev.ebb.inventory.kube.Kube;
@@ -20,6 +24,7 @@ import dev.ebb.v1.ReportResponse;
 import dev.ebb.v1.WatchRequest;
 import dev.ebb.wire.Failure;
 import dev.ebb.wire.SecureDialer;
+import dev.ebb.wire.SteadyClock;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.grpc.ManagedChannel;
 import io.grpc.StatusException;
@@ -29,12 +34,15 @@ import io.grpc.health.v1.HealthGrpc;
 import io.grpc.netty.NettyChannelBuilder;
 import io.grpc.stub.BlockingClientCall;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Deque;
 import java.util.List;
+import java.util.UUID;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.ExecutorService;
@@ -119,21 +127,33 @@ class GateIT {
         return client;
     }
 
-    private Guarded controller(Path certificates) throws IOException, InterruptedException {
-        Guarded server = new Guarded(
-                new Gate(asController, EBB, certificates, () -> Instant.now().plus(ahead), Duration.ofMillis(300)));
+    private ControllerServer controller(Path certificates) throws IOException, InterruptedException {
+        Gate gate =
+                new Gate(asController, EBB, certificates, () -> Instant.now().plus(ahead), Duration.ofMillis(300));
+        open.push(gate);
+        Store store = Store.open(
+                Files.createTempDirectory(directory, "data"),
+                Inventory.fixed(),
+                new SteadyClock(),
+                Controller.Settings.DEFAULT);
+        ControllerServer server = new ControllerServer(store, loopback(0), gate);
         open.push(server);
         return server;
     }
 
-    private ManagedChannel dial(Guarded server, String name, Supplier<String> trusted, Supplier<String> token) {
-        ManagedChannel channel = new SecureDialer(name, trusted, token).dial(server.address());
+    private ManagedChannel dial(
+            ControllerServer server, String name, Supplier<String> trusted, Supplier<String> token) {
+        ManagedChannel channel = new SecureDialer(name, trusted, token).dial(loopback(server.port()));
         open.push(channel::shutdownNow);
         return channel;
     }
 
-    private ManagedChannel dial(Guarded server, String token) {
+    private ManagedChannel dial(ControllerServer server, String token) {
         return dial(server, EBB.serverName(), authorities, () -> token);
+    }
+
+    private static InetSocketAddress loopback(int port) {
+        return new InetSocketAddress(InetAddress.getLoopbackAddress(), port);
     }
 
     private static String outcome(Callable<?> call) throws Exception {
@@ -162,7 +182,9 @@ class GateIT {
             throws Exception {
         return outcome(() -> {
             stream.write(ReportRequest.newBuilder()
-                    .setHello(Hello.newBuilder().setNode(node))
+                    .setHello(Hello.newBuilder()
+                            .setNode(node)
+                            .setRun(UUID.randomUUID().toString()))
                     .build());
             return stream.read();
         });
@@ -170,10 +192,11 @@ class GateIT {
 
     @Test
     void aCallNeedsTlsAndATokenThatIsMeantForEbb() throws Exception {
-        Guarded server = controller(null);
+        ControllerServer server = controller(null);
         String token = token("ebb-viewer");
-        ManagedChannel plain =
-                NettyChannelBuilder.forAddress(server.address()).usePlaintext().build();
+        ManagedChannel plain = NettyChannelBuilder.forAddress(loopback(server.port()))
+                .usePlaintext()
+                .build();
         open.push(plain::shutdownNow);
 
         assertThat(read(dial(server, token), "")).isEqualTo(OK);
@@ -196,7 +219,7 @@ class GateIT {
 
     @Test
     void aClientTrustsOnlyThePublishedAuthorityAndTheControllersName() throws Exception {
-        Guarded server = controller(null);
+        ControllerServer server = controller(null);
         String token = token("ebb-viewer");
         String other = Files.readString(lab.pki().resolve("ca.crt"));
 
@@ -220,7 +243,7 @@ class GateIT {
 
     @Test
     void anAgentReportsForItsOwnNodeAndDoesNothingElse() throws Exception {
-        Guarded server = controller(null);
+        ControllerServer server = controller(null);
         lab.apply("{apiVersion: v1, kind: Node, metadata: {name: node1}}");
         ManagedChannel agent = dial(server, podToken("agent", "ebb-agent", "node1"));
 
@@ -235,22 +258,20 @@ class GateIT {
 
     @Test
     void aStreamEndsWhenItsRightIsTakenAway() throws Exception {
-        Guarded server = controller(null);
+        ControllerServer server = controller(null);
         var watch = MapServiceGrpc.newBlockingV2Stub(dial(server, shopViewerToken("leaver")))
                 .watch(WatchRequest.newBuilder().setFilter(in("shop")).build());
         watch.read();
-        assertThat(server.openStreams).hasValue(1);
 
         kubectl("-n shop delete rolebinding leaver");
         keepTimeFlying();
 
         assertThat(outcome(watch::read)).startsWith("PERMISSION_DENIED");
-        await().until(() -> server.openStreams.get() == 0);
     }
 
     @Test
     void anAgentsStreamEndsWithItsPod() throws Exception {
-        Guarded server = controller(null);
+        ControllerServer server = controller(null);
         lab.apply("{apiVersion: v1, kind: Node, metadata: {name: node2}}");
         var stream = stream(dial(server, podToken("mortal", "ebb-agent", "node2")));
         assertThat(report(stream, "node2")).isEqualTo(OK);
@@ -259,7 +280,10 @@ class GateIT {
         keepTimeFlying();
 
         assertThat(outcome(stream::read)).startsWith("UNAUTHENTICATED");
-        await().until(() -> server.openStreams.get() == 0);
+        ManagedChannel heir = dial(server, podToken("heir", "ebb-agent", "node2"));
+        assertThat(report(stream(heir), "node2"))
+                .as("the node is free for the next agent")
+                .isEqualTo(OK);
     }
 
     /** The API server has caches of its own, so one step past the gate's is not enough. */
@@ -275,7 +299,7 @@ class GateIT {
 
     @Test
     void whileTheApiServerIsDownKnownCallersGoOnAndStrangersWait() throws Exception {
-        Guarded server = controller(null);
+        ControllerServer server = controller(null);
         String known = token("ebb-viewer");
         String stranger = token("ebb-viewer --duration=2h");
         assertThat(read(dial(server, known), "")).isEqualTo(OK);
@@ -294,19 +318,19 @@ class GateIT {
     @Test
     void replicasThatStartTogetherShareOneAuthorityAndReplaceALostOne() throws Exception {
         String token = token("ebb-viewer");
-        Callable<Guarded> start = () -> controller(null);
-        List<Future<Guarded>> replicas;
+        Callable<ControllerServer> start = () -> controller(null);
+        List<Future<ControllerServer>> replicas;
         try (ExecutorService threads = Executors.newVirtualThreadPerTaskExecutor()) {
             replicas = threads.invokeAll(List.of(start, start, start));
         }
         String first = authorities.get();
-        for (Future<Guarded> replica : replicas) {
+        for (Future<ControllerServer> replica : replicas) {
             assertThat(read(dial(replica.get(), token), "")).isEqualTo(OK);
         }
 
         kubectl("patch secret ebb-tls --type=merge -p {\"data\":null}");
         await().until(authorities::get, now -> !now.equals(first));
-        for (Future<Guarded> replica : replicas) {
+        for (Future<ControllerServer> replica : replicas) {
             await().until(() -> read(dial(replica.get(), token), ""), OK::equals);
         }
     }
@@ -314,7 +338,7 @@ class GateIT {
     @Test
     void aCertificateIsRenewedBeforeItExpiresUnderTheSameAuthority() throws Exception {
         advance(Duration.ofDays(-95));
-        Guarded server = controller(null);
+        ControllerServer server = controller(null);
         String token = token("ebb-viewer");
         String authority = authorities.get();
         assertThat(read(dial(server, token), "")).as("by the client's clock").contains("NotAfter");
@@ -336,7 +360,7 @@ class GateIT {
                 .isInstanceOf(Failure.class)
                 .hasMessageContaining("tls.crt: no such file");
         Run.of(issue, "").output();
-        Guarded server = controller(directory);
+        ControllerServer server = controller(directory);
         assertThat(read(dial(server, token), "")).isEqualTo(OK);
 
         Run.of(issue, "").output();
@@ -357,7 +381,7 @@ class GateIT {
 
     @Test
     void aUserGetsTheTokenOfTheWidestViewerThatTheyMayUse() throws Exception {
-        Guarded server = controller(null);
+        ControllerServer server = controller(null);
         kubectl("create serviceaccount user");
         KubernetesClient user = client("user");
         assertThatThrownBy(new Authorities(user, EBB)::get).hasMessageContaining("the role ebb-connect");

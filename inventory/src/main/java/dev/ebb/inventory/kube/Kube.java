@@ -33,6 +33,13 @@ public final class Kube {
                 && Files.exists(Path.of(Config.KUBERNETES_SERVICE_ACCOUNT_TOKEN_PATH));
     }
 
+    /** Whether kubectl would find a cluster here. */
+    public static boolean isConfigured() {
+        return inPod()
+                || !System.getenv().getOrDefault("KUBECONFIG", "").isEmpty()
+                || Config.getKubeconfigFilenames().stream().map(Path::of).anyMatch(Files::isRegularFile);
+    }
+
     /**
      * A client that has not called the server yet. With no file it looks where kubectl does: {@code $KUBECONFIG},
      * {@code ~/.kube/config}, the pod's service account. Throws a {@link Failure} if it finds nothing usable.
