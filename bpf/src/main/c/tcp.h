@@ -197,7 +197,7 @@ static __always_inline __u8 side_of_older(struct __sk_buff *skb, const struct en
         bpf_sk_release(listener);
         return SIDE_SERVER;
     }
-    return !is_ephemeral(ends->local_port) && ends->local_port < ends->remote_port ? SIDE_SERVER : SIDE_CLIENT;
+    return !is_ephemeral(ends->local_port) && is_ephemeral(ends->remote_port) ? SIDE_SERVER : SIDE_CLIENT;
 }
 
 // Takes on a connection that is older than the probe. Its bytes count from here on.

@@ -21,6 +21,12 @@ static __always_inline __u8 side_of_stranger(const struct ends *ends, bool leavi
     return local_ephemeral && asked ? SIDE_CLIENT : SIDE_SERVER;
 }
 
+// Tells a reply even after its edge was retired. If two CPUs tear the note, the reply is judged as a stranger.
+static __always_inline bool is_last_asked(const struct socket_state *state, const struct edge_key *key)
+{
+    return key->side == SIDE_CLIENT && key->port == state->key.port && same_address(&key->server, &state->key.server);
+}
+
 // A function of its own, or its stack would add to that of adopt(), past the 512 bytes that a chain of calls may use.
 static __noinline void udp_passing(struct __sk_buff *skb, struct bpf_sock *sk, bool leaving)
 {
@@ -47,7 +53,7 @@ static __noinline void udp_passing(struct __sk_buff *skb, struct bpf_sock *sk, b
     struct edge_key key = {.cgroup = bpf_skb_cgroup_id(skb)};
     struct slot_ref ref = {};
     set_ends(&key, &ends, side, IPPROTO_UDP);
-    if (!find_slot(&key, &ref) && !connected && leaving != (side == SIDE_CLIENT)) {
+    if (!find_slot(&key, &ref) && !connected && leaving != (side == SIDE_CLIENT) && !is_last_asked(state, &key)) {
         // Against the socket's grain, and no reply on a known edge.
         set_ends(&key, &ends, side_of_stranger(&ends, leaving, connected, side), IPPROTO_UDP);
         state->takes_both_sides |= key.side != side;
@@ -56,6 +62,10 @@ static __noinline void udp_passing(struct __sk_buff *skb, struct bpf_sock *sk, b
         set_ends(&key, &ends, side == SIDE_CLIENT ? SIDE_SERVER : SIDE_CLIENT, IPPROTO_UDP);
         if (!find_slot(&key, &ref))
             set_ends(&key, &ends, side, IPPROTO_UDP);
+    }
+    if (leaving && key.side == SIDE_CLIENT) {
+        state->key.server = key.server;
+        state->key.port = key.port;
     }
     struct edge *edge = edge_of(&key, &ref);
     if (edge)

@@ -1,0 +1,122 @@
+package dev.ebb.bpf;
+
+import static dev.ebb.bpf.Watched.name;
+import static dev.ebb.bpf.Watched.until;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.ebb.bpf.Watched.Totals;
+import dev.ebb.testbed.Connection;
+import dev.ebb.testbed.Dial;
+import dev.ebb.testbed.Exchange;
+import dev.ebb.testbed.Host;
+import dev.ebb.testbed.Listener;
+import dev.ebb.testbed.NeedsKernel;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+@NeedsKernel
+class OlderConnectionTest extends OnTwoHosts {
+    // Where both ports are high, or both low, only the listener tells which end is the server.
+    @ParameterizedTest
+    @CsvSource({"50000, 0, false, true", "2049, 900, false, false", "80, 0, true, true"})
+    void itHasTheRightDirectionAndIsOpenButNotNew(
+            int port, int clientPort, boolean listenerCloses, boolean serverSpeaks) {
+        Listener listener = server.listenDualStack(port);
+        Connection near = client.connect(Dial.to(serverHost.ipv4(port)).from(clientHost.ipv4(clientPort)));
+        Connection far = listener.accept();
+        near.sendTo(far, 1000);
+        if (listenerCloses) {
+            listener.close();
+        }
+        try (Watched watched = new Watched(testbed)) {
+            if (serverSpeaks) {
+                far.sendTo(near, 7);
+            } else {
+                near.sendTo(far, 7);
+            }
+            long toServer = serverSpeaks ? 0 : 7;
+            watched.awaitExactly(bothSides("tcp", port, new Totals(0, 0, 1, toServer, 7 - toServer)));
+            near.close();
+            far.close();
+            watched.awaitExactly(bothSides("tcp", port, new Totals(0, 0, 0, toServer, 7 - toServer)));
+        }
+    }
+
+    @Test
+    void aRestartBesideAPoolCountsNoConnectionAgain() {
+        Exchange exchange = Exchange.clientCloses(3, 5);
+        server.listen(serverHost.ipv6(5432)).serve(exchange);
+        List<Connection> pool = new ArrayList<>();
+        try (Watched first = new Watched(testbed)) {
+            for (int i = 0; i < 10; i++) {
+                pool.add(client.connect(serverHost.ipv6(5432)));
+            }
+            first.awaitExactly(
+                    Watched.bothSides("tcp", clientHost.ipv6(), serverHost.ipv6(), 5432, new Totals(10, 0, 10, 0, 0)));
+        }
+        try (Watched second = new Watched(testbed)) {
+            pool.forEach(connection -> connection.exchange(exchange));
+            pool.getFirst().close();
+            second.awaitExactly(
+                    Watched.bothSides("tcp", clientHost.ipv6(), serverHost.ipv6(), 5432, new Totals(0, 0, 9, 30, 50)));
+        }
+    }
+
+    @Test
+    void oneThatIsOnlyKeptAliveIsOpenAndNeverSeen() {
+        server.listen(80);
+        client.connect(Dial.to(serverHost.ipv4(80)).keptAlive());
+        try (Watched watched = new Watched(testbed)) {
+            watched.awaitExactly(bothSides("tcp", 80, new Totals(0, 0, 1, 0, 0)));
+            assertThat(watched.lastSeen.values()).containsExactly(0L, 0L);
+        }
+    }
+
+    @Test
+    void onLoopbackItsClientsCgroupIsFound() {
+        Host sidecar = serverHost.inCgroup("sidecar");
+        Listener listener = server.listen(80);
+        Connection near = sidecar.actor().connect(new InetSocketAddress(InetAddress.getLoopbackAddress(), 80));
+        Connection far = listener.accept();
+        try (Watched watched = new Watched(testbed)) {
+            near.sendTo(far, 1);
+            watched.poll();
+            assertThat(watched.lastSeen.keySet())
+                    .filteredOn(EdgeKey::serverSide)
+                    .extracting(EdgeKey::originCgroup)
+                    .containsExactly(cgroupOf(sidecar));
+        }
+    }
+
+    @Test
+    void connectionsThatOpenAndCloseWhileItAttachesLeaveOneEdgeWithNothingOpen() {
+        Exchange exchange = Exchange.serverCloses(1, 1);
+        server.listen(80).serve(exchange);
+        for (int round = 0; round < 10; round++) {
+            AtomicBoolean attached = new AtomicBoolean();
+            CompletableFuture<Void> traffic = CompletableFuture.runAsync(() -> {
+                for (int batch = 0; batch < 1000 && !attached.get(); batch++) {
+                    client.call(serverHost.ipv4(80), exchange, 50);
+                }
+                client.call(serverHost.ipv4(80), exchange, 1);
+            });
+            try (Watched watched = new Watched(testbed)) {
+                attached.set(true);
+                traffic.join();
+                until(() -> assertThat(watched.poll())
+                        .containsOnlyKeys(
+                                name("client", "tcp", clientHost.ipv4(), serverHost.ipv4(), 80),
+                                name("server", "tcp", clientHost.ipv4(), serverHost.ipv4(), 80))
+                        .allSatisfy((_, totals) -> assertThat(List.of(totals.open(), totals.failed()))
+                                .containsOnly(0L)));
+            }
+        }
+    }
+}
