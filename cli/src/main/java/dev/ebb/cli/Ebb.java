@@ -34,6 +34,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
         scope = ScopeType.INHERIT,
         subcommands = {
             ObserveCommand.class,
+            ReplayCommand.class,
             MapCommand.class,
             IdleCommand.class,
             WatchCommand.class,

@@ -16,14 +16,13 @@ import picocli.CommandLine.Spec;
 
 /** Where names come from: files, Kubernetes, or nowhere. Closing it ends the watch. */
 final class NameOptions implements AutoCloseable {
+    static final String CLUSTER_HELP =
+            "Take names from the output of 'kubectl get pods,services,replicasets,nodes -A -o yaml'. May be repeated.";
+
     @Spec(Spec.Target.MIXEE)
     private CommandSpec command;
 
-    @Option(
-            names = "--cluster",
-            paramLabel = "FILE",
-            description =
-                    "Take names from the output of 'kubectl get pods,services,replicasets,nodes -A -o yaml'. May be repeated.")
+    @Option(names = "--cluster", paramLabel = "FILE", description = CLUSTER_HELP)
     private List<Path> files = new ArrayList<>();
 
     @Option(

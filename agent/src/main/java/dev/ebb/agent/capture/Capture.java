@@ -32,7 +32,9 @@ public final class Capture {
             LongConsumer progress,
             Limits limits) {
         Ledger ledger = new Ledger();
-        Tracker tracker = new Tracker(new Reporter(new Roles(inventory), sightings, ledger), ledger, limits);
+        Reporter reporter =
+                new Reporter(new Roles(inventory), new Folding(inventory, limits.flows(), ledger), sightings, ledger);
+        Tracker tracker = new Tracker(reporter, ledger, limits);
         Decoder decoder = new Decoder(tracker::accept, new Fragments(limits.fragments(), ledger));
         try (Timeline timeline = new Timeline(sources, ledger)) {
             while (timeline.next() instanceof Frame frame) {

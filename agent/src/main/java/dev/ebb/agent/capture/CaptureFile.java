@@ -98,10 +98,14 @@ final class CaptureFile implements AutoCloseable {
         }
         if (fault != null) {
             ledger.warn(name + " " + fault);
-            ledger.lose(name + " " + fault, 0, lastTime, lastTime);
+            ledger.lose("a capture file is cut off or damaged", 0, lastTime, lastTime);
         }
         if (format != null && format.dropped() > 0) {
-            ledger.lose("packets were dropped while " + name + " was captured", format.dropped(), firstTime, lastTime);
+            ledger.lose(
+                    "the capturing program dropped packets; give it a larger buffer with -B",
+                    format.dropped(),
+                    firstTime,
+                    lastTime);
         }
     }
 

@@ -13,7 +13,7 @@ abstract sealed class Conversation permits Connection, Exchange {
 
     /** What it is doing, which decides how long it is kept in silence. */
     enum Stage {
-        CLOSED(30 * Frame.SECOND),
+        CLOSED(10 * Frame.SECOND),
         DATAGRAMS(30 * Frame.SECOND), // as conntrack does, after which the same ports may lead to another backend
         ATTEMPT(130 * Frame.SECOND), // Linux repeats a SYN for 127 s
         OPEN(Long.MAX_VALUE);

@@ -21,6 +21,9 @@ final class Copies {
     private final String overflow;
     private boolean severalLanes;
 
+    /** Until when some connection that began without a SYN may still turn out to be another's translation. */
+    private long unsettledUntil = -1;
+
     Copies(int size, Ledger ledger) {
         syns = new Recent(size);
         segments = new Recent(size);
@@ -33,6 +36,13 @@ final class Copies {
     /** An earlier sighting of this packet in another conversation, which is then the same one, translated. */
     @Nullable
     Seen translated(Packet packet, Leg leg, long clock) {
+        if (leg.conversation instanceof Connection connection && !packet.opens()) {
+            if (!connection.sawSyn() && !connection.reported) {
+                unsettledUntil = clock + Recent.WINDOW;
+            } else if (clock > unsettledUntil) {
+                return null; // spares most packets a look-up
+            }
+        }
         Recent.Test test = packet.ends.tcp ? Copies::isTranslatedSegment : Copies::isTranslatedDatagram;
         Seen seen = table(packet).find(fingerprint(packet), packet, leg, clock, test);
         if (seen == null && packet.has(Packet.SYN) && packet.has(Packet.ACK)) {

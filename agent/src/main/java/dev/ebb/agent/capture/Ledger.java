@@ -1,5 +1,7 @@
 package dev.ebb.agent.capture;
 
+import dev.ebb.v1.Gap;
+import dev.ebb.wire.Durations;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -10,9 +12,11 @@ import java.util.Map;
 
 /** Keeps account of what was read, skipped and lost. Times are nanoseconds since the epoch. */
 final class Ledger {
-    private record Stretch(long count, long from, long to) {
+    private static final long MAX_SPAN = Durations.MAX.toNanos();
+
+    private record Stretch(Gap.Kind kind, long count, long from, long to) {
         Stretch plus(Stretch other) {
-            return new Stretch(count + other.count, Math.min(from, other.from), Math.max(to, other.to));
+            return new Stretch(kind, count + other.count, Math.min(from, other.from), Math.max(to, other.to));
         }
     }
 
@@ -27,8 +31,12 @@ final class Ledger {
         return Instant.EPOCH.plusNanos(nanos);
     }
 
+    /** Counts a frame, and takes its time away if no report could express it. */
     void count(Frame frame) {
         packets++;
+        if (first <= last && (frame.time - first > MAX_SPAN || last - frame.time > MAX_SPAN)) {
+            frame.time = Frame.NO_TIME;
+        }
         if (frame.time != Frame.NO_TIME) {
             first = Math.min(first, frame.time);
             last = Math.max(last, frame.time);
@@ -50,9 +58,13 @@ final class Ledger {
         }
     }
 
-    /** Adds to the loss with this detail, of which there may be only a few for each file. */
+    /** Adds to the loss with this detail, which is the same for each loss of one cause. */
     void lose(String detail, long count, long from, long to) {
-        losses.merge(detail, new Stretch(count, from, to), Stretch::plus);
+        losses.merge(detail, new Stretch(Gap.Kind.LOST, count, from, to), Stretch::plus);
+    }
+
+    void fold(String detail, long count, long time) {
+        losses.merge(detail, new Stretch(Gap.Kind.FOLDED, count, time, time), Stretch::plus);
     }
 
     void warn(String warning) {
@@ -61,8 +73,8 @@ final class Ledger {
 
     Summary summary() {
         List<Summary.Loss> all = new ArrayList<>();
-        losses.forEach((detail, stretch) ->
-                all.add(new Summary.Loss(detail, stretch.count, within(stretch.from), within(stretch.to))));
+        losses.forEach((detail, stretch) -> all.add(
+                new Summary.Loss(stretch.kind, detail, stretch.count, within(stretch.from), within(stretch.to))));
         return new Summary(
                 packets,
                 instant(first()),

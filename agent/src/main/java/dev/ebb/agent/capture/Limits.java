@@ -6,7 +6,8 @@ package dev.ebb.agent.capture;
  * @param legs how many pairs of sockets are followed at once; a translated connection takes one for each of its forms
  * @param recent how many packets of each kind are remembered, to know their copies; a power of two
  * @param fragments how many fragmented TCP segments may be incomplete at once
+ * @param flows how many distinct flows are reported before addresses are folded
  */
-record Limits(int legs, int recent, int fragments) {
-    static final Limits DEFAULT = new Limits(100_000, 1 << 16, 4096);
+record Limits(int legs, int recent, int fragments, int flows) {
+    static final Limits DEFAULT = new Limits(100_000, 1 << 16, 4096, 20_000);
 }

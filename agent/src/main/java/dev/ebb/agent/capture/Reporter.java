@@ -24,13 +24,15 @@ final class Reporter {
     }
 
     private final Roles roles;
+    private final Folding folding;
     private final Consumer<Sighting> sightings;
     private final Ledger ledger;
     private final Queue<Conversation> waiting = new ArrayDeque<>();
     private final Map<Key, Sum> sums = new LinkedHashMap<>();
 
-    Reporter(Roles roles, Consumer<Sighting> sightings, Ledger ledger) {
+    Reporter(Roles roles, Folding folding, Consumer<Sighting> sightings, Ledger ledger) {
         this.roles = roles;
+        this.folding = folding;
         this.sightings = sightings;
         this.ledger = ledger;
     }
@@ -61,8 +63,11 @@ final class Reporter {
     }
 
     void flush() {
-        sums.forEach((key, sum) -> sightings.accept(
-                new Sighting(key.flow, sum.counts, Ledger.instant(sum.first), Ledger.instant(sum.last))));
+        sums.forEach((key, sum) -> sightings.accept(new Sighting(
+                key.flow,
+                sum.counts,
+                Ledger.instant(sum.first),
+                sum.last == Conversation.NEVER ? null : Ledger.instant(sum.last))));
         sums.clear();
     }
 
@@ -75,14 +80,19 @@ final class Reporter {
     }
 
     private void take(Conversation conversation, boolean last) {
-        // One that was only kept alive was last used before the capture, and its start is the nearest known time.
+        // One that was only kept alive is older than the capture, so its addresses are named as of the start.
         boolean active = conversation.lastActive != Conversation.NEVER;
         long from = active ? conversation.firstActive : ledger.first();
         long to = active ? conversation.lastActive : ledger.first();
-        Flow flow = conversation.flow == null ? roles.flow(conversation, Ledger.instant(to)) : conversation.flow;
-        conversation.flow = conversation.stage() == Conversation.Stage.CLOSED ? null : flow;
+        Flow flow = conversation.flow == null
+                ? folding.admit(roles.flow(conversation, Ledger.instant(to)), to)
+                : conversation.flow;
+        conversation.flow = flow;
         conversation.reported = true;
-        sums.merge(new Key(flow, to / Frame.SECOND), new Sum(conversation.take(last), from, to), Sum::plus);
+        sums.merge(
+                new Key(flow, to / Frame.SECOND),
+                new Sum(conversation.take(last), from, conversation.lastActive),
+                Sum::plus);
         if (sums.size() >= MAX_SUMS) {
             flush();
         }

@@ -8,7 +8,7 @@ public enum Skip {
     SNAPPED("cut off within the headers (capture with -s 256 or more)", true),
     MALFORMED("malformed", true),
     NESTED("in more than " + Decoder.MAX_TUNNELS + " tunnels", true),
-    NO_TIME("dated before 1970 or after 2200", true);
+    NO_TIME("dated before 1970, after 2200 or a century from the others", true);
 
     private final String description;
     private final boolean loss;

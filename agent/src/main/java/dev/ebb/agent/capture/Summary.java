@@ -1,5 +1,6 @@
 package dev.ebb.agent.capture;
 
+import dev.ebb.v1.Gap;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -20,5 +21,5 @@ public record Summary(
      *
      * @param count how many packets or connections it affected; 0 if that is not known
      */
-    public record Loss(String detail, long count, Instant from, Instant to) {}
+    public record Loss(Gap.Kind kind, String detail, long count, Instant from, Instant to) {}
 }

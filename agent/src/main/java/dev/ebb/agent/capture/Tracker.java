@@ -35,19 +35,14 @@ final class Tracker {
         boolean translated = copies.translated(packet, leg, clock) instanceof Seen seen && join(seen, packet, leg);
 
         Conversation conversation = conversation(leg);
-        switch (conversation) {
-            case Connection connection -> {
-                connection.count(packet, leg.sender(packet));
-                copies.remember(packet, leg, clock);
-            }
-            case Exchange exchange -> {
-                if (counted && translated) {
-                    exchange.uncount(packet, leg.sender(packet));
-                } else if (!counted && !translated) {
-                    exchange.count(packet, leg.sender(packet));
-                    copies.remember(packet, leg, clock);
-                }
-            }
+        if (conversation instanceof Connection connection) {
+            connection.count(packet, leg.sender(packet));
+            copies.remember(packet, leg, clock);
+        } else if (conversation instanceof Exchange exchange && counted && translated) {
+            exchange.uncount(packet, leg.sender(packet));
+        } else if (conversation instanceof Exchange exchange && !counted && !translated) {
+            exchange.count(packet, leg.sender(packet));
+            copies.remember(packet, leg, clock);
         }
         conversations.file(conversation, clock);
         reporter.note(conversation, clock);

@@ -152,12 +152,11 @@ class ConnectionTest {
     }
 
     @Test
-    void anOlderConnectionThatIsOnlyKeptAliveWasLastSeenNoLaterThanTheStart() {
+    void anOlderConnectionThatIsOnlyKeptAliveIsOpenButWasNeverSeenInUse() {
         talk.keepAlive(1);
         traffic.pass(ofHours(1));
         talk.keepAlive(1);
-        Replayed replayed = assertCounts(0, 0, 1, 0, 0);
-        assertThat(replayed.lastSeen()).isEqualTo(replayed.summary().first());
+        assertThat(assertCounts(0, 0, 1, 0, 0).sightings().getFirst().last()).isNull();
     }
 
     @Test

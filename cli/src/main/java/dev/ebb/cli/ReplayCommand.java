@@ -1,0 +1,94 @@
+package dev.ebb.cli;
+
+import dev.ebb.agent.Uplinks;
+import dev.ebb.agent.capture.Replay;
+import dev.ebb.agent.capture.Source;
+import dev.ebb.agent.capture.Summary;
+import dev.ebb.inventory.Inventory;
+import dev.ebb.inventory.kube.ClusterFile;
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.UUID;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+@Command(name = "replay", description = "Show the edges in packet captures. With --controller, report them there too.")
+final class ReplayCommand implements Runnable {
+    private static final Path STANDARD_INPUT = Path.of("-");
+    private static final Duration STORE_LIMIT = Duration.ofMinutes(1);
+
+    @Spec
+    private CommandSpec command;
+
+    @Parameters(
+            arity = "1..*",
+            paramLabel = "CAPTURE",
+            description = "A pcap or pcapng file, plain or gzipped; - is standard input. Several are merged by time.")
+    private List<Path> captures = new ArrayList<>();
+
+    @Option(names = "--cluster", paramLabel = "FILE", description = NameOptions.CLUSTER_HELP)
+    private List<Path> clusterFiles = new ArrayList<>();
+
+    @Mixin
+    private MapOptions map;
+
+    @Mixin
+    private OutputOptions output;
+
+    @Mixin
+    private ConnectOptions connect;
+
+    @Override
+    public void run() {
+        PrintWriter err = command.commandLine().getErr();
+        List<Source> sources = captures.stream().distinct().map(this::source).toList();
+        Inventory inventory = map.named(clusterFiles.isEmpty() ? Inventory.fixed() : ClusterFile.read(clusterFiles));
+        boolean remote = !connect.controllers().isEmpty();
+        // A controller takes one agent for each node, and replays must displace neither an agent nor each other.
+        String node = remote ? "replay-" + UUID.randomUUID().toString().substring(0, 8) : "replay";
+
+        Replay replay;
+        HeapKeeper heap = new HeapKeeper();
+        try (Progress progress = new Progress(sources, err)) {
+            replay = Replay.of(sources, inventory, node, bytes -> {
+                heap.step();
+                progress.show(bytes);
+            });
+        }
+        warn(replay.summary(), err);
+        if (remote) {
+            try (Uplinks uplinks = new Uplinks(replay.agent(), connect.controllers(), connect.dialer())) {
+                uplinks.flush(STORE_LIMIT);
+            }
+        }
+        LocalController local = new LocalController(replay.agent(), inventory, replay.clock(), map.ignored());
+        output.print(local.updated().getMap(output.mapRequest()), Views::map);
+    }
+
+    private Source source(Path capture) {
+        if (!capture.equals(STANDARD_INPUT)) {
+            return Source.of(capture);
+        }
+        if (Progress.isTerminal(0)) {
+            throw new ParameterException(command.commandLine(), "standard input is a terminal; pipe a capture into it");
+        }
+        Stop.onSignal(); // Ctrl-C also ends the tcpdump that feeds it, and then the map is wanted
+        return Source.of("standard input", System.in);
+    }
+
+    private static void warn(Summary summary, PrintWriter err) {
+        summary.warnings().forEach(warning -> err.println("ebb: warning: " + Table.printable(warning)));
+        summary.skipped()
+                .forEach((reason, count) -> err.println(
+                        "ebb: skipped " + count + " of " + summary.packets() + " packets: " + reason.description()));
+        err.flush();
+    }
+}
