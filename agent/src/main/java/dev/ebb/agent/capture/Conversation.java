@@ -97,20 +97,23 @@ abstract sealed class Conversation permits Connection, Exchange {
     }
 
     /**
-     * Takes on a leg on which a packet from {@code sender} was seen too. Each router lowers the TTL, which orders the
-     * legs even if the clocks of two captures disagree; between equals, the order of the sightings does.
+     * Takes on a leg on which a packet from {@code sender} was seen later, or earlier, than on {@code anchor}. Each
+     * router lowers the TTL, which orders the legs even if the clocks of two captures disagree; between equals, the order
+     * of the sightings does. The leg stays as near to the anchor as that allows, as others may be used one way only.
      */
-    final void insert(Leg leg, int sender, boolean seenLater) {
-        int nearer = 0;
+    final void insert(Leg leg, int sender, Leg anchor, boolean seenLater) {
+        List<Leg> way = sender == 0 ? legs : legs.reversed();
         int ttl = leg.ttlFrom(sender);
-        for (Leg other : legs) {
-            int otherTtl = other.ttlFrom(sender);
-            boolean undecided = ttl == 0 || otherTtl == 0 || ttl == otherTtl;
-            if (undecided ? seenLater : otherTtl > ttl) {
-                nearer++;
+        int place = way.indexOf(anchor) + (seenLater ? 1 : 0);
+        for (int i = 0; i < way.size() && ttl != 0; i++) {
+            int otherTtl = way.get(i).ttlFrom(sender);
+            if (otherTtl > ttl || (otherTtl == ttl && seenLater)) {
+                place = Math.max(place, i + 1);
+            } else if (otherTtl != 0) {
+                place = Math.min(place, i);
             }
         }
-        legs.add(sender == 0 ? nearer : legs.size() - nearer, leg);
+        way.add(place, leg);
         leg.conversation = this;
         flow = null;
     }

@@ -43,7 +43,8 @@ final class Conversations {
             evict(first.time, clock);
         }
         Leg leg = new Leg(first);
-        conversation.insert(leg, 0, true);
+        conversation.legs.add(leg);
+        leg.conversation = conversation;
         legs.put(leg.ends, leg);
         return leg;
     }

@@ -113,7 +113,8 @@ final class Copies {
     private static boolean isAnswered(Seen syn, Packet answer, Leg leg) {
         return areApart(syn.leg, leg)
                 && !sawSyn(leg)
-                && syn.leg.end(syn.sender()).equals(answer.ends.destination());
+                && (syn.leg.end(syn.sender()).equals(answer.ends.destination())
+                        || syn.leg.end(1 - syn.sender()).equals(answer.ends.source()));
     }
 
     private static boolean isTranslatedDatagram(Seen seen, Packet datagram, Leg leg) {

@@ -99,9 +99,11 @@ final class Tracker {
         int sender = keepEarlier ? earlierSender : laterSender;
         // Those that go behind the kept legs are added nearest first, and those that go before them furthest first.
         boolean inOrder = keepEarlier ? laterSender == 0 : earlierSender == 1;
+        Leg anchor = keepEarlier ? seen.leg : leg;
         for (Leg moved : inOrder ? dropped.legs : dropped.legs.reversed()) {
             moved.sourceSide ^= swapped ? 1 : 0;
-            kept.insert(moved, sender, keepEarlier);
+            kept.insert(moved, sender, anchor, keepEarlier);
+            anchor = moved;
         }
         dropped.legs.clear();
         conversations.unfile(dropped);
