@@ -65,7 +65,8 @@ final class ReplayCommand implements Runnable {
         }
         warn(replay.summary(), err);
         if (remote) {
-            try (Uplinks uplinks = new Uplinks(replay.agent(), connect.controllers(), connect.dialer())) {
+            try (ConnectOptions _ = connect;
+                    Uplinks uplinks = new Uplinks(replay.agent(), connect.controllers(), connect.dialer())) {
                 uplinks.flush(STORE_LIMIT);
             }
         }
