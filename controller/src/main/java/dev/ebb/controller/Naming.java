@@ -87,7 +87,7 @@ final class Naming {
             if (call.kubelet() && pod.probePorts().contains(server.port())) {
                 return Edge.Class.PROBE;
             }
-            if (clientPod != null && clientPod.collector() && pod.scrapePorts().contains(server.port())) {
+            if (clientPod != null && clientPod.collector() && inventory.isScrapePort(pod, server.port())) {
                 return Edge.Class.SCRAPE;
             }
         }

@@ -100,6 +100,7 @@ final class World implements InstantSource {
                 false,
                 Map.of(label, value),
                 List.of(new Service.Port("", 80, Protocol.TCP, "", 8080, 30080)),
+                List.of(),
                 Life.since(Instant.EPOCH)));
     }
 

@@ -177,6 +177,11 @@ public final class Inventory {
         return network.serves(address, port, protocol, time);
     }
 
+    /** Whether the pod, or a Service that selects it, marks this port of it as serving metrics. */
+    public synchronized boolean isScrapePort(Pod pod, int port) {
+        return network.isScrapePort(pod, port);
+    }
+
     /** The pods that can take traffic now. */
     public synchronized List<Pod> runningPods() {
         return pods.values().stream().filter(Pod::running).toList();

@@ -198,6 +198,14 @@ final class Network {
         return List.copyOf(distinct.values());
     }
 
+    boolean isScrapePort(Pod pod, int number) {
+        return pod.scrapePorts().contains(number)
+                || namespace(pod.namespace()).services.values().stream()
+                        .filter(service -> !service.life().ended() && service.selects(pod))
+                        .flatMap(service -> service.scrapePorts().stream())
+                        .anyMatch(port -> Backends.targetPort(port, pod) == number);
+    }
+
     // A headless Service leaves no trace in a packet, so a direct call to one of its ports is taken to be through it.
     private @Nullable Via headless(Pod pod, int number, Protocol protocol) {
         for (Service service : namespace(pod.namespace()).services.values()) {

@@ -11,6 +11,7 @@ import java.util.Map;
  * What Ebb keeps of a Service.
  *
  * @param addresses its cluster, external and load balancer addresses
+ * @param scrapePorts those whose targets it marks as serving metrics
  */
 public record Service(
         String uid,
@@ -20,6 +21,7 @@ public record Service(
         boolean headless,
         Map<String, String> selector,
         List<Port> ports,
+        List<Port> scrapePorts,
         Life life) {
 
     /** The target is the container port named {@code targetName} or, if that is empty, {@code targetNumber}. */
@@ -42,6 +44,6 @@ public record Service(
     }
 
     Service with(Life life) {
-        return new Service(uid, namespace, name, addresses, headless, selector, ports, life);
+        return new Service(uid, namespace, name, addresses, headless, selector, ports, scrapePorts, life);
     }
 }

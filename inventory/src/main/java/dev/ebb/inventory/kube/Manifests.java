@@ -33,6 +33,8 @@ final class Manifests {
     static Service service(Tree service, Instant observed) {
         Reference self = Reference.to(service);
         Tree spec = service.at("spec");
+        List<Service.Port> ports =
+                spec.each("ports").map(Manifests::servicePort).toList();
         return new Service(
                 self.key(),
                 self.namespace(),
@@ -44,7 +46,8 @@ final class Manifests {
                         service.each("status", "loadBalancer", "ingress").map(each -> each.at("ip")))),
                 spec.text("clusterIP").equals("None"),
                 spec.labels("selector"),
-                spec.each("ports").map(Manifests::servicePort).toList(),
+                ports,
+                Metrics.scrapedThrough(service, ports),
                 life(service, observed));
     }
 

@@ -1,10 +1,12 @@
 package dev.ebb.inventory.kube;
 
 import dev.ebb.inventory.Pod;
-import java.util.HashSet;
+import dev.ebb.inventory.Service;
+import dev.ebb.v1.Protocol;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Recognises metrics collectors, and the ports that they scrape. */
@@ -56,20 +58,36 @@ final class Metrics {
     }
 
     static Set<Integer> scrapePorts(Tree pod, List<Pod.Port> declared) {
-        Tree annotations = pod.at("metadata", "annotations");
-        // With no port named, the usual Prometheus configuration scrapes every declared one.
-        boolean all = annotations.is("prometheus.io/scrape")
-                && !annotations.at("prometheus.io/port").exists();
-        Set<Integer> ports = new HashSet<>();
-        declared.stream()
-                .filter(port -> all || PORT_NAME.matcher(port.name()).find())
-                .forEach(port -> ports.add(port.number()));
-        annotations
-                .children()
-                .forEach((name, value) -> annotated(name, value.text())
-                        .flatMap(port -> PodReader.numbers(port, declared))
-                        .forEach(ports::add));
-        return Set.copyOf(ports);
+        return Stream.concat(
+                        declared.stream()
+                                .filter(port -> isMarked(pod, port.name()))
+                                .map(Pod.Port::number),
+                        annotated(pod).flatMap(port -> PodReader.numbers(port, declared)))
+                .collect(Collectors.toUnmodifiableSet());
+    }
+
+    /** Collectors call a Service's pods directly, so the port in its annotation is theirs. */
+    static List<Service.Port> scrapedThrough(Tree service, List<Service.Port> declared) {
+        return Stream.concat(
+                        declared.stream().filter(port -> isMarked(service, port.name())),
+                        annotated(service)
+                                .filter(Tree::isPort)
+                                .map(port -> new Service.Port("", 0, Protocol.TCP, "", Integer.parseInt(port), 0)))
+                .toList();
+    }
+
+    // With no port named, the usual Prometheus configuration scrapes every declared one.
+    private static boolean isMarked(Tree object, String portName) {
+        Tree annotations = object.at("metadata", "annotations");
+        return PORT_NAME.matcher(portName).find()
+                || (annotations.is("prometheus.io/scrape")
+                        && !annotations.at("prometheus.io/port").exists());
+    }
+
+    private static Stream<String> annotated(Tree object) {
+        return object.children("metadata", "annotations").entrySet().stream()
+                .flatMap(annotation ->
+                        annotated(annotation.getKey(), annotation.getValue().text()));
     }
 
     private static Stream<String> annotated(String name, String value) {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ebb.v1.Protocol;
 import dev.ebb.wire.Peers;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 /** Where a call leads. */
@@ -64,6 +65,21 @@ class TargetTest {
                 "00:00",
                 "{kind: Service, metadata: {name: all}, spec: {clusterIP: None, selector: {app: web}, ports: [{port: 8080}]}}");
         assertThat(cluster.call("10.0.0.1", 8080)).isEqualTo("default/web:8080 via all:8080");
+    }
+
+    @Test
+    void aServiceMarksScrapePortsOnThePodsThatItSelects() {
+        cluster.sees("00:00", """
+                - kind: Service
+                  metadata: {name: monitored, annotations: {prometheus.io/port: "7000"}}
+                  spec: {selector: {app: web}, ports: [{name: metrics, port: 1, targetPort: http}, {port: 7001}]}
+                - kind: Service
+                  metadata: {name: other}
+                  spec: {selector: {app: db}, ports: [{name: metrics, port: 7002}]}
+                """);
+        assertThat(List.of(1, 7000, 7001, 7002, 8080, 9000))
+                .filteredOn(port -> cluster.inventory.isScrapePort(cluster.inventory.pod("web"), port))
+                .containsExactly(7000, 8080);
     }
 
     @Test
