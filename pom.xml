@@ -21,6 +21,8 @@
     <module>inventory</module>
     <module>agent</module>
     <module>controller</module>
+    <module>demo</module>
+    <module>examples/consumer</module>
     <module>cli</module>
   </modules>
 

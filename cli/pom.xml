@@ -36,8 +36,14 @@
     </dependency>
     <dependency>
       <groupId>dev.ebb</groupId>
-      <artifactId>ebb-testbed</artifactId>
+      <artifactId>ebb-demo</artifactId>
       <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.ebb</groupId>
+      <artifactId>ebb-example-consumer</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>com.tngtech.archunit</groupId>

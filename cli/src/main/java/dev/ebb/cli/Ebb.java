@@ -33,6 +33,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
         sortOptions = false,
         scope = ScopeType.INHERIT,
         subcommands = {
+            DemoCommand.class,
             ObserveCommand.class,
             ReplayCommand.class,
             MapCommand.class,

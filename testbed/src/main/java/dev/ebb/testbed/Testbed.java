@@ -99,10 +99,15 @@ public final class Testbed implements AutoCloseable {
     @Override
     public void close() {
         footprint.remove();
+        outliveShutdown();
+    }
+
+    /** Leaves closing to an owner that handles signals itself, and needs the hosts while it winds down. */
+    public void outliveShutdown() {
         try {
             Runtime.getRuntime().removeShutdownHook(shutdownHook);
         } catch (IllegalStateException _) {
-            // The JVM is shutting down, and the hook finds nothing left to do.
+            // The JVM is shutting down, and the hook has started.
         }
     }
 

@@ -1,0 +1,63 @@
+package dev.ebb.demo;
+
+import dev.ebb.bpf.ProbeFailure;
+import dev.ebb.testbed.Testbed;
+import dev.ebb.wire.Durations;
+import java.io.Console;
+import java.io.PrintWriter;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.util.Optional;
+
+/** Shows the whole product on one machine: live where that is possible, and from a capture elsewhere. */
+public final class Demo {
+    /** Long enough for each scene. */
+    public static final Duration DEFAULT_LENGTH = Duration.ofSeconds(18);
+
+    private Demo() {}
+
+    public static void run(Duration length, PrintWriter out, PrintWriter err, Pause pause) {
+        try (Scratch scratch = new Scratch();
+                Show show = open(scratch, err)) {
+            out.println(show.introduction());
+            out.println("A workload is idle here after " + Durations.text(Scene.IDLE_AFTER) + " without use.");
+            out.println();
+            Screen screen = screen(out);
+            Duration played = length.compareTo(show.longest()) < 0 ? length : show.longest();
+            // checkError() is true once the reader of a pipe has gone.
+            Beats.play(
+                    played,
+                    limit -> out.checkError() || pause.await(limit),
+                    elapsed -> screen.show(show.advanceTo(elapsed)));
+            View last = show.settle();
+            screen.finish(last);
+            out.println();
+            out.println(show.conclusion(last));
+            out.flush();
+        }
+    }
+
+    private static Show open(Scratch scratch, PrintWriter err) {
+        Optional<String> missing = Testbed.missing();
+        if (missing.isPresent()) {
+            err.println("ebb: the live demo needs " + missing.get() + ", so this replays a capture of it");
+            return new RecordedShow(scratch);
+        }
+        try {
+            return new LiveShow(scratch);
+        } catch (ProbeFailure | IllegalStateException | UncheckedIOException e) {
+            err.println("ebb: the live demo can't start, so this replays a capture of it: " + e.getMessage());
+            return new RecordedShow(scratch);
+        }
+    }
+
+    private static Screen screen(PrintWriter out) {
+        boolean terminal = System.console() instanceof Console console
+                && console.isTerminal()
+                && !"dumb".equals(System.getenv("TERM"));
+        return terminal
+                ? new Animation(
+                        out, System.getenv().getOrDefault("NO_COLOR", "").isEmpty())
+                : new Narration(out);
+    }
+}

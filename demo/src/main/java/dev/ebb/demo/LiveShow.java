@@ -1,0 +1,122 @@
+package dev.ebb.demo;
+
+import com.google.common.util.concurrent.Uninterruptibles;
+import dev.ebb.agent.Observer;
+import dev.ebb.agent.Uplinks;
+import dev.ebb.bpf.Probe;
+import dev.ebb.controller.Controller;
+import dev.ebb.controller.Store;
+import dev.ebb.controller.api.Access;
+import dev.ebb.controller.api.ControllerServer;
+import dev.ebb.inventory.Inventory;
+import dev.ebb.testbed.Testbed;
+import dev.ebb.v1.MapServiceGrpc;
+import dev.ebb.wire.Dialer;
+import dev.ebb.wire.Durations;
+import dev.ebb.wire.SteadyClock;
+import io.grpc.ManagedChannel;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+
+/** The shop in a testbed, the probe on its cgroup, and an agent that streams to a controller over gRPC. */
+final class LiveShow implements Show {
+    private static final InetAddress LOOPBACK = InetAddress.ofLiteral("127.0.0.1");
+    private static final int SETTLING_STEPS = 50;
+
+    private final Deque<Runnable> closers = new ArrayDeque<>();
+    private final Shop shop;
+    private final Observer observer;
+    private final InetSocketAddress address;
+    private final Uplinks uplinks;
+    private final MapServiceGrpc.MapServiceBlockingStub controller;
+    private Duration elapsed = Duration.ZERO;
+
+    LiveShow(Scratch scratch) {
+        try {
+            Testbed testbed = Testbed.create();
+            closers.push(testbed::close);
+            testbed.outliveShutdown();
+            shop = new Shop(testbed);
+            Inventory inventory = scratch.inventory(shop.clusterFile());
+
+            Store store = Store.open(scratch.store(), inventory, new SteadyClock(), Controller.Settings.DEFAULT);
+            var server = new ControllerServer(store, new InetSocketAddress(LOOPBACK, 0), Access.LOOPBACK);
+            closers.push(server::close);
+            address = new InetSocketAddress(LOOPBACK, server.port());
+            ManagedChannel channel = Dialer.PLAINTEXT.dial(address);
+            closers.push(channel::shutdownNow);
+            controller = MapServiceGrpc.newBlockingStub(channel);
+            view(); // The first call is slow, so it is made before the clock starts.
+
+            observer = new Observer(testbed.cgroup(), Probe.DEFAULT_MAX_EDGES, Shop.NODE, inventory);
+            closers.push(observer::close);
+            uplinks = new Uplinks(observer.agent(), List.of(address), Dialer.PLAINTEXT);
+            closers.push(uplinks::close);
+            report();
+        } catch (RuntimeException e) {
+            close();
+            throw e;
+        }
+    }
+
+    @Override
+    public String introduction() {
+        return "A shop of five processes runs in network namespaces, observed by the eBPF probe.\n"
+                + "While it runs, try: ebb map --controller " + LOOPBACK.getHostAddress() + ":" + address.getPort();
+    }
+
+    @Override
+    public Duration longest() {
+        return Durations.MAX;
+    }
+
+    @Override
+    public View advanceTo(Duration elapsed) {
+        this.elapsed = elapsed;
+        shop.beat(Scene.at(elapsed));
+        report();
+        return view();
+    }
+
+    @Override
+    public View settle() {
+        View view = view();
+        for (int i = 0; i < SETTLING_STEPS && !Tally.of(view.edges()).equals(shop.made()); i++) {
+            report();
+            Uninterruptibles.sleepUninterruptibly(Observer.ACK_DELAY);
+            view = view();
+        }
+        return view;
+    }
+
+    @Override
+    public String conclusion(View last) {
+        return "The shop made " + shop.made().text() + ".\nEbb counted   "
+                + Tally.of(last.edges()).text() + ".";
+    }
+
+    /** Closes all, the latest first, even if one fails. */
+    @Override
+    public void close() {
+        if (closers.poll() instanceof Runnable closer) {
+            try {
+                closer.run();
+            } finally {
+                close();
+            }
+        }
+    }
+
+    private void report() {
+        observer.step();
+        uplinks.step();
+    }
+
+    private View view() {
+        return View.of(elapsed, controller.getMap(View.MAP), controller.getIdleness(View.IDLENESS));
+    }
+}

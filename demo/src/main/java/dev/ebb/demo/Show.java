@@ -1,0 +1,20 @@
+package dev.ebb.demo;
+
+import java.time.Duration;
+
+/** The shop's traffic and what Ebb makes of it, live or from a capture. */
+sealed interface Show extends AutoCloseable permits LiveShow, RecordedShow {
+    String introduction();
+
+    Duration longest();
+
+    View advanceTo(Duration elapsed);
+
+    /** The view once all traffic so far has been counted. */
+    View settle();
+
+    String conclusion(View last);
+
+    @Override
+    void close();
+}
