@@ -1,9 +1,9 @@
-# Recorded with shop.pcap by scripts/record-shop. The shop made 123 connections and 422,520 bytes.
+# Recorded with shop.pcap by scripts/record-shop. The shop made 131 connections and 437,410 bytes.
 apiVersion: v1
 kind: Node
 metadata: {name: node1}
 status:
-  addresses: [{type: InternalIP, address: 10.77.0.7}]
+  addresses: [{type: InternalIP, address: 10.77.0.1}]
 ---
 apiVersion: v1
 kind: Pod

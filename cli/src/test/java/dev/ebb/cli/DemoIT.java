@@ -27,7 +27,7 @@ class DemoIT {
     private static final Pattern EDGE_ROW = Pattern.compile("(\\S+(?: \\(Node\\))?) +-> (\\S+) +(USE|PROBE) .*");
     private static final Pattern EQUAL_TOTALS = Pattern.compile("The shop made ([1-9].*)\nEbb counted +\\1\n");
     private static final List<String> EDGES = List.of(
-            "10.77.0.8 shop/gateway:443 USE",
+            "10.77.0.7 shop/gateway:443 USE",
             "shop/gateway shop/web:3000 USE",
             "shop/web shop/api:8080 USE",
             "shop/api shop/db:5432 USE",
@@ -151,8 +151,8 @@ class DemoIT {
                 .as("%s", errors())
                 .isPresent();
         assertThat(footprint())
-                .as("a cgroup, the bridge's namespace, and one for each host")
-                .hasSize(9);
+                .as("a cgroup, and namespaces for the node and six hosts")
+                .hasSize(8);
         List<ProcessHandle> shop = demo.descendants().toList();
         assertThat(shop).as("five workloads, the kubelet and the visitor").hasSize(7);
         return shop;

@@ -22,7 +22,9 @@ final class Scratch implements AutoCloseable {
         }
     }
 
-    Path store() {
+    Path prepareStore() {
+        // SQLite unpacks its library, and would leave it behind after a signal.
+        System.setProperty("org.sqlite.tmpdir", directory.toString());
         return directory.resolve("store");
     }
 

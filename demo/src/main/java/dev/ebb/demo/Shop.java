@@ -33,9 +33,13 @@ final class Shop {
             Actor process = host.actor();
             pods.put(member, new Pod(host, process, process.listen(member.port)));
         }
-        node = testbed.host(NODE, "system/kubelet");
+        node = testbed.node("system/kubelet");
         kubelet = node.actor().as("kubelet");
         visitor = testbed.outsider("visitor").actor();
+    }
+
+    Host node() {
+        return node;
     }
 
     String clusterFile() {

@@ -87,6 +87,25 @@ public final class Testbed implements AutoCloseable {
     }
 
     /**
+     * The namespace of the bridge itself as a host, which is how a Kubernetes node stands to its pods. Call it once.
+     *
+     * @param cgroup below {@link #cgroup}
+     */
+    public Host node(String cgroup) {
+        // A bridge with no hardware address of its own takes a new one as hosts are added.
+        hub.ip(
+                "link set " + BRIDGE + " address 02:00:00:00:00:01",
+                "address add 10.77.0.1/24 dev " + BRIDGE,
+                "address add fd77::1/64 dev " + BRIDGE + " nodad");
+        return new Host(
+                this,
+                "node",
+                hub.in(observed(cgroup)),
+                InetAddress.ofLiteral("10.77.0.1"),
+                InetAddress.ofLiteral("fd77::1"));
+    }
+
+    /**
      * Captures all that crosses the bridge, each packet once.
      *
      * @param arguments further options for tcpdump, then a filter
