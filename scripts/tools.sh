@@ -125,6 +125,7 @@ need_test_tools() {
   need_clang
   need_testbed
   need nft nftables
+  need bpftool bpftool
   need sysctl procps
   need tcpdump tcpdump
 }

@@ -72,6 +72,11 @@ final class CgroupTree implements Cgroups {
         return pods.contains(uid);
     }
 
+    @Override
+    public boolean hasPods() {
+        return !pods.isEmpty();
+    }
+
     private void walk() {
         if (walkedAt.equals(now)) {
             return;

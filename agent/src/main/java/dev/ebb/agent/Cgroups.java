@@ -15,6 +15,11 @@ interface Cgroups {
         public boolean hasPod(String uid) {
             return false;
         }
+
+        @Override
+        public boolean hasPods() {
+            return false;
+        }
     };
 
     /** The UID of the cgroup's pod; empty if it is no pod's, and null if the cgroup is not known. */
@@ -22,4 +27,7 @@ interface Cgroups {
     String podOf(long cgroup);
 
     boolean hasPod(String uid);
+
+    /** Whether any cgroup that has been met is a pod's. */
+    boolean hasPods();
 }

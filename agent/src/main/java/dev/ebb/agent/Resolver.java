@@ -29,13 +29,15 @@ final class Resolver {
     }
 
     /**
-     * Whether the server's socket tells all of this flow but its failed attempts. A loopback address means nothing
-     * outside its namespace, so the client's side could never be joined to it.
+     * Whether the server's socket tells all of this flow but its failed attempts. Among pods, a loopback address
+     * names no one, so the client's side could never be joined to it.
      */
     boolean isEcho(Flow flow) {
         return flow.side() == Side.CLIENT
-                && (flow.server().isLoopback() || flow.server().equals(flow.client()))
-                && (inventory.isLive() || isPod(cgroups.podOf(flow.cgroup())));
+                && (flow.client().isLoopback()
+                        || flow.server().isLoopback()
+                        || flow.server().equals(flow.client()))
+                && (inventory.isLive() || (cgroups.podOf(flow.cgroup()) != null && cgroups.hasPods()));
     }
 
     EdgeName name(Flow flow, Instant time) {
