@@ -73,7 +73,8 @@ class NodeIdentityTest {
     }
 
     private String served(long cgroup, long origin, boolean kubelet, String client, String server, int port) {
-        tree.step(now = now.plusSeconds(1));
+        now = now.plusSeconds(1);
+        tree.step(now);
         Flow flow = new Flow(
                 Side.SERVER,
                 cgroup,

@@ -40,7 +40,7 @@ class FailureIT {
                 "controller --ignore from=web | NAMESPACE/WORKLOAD",
                 "controller --range 10.0.0.0/8 | NAME=CIDR",
                 "map -o xml | xml",
-                "mop | Did you mean",
+                "obsrve | ebb observe",
             })
     void aWrongCallExitsWithTwo(String arguments, String message) {
         try (Run run = Run.ebb((Object[]) arguments.split(" "))) {

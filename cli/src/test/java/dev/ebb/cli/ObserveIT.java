@@ -15,6 +15,7 @@ import dev.ebb.testbed.Tcpdump;
 import dev.ebb.testbed.Testbed;
 import dev.ebb.v1.GetMapResponse;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.util.List;
@@ -119,7 +120,7 @@ class ObserveIT {
     void theKubeletAPodsOwnLoopbackAndAPortForwardGetTheirClasses() throws IOException {
         Listener listener = api.actor().listenDualStack(8080).serve(EXCHANGE);
         Actor node = testbed.host("node").actor();
-        InetSocketAddress loopback = new InetSocketAddress("127.0.0.1", 8080);
+        InetSocketAddress loopback = new InetSocketAddress(InetAddress.ofLiteral("127.0.0.1"), 8080);
         try (Run observe = observeWithNames()) {
             node.as("kubelet").call(api.ipv4(8080), EXCHANGE, 1);
             node.call(api.ipv4(8080), EXCHANGE, 2);
@@ -148,7 +149,10 @@ class ObserveIT {
         Listener app = api.actor().listen(80).serve(EXCHANGE);
         try (Run observe = observeWithNames()) {
             web.actor().call(api.ipv4(80), EXCHANGE, 3);
-            envoy.call(Dial.to(api.ipv4(80)).from(new InetSocketAddress("127.0.0.6", 0)), EXCHANGE, 3);
+            envoy.call(
+                    Dial.to(api.ipv4(80)).from(new InetSocketAddress(InetAddress.ofLiteral("127.0.0.6"), 0)),
+                    EXCHANGE,
+                    3);
             inbound.awaitServed(3);
             app.awaitServed(3);
             assertThat(Run.edges(result(observe)))

@@ -87,7 +87,7 @@ class PipelineIT {
     }
 
     private <T> T ask(Function<MapServiceBlockingStub, T> question) {
-        ManagedChannel channel = Dialer.PLAINTEXT.dial(new InetSocketAddress("127.0.0.1", port));
+        ManagedChannel channel = Dialer.PLAINTEXT.dial(new InetSocketAddress(InetAddress.ofLiteral("127.0.0.1"), port));
         try {
             return question.apply(MapServiceGrpc.newBlockingStub(channel));
         } finally {

@@ -9,7 +9,17 @@ import java.util.UUID;
 
 /** Hosts of a testbed that stand for pods, each of a Deployment of its own name, and a cluster file that says so. */
 final class Pods {
-    private static final String MANIFEST = """
+    private final Testbed testbed;
+    private final StringBuilder manifests = new StringBuilder();
+
+    Pods(Testbed testbed) {
+        this.testbed = testbed;
+    }
+
+    Host add(String name) {
+        UUID uid = UUID.randomUUID();
+        Host host = testbed.host(name, "pod" + uid + "/app");
+        manifests.append("""
             ---
             apiVersion: v1
             kind: Pod
@@ -23,20 +33,8 @@ final class Pods {
               containers: [{name: app, readinessProbe: {tcpSocket: {port: 8080}}}]
             status:
               podIPs: [{ip: "%3$s"}, {ip: "%4$s"}]
-            """;
-
-    private final Testbed testbed;
-    private final StringBuilder manifests = new StringBuilder();
-
-    Pods(Testbed testbed) {
-        this.testbed = testbed;
-    }
-
-    Host add(String name) {
-        UUID uid = UUID.randomUUID();
-        Host host = testbed.host(name, "pod" + uid + "/app");
-        manifests.append(MANIFEST.formatted(
-                name, uid, host.ipv4().getHostAddress(), host.ipv6().getHostAddress()));
+            """.formatted(
+                        name, uid, host.ipv4().getHostAddress(), host.ipv6().getHostAddress()));
         return host;
     }
 

@@ -35,18 +35,18 @@ public final class Controller {
     private static final Duration TIMERS_EVERY = Duration.ofMillis(500);
     private static final Duration EXPIRE_EVERY = Duration.ofSeconds(10);
 
-    /** Past {@code maxHalves}, of which an edge has one or two, new addresses are folded. */
+    /** Past {@code maxHalves}, of which an edge has one or two, new addresses are folded and the oldest edges dropped. */
     public record Settings(Duration retention, List<IgnoreRule> ignored, int maxHalves) {
         public static final Settings DEFAULT = new Settings(Duration.ofDays(7), List.of());
 
         public Settings(Duration retention, List<IgnoreRule> ignored) {
-            this(retention, ignored, 1_000_000);
+            this(retention, ignored, 600_000);
         }
     }
 
     private final Inventory inventory;
     private final InstantSource clock;
-    private final Duration retention;
+    private final Settings settings;
     private final Changes changes;
     private final NetworkMap map;
     private final Gaps gaps;
@@ -65,14 +65,14 @@ public final class Controller {
     Controller(Inventory inventory, InstantSource clock, Settings settings, @Nullable Saved saved) {
         this.inventory = inventory;
         this.clock = clock;
-        retention = settings.retention;
+        this.settings = settings;
         expiredAt = clock.instant();
         changes = new Changes(saved != null);
         map = new NetworkMap(changes, inventory.isLive() ? Postings.NAME_WAIT : Duration.ZERO);
         gaps = new Gaps(changes, this::tell);
         postings = new Postings(inventory, new Naming(inventory, settings.ignored), map, gaps, settings.maxHalves);
         reporters = new Reporters(inventory, postings, gaps, changes);
-        timers = new Timers(inventory, reporters, map, changes, retention);
+        timers = new Timers(inventory, reporters, map, changes, settings.retention);
         if (saved != null) {
             saved.halves().forEach(map::restore);
             saved.agents()
@@ -143,10 +143,7 @@ public final class Controller {
         synchronized (this) {
             Instant now = clock.instant();
             if (isReady() && !expiredAt.plus(EXPIRE_EVERY).isAfter(now)) {
-                expiredAt = now;
-                reporters.expire(now.minus(retention), now);
-                map.expire(now.minus(retention));
-                gaps.expire(now.minus(retention));
+                expire(now);
             }
             publish(now);
             if (!judgedAt.plus(TIMERS_EVERY).isAfter(now)) {
@@ -160,6 +157,23 @@ public final class Controller {
                     .toList();
         }
         woken.forEach(each -> each.wake.run());
+    }
+
+    private void expire(Instant now) {
+        expiredAt = now;
+        Instant cutoff = now.minus(settings.retention);
+        reporters.expire(cutoff, now);
+        map.expire(cutoff);
+        gaps.expire(cutoff);
+        if (map.size() >= settings.maxHalves) {
+            refresh();
+            int dropped = map.shrink(settings.maxHalves - settings.maxHalves / 10, timers.workloads());
+            gaps.extend(
+                    Gap.Kind.DROPPED,
+                    dropped,
+                    now,
+                    "the controller's map is full, so its oldest edges are dropped: shorten --retention");
+        }
     }
 
     private void publish(Instant now) {
@@ -271,7 +285,7 @@ public final class Controller {
     }
 
     synchronized void declare(Gap.Kind kind, String detail) {
-        gaps.extend(kind, clock.instant(), detail);
+        gaps.extend(kind, 1, clock.instant(), detail);
     }
 
     /** Moves what has changed on top of {@code unsaved}. */

@@ -4,8 +4,10 @@ import dev.ebb.v1.Gap;
 import dev.ebb.wire.Times;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.SequencedMap;
 import java.util.function.Consumer;
 
@@ -18,7 +20,7 @@ final class Gaps {
     private final Changes changes;
     private final Consumer<Gap> events;
     private final SequencedMap<String, Gap> gaps = new LinkedHashMap<>();
-    private String ownId = "";
+    private final Map<Gap.Kind, String> ownIds = new EnumMap<>(Gap.Kind.class);
     private Instant droppedUpTo = Instant.MIN;
 
     Gaps(Changes changes, Consumer<Gap> events) {
@@ -60,22 +62,25 @@ final class Gaps {
         events.accept(gap);
     }
 
-    /** Counts one event in a gap of the controller's own. */
-    void extend(Gap.Kind kind, Instant now, String detail) {
-        Gap known = gaps.get(ownId);
-        if (known == null
-                || known.getKind() != kind
-                || Times.instant(known.getTo()).plus(ONE_GAP).isBefore(now)) {
-            ownId = "controller " + now;
-            record(ownId, of(kind, "", now, now, 1, detail));
-        } else {
+    /** Counts events in a gap of the controller's own. */
+    void extend(Gap.Kind kind, long count, Instant now, String detail) {
+        if (count == 0) {
+            return;
+        }
+        String id = ownIds.getOrDefault(kind, "");
+        if (gaps.get(id) instanceof Gap known
+                && Times.instant(known.getTo()).plus(ONE_GAP).isAfter(now)) {
             // Consumers were told when it began; telling them of each event would flood them.
             Gap grown = known.toBuilder()
                     .setTo(Times.proto(now))
-                    .setCount(known.getCount() + 1)
+                    .setCount(known.getCount() + count)
                     .build();
-            gaps.put(ownId, grown);
-            changes.gaps.put(ownId, new Saved.GapRow(ownId, grown));
+            gaps.put(id, grown);
+            changes.gaps.put(id, new Saved.GapRow(id, grown));
+        } else {
+            id = kind + " " + now;
+            ownIds.put(kind, id);
+            record(id, of(kind, "", now, now, count, detail));
         }
     }
 

@@ -123,12 +123,33 @@ final class NetworkMap {
         List<Tally> expired = new ArrayList<>();
         for (Server server : servers.values()) {
             for (Tally tally : server.own.values()) {
-                if (tally.seen.last().isBefore(cutoff) && tally.counts.open() == 0 && tally.provisional == 0) {
+                if (tally.seen.last().isBefore(cutoff) && tally.isAtRest()) {
                     expired.add(tally);
                 }
             }
         }
         expired.forEach(this::remove);
+    }
+
+    /**
+     * Drops the oldest edges until at most {@code goal} halves are left, and says how many went. The last use of a
+     * workload that exists is never among them.
+     */
+    int shrink(int goal, Set<Peer> workloads) {
+        List<Tally> spare = new ArrayList<>();
+        servers.forEach((peer, server) -> {
+            Instant lastUse =
+                    workloads.contains(peer) && !server.uses.isEmpty() ? server.uses.getFirst().last : Instant.MAX;
+            for (Tally tally : server.own.values()) {
+                if (tally.seen.last().isBefore(lastUse) && tally.isAtRest() && !tally.isFailedCallToSeveral()) {
+                    spare.add(tally);
+                }
+            }
+        });
+        spare.sort(Comparator.comparing(tally -> tally.seen.last()));
+        List<Tally> oldest = spare.subList(0, Math.clamp(size - goal, 0, spare.size()));
+        oldest.forEach(this::remove);
+        return oldest.size();
     }
 
     /** Brings the edges up to date, and tells of each that differs. */
@@ -188,7 +209,7 @@ final class NetworkMap {
     // A Service's other backends are not used by a call that one of them answers, but a failed call was meant for any.
     private static List<Use> uses(Peer peer, Server server) {
         Map<Peer, Instant> last = new HashMap<>();
-        Stream.concat(server.own.values().stream(), server.shared.stream().filter(tally -> tally.counts.failed() > 0))
+        Stream.concat(server.own.values().stream(), server.shared.stream().filter(Tally::isFailedCallToSeveral))
                 .filter(tally -> tally.half.edgeClass() == Edge.Class.USE && tally.seen.happened())
                 .filter(tally -> !tally.half.client().equals(peer))
                 .forEach(tally -> last.merge(tally.half.client(), tally.seen.last(), Times::later));

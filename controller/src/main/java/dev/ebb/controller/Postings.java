@@ -118,6 +118,7 @@ final class Postings {
             if (!folded.equals(half)) {
                 gaps.extend(
                         Gap.Kind.FOLDED,
+                        1,
                         now,
                         "the controller's map is full, so new addresses are folded together: name their ranges with --range, or shorten --retention");
                 half = folded;

@@ -19,4 +19,12 @@ final class Tally {
         this.id = id;
         this.half = half;
     }
+
+    boolean isAtRest() {
+        return counts.open() == 0 && provisional == 0;
+    }
+
+    boolean isFailedCallToSeveral() {
+        return counts.failed() > 0 && !half.candidates().isEmpty();
+    }
 }

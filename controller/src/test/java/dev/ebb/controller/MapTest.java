@@ -193,6 +193,22 @@ class MapTest {
     }
 
     @Test
+    void theMapLevelsOffAsOneOffWorkloadsComeAndGoAndKeepsEachLastUse() {
+        start(new Controller.Settings(Duration.ofDays(1), List.of(), 500));
+        one.report(served(1, "10.0.2.1", web, 80, 1));
+        Instant webUsed = world.now;
+        for (int job = 2; job < 1_200; job++) {
+            Pod pod = world.pod("job" + job + "-1", "node1", "10.0.1.99");
+            one.report(called(job, pod, "10.0.2.1", 8080, 1));
+            world.inventory.remove(pod.uid(), world.now);
+            world.pass(1);
+        }
+        assertThat(world.map().getEdgesCount()).isBetween(400, 520);
+        assertThat(world.map().getGapsList()).isNotEmpty().allMatch(gap -> gap.getKind() == Gap.Kind.DROPPED);
+        assertThat(Times.instant(world.idleness("web").getLastUsed())).isEqualTo(webUsed);
+    }
+
+    @Test
     void aSilentAgentsConnectionsStopShowingAsOpenAndARemovedNodeLeavesNoGap() {
         two.report(served(1, "10.0.1.1", api, 8080, 1).setOpen(1));
         two.disconnect();
