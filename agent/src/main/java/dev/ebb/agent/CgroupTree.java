@@ -86,7 +86,7 @@ final class CgroupTree implements Cgroups {
         cgroups.values().removeIf(known -> known.at.plus(MEMORY).isBefore(now));
         pods.clear();
         for (Known known : cgroups.values()) {
-            if (known.pod != null) {
+            if (known.pod != null && !known.pod.isEmpty()) {
                 pods.add(known.pod);
             }
         }

@@ -144,6 +144,19 @@ class NodeIdentityTest {
     }
 
     @Test
+    void theClientsSideOfLoopbackIsKeptOnlyWhereThereAreNoPods() throws IOException {
+        Address loopback = Address.parse("127.0.0.1");
+        Resolver resolver = new Resolver(Inventory.fixed(), tree, "node1");
+        tree.step(now);
+        assertThat(resolver.isEcho(new Flow(Side.CLIENT, system, 0, false, loopback, loopback, 80, Protocol.TCP, null)))
+                .isFalse();
+        long api = run("api", "10.0.1.5");
+        tree.step(now.plusSeconds(1));
+        assertThat(resolver.isEcho(new Flow(Side.CLIENT, api, 0, false, loopback, loopback, 80, Protocol.TCP, null)))
+                .isTrue();
+    }
+
+    @Test
     void aPodWhoseCgroupIsNotObservedIsNotVouchedFor() throws IOException {
         run("inside", "10.0.1.5");
         list("outside", "10.0.1.6");
