@@ -140,6 +140,7 @@ static __always_inline void tcp_connected(struct bpf_sock_ops *ops, struct bpf_s
     struct origin origin = {state->key.cgroup, state->key.kubelet};
     bpf_map_update_elem(&origins, &handshake, &origin, BPF_ANY);
     count_open(state, handshake.client_seq, handshake.server_seq);
+    count_progress(state, ops->snd_nxt, ops->rcv_nxt);
 }
 
 static __always_inline void tcp_accepted(struct bpf_sock_ops *ops, struct bpf_sock *sk, struct socket_state *state)
