@@ -48,6 +48,7 @@ final class Connection extends Conversation {
     private int clientSeq;
     private boolean sawSyn;
     private boolean reset;
+    private boolean keptAlive;
     private boolean handshakeIsNews;
 
     /** Its first segment came from side 0, and has yet to be passed to {@link #count}. */
@@ -143,6 +144,7 @@ final class Connection extends Conversation {
             boolean keepAlive = segment.payloadBytes == 1
                     && (!segment.has(PSH | FIN) || (half.acknowledged && half.acknowledgedEnd == end));
             mark(half, keepAlive ? end : start);
+            keptAlive |= keepAlive;
         } else if (!isWithin(start - half.end + MAX_WINDOW, Integer.MAX_VALUE)) {
             mark(half, start);
         }
@@ -175,9 +177,11 @@ final class Connection extends Conversation {
         return reset || ((from0.finished || !from0.heard) && (from1.finished || !from1.heard));
     }
 
-    /** A lone ACK may be the last of a connection that has closed, so it takes payload or an answer to show life. */
     boolean isOpen() {
-        return phase != Phase.ATTEMPT && !isClosed() && (lastActive != NEVER || (from0.heard && from1.heard));
+        return phase != Phase.ATTEMPT
+                && !isClosed()
+                // A lone ACK may be the last of a connection that has closed, so it takes more to show life.
+                && (lastActive != NEVER || keptAlive || (from0.heard && from1.heard));
     }
 
     @Override
@@ -195,7 +199,7 @@ final class Connection extends Conversation {
 
     /** Whether its end is worth a report of its own. */
     boolean endsWithNews() {
-        return phase == Phase.ATTEMPT || isOpen();
+        return phase == Phase.ATTEMPT || keptAlive || isOpen();
     }
 
     /** Ends it unseen: its ports were taken again, or there is no room to follow it. */

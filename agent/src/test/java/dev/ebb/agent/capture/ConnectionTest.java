@@ -160,6 +160,12 @@ class ConnectionTest {
     }
 
     @Test
+    void oneUnansweredKeepAliveShowsAnOpenConnection() {
+        talk.segment(true, ACK, talk.clientSeq - 1, 1);
+        assertCounts(0, 0, 1, 0, 0);
+    }
+
+    @Test
     void theTailOfAnOlderConnectionIsNoEdge() {
         talk.close(true);
         traffic.between("10.0.0.1:40001", "10.0.0.2:80").segment(true, ACK, 1, 0);
