@@ -5,7 +5,7 @@ package dev.ebb.cli;
  * collects any, and a fixed limit would refuse large cluster files.
  */
 final class HeapKeeper {
-    private static final long SLACK_BYTES = 64 << 20;
+    private static final long SLACK_BYTES = 48 << 20;
 
     private long limit = used() + SLACK_BYTES;
 
@@ -15,6 +15,12 @@ final class HeapKeeper {
             long live = used();
             limit = live + Math.max(SLACK_BYTES, live / 2);
         }
+    }
+
+    /** For when much has just become garbage. */
+    void release() {
+        limit = Math.min(limit, SLACK_BYTES);
+        step();
     }
 
     private static long used() {
