@@ -257,6 +257,19 @@ class GateIT {
     }
 
     @Test
+    void aTokenThatNamesOnlyItsPodSpeaksForThatPodsNode() throws Exception {
+        ControllerServer server = controller(null);
+        String token = podToken("early", "ebb-agent", "");
+        Run.of(
+                        lab.on("outside", "kubectl", "-n", "ebb-system", "create", "-f", "-"),
+                        "{apiVersion: v1, kind: Binding, metadata: {name: early}, target: {name: node3}}")
+                .output();
+
+        assertThat(report(stream(dial(server, token)), "node3")).isEqualTo(OK);
+        assertThat(report(stream(dial(server, token)), "node1")).contains("only for the node node3");
+    }
+
+    @Test
     void aStreamEndsWhenItsRightIsTakenAway() throws Exception {
         ControllerServer server = controller(null);
         var watch = MapServiceGrpc.newBlockingV2Stub(dial(server, shopViewerToken("leaver")))
