@@ -42,16 +42,23 @@ static __always_inline int note_caller(struct bpf_sock_addr *call)
 static __always_inline int see_packet(struct __sk_buff *skb, bool leaving)
 {
     struct bpf_sock *sk = skb->sk;
-    if (!sk || !(sk = bpf_sk_fullsock(sk)))
+    if (!sk)
         return PASS;
-    if (sk->type == SOCK_STREAM) {
-        if (leaving)
-            tcp_leaving(skb, sk);
-        else
-            tcp_arriving(skb, sk);
-    } else if (sk->type == SOCK_DGRAM && sk->protocol == IPPROTO_UDP) {
-        udp_passing(skb, sk, leaving);
+    // Most packets are on a known TCP connection, and need no other look at their socket.
+    struct socket_state *state = state_of(sk);
+    if (!state || !carries_payload(state)) {
+        struct bpf_sock *full = bpf_sk_fullsock(sk);
+        if (!full)
+            return PASS;
+        if (full->type == SOCK_DGRAM && full->protocol == IPPROTO_UDP)
+            udp_passing(skb, full, leaving);
+        if (state || full->type != SOCK_STREAM || !(state = tcp_met(skb, full)))
+            return PASS;
     }
+    if (leaving)
+        tcp_leaving(skb, sk, state);
+    else
+        tcp_arriving(skb, sk, state);
     return PASS;
 }
 

@@ -202,15 +202,14 @@ static __always_inline __u8 side_of_older(struct __sk_buff *skb, const struct en
 }
 
 // Takes on a connection that is older than the probe. Its bytes count from here on.
-static __noinline struct socket_state *adopt(struct __sk_buff *skb, struct bpf_sock *sk, struct bpf_tcp_sock *tcp,
-                                             __u32 sent_seq)
+static __noinline struct socket_state *adopt(struct __sk_buff *skb, struct bpf_sock *sk, struct bpf_tcp_sock *tcp)
 {
     struct ends ends = {};
     read_ends(sk, &ends);
     __u32 tcp_state = sk->state;
     // In any other state its owner may have released it already, and then nothing would tell of its end.
     bool held = tcp_state == BPF_TCP_ESTABLISHED || tcp_state == BPF_TCP_CLOSE_WAIT;
-    struct socket_state fresh = {.sent_seq = sent_seq, .phase = held ? PHASE_ADOPTED : PHASE_RELEASED};
+    struct socket_state fresh = {.sent_seq = tcp->snd_nxt, .phase = held ? PHASE_ADOPTED : PHASE_RELEASED};
     fresh.received_seq = received_end(&fresh, tcp->rcv_nxt, tcp_state);
     fresh.key.cgroup = bpf_skb_cgroup_id(skb);
     set_ends(&fresh.key, &ends, side_of_older(skb, &ends), IPPROTO_TCP);
@@ -249,18 +248,12 @@ static __always_inline bool carries_payload(const struct socket_state *state)
     return state->phase >= PHASE_OPEN && state->phase <= PHASE_RELEASED;
 }
 
-static __always_inline void tcp_leaving(struct __sk_buff *skb, struct bpf_sock *sk)
+static __always_inline void tcp_leaving(struct __sk_buff *skb, struct bpf_sock *sk, struct socket_state *state)
 {
     __u32 tcp_state = sk->state;
     struct bpf_tcp_sock *tcp = bpf_tcp_sock(sk);
     if (!tcp || !is_connected(tcp_state))
         return;
-    struct socket_state *state = state_of(sk);
-    if (!state)
-        state = adopt(skb, sk, tcp, tcp->snd_nxt);
-    if (!state || !carries_payload(state))
-        return;
-
     struct segment segment = {};
     __u32 sent_end = state->sent_seq;
     if (!read_segment(skb, &segment)) {
@@ -273,36 +266,36 @@ static __always_inline void tcp_leaving(struct __sk_buff *skb, struct bpf_sock *
 }
 
 // Runs before the stack has looked at the packet, and without the socket's lock.
-static __always_inline void tcp_arriving(struct __sk_buff *skb, struct bpf_sock *sk)
+static __always_inline void tcp_arriving(struct __sk_buff *skb, struct bpf_sock *sk, struct socket_state *state)
 {
-    __u32 tcp_state = sk->state;
-    if (tcp_state == BPF_TCP_LISTEN) {
-        struct socket_state *listener = make_state(sk);
-        if (listener && !listener->key.cgroup)
-            listener->key.cgroup = bpf_skb_cgroup_id(skb);
-        return;
-    }
-    struct bpf_tcp_sock *tcp = bpf_tcp_sock(sk);
-    if (!tcp || !is_connected(tcp_state))
-        return;
-    struct socket_state *state = state_of(sk);
-    if (!state && tcp_state != BPF_TCP_SYN_RECV)
-        state = adopt(skb, sk, tcp, tcp->snd_nxt);
     struct segment segment = {};
-    if (!state || !read_segment(skb, &segment))
+    if (!read_segment(skb, &segment))
         return;
-
     __u32 end = segment.payload_seq + segment.payload_bytes;
     if (segment.fin) {
         state->fin_seq = end;
         state->fin_seen = 1;
     }
     // If a reset follows, an older socket neither acknowledges this payload nor tells of its end.
-    if (state->phase == PHASE_ADOPTED && segment.payload_bytes && (__s32)(end - tcp->rcv_nxt) > 0) {
-        struct edge *edge = edge_of(&state->key, &state->ref);
+    if (state->phase == PHASE_ADOPTED && segment.payload_bytes) {
+        struct bpf_tcp_sock *tcp = bpf_tcp_sock(sk);
+        struct edge *edge = tcp && (__s32)(end - tcp->rcv_nxt) > 0 ? edge_of(&state->key, &state->ref) : NULL;
         if (edge)
             touch(edge);
     }
+}
+
+// For a socket that has no state yet: notes a listener's cgroup, and takes on a connection.
+static __always_inline struct socket_state *tcp_met(struct __sk_buff *skb, struct bpf_sock *sk)
+{
+    __u32 tcp_state = sk->state;
+    struct bpf_tcp_sock *tcp = bpf_tcp_sock(sk);
+    if (tcp && is_connected(tcp_state) && tcp_state != BPF_TCP_SYN_RECV)
+        return adopt(skb, sk, tcp);
+    struct socket_state *listener = tcp_state == BPF_TCP_LISTEN ? make_state(sk) : NULL;
+    if (listener)
+        listener->key.cgroup = bpf_skb_cgroup_id(skb);
+    return NULL;
 }
 
 static __always_inline void tcp_released(struct socket_state *state)
