@@ -123,6 +123,7 @@ need_test_tools() {
   need "$CLANG_FORMAT" "$CLANG_FORMAT"
   on_linux || return 0
   need_clang
+  ((EUID == 0)) || return 0 # the rest is for the kernel tests
   need_testbed
   need nft nftables
   need bpftool bpftool
