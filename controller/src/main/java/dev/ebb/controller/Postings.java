@@ -23,8 +23,16 @@ final class Postings {
     /** Long enough for a report to arrive and be reviewed twice. */
     static final Duration NAME_WAIT = Duration.ofSeconds(3);
 
-    private static final List<Duration> REVIEWS = Stream.of(500, 1_500, 5_000, 15_000, 45_000, 90_000, 180_000)
+    private static final List<Duration> FULL_REVIEWS = Stream.of(500, 1_500, 5_000, 15_000, 45_000, 90_000, 180_000)
             .map(Duration::ofMillis)
+            .toList();
+
+    /** Between those, only unknown addresses are tried again, so that names catch up soon after the watch does. */
+    private static final List<Duration> REVIEWS = Stream.concat(
+                    FULL_REVIEWS.stream(),
+                    Stream.iterate(15, s -> s < 180, s -> s + 15).map(Duration::ofSeconds))
+            .distinct()
+            .sorted()
             .toList();
 
     /** Past this many, the oldest get their last review early. */
@@ -137,9 +145,13 @@ final class Postings {
         for (int stage = stages.size() - 1; stage >= 0; stage--) {
             Queue<Posting> queue = stages.get(stage);
             Instant due = now.minus(REVIEWS.get(stage));
+            boolean full = FULL_REVIEWS.contains(REVIEWS.get(stage));
             while (!queue.isEmpty() && (excess > 0 || !queue.element().postedAt.isAfter(due))) {
                 Posting posting = queue.remove();
-                rename(posting, reduced, now);
+                Half half = posting.tally.half;
+                if (full || excess > 0 || Peers.is(half.client(), "Address") || Peers.is(half.server(), "Address")) {
+                    rename(posting, reduced, now);
+                }
                 if (excess > 0 || stage == stages.size() - 1) {
                     excess--;
                     settle(posting);

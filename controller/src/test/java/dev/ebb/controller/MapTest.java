@@ -141,6 +141,20 @@ class MapTest {
     }
 
     @Test
+    void anAddressIsNamedSoonAfterALongOutageOfTheWatchEnds() {
+        Instant calledAt = world.now;
+        two.report(served(1, "10.0.1.9", api, 8080, 7));
+        world.pass(95);
+
+        Instant now = world.now;
+        world.now = calledAt;
+        world.pod("late-1", "node1", "10.0.1.9");
+        world.now = now;
+        world.pass(15);
+        assertThat(world.edges()).containsExactly("late>api:8080 USE 7/0/0 70/140");
+    }
+
+    @Test
     void probesScrapesAndIgnoredCallersGetTheirClassOnlyOnTheirOwnPorts() {
         start(new Controller.Settings(
                 Duration.ofDays(1), List.of(IgnoreRule.parse("from=198.51.100.0/24,to=shop/*,port=8080"))));
