@@ -24,6 +24,8 @@
     <module>demo</module>
     <module>examples/consumer</module>
     <module>cli</module>
+    <module>dist</module>
+    <module>lab/tests</module>
   </modules>
 
   <properties>

@@ -1,0 +1,62 @@
+package dev.ebb.cluster;
+
+import static dev.ebb.cluster.Cluster.SYSTEM;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.ebb.testbed.lab.Lab;
+import dev.ebb.testbed.lab.Run;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class ChartIT {
+    @BeforeAll
+    static void needsTheLabsHelm() {
+        Lab.assumeAvailable();
+    }
+
+    @Test
+    void daemonsetYamlIsWhatTheChartRendersAndDriftIsNoticed(@TempDir Path copy) throws IOException {
+        Run.of("cp", "-r", Lab.ROOT + "/charts", Lab.ROOT + "/daemonset.yaml", copy.toString())
+                .output();
+        Run.of(copy + "/charts/render", "--check").output();
+
+        Path values = copy.resolve("charts/ebb/values.yaml");
+        Files.writeString(values, Files.readString(values).replace("retention: 7d", "retention: 8d"));
+        Run drifted = Run.of(copy + "/charts/render", "--check");
+        assertThat(drifted.status()).isEqualTo(1);
+        assertThat(drifted.out()).contains("--retention=8d");
+    }
+
+    @Test
+    void theChartInstallsTheVersionThatIsBuilt() {
+        assertThat(template().output()).contains("image: \"localhost/ebb:" + System.getProperty("ebb.version") + "\"");
+    }
+
+    @Test
+    void anotherNamespaceLeavesNoTraceOfTheDefault() {
+        assertThat(template("--namespace=watch").output())
+                .contains("ebb-controller.watch.svc")
+                .doesNotContain(SYSTEM);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"retention=soon, retention", "controller.replicas=0, replicas", "agent.cgroupPth=/x, cgroupPth"})
+    void aWrongOrMisspeltValueIsRefusedByName(String setting, String name) {
+        Run run = template("--set=" + setting);
+
+        assertThat(run.status()).isNotZero();
+        assertThat(run.err()).contains(name);
+    }
+
+    private static Run template(String... options) {
+        Stream<String> helm = Stream.of(Lab.STATE + "/tools/bin/helm", "template", "ebb", Lab.ROOT + "/charts/ebb");
+        return Run.of(Stream.concat(helm, Stream.of(options)).toArray(String[]::new));
+    }
+}

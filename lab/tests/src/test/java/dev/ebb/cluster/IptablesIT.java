@@ -1,0 +1,105 @@
+package dev.ebb.cluster;
+
+import static dev.ebb.cluster.App.WAIT;
+import static dev.ebb.cluster.Cluster.SYSTEM;
+import static dev.ebb.cluster.Cluster.eventually;
+import static dev.ebb.cluster.Ebb.assertState;
+import static dev.ebb.v1.Idleness.State.IDLE;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.ebb.testbed.lab.Lab;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import org.awaitility.Awaitility;
+import org.junit.jupiter.api.Nested;
+import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** kube-proxy in iptables mode, and daemonset.yaml as it is. */
+class IptablesIT extends Suite {
+    @RegisterExtension
+    static final Lab lab = Lab.cluster(2, "iptables");
+
+    @Override
+    Lab lab() {
+        return lab;
+    }
+
+    @Override
+    List<String> prepareInstall(Cluster cluster) {
+        return List.of();
+    }
+
+    @Nested
+    @Order(4)
+    class Install extends InstallChecks {
+        Install() {
+            super(lab);
+        }
+
+        @Test
+        void actingOnWorkloadsIsNotAllowedByDefault() {
+            assertThat(may("ebb-controller", "patch", "deployments", "--subresource=scale"))
+                    .isFalse();
+            assertThat(may("ebb-controller", "create", "endpointslices")).isFalse();
+        }
+
+        @Test
+        void aSecondApplyKeepsTheCertificates() {
+            String certificates = cluster.field(SYSTEM, "secret/ebb-tls", ".data");
+            lab.kubectl("apply", "-f", Lab.ROOT.resolve("daemonset.yaml").toString());
+
+            assertThat(cluster.field(SYSTEM, "secret/ebb-tls", ".data"))
+                    .isNotEmpty()
+                    .isEqualTo(certificates);
+        }
+    }
+
+    @Nested
+    @Order(5)
+    class Failures extends FailureChecks {
+        Failures() {
+            super(lab);
+        }
+
+        @Test
+        @Order(3)
+        void withTheApiServerDownForAMinuteObservationGoesOnAndNamesCatchUp() throws IOException {
+            String web = cluster.podField(NS, "web", ".status.podIP");
+            ebb.await(IDLE, NS, "quiet1");
+            Instant stopped = Instant.now();
+            lab.stopApiServer();
+            try {
+                // Only a static pod can start now. Nobody can learn its name until the API server is back.
+                String script = Cluster.calls(web, 8080, 7) + "; echo finished; " + WAIT;
+                Files.writeString(
+                        Lab.STATE.resolve("run/node1/manifests/late.yaml"),
+                        new App("late", "node1", script)
+                                .metadata("namespace: " + NS)
+                                .barePod());
+                eventually(() -> cluster.onHost("node1", "grep -q finished /var/log/pods/failures_late*/main/0.log"));
+                cluster.onHost("control", "curl -fsS " + web + ":8080");
+                Awaitility.await()
+                        .atMost(Duration.ofMinutes(2))
+                        .until(() -> Instant.now().isAfter(stopped.plusSeconds(60)));
+            } finally {
+                lab.startApiServer();
+            }
+            cluster.apply(NS, new App("later", "node1", Cluster.calls(web, 8080, 5) + "; " + WAIT).deployment());
+
+            eventually(() -> assertThat(ebb.edgesTo(NS, "web"))
+                    .filteredOn(edge -> !edge.getClient().getName().equals("caller"))
+                    .map(Ebb::counted)
+                    .containsExactlyInAnyOrder(
+                            "Address/10.77.0.2 -> Deployment/web:8080 USE x1",
+                            "Pod/late-node1 -> Deployment/web:8080 USE x7",
+                            "Deployment/later -> Deployment/web:8080 USE x5"));
+            String sinceBefore = Duration.between(stopped, Instant.now()).toSeconds() + 5 + "s";
+            assertState(ebb.idle(NS, sinceBefore), IDLE, "quiet1");
+        }
+    }
+}

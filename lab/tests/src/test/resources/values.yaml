@@ -1,0 +1,14 @@
+ranges:
+  office: [192.0.2.0/28, "2001:db8::/64"]
+  uptime: [192.0.2.64/28]
+ignore:
+  - from=settings/checker
+  - from=192.0.2.64/28
+  - to=settings/*,port=9090
+retention: 1d
+tls: {secretName: own-certificate}
+rbac:
+  actOnWorkloads: true
+  ownerKinds: [{apiGroup: argoproj.io, resources: [rollouts]}]
+controller:
+  persistence: {enabled: true, storageClass: lab, size: 1Gi}
