@@ -26,6 +26,7 @@
     <module>cli</module>
     <module>dist</module>
     <module>lab/tests</module>
+    <module>bench</module>
   </modules>
 
   <properties>

@@ -1,0 +1,94 @@
+package dev.ebb.bench;
+
+import dev.ebb.inventory.Address;
+import dev.ebb.inventory.Pod;
+import dev.ebb.v1.EdgeReport;
+import dev.ebb.v1.Heartbeat;
+import dev.ebb.v1.Hello;
+import dev.ebb.v1.IngestServiceGrpc;
+import dev.ebb.v1.PodReport;
+import dev.ebb.v1.Protocol;
+import dev.ebb.v1.ReportRequest;
+import dev.ebb.v1.ReportResponse;
+import dev.ebb.wire.Times;
+import io.grpc.ManagedChannel;
+import io.grpc.stub.StreamObserver;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.concurrent.CompletableFuture;
+
+/** One node's stream of reports, on a connection of its own. */
+final class SimulatedAgent implements StreamObserver<ReportResponse> {
+    private static final com.google.protobuf.Duration JUST_NOW = Times.proto(Duration.ZERO);
+
+    private final Instant started = Instant.now();
+    private final CompletableFuture<Void> failure = new CompletableFuture<>();
+    private final StreamObserver<ReportRequest> requests;
+    private ReportRequest.Builder report = ReportRequest.newBuilder();
+    private long revision;
+
+    SimulatedAgent(String node, ManagedChannel channel) {
+        requests = IngestServiceGrpc.newStub(channel).report(this);
+        requests.onNext(ReportRequest.newBuilder().setHello(Hello.newBuilder().setNode(node).setRun("bench")).build());
+    }
+
+    void vouch(Pod pod) {
+        report.getHeartbeatBuilder()
+                .getPodsBuilder()
+                .addPods(PodReport.newBuilder().setUid(pod.uid()).setName(pod.name()).setWorkload(pod.workload()));
+    }
+
+    void called(long id, Pod client, Address service, long connections) {
+        edge(id, EdgeReport.Side.CLIENT, 80, connections).setClient(in(client)).setServer(at(service));
+    }
+
+    void served(long id, Pod client, Pod server, long connections) {
+        edge(id, EdgeReport.Side.SERVER, 8080, connections).setClient(at(client.addresses().getFirst())).setServer(in(server));
+    }
+
+    private EdgeReport.Builder edge(long id, EdgeReport.Side side, int port, long connections) {
+        revision++;
+        return report.addEdgesBuilder()
+                .setId(id)
+                .setSide(side)
+                .setPort(port)
+                .setProtocol(Protocol.TCP)
+                .setConnections(connections)
+                .setBytesToServer(100 * connections)
+                .setFirstSeenAge(JUST_NOW)
+                .setLastSeenAge(JUST_NOW);
+    }
+
+    private static EdgeReport.End.Builder at(Address address) {
+        return EdgeReport.End.newBuilder().setAddress(address.toString());
+    }
+
+    private static EdgeReport.End.Builder in(Pod pod) {
+        return at(pod.addresses().getFirst()).setPeer(pod.workload()).setPod(pod.uid());
+    }
+
+    void send() {
+        failure.getNow(null);
+        Instant now = Instant.now(); // on one machine, as good as an echo
+        Heartbeat.Builder _ = report.getHeartbeatBuilder()
+                .setRevision(revision)
+                .setCoveredFromAge(Times.age(started, now))
+                .setCoveredToAge(JUST_NOW)
+                .setEcho(Times.proto(now));
+        requests.onNext(report.build());
+        report = ReportRequest.newBuilder();
+    }
+
+    @Override
+    public void onNext(ReportResponse response) {}
+
+    @Override
+    public void onError(Throwable error) {
+        failure.completeExceptionally(error);
+    }
+
+    @Override
+    public void onCompleted() {
+        onError(new IllegalStateException("the controller ended the stream"));
+    }
+}
