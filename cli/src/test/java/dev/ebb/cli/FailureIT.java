@@ -55,6 +55,16 @@ class FailureIT {
     }
 
     @Test
+    void aKilledControllerLeavesNoTemporaryFile(@TempDir Path temporary) {
+        Map<String, String> options = Map.of("JAVA_OPTS", "-Djava.io.tmpdir=" + temporary);
+        try (Run controller =
+                new Run(List.of(), options, "controller", "--listen", "127.0.0.1:0", "--data", directory)) {
+            assertThat(controller.port()).isPositive();
+        }
+        assertThat(temporary).isEmptyDirectory();
+    }
+
+    @Test
     void aPortInUseAndAControllerThatIsNotThere() throws IOException {
         String address;
         try (ServerSocket taken = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {

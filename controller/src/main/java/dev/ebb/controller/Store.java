@@ -48,6 +48,7 @@ public final class Store implements AutoCloseable {
             throws SQLException, IOException {
         this.file = file;
         this.clock = clock;
+        SqliteLibrary.load();
         SQLiteConfig config = new SQLiteConfig();
         config.setBusyTimeout(0);
         database = config.createConnection("jdbc:sqlite:" + file.toUri());

@@ -43,7 +43,7 @@ final class LiveShow implements Show {
             shop = new Shop(testbed);
             Inventory inventory = scratch.inventory(shop.clusterFile());
 
-            Store store = Store.open(scratch.prepareStore(), inventory, new SteadyClock(), Controller.Settings.DEFAULT);
+            Store store = Store.open(scratch.store(), inventory, new SteadyClock(), Controller.Settings.DEFAULT);
             var server = new ControllerServer(store, new InetSocketAddress(LOOPBACK, 0), Access.LOOPBACK);
             closers.push(server::close);
             address = new InetSocketAddress(LOOPBACK, server.port());

@@ -22,9 +22,7 @@ final class Scratch implements AutoCloseable {
         }
     }
 
-    Path prepareStore() {
-        // SQLite unpacks its library, and would leave it behind after a signal.
-        System.setProperty("org.sqlite.tmpdir", directory.toString());
+    Path store() {
         return directory.resolve("store");
     }
 
