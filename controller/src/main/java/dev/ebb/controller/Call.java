@@ -1,5 +1,7 @@
 package dev.ebb.controller;
 
+import com.google.common.collect.Interner;
+import com.google.common.collect.Interners;
 import dev.ebb.inventory.Address;
 import dev.ebb.v1.Edge;
 import dev.ebb.v1.EdgeReport;
@@ -19,6 +21,9 @@ record Call(
         @Nullable Via via,
         boolean kubelet) {
 
+    // Every report spells its names out again, and calls are kept for minutes.
+    private static final Interner<End> ENDS = Interners.newWeakInterner();
+
     record End(Address address, @Nullable Peer peer, String pod) {
         static End of(EdgeReport.End end) {
             return new End(
@@ -31,8 +36,8 @@ record Call(
     static Call of(EdgeReport report) {
         return new Call(
                 report.getSide() == EdgeReport.Side.SERVER,
-                End.of(report.getClient()),
-                End.of(report.getServer()),
+                ENDS.intern(End.of(report.getClient())),
+                ENDS.intern(End.of(report.getServer())),
                 report.getPort(),
                 report.getProtocol(),
                 // A class that a later agent knows and this controller does not is use, like all that is in doubt.

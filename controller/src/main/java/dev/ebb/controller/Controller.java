@@ -32,7 +32,7 @@ public final class Controller {
 
     static final int MAX_CONSUMERS = 256;
 
-    private static final Duration TIMERS_EVERY = Duration.ofMillis(500);
+    private static final Duration TIMERS_EVERY = Duration.ofSeconds(1);
     private static final Duration EXPIRE_EVERY = Duration.ofSeconds(10);
 
     /** Past {@code maxHalves}, of which an edge has one or two, new addresses are folded and the oldest edges dropped. */
@@ -213,7 +213,9 @@ public final class Controller {
         GetMapResponse.Builder response = GetMapResponse.newBuilder();
         List<Edge> edges;
         synchronized (this) {
-            Instant now = refresh();
+            requireReady();
+            Instant now = clock.instant();
+            publish(now);
             edges = map.edges(selection::has);
             response.setAsOf(Times.proto(now))
                     .addAllGaps(allGaps(now))
