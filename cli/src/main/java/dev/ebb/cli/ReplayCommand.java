@@ -4,20 +4,14 @@ import dev.ebb.agent.Uplinks;
 import dev.ebb.agent.capture.Replay;
 import dev.ebb.agent.capture.Source;
 import dev.ebb.agent.capture.Summary;
-import dev.ebb.controller.Controller;
 import dev.ebb.inventory.Inventory;
 import dev.ebb.inventory.kube.ClusterFile;
-import dev.ebb.v1.Edge;
-import dev.ebb.v1.GetMapRequest;
-import dev.ebb.wire.Json;
-import dev.ebb.wire.Peers;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
-import java.util.concurrent.CompletableFuture;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -61,7 +55,6 @@ final class ReplayCommand implements Runnable {
         // A controller takes one agent for each node, and replays must displace neither an agent nor each other.
         String node = remote ? "replay-" + UUID.randomUUID().toString().substring(0, 8) : "replay";
 
-        CompletableFuture<Void> warm = CompletableFuture.runAsync(ReplayCommand::warmUp);
         Replay replay;
         HeapKeeper heap = new HeapKeeper();
         try (Progress progress = new Progress(sources, err)) {
@@ -71,7 +64,6 @@ final class ReplayCommand implements Runnable {
             });
         }
         heap.release();
-        warm.join();
         warn(replay.summary(), err);
         if (remote) {
             try (ConnectOptions _ = connect;
@@ -81,16 +73,6 @@ final class ReplayCommand implements Runnable {
         }
         LocalController local = new LocalController(replay.agent(), inventory, replay.clock(), map.ignored());
         output.print(local.updated().getMap(output.mapRequest()), Views::map);
-    }
-
-    /** Loading what makes and prints a map takes as long as reading a gigabyte, so another core does it meanwhile. */
-    private static void warmUp() {
-        Inventory nobody = Inventory.fixed();
-        Replay nothing = Replay.of(List.of(), nobody, "replay", _ -> {});
-        Controller controller = new LocalController(nothing.agent(), nobody, nothing.clock(), List.of()).updated();
-        Json.indented(controller.getMap(GetMapRequest.getDefaultInstance()).toBuilder()
-                .addEdges(Edge.newBuilder().setClient(Peers.FOLDED))
-                .build());
     }
 
     private Source source(Path capture) {

@@ -24,6 +24,9 @@ final class Conversations {
     private final Ledger ledger;
     private final String overflow;
 
+    /** Packets come in trains. */
+    private @Nullable Leg latest;
+
     Conversations(int limit, Consumer<Conversation> ended, Ledger ledger) {
         this.limit = limit;
         this.ended = ended;
@@ -34,7 +37,10 @@ final class Conversations {
 
     @Nullable
     Leg find(Ends ends) {
-        return legs.get(ends);
+        if (latest == null || latest.conversation == null || !latest.ends.equals(ends)) {
+            latest = legs.get(ends);
+        }
+        return latest;
     }
 
     /** Adds a conversation whose only leg is that of its first packet. */

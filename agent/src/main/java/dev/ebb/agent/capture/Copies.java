@@ -33,16 +33,22 @@ final class Copies {
                 + " some may be counted twice";
     }
 
+    /**
+     * Whether a segment has nothing to tell: its connection was matched by its handshake, and no other is waiting to be.
+     * Should one appear, the segments that follow will do. This spares most packets the tables.
+     */
+    boolean canIgnore(Packet segment, Connection connection, long clock) {
+        severalLanes |= segment.lane > 0;
+        if (!connection.sawSyn() && !connection.reported) {
+            unsettledUntil = clock + Recent.WINDOW;
+        }
+        // Another file's clock may lag, and then what follows in this one comes too early.
+        return clock > unsettledUntil && !severalLanes && !segment.has(Packet.SYN);
+    }
+
     /** An earlier sighting of this packet in another conversation, which is then the same one, translated. */
     @Nullable
     Seen translated(Packet packet, Leg leg, long clock) {
-        if (leg.conversation instanceof Connection connection && !packet.opens()) {
-            if (!connection.sawSyn() && !connection.reported) {
-                unsettledUntil = clock + Recent.WINDOW;
-            } else if (clock > unsettledUntil) {
-                return null; // spares most packets a look-up
-            }
-        }
         Recent.Test test = packet.ends.tcp ? Copies::isTranslatedSegment : Copies::isTranslatedDatagram;
         Seen seen = table(packet).find(fingerprint(packet), packet, leg, clock, test);
         if (seen == null && packet.has(Packet.SYN) && packet.has(Packet.ACK)) {

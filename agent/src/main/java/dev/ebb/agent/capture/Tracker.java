@@ -31,19 +31,12 @@ final class Tracker {
         tick(packet.time);
         Leg leg = legOf(packet);
         leg.noteTtl(packet);
-        boolean counted = !packet.ends.tcp && copies.isCounted(packet, leg, clock);
-        boolean translated = copies.translated(packet, leg, clock) instanceof Seen seen && join(seen, packet, leg);
-
-        Conversation conversation = conversation(leg);
-        if (conversation instanceof Connection connection) {
-            connection.count(packet, leg.sender(packet));
-            copies.remember(packet, leg, clock);
-        } else if (conversation instanceof Exchange exchange && counted && translated) {
-            exchange.uncount(packet, leg.sender(packet));
-        } else if (conversation instanceof Exchange exchange && !counted && !translated) {
-            exchange.count(packet, leg.sender(packet));
-            copies.remember(packet, leg, clock);
+        if (leg.conversation instanceof Connection known && copies.canIgnore(packet, known, clock)) {
+            known.count(packet, leg.sender(packet));
+        } else {
+            countOnce(packet, leg);
         }
+        Conversation conversation = conversation(leg);
         conversations.file(conversation, clock);
         reporter.note(conversation, clock);
     }
@@ -51,6 +44,20 @@ final class Tracker {
     void finish() {
         conversations.endAll();
         reporter.flush();
+    }
+
+    private void countOnce(Packet packet, Leg leg) {
+        boolean counted = !packet.ends.tcp && copies.isCounted(packet, leg, clock);
+        boolean translated = copies.translated(packet, leg, clock) instanceof Seen seen && join(seen, packet, leg);
+        if (leg.conversation instanceof Connection connection) {
+            connection.count(packet, leg.sender(packet));
+            copies.remember(packet, leg, clock);
+        } else if (leg.conversation instanceof Exchange exchange && counted && translated) {
+            exchange.uncount(packet, leg.sender(packet));
+        } else if (leg.conversation instanceof Exchange exchange && !counted && !translated) {
+            exchange.count(packet, leg.sender(packet));
+            copies.remember(packet, leg, clock);
+        }
     }
 
     private void tick(long time) {
