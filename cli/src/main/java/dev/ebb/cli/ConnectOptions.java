@@ -137,6 +137,9 @@ final class ConnectOptions implements AutoCloseable {
         if (status.getCause() instanceof SSLException) {
             return "can't set up TLS with the controller: " + reason;
         }
+        if ("Network closed for unknown reason".equals(reason)) {
+            return "the controller closed the connection; if it serves TLS, drop --controller or pass --ca-file";
+        }
         return switch (status.getCode()) {
             case UNAVAILABLE, DEADLINE_EXCEEDED, CANCELLED ->
                 "can't reach the controller (" + reason + "): start one with ebb controller, or pass --controller";

@@ -169,6 +169,10 @@ class TrustIT {
         assertThat(refusal("idle", FIRST, token, "--ca-file=" + lab.pki().resolve("ca.crt")))
                 .contains("not from a trusted authority");
         assertThat(refusal("idle", FIRST, "--token-file=" + authority)).contains("does not hold a token");
+        assertThat(Run.of(command("node2", "idle", "--controller=127.0.0.1"), "")
+                        .err())
+                .as("a call without TLS")
+                .contains("if it serves TLS");
     }
 
     @Test

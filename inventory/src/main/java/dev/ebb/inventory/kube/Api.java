@@ -133,7 +133,7 @@ public final class Api {
             return response.get(patience.toMillis(), TimeUnit.MILLISECONDS);
         } catch (ExecutionException e) {
             boolean refused = Throwables.getCausalChain(e).stream().anyMatch(ConnectException.class::isInstance);
-            throw new IOException(refused ? "can't connect to " + server() : Kube.cause(e));
+            throw new IOException(refused ? "can't connect to the API server at " + server() : Kube.cause(e));
         } catch (TimeoutException _) {
             throw new IOException(server() + " did not answer in " + patience.toSeconds() + "s");
         } catch (InterruptedException _) {

@@ -55,7 +55,7 @@ public final class Kube {
             if (config.getCurrentContext() == null && (kubeconfig != null || !inPod())) {
                 throw new Failure(
                         kubeconfig == null
-                                ? "found no Kubernetes cluster; set KUBECONFIG or pass --kubeconfig"
+                                ? "found no Kubernetes cluster; check KUBECONFIG and its current context, or pass --kubeconfig"
                                 : source + " has no current context; choose one with: kubectl config use-context");
             }
             describeKey(config);
