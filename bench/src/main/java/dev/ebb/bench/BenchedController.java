@@ -23,7 +23,8 @@ final class BenchedController {
         IntStream.range(0, cluster.workloads()).mapToObj(cluster::service).forEach(inventory::put);
         inventory.markSynced();
         Store store = Store.open(Path.of(arguments[1]), inventory, new SteadyClock(), Controller.Settings.DEFAULT);
-        try (var server = new ControllerServer(store, new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), Access.LOOPBACK)) {
+        try (var server = new ControllerServer(
+                store, new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), Access.LOOPBACK)) {
             System.out.println(server.port());
             // A real cluster is never still, and each change has the controller look at its names again.
             for (int tick = 0; tick < 9_000; tick++) {

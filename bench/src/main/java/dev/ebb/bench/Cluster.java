@@ -52,9 +52,21 @@ record Cluster(int nodes) {
         int workload = number / REPLICAS;
         Peer peer = Peers.of("apps", "Deployment", namespace(workload), "app-" + workload);
         return new Pod(
-                new UUID(1, number).toString(), peer.getNamespace(), "app-" + workload + "-" + number, node(number), peer,
-                List.of(Address.v4(0x0a00_0000 + number)), false, Map.of("app", peer.getName()), List.of(), Set.of(8080),
-                Set.of(), false, Instant.EPOCH, "", ALWAYS);
+                new UUID(1, number).toString(),
+                peer.getNamespace(),
+                "app-" + workload + "-" + number,
+                node(number),
+                peer,
+                List.of(Address.v4(0x0a00_0000 + number)),
+                false,
+                Map.of("app", peer.getName()),
+                List.of(),
+                Set.of(8080),
+                Set.of(),
+                false,
+                Instant.EPOCH,
+                "",
+                ALWAYS);
     }
 
     static Address serviceOf(int pod) {
@@ -63,7 +75,14 @@ record Cluster(int nodes) {
 
     Service service(int workload) {
         return new Service(
-                new UUID(2, workload).toString(), namespace(workload), "app-" + workload, List.of(serviceOf(workload * REPLICAS)),
-                false, Map.of("app", "app-" + workload), List.of(new Service.Port("", 80, Protocol.TCP, "", 8080, 0)), List.of(), ALWAYS);
+                new UUID(2, workload).toString(),
+                namespace(workload),
+                "app-" + workload,
+                List.of(serviceOf(workload * REPLICAS)),
+                false,
+                Map.of("app", "app-" + workload),
+                List.of(new Service.Port("", 80, Protocol.TCP, "", 8080, 0)),
+                List.of(),
+                ALWAYS);
     }
 }

@@ -44,7 +44,9 @@ final class ControllerLoad {
     static void main(String[] arguments) throws IOException, InterruptedException {
         var address = new InetSocketAddress(InetAddress.getLoopbackAddress(), Integer.parseInt(arguments[2]));
         new ControllerLoad(new Cluster(Integer.parseInt(arguments[0])), address)
-                .run(Integer.parseInt(arguments[1]), ProcessHandle.of(Long.parseLong(arguments[3])).orElseThrow());
+                .run(
+                        Integer.parseInt(arguments[1]),
+                        ProcessHandle.of(Long.parseLong(arguments[3])).orElseThrow());
         System.exit(0);
     }
 
@@ -62,9 +64,14 @@ final class ControllerLoad {
             answers.add(CompletableFuture.supplyAsync(this::timeOneMap, Thread::startVirtualThread));
             second();
         }
-        double cores = process.info().totalCpuDuration().orElseThrow().minus(cpuAtStart).toMillis()
+        double cores = process.info()
+                        .totalCpuDuration()
+                        .orElseThrow()
+                        .minus(cpuAtStart)
+                        .toMillis()
                 / (double) Duration.between(start, Instant.now()).toMillis();
-        double[] millis = answers.stream().mapToDouble(CompletableFuture::join).sorted().toArray();
+        double[] millis =
+                answers.stream().mapToDouble(CompletableFuture::join).sorted().toArray();
         long peakKib = Files.readAllLines(Path.of("/proc/" + process.pid() + "/status")).stream()
                 .filter(line -> line.startsWith("VmHWM"))
                 .mapToLong(line -> Long.parseLong(line.replaceAll("\\D", "")))
@@ -72,7 +79,13 @@ final class ControllerLoad {
 
         System.out.printf(
                 "%d agents, %d pods, %d edges: %.2f cores, %d MiB at most; a namespace's map in %.0f ms (median), %.0f ms (slowest)%n",
-                agents.size(), pods.size(), connections.length, cores, peakKib / 1024, millis[millis.length / 2], millis[millis.length - 1]);
+                agents.size(),
+                pods.size(),
+                connections.length,
+                cores,
+                peakKib / 1024,
+                millis[millis.length / 2],
+                millis[millis.length - 1]);
         checkTotals();
     }
 
@@ -91,7 +104,8 @@ final class ControllerLoad {
 
     private void second() throws InterruptedException {
         Instant start = Instant.now();
-        random.ints(connections.length * CHANGING_PERCENT / 100, 0, connections.length).forEach(this::connect);
+        random.ints(connections.length * CHANGING_PERCENT / 100, 0, connections.length)
+                .forEach(this::connect);
         for (int agent = 0; agent < agents.size(); agent++) {
             agents.get(agent).send();
             Thread.sleep(Duration.between(Instant.now(), start.plusMillis(1000L * (agent + 1) / agents.size())));
@@ -105,7 +119,11 @@ final class ControllerLoad {
     }
 
     private List<Edge> edgesOf(String namespace) {
-        return controller.getMap(GetMapRequest.newBuilder().setFilter(Filter.newBuilder().setNamespace(namespace)).build()).getEdgesList();
+        return controller
+                .getMap(GetMapRequest.newBuilder()
+                        .setFilter(Filter.newBuilder().setNamespace(namespace))
+                        .build())
+                .getEdgesList();
     }
 
     private void checkTotals() throws InterruptedException {

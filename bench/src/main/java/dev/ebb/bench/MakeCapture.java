@@ -1,3 +1,5 @@
+package dev.ebb.bench;
+
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -58,12 +60,18 @@ final class MakeCapture {
             ByteBuffer header = ByteBuffer.allocate(16 + 66);
             header.putInt((int) (micros / 1_000_000)).putInt((int) (micros % 1_000_000));
             header.putInt(66 + bytes).putInt(66 + bytes);
-            header.putShort((short) 0x0200).putInt(address[1 - from]).putShort((short) 0x0200).putInt(address[from]);
+            header.putShort((short) 0x0200)
+                    .putInt(address[1 - from])
+                    .putShort((short) 0x0200)
+                    .putInt(address[from]);
             header.putInt(0x0800_4500).putShort((short) (52 + bytes)).putShort((short) (micros / 20));
             header.putInt(0x4000_4006).putShort((short) 0).putInt(address[from]).putInt(address[1 - from]);
             header.putShort((short) port[from]).putShort((short) port[1 - from]);
             header.putInt(seq[from]).putInt(flags == SYN ? 0 : seq[1 - from]);
-            header.putInt(0x8000_ffff | flags << 16).putInt(0).putInt(0x0101080a).putInt((int) (micros / 1000));
+            header.putInt(0x8000_ffff | flags << 16)
+                    .putInt(0)
+                    .putInt(0x0101080a)
+                    .putInt((int) (micros / 1000));
             out.write(header.array());
             out.write(noise, random.nextInt(noise.length - bytes), bytes);
             seq[from] += bytes + ((flags & 3) == 0 ? 0 : 1);
@@ -90,7 +98,13 @@ final class MakeCapture {
         };
         random.nextBytes(noise);
         out = new BufferedOutputStream(Files.newOutputStream(Path.of(arguments[0])), 1 << 20);
-        out.write(ByteBuffer.allocate(24).putInt(0xa1b2c3d4).putInt(0x0002_0004).putLong(0).putInt(262_144).putInt(1).array());
+        out.write(ByteBuffer.allocate(24)
+                .putInt(0xa1b2c3d4)
+                .putInt(0x0002_0004)
+                .putLong(0)
+                .putInt(262_144)
+                .putInt(1)
+                .array());
         Connection[] open = new Connection[500];
         for (long size = Long.parseLong(arguments[1]); written < size; ) {
             int slot = random.nextInt(open.length);

@@ -29,13 +29,18 @@ final class SimulatedAgent implements StreamObserver<ReportResponse> {
 
     SimulatedAgent(String node, ManagedChannel channel) {
         requests = IngestServiceGrpc.newStub(channel).report(this);
-        requests.onNext(ReportRequest.newBuilder().setHello(Hello.newBuilder().setNode(node).setRun("bench")).build());
+        requests.onNext(ReportRequest.newBuilder()
+                .setHello(Hello.newBuilder().setNode(node).setRun("bench"))
+                .build());
     }
 
     void vouch(Pod pod) {
         report.getHeartbeatBuilder()
                 .getPodsBuilder()
-                .addPods(PodReport.newBuilder().setUid(pod.uid()).setName(pod.name()).setWorkload(pod.workload()));
+                .addPods(PodReport.newBuilder()
+                        .setUid(pod.uid())
+                        .setName(pod.name())
+                        .setWorkload(pod.workload()));
     }
 
     void called(long id, Pod client, Address service, long connections) {
@@ -43,7 +48,9 @@ final class SimulatedAgent implements StreamObserver<ReportResponse> {
     }
 
     void served(long id, Pod client, Pod server, long connections) {
-        edge(id, EdgeReport.Side.SERVER, 8080, connections).setClient(at(client.addresses().getFirst())).setServer(in(server));
+        edge(id, EdgeReport.Side.SERVER, 8080, connections)
+                .setClient(at(client.addresses().getFirst()))
+                .setServer(in(server));
     }
 
     private EdgeReport.Builder edge(long id, EdgeReport.Side side, int port, long connections) {
