@@ -12,6 +12,7 @@ import java.io.OutputStreamWriter;
 import java.io.PrintWriter;
 import java.net.InetSocketAddress;
 import java.time.Duration;
+import java.util.List;
 import java.util.Objects;
 import java.util.function.Function;
 import org.slf4j.bridge.SLF4JBridgeHandler;
@@ -31,8 +32,9 @@ import picocli.CommandLine.UnmatchedArgumentException;
         versionProvider = Ebb.Version.class,
         usageHelpAutoWidth = true,
         sortOptions = false,
-        scope = ScopeType.INHERIT,
-        subcommands = {
+        scope = ScopeType.INHERIT)
+public final class Ebb {
+    private static final List<Class<?>> COMMANDS = List.of(
             DemoCommand.class,
             ObserveCommand.class,
             ReplayCommand.class,
@@ -41,9 +43,8 @@ import picocli.CommandLine.UnmatchedArgumentException;
             WatchCommand.class,
             AgentCommand.class,
             ControllerCommand.class,
-            DoctorCommand.class,
-        })
-public final class Ebb {
+            DoctorCommand.class);
+
     private Ebb() {}
 
     public static void main(String[] arguments) {
@@ -51,14 +52,20 @@ public final class Ebb {
         SLF4JBridgeHandler.install();
         // Not System.out, which hides a closed pipe from checkError().
         PrintWriter out = new PrintWriter(new OutputStreamWriter(new FileOutputStream(FileDescriptor.out), UTF_8));
-        int status = commandLine().setOut(out).execute(arguments);
+        int status = commandLine(arguments).setOut(out).execute(arguments);
         out.flush();
         Stop.exit(status);
     }
 
-    static CommandLine commandLine() {
-        return new CommandLine(new Ebb())
-                .registerConverter(Duration.class, converter(Durations::parse))
+    static CommandLine commandLine(String... arguments) {
+        // Reading a command's options takes a while, so where one is named, the others are left out.
+        List<Class<?>> named = COMMANDS.stream()
+                .filter(type -> arguments.length > 0
+                        && type.getAnnotation(Command.class).name().equals(arguments[0]))
+                .toList();
+        CommandLine root = new CommandLine(new Ebb());
+        (named.isEmpty() ? COMMANDS : named).forEach(root::addSubcommand);
+        return root.registerConverter(Duration.class, converter(Durations::parse))
                 .registerConverter(InetSocketAddress.class, converter(HostAndPorts::parse))
                 .setCaseInsensitiveEnumValuesAllowed(true)
                 .setExpandAtFiles(false)

@@ -6,6 +6,7 @@ import dev.ebb.agent.capture.Source;
 import dev.ebb.agent.capture.Summary;
 import dev.ebb.inventory.Inventory;
 import dev.ebb.inventory.kube.ClusterFile;
+import dev.ebb.wire.Json;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -55,6 +56,9 @@ final class ReplayCommand implements Runnable {
         // A controller takes one agent for each node, and replays must displace neither an agent nor each other.
         String node = remote ? "replay-" + UUID.randomUUID().toString().substring(0, 8) : "replay";
 
+        if (output.isJson()) {
+            Json.prepareForMap();
+        }
         Replay replay;
         HeapKeeper heap = new HeapKeeper();
         try (Progress progress = new Progress(sources, err)) {
