@@ -82,22 +82,32 @@ final class MakeCapture {
 
     private final Random random = new Random(1);
     private final byte[] noise = new byte[1 << 20];
-    private Shape shape;
-    private OutputStream out;
+    private final Shape shape;
+    private final OutputStream out;
     private long micros = 1_767_607_200_000_000L;
     private long written;
     private long connections;
     private long payload;
 
-    void main(String[] arguments) throws IOException {
-        shape = switch (arguments[2]) {
+    private MakeCapture(Shape shape, OutputStream out) {
+        this.shape = shape;
+        this.out = out;
+    }
+
+    static void main(String[] arguments) throws IOException {
+        Shape shape = switch (arguments[2]) {
             case "mixed" -> new Shape(10, 100_000, 1448);
             case "short" -> new Shape(1, 500, 1448);
             case "bulk" -> new Shape(10, 2_000_000, 65_000);
             default -> throw new IllegalArgumentException("no such shape: " + arguments[2]);
         };
+        try (OutputStream out = new BufferedOutputStream(Files.newOutputStream(Path.of(arguments[0])), 1 << 20)) {
+            new MakeCapture(shape, out).write(Long.parseLong(arguments[1]));
+        }
+    }
+
+    private void write(long size) throws IOException {
         random.nextBytes(noise);
-        out = new BufferedOutputStream(Files.newOutputStream(Path.of(arguments[0])), 1 << 20);
         out.write(ByteBuffer.allocate(24)
                 .putInt(0xa1b2c3d4)
                 .putInt(0x0002_0004)
@@ -106,7 +116,7 @@ final class MakeCapture {
                 .putInt(1)
                 .array());
         Connection[] open = new Connection[500];
-        for (long size = Long.parseLong(arguments[1]); written < size; ) {
+        while (written < size) {
             int slot = random.nextInt(open.length);
             if (open[slot] == null) {
                 open[slot] = new Connection();
@@ -117,7 +127,6 @@ final class MakeCapture {
                 open[slot] = null;
             }
         }
-        out.close();
         System.out.println(connections + " " + payload);
     }
 }
