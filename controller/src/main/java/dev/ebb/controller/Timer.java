@@ -50,6 +50,10 @@ final class Timer {
         return new Saved.TimerRow(workload, from, Set.copyOf(stays.keySet()));
     }
 
+    void restart(Instant now) {
+        from = Times.later(from, now);
+    }
+
     Coverage coverage() {
         return coverage;
     }

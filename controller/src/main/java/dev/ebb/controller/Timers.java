@@ -13,6 +13,9 @@ import java.util.function.Predicate;
 
 /** A timer for each workload. */
 final class Timers {
+    /** Timers outlast a restart of the controller that takes no longer than this. */
+    private static final Duration MAX_ABSENCE = Duration.ofMinutes(1);
+
     private final Inventory inventory;
     private final Reporters reporters;
     private final NetworkMap map;
@@ -55,6 +58,11 @@ final class Timers {
         roster.forEach((workload, pods) -> {
             Saved.TimerRow before = timers.get(workload) instanceof Timer known ? known.row(workload) : null;
             Timer timer = timers.computeIfAbsent(workload, _ -> new Timer());
+            // An agent vouches for its node, not for where else a workload had pods while nobody was looking.
+            if (inventory.isLive()
+                    && (before == null || lookedAt.plus(MAX_ABSENCE).isBefore(now))) {
+                timer.restart(now);
+            }
             timer.step(pods, reporters, before == null ? Instant.MIN : lookedAt, now);
             Saved.TimerRow after = timer.row(workload);
             if (!after.equals(before)) {

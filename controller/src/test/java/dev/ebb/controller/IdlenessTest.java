@@ -38,7 +38,7 @@ class IdlenessTest {
 
     @Test
     void aWorkloadThatNobodyCallsIsUnknownForOneWindowAndThenIdle() {
-        world.pass(1);
+        world.pass(2);
         assertThat(world.idleness("api").getReason()).isEqualTo("no use, but covered for only 1s of 1m");
         assertIdleInOneWindow("api");
         assertThat(world.idleness("api").hasLastUsed()).isFalse();
@@ -178,6 +178,14 @@ class IdlenessTest {
         world.pass(100);
         two.beat(beat -> beat.setRevision(50).setForgottenRevision(40).setForgottenAge(Times.proto(Duration.ZERO)));
         assertThat(world.map().getGapsList()).extracting(Gap::getKind).containsExactly(Gap.Kind.LOST);
+        assertIdleInOneWindow("api");
+    }
+
+    @Test
+    void aControllerWithNoHistoryWaitsAWholeWindowWhateverTheAgentsVouchFor() {
+        world.pass(100);
+        world.controller = new Controller(world.inventory, world, Controller.Settings.DEFAULT);
+        world.agents.forEach(FakeAgent::connect);
         assertIdleInOneWindow("api");
     }
 

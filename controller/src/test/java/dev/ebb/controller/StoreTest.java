@@ -119,7 +119,7 @@ class StoreTest {
     void aPodThatWasReplacedWhileTheControllerWasDownStartsTheTimerAgain() {
         FakeAgent agent = fill();
         close();
-        world.now = world.now.plusSeconds(100);
+        world.now = world.now.plusSeconds(50);
         world.inventory.remove("web-1", world.now);
         world.pod("web-2", "node1", "10.0.1.3");
         open();
@@ -127,6 +127,18 @@ class StoreTest {
         world.pass(30);
         assertThat(world.state("api")).isEqualTo(State.IDLE);
         assertThat(world.state("web")).isEqualTo(State.UNKNOWN);
+    }
+
+    @Test
+    void aLongAbsenceStartsEveryTimerAgain() {
+        FakeAgent agent = fill();
+        world.now = world.now.plusSeconds(600);
+        restart();
+        agent.connect();
+        world.pass(58);
+        assertThat(world.state("web")).isEqualTo(State.UNKNOWN);
+        world.pass(4);
+        assertThat(world.state("web")).isEqualTo(State.IDLE);
     }
 
     @Test
