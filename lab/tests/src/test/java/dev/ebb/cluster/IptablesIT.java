@@ -89,6 +89,11 @@ class IptablesIT extends Suite {
             } finally {
                 lab.startApiServer();
             }
+            // Kubernetes' own controllers would back off for a minute or two more, and start no pod meanwhile.
+            for (String program : List.of("kube-controller-manager", "kube-scheduler")) {
+                lab.kubelab("stop", "control", program);
+                lab.kubelab("start", "control", program);
+            }
             cluster.apply(NS, new App("later", "node1", Cluster.calls(web, 8080, 5) + "; " + WAIT).deployment());
 
             eventually(() -> assertThat(ebb.edgesTo(NS, "web"))
