@@ -71,6 +71,9 @@ class IptablesIT extends Suite {
         void withTheApiServerDownForAMinuteObservationGoesOnAndNamesCatchUp() throws IOException {
             String web = cluster.podField(NS, "web", ".status.podIP");
             ebb.await(IDLE, NS, "quiet1");
+            // Left running, these would declare every pod unready, which rightly restarts the idle timers.
+            List<String> others = List.of("kube-controller-manager", "kube-scheduler");
+            others.forEach(program -> lab.kubelab("stop", "control", program));
             Instant stopped = Instant.now();
             lab.stopApiServer();
             try {
@@ -88,11 +91,7 @@ class IptablesIT extends Suite {
                         .until(() -> Instant.now().isAfter(stopped.plusSeconds(60)));
             } finally {
                 lab.startApiServer();
-            }
-            // Kubernetes' own controllers would back off for a minute or two more, and start no pod meanwhile.
-            for (String program : List.of("kube-controller-manager", "kube-scheduler")) {
-                lab.kubelab("stop", "control", program);
-                lab.kubelab("start", "control", program);
+                others.forEach(program -> lab.kubelab("start", "control", program));
             }
             cluster.apply(NS, new App("later", "node1", Cluster.calls(web, 8080, 5) + "; " + WAIT).deployment());
 
