@@ -32,6 +32,9 @@ public final class Controller {
 
     static final int MAX_CONSUMERS = 256;
 
+    /** With its edge, its share of the postings, and room for the collector. */
+    private static final int HEAP_BYTES_PER_HALF = 2_560;
+
     private static final Duration TIMERS_EVERY = Duration.ofSeconds(1);
     private static final Duration EXPIRE_EVERY = Duration.ofSeconds(10);
 
@@ -40,7 +43,7 @@ public final class Controller {
         public static final Settings DEFAULT = new Settings(Duration.ofDays(7), List.of());
 
         public Settings(Duration retention, List<IgnoreRule> ignored) {
-            this(retention, ignored, 600_000);
+            this(retention, ignored, Math.clamp(Runtime.getRuntime().maxMemory() / HEAP_BYTES_PER_HALF, 1, 5_000_000));
         }
     }
 

@@ -35,9 +35,6 @@ final class Postings {
             .sorted()
             .toList();
 
-    /** Past this many, the oldest get their last review early. */
-    private static final int MAX_PROVISIONAL = 300_000;
-
     /** Where one of an agent's edges shows its open connections. */
     static final class Holding {
         @Nullable
@@ -141,7 +138,8 @@ final class Postings {
 
     void review(Instant now) {
         Set<Tally> reduced = new HashSet<>();
-        int excess = stages.stream().mapToInt(Queue::size).sum() - MAX_PROVISIONAL;
+        // With too many waiting, the oldest get their last review early.
+        int excess = stages.stream().mapToInt(Queue::size).sum() - Math.max(maxHalves / 2, 1_000);
         for (int stage = stages.size() - 1; stage >= 0; stage--) {
             Queue<Posting> queue = stages.get(stage);
             Instant due = now.minus(REVIEWS.get(stage));
