@@ -14,8 +14,6 @@ import java.util.OptionalLong;
  * @param size known for a regular file, which can also be opened more than once
  */
 public record Source(String name, OptionalLong size, Opener opener) {
-    private static final long READ_AHEAD_FROM_BYTES = 64 << 20;
-
     public interface Opener {
         InputStream open() throws IOException;
     }
@@ -30,9 +28,7 @@ public record Source(String name, OptionalLong size, Opener opener) {
         }
         OptionalLong size =
                 Files.isRegularFile(path) ? OptionalLong.of(path.toFile().length()) : OptionalLong.empty();
-        boolean large = size.orElse(0) >= READ_AHEAD_FROM_BYTES;
-        return new Source(
-                path.toString(), size, () -> large ? new ReadAhead(path) : new FileInputStream(path.toFile()));
+        return new Source(path.toString(), size, () -> new FileInputStream(path.toFile()));
     }
 
     public static Source of(String name, InputStream stream) {
