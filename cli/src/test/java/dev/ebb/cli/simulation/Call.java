@@ -1,0 +1,51 @@
+package dev.ebb.cli.simulation;
+
+import java.time.Instant;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A connection that was truly made or refused, and what became of the news. */
+final class Call {
+    static final String OUTSIDER = "outsider";
+    static final int REQUEST_BYTES = 10;
+    static final int REPLY_BYTES = 20;
+
+    /** Null for a caller from outside the cluster. */
+    final @Nullable Tenant client;
+
+    final Tenant server;
+    final Instant time;
+    final boolean refused;
+    boolean open;
+
+    /** The server's agent knew the pod's workload, and has told the controller that now runs or an earlier one. */
+    boolean told;
+
+    /** Its addresses could not be named for certain: see {@link Headquarters#arrived}. */
+    boolean blurred;
+
+    Call(@Nullable Tenant client, Tenant server, Instant time, boolean refused) {
+        this.client = client;
+        this.server = server;
+        this.time = time;
+        this.refused = refused;
+    }
+
+    Stream<Tenant> pods() {
+        return client == null ? Stream.of(server) : Stream.of(client, server);
+    }
+
+    /** The node whose agent's count stands. */
+    String witness() {
+        return refused ? client.node : server.node;
+    }
+
+    String edge() {
+        return (client == null ? OUTSIDER : client.workload) + ">" + server.workload;
+    }
+
+    @Override
+    public String toString() {
+        return edge() + " at " + time + ", to " + server;
+    }
+}

@@ -1,0 +1,202 @@
+package dev.ebb.cli.simulation;
+
+import com.google.protobuf.Timestamp;
+import dev.ebb.controller.Controller;
+import dev.ebb.controller.Store;
+import dev.ebb.v1.Edge;
+import dev.ebb.v1.GetIdlenessRequest;
+import dev.ebb.v1.GetMapRequest;
+import dev.ebb.v1.GetMapResponse;
+import dev.ebb.v1.Idleness;
+import dev.ebb.v1.WatchRequest;
+import dev.ebb.v1.WatchResponse;
+import dev.ebb.wire.Times;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The real controller with its store and its watch, and one consumer of its stream. */
+final class Headquarters implements AutoCloseable {
+    static final Duration WINDOW = Duration.ofSeconds(12);
+    static final int MAX_CLOCK_ERROR_SECONDS = 30;
+
+    /** How long the controller goes on naming traffic again. It does not store what that takes. */
+    private static final Duration RENAMING = Duration.ofMinutes(3);
+
+    private final Schedule schedule;
+    private final Cluster cluster;
+    private final Path directory;
+    private final List<Call> awaitingNames = new ArrayList<>();
+    private final Map<List<Object>, Edge> streamed = new HashMap<>();
+    private @Nullable Store store;
+    private Cluster.Watch watch;
+    private Controller.Watch consumer;
+    private Duration clockError = Duration.ZERO;
+
+    Headquarters(Schedule schedule, Cluster cluster, Path directory) {
+        this.schedule = schedule;
+        this.cluster = cluster;
+        this.directory = directory;
+        start();
+    }
+
+    /** Null while it is down. */
+    @Nullable
+    Controller controller() {
+        return store == null ? null : store.controller();
+    }
+
+    Instant trueTime(Timestamp controllersTime) {
+        return Times.instant(controllersTime).minus(clockError);
+    }
+
+    boolean knew(Tenant pod, Instant time) {
+        return watch.knew(pod, time);
+    }
+
+    private Instant clock() {
+        return schedule.now().plus(clockError);
+    }
+
+    private void start() {
+        watch = cluster.new Watch(_ -> true, this::clock);
+        store = Store.open(directory, watch.inventory, this::clock, Controller.Settings.DEFAULT);
+        consumer = store.controller()
+                .watch(
+                        WatchRequest.newBuilder()
+                                .setIdleAfter(Times.proto(WINDOW))
+                                .build(),
+                        () -> {});
+    }
+
+    /** Comes before the nodes' turn in each second. */
+    void upset() {
+        if (store == null) {
+            if (schedule.recovers(6)) {
+                start();
+            }
+        } else if (schedule.strikes(Fault.CONTROLLER_CRASH, 60)) {
+            crash();
+        } else if (schedule.strikes(Fault.CONTROLLER_CLOCK, 100)) {
+            crash();
+            clockError = schedule.offset(MAX_CLOCK_ERROR_SECONDS);
+        } else if (schedule.strikes(Fault.DAMAGED_STORE, 150)) {
+            crash();
+            damage();
+        } else {
+            watch.step();
+        }
+    }
+
+    private void crash() {
+        close();
+        awaitingNames.forEach(call -> call.blurred |= !schedule.isDue(call.time.plus(RENAMING)));
+        awaitingNames.clear();
+    }
+
+    private void damage() {
+        try {
+            Files.write(directory.resolve("ebb.db"), new byte[100], StandardOpenOption.WRITE);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /**
+     * Notes that a report of a call came in. A total by address can't be shared out between two holders, so the call's
+     * names are uncertain if one of its pods has ended by now. They are too if the controller's clock is wrong while
+     * addresses move, or if it crashes with the names still to be put right.
+     */
+    void arrived(Call call) {
+        boolean moving = schedule.has(Fault.ADDRESS_REUSE);
+        boolean ended = call.pods().anyMatch(pod -> schedule.isDue(pod.ended));
+        call.blurred |= call.client != null && (ended || (moving && !clockError.isZero()));
+        if (!call.pods().allMatch(pod -> knew(pod, schedule.now()))) {
+            call.blurred |= ended;
+            awaitingNames.add(call);
+        }
+    }
+
+    void step() {
+        if (store != null) {
+            store.controller().step();
+            if (schedule.oneIn(8)) {
+                store.flush();
+            }
+            consume();
+        }
+    }
+
+    private void consume() {
+        for (WatchResponse event; (event = consumer.poll()) != null; ) {
+            switch (event.getEventCase()) {
+                case SNAPSHOT -> {
+                    if (event.getSnapshot().getFirst()) {
+                        streamed.clear();
+                    }
+                    event.getSnapshot().getEdgesList().forEach(this::hold);
+                }
+                case EDGE_NEW -> hold(event.getEdgeNew());
+                case EDGE_UPDATED -> hold(event.getEdgeUpdated());
+                case EDGE_REMOVED -> streamed.remove(key(event.getEdgeRemoved()));
+                default -> {}
+            }
+        }
+    }
+
+    private void hold(Edge edge) {
+        streamed.put(key(edge), edge);
+    }
+
+    private static List<Object> key(Edge edge) {
+        return List.of(edge.getClient(), edge.getServer(), edge.getPort(), edge.getProtocol(), edge.getClass_());
+    }
+
+    /** The map that a consumer has pieced together from the stream. */
+    Collection<Edge> streamed() {
+        return streamed.values();
+    }
+
+    void flush() {
+        store.flush();
+    }
+
+    /** Stops cleanly, and starts again. */
+    void restart() {
+        flush();
+        close();
+        start();
+    }
+
+    GetMapResponse map() {
+        return controller().getMap(GetMapRequest.getDefaultInstance());
+    }
+
+    List<Idleness> idleness() {
+        return store == null
+                ? List.of()
+                : store.controller()
+                        .getIdleness(GetIdlenessRequest.newBuilder()
+                                .setIdleAfter(Times.proto(WINDOW))
+                                .build())
+                        .getWorkloadsList();
+    }
+
+    @Override
+    public void close() {
+        if (store != null) {
+            store.close();
+            store = null;
+        }
+    }
+}
