@@ -9,6 +9,7 @@ import dev.ebb.v1.ReportRequest;
 import dev.ebb.v1.ReportResponse;
 import dev.ebb.wire.Counts;
 import dev.ebb.wire.Times;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.ArrayDeque;
@@ -25,6 +26,15 @@ public final class Agent implements Consumer<Sighting> {
     public static final String UNNAMED_NODE = "localhost";
 
     private static final int EDGES_PER_REPORT = 500;
+
+    /**
+     * How the agent stands.
+     *
+     * @param evicted the edges dropped for want of room before every controller had stored them
+     * @param covered how long the node has been observed without a gap
+     * @param unseenPods those of the pods whose traffic the agent can't see
+     */
+    public record Stats(int edges, int maxEdges, long evicted, Duration covered, int pods, int unseenPods) {}
 
     private final Hello hello;
     private final Inventory inventory;
@@ -107,6 +117,12 @@ public final class Agent implements Consumer<Sighting> {
 
     synchronized int edges() {
         return table.size();
+    }
+
+    public synchronized Stats stats() {
+        long unseen =
+                pods.stream().filter(pod -> !pod.unseenBecause().isEmpty()).count();
+        return new Stats(table.size(), table.limit(), table.evicted(), coverage.length(), pods.size(), (int) unseen);
     }
 
     /** Starts a stream of reports, the first of which hold everything. */

@@ -29,6 +29,10 @@ final class Coverage {
         return from;
     }
 
+    Duration length() {
+        return from == null || to.isBefore(from) ? Duration.ZERO : Duration.between(from, to);
+    }
+
     void observed(Instant since, Instant until) {
         from = from == null ? since : from;
         to = until;

@@ -62,6 +62,8 @@ final class EdgeTable {
     private final NavigableMap<Long, Entry> byRevision = new TreeMap<>();
     private final Map<Flow, Open> open = new HashMap<>();
     private long revision;
+    private long storedRevision;
+    private long evicted;
 
     EdgeTable(int limit, Consumer<Entry> forgotten) {
         this.limit = limit;
@@ -74,6 +76,15 @@ final class EdgeTable {
 
     int size() {
         return entries.size();
+    }
+
+    int limit() {
+        return limit;
+    }
+
+    /** How many edges were dropped for want of room before every controller had stored them. */
+    long evicted() {
+        return evicted;
     }
 
     Collection<Entry> changedAfter(long revision) {
@@ -123,6 +134,7 @@ final class EdgeTable {
 
     /** Drops the edges that have been quiet for {@link #KEEP}, and that every controller has stored. */
     void expire(long storedRevision, Instant now) {
+        this.storedRevision = storedRevision;
         Instant quiet = now.minus(KEEP);
         for (Iterator<Entry> oldest =
                         byRevision.headMap(storedRevision, true).values().iterator();
@@ -144,6 +156,7 @@ final class EdgeTable {
             for (Iterator<Entry> oldest = byRevision.values().iterator(); oldest.hasNext() && entries.size() > goal; ) {
                 Entry entry = oldest.next();
                 if (openToo || entry.totals.open() == 0) {
+                    evicted += entry.revision > storedRevision ? 1 : 0;
                     forget(oldest, entry);
                 }
             }

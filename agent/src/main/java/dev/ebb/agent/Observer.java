@@ -10,6 +10,7 @@ import dev.ebb.v1.Gap;
 import dev.ebb.v1.Protocol;
 import dev.ebb.wire.Counts;
 import dev.ebb.wire.SteadyClock;
+import dev.ebb.wire.Throttle;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -25,21 +26,24 @@ public final class Observer implements AutoCloseable {
     public static final Duration ACK_DELAY = Duration.ofMillis(200);
 
     private static final Logger LOG = LoggerFactory.getLogger(Observer.class);
-    private static final Duration WARN_EVERY = Duration.ofMinutes(10);
+
+    /** The kernel's table as of the last step, and the running totals of {@link Probe.Losses}. */
+    public record Stats(int edges, int maxEdges, long folded, long lost) {}
 
     private final SteadyClock clock = new SteadyClock();
     private final Probe probe;
     private final Instant attachedAt;
     private final CgroupTree cgroups;
     private final Agent agent;
-    private Probe.Losses losses = new Probe.Losses(0, 0);
+    private final Throttle warnings = new Throttle(Duration.ofMinutes(10));
+    private volatile Stats stats;
     private Instant steppedAt;
-    private Instant warnedAt = Instant.MIN;
 
     /** Throws a {@link dev.ebb.bpf.ProbeFailure} if the probe can't be attached. */
     public Observer(Path cgroup, int maxEdges, String node, Inventory inventory) {
         probe = Probe.attach(cgroup, maxEdges);
         attachedAt = steppedAt = clock.instant();
+        stats = new Stats(0, maxEdges, 0, 0);
         cgroups = new CgroupTree(cgroup);
         // Room for a second table's worth, to ride out a controller's absence.
         agent = new Agent(node, inventory, clock, 2 * maxEdges + 1024, cgroups);
@@ -47,6 +51,11 @@ public final class Observer implements AutoCloseable {
 
     public Agent agent() {
         return agent;
+    }
+
+    /** Any thread may call it. */
+    public Stats stats() {
+        return stats;
     }
 
     /** Moves what the kernel has counted into the agent. */
@@ -59,15 +68,15 @@ public final class Observer implements AutoCloseable {
         Probe.Losses total = probe.losses();
         declare(
                 Gap.Kind.FOLDED,
-                total.folded() - losses.folded(),
+                total.folded() - stats.folded(),
                 now,
                 "the kernel's table is full, so remote addresses are folded together: raise --max-edges");
         declare(
                 Gap.Kind.LOST,
-                total.lost() - losses.lost(),
+                total.lost() - stats.lost(),
                 now,
                 "the kernel had no room to count some traffic: raise --max-edges, or the agent's memory limit");
-        losses = total;
+        stats = new Stats(probe.edges(), stats.maxEdges(), total.folded(), total.lost());
         agent.observed(attachedAt, now.minus(ACK_DELAY));
         steppedAt = now;
     }
@@ -77,8 +86,7 @@ public final class Observer implements AutoCloseable {
             return;
         }
         agent.lose(kind, count, steppedAt, now, detail);
-        if (warnedAt.plus(WARN_EVERY).isBefore(now)) {
-            warnedAt = now;
+        if (warnings.allows(now)) {
             LOG.warn(detail);
         }
     }

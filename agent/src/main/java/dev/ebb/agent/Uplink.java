@@ -4,6 +4,7 @@ import dev.ebb.v1.IngestServiceGrpc;
 import dev.ebb.v1.ReportRequest;
 import dev.ebb.v1.ReportResponse;
 import dev.ebb.wire.Dialer;
+import dev.ebb.wire.Throttle;
 import io.grpc.ManagedChannel;
 import io.grpc.Status;
 import io.grpc.stub.ClientCallStreamObserver;
@@ -12,6 +13,8 @@ import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
+import java.util.ArrayDeque;
+import java.util.Queue;
 import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -25,24 +28,25 @@ final class Uplink implements AutoCloseable {
     private static final Duration SILENCE = Duration.ofSeconds(15);
 
     private static final int MAX_RETRY_MILLIS = 4_000;
-    private static final Duration WARN_EVERY = Duration.ofMinutes(1);
 
     private final Agent agent;
     private final InetSocketAddress address;
     private final Dialer dialer;
     private final InstantSource clock;
+    private final Deliveries deliveries;
+    private final Throttle warnings = new Throttle(Duration.ofMinutes(1));
     private @Nullable Stream stream;
     private @Nullable Status failure;
     private long storedRevision = -1;
     private int retryMillis;
     private Instant retryAt = Instant.MIN;
-    private Instant warnedAt = Instant.MIN;
 
-    Uplink(Agent agent, InetSocketAddress address, Dialer dialer, InstantSource clock) {
+    Uplink(Agent agent, InetSocketAddress address, Dialer dialer, InstantSource clock, Deliveries deliveries) {
         this.agent = agent;
         this.address = address;
         this.dialer = dialer;
         this.clock = clock;
+        this.deliveries = deliveries;
     }
 
     /** Sends what has changed, and a heartbeat. */
@@ -54,6 +58,7 @@ final class Uplink implements AutoCloseable {
             stream.owed = true;
             stream.send();
         } else if (!clock.instant().isBefore(retryAt)) {
+            deliveries.sent();
             try {
                 stream = new Stream(dialer.dial(address));
                 stream.open();
@@ -81,13 +86,14 @@ final class Uplink implements AutoCloseable {
     }
 
     private void fail(Status status) {
+        // With no stream, it is the hello that could not be sent.
+        deliveries.missed(stream == null ? 1 : stream.unanswered.size(), status);
         close();
         failure = status;
         Instant now = clock.instant();
         retryAt = now.plusMillis(ThreadLocalRandom.current().nextInt(retryMillis + 1));
         retryMillis = Math.min(2 * retryMillis + 500, MAX_RETRY_MILLIS);
-        if (warnedAt.plus(WARN_EVERY).isBefore(now)) {
-            warnedAt = now;
+        if (warnings.allows(now)) {
             LOG.warn(
                     "can't report to the controller at {} ({}); totals are kept until it is back",
                     address,
@@ -98,6 +104,9 @@ final class Uplink implements AutoCloseable {
     @Override
     public synchronized void close() {
         if (stream != null) {
+            if (stream.welcomed) {
+                deliveries.disconnected();
+            }
             stream.feed.close();
             stream.channel.shutdownNow();
             stream = null;
@@ -108,6 +117,9 @@ final class Uplink implements AutoCloseable {
     private final class Stream implements ClientResponseObserver<ReportRequest, ReportResponse> {
         final ManagedChannel channel;
         final Agent.Feed feed = agent.feed();
+
+        /** When each was sent. A controller answers in order. */
+        final Queue<Instant> unanswered = new ArrayDeque<>();
 
         @Nullable
         ClientCallStreamObserver<ReportRequest> requests;
@@ -121,6 +133,7 @@ final class Uplink implements AutoCloseable {
         }
 
         void open() {
+            unanswered.add(clock.instant());
             IngestServiceGrpc.newStub(channel)
                     .report(this)
                     .onNext(ReportRequest.newBuilder().setHello(agent.hello()).build());
@@ -137,6 +150,8 @@ final class Uplink implements AutoCloseable {
                 while (isCurrent() && welcomed && owed && requests != null && requests.isReady()) {
                     ReportRequest report = feed.next();
                     owed = !report.hasHeartbeat();
+                    deliveries.sent();
+                    unanswered.add(clock.instant());
                     requests.onNext(report);
                 }
             }
@@ -149,17 +164,19 @@ final class Uplink implements AutoCloseable {
                     return;
                 }
                 heardAt = clock.instant();
+                if (unanswered.poll() instanceof Instant sentAt) {
+                    deliveries.answered(Duration.between(sentAt, heardAt));
+                }
                 feed.accept(response);
                 if (welcomed) {
                     storedRevision = response.getStoredRevision();
-                    if (failure != null) {
-                        failure = null;
-                        warnedAt = Instant.MIN;
-                    }
+                    failure = null;
+                    warnings.reset();
                     retryMillis = 0;
                 } else {
                     LOG.info("reporting to the controller at {}", address);
                     welcomed = true;
+                    deliveries.connected();
                     send();
                 }
             }

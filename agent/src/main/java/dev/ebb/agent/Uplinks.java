@@ -22,14 +22,32 @@ public final class Uplinks implements AutoCloseable {
     private final Agent agent;
     private final Dialer dialer;
     private final Replicas replicas;
-    private final InstantSource clock = new SteadyClock();
+    private final InstantSource clock;
+    private final Deliveries deliveries = new Deliveries();
+    private final Pace pace = new Pace();
     private final Map<InetSocketAddress, Uplink> links = new HashMap<>();
 
     /** Each name stands for all of its addresses, and is looked up again as they change. */
     public Uplinks(Agent agent, List<InetSocketAddress> controllers, Dialer dialer) {
+        this(agent, controllers, dialer, new SteadyClock());
+    }
+
+    Uplinks(Agent agent, List<InetSocketAddress> controllers, Dialer dialer, InstantSource clock) {
+        this.clock = clock;
         this.agent = agent;
         this.dialer = dialer;
         this.replicas = new Replicas(controllers);
+    }
+
+    public Deliveries deliveries() {
+        return deliveries;
+    }
+
+    /** Like {@link #step()}, but an agent that is shedding load skips some. Totals run on, so that loses nothing. */
+    public void step(boolean shedding) {
+        if (pace.isDue(clock.instant(), shedding)) {
+            step();
+        }
     }
 
     /**
@@ -39,7 +57,8 @@ public final class Uplinks implements AutoCloseable {
      */
     public void step() {
         Set<InetSocketAddress> addresses = replicas.addresses();
-        addresses.forEach(address -> links.computeIfAbsent(address, _ -> new Uplink(agent, address, dialer, clock)));
+        addresses.forEach(
+                address -> links.computeIfAbsent(address, _ -> new Uplink(agent, address, dialer, clock, deliveries)));
         links.entrySet().removeIf(link -> {
             // A replica that is merely unready drops out of DNS, so keep a stream for as long as it works.
             boolean gone = !addresses.contains(link.getKey()) && link.getValue().failure() != null;
@@ -48,6 +67,7 @@ public final class Uplinks implements AutoCloseable {
             }
             return gone;
         });
+        deliveries.replicas(links.size());
         for (Uplink link : links.values()) {
             if (link.failure() instanceof Status status && status.getCode() == Status.Code.FAILED_PRECONDITION) {
                 throw new Failure(Uplink.explain(status));
@@ -67,7 +87,10 @@ public final class Uplinks implements AutoCloseable {
      * @throws Failure if one has not within the limit, or refuses
      */
     public void flush(Duration limit) {
-        Instant deadline = clock.instant().plus(limit);
+        flush(limit, clock.instant().plus(limit));
+    }
+
+    private void flush(Duration limit, Instant deadline) {
         for (step(); storedRevision() < agent.revision(); step()) {
             for (var link : links.entrySet()) {
                 if (link.getValue().failure() instanceof Status status
@@ -85,6 +108,23 @@ public final class Uplinks implements AutoCloseable {
             }
             LockSupport.parkNanos(FLUSH_STEP.toNanos());
         }
+    }
+
+    /**
+     * The last flush of totals that would otherwise be gone for good: while no controller has them, it waits for one
+     * to come back.
+     *
+     * @throws Failure as {@link #flush} does
+     */
+    public void drain(Duration limit) {
+        Instant deadline = clock.instant().plus(limit);
+        while (agent.revision() > 0
+                && links.values().stream().noneMatch(link -> link.storedRevision() >= agent.revision())
+                && clock.instant().isBefore(deadline)) {
+            step();
+            LockSupport.parkNanos(FLUSH_STEP.toNanos());
+        }
+        flush(limit, deadline);
     }
 
     private boolean settled(Uplink link) {

@@ -87,6 +87,7 @@ class AgentTest {
             see(client, 1, 0);
         }
         assertThat(agent.edges()).isBetween(1_500, 2_000);
+        assertThat(agent.stats().evicted()).isEqualTo(100_001 - agent.edges());
         List<ReportRequest> reports = new ArrayList<>();
         feed.drain(reports::add);
         assertThat(reports.getFirst().getEdges(0).getOpen()).isOne();
@@ -110,5 +111,16 @@ class AgentTest {
         agent.observed(START, now);
         assertThat(Times.duration(feed.next().getHeartbeat().getCoveredFromAge()))
                 .hasSeconds(5);
+        assertThat(agent.stats().covered()).hasSeconds(5);
+    }
+
+    @Test
+    void droppingAnEdgeThatEveryControllerHasStoredIsNoLoss() {
+        for (int client = 1; client <= 5_000; client++) {
+            see(client, 1, 0);
+            agent.expire(agent.revision());
+        }
+        assertThat(agent.edges()).isLessThanOrEqualTo(2_000);
+        assertThat(agent.stats().evicted()).isZero();
     }
 }
