@@ -15,6 +15,7 @@ import java.net.InetSocketAddress;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -23,16 +24,27 @@ public final class ControllerServer implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(ControllerServer.class);
     private static final int STEP_MILLIS = 200;
     private static final int FLUSH_MILLIS = 1_000;
+    private static final int DRAIN_SECONDS = 5;
     private static final int MAX_REQUEST_BYTES = 4 << 20;
 
     private final Store store;
     private final Server server;
+    private final Admission admission = new Admission();
     private final HealthStatusManager health = new HealthStatusManager();
     private final ScheduledExecutorService threads = Executors.newScheduledThreadPool(
             2, Thread.ofPlatform().name("ebb-controller-", 1).factory());
 
     /** Starts serving, and owns the store from here on. Throws a {@link Failure} if it can't listen. */
     public ControllerServer(Store store, InetSocketAddress address, Access access) {
+        this(store, address, access, () -> false);
+    }
+
+    /**
+     * A server that is watched over.
+     *
+     * @param stepped is called after each step, and says whether to turn new consumers away
+     */
+    public ControllerServer(Store store, InetSocketAddress address, Access access, BooleanSupplier stepped) {
         this.store = store;
         Controller controller = store.controller();
         try {
@@ -44,6 +56,7 @@ public final class ControllerServer implements AutoCloseable {
         every(STEP_MILLIS, () -> {
             showHealth(controller);
             controller.step();
+            admission.shed(stepped.getAsBoolean());
         });
         every(FLUSH_MILLIS, store::flush);
     }
@@ -63,6 +76,7 @@ public final class ControllerServer implements AutoCloseable {
                     .addService(ServerInterceptors.intercept(new MapService(controller, access), access.interceptor()))
                     .addService(health.getHealthService())
                     .addService(ProtoReflectionServiceV1.newInstance())
+                    .intercept(admission)
                     .maxInboundMessageSize(MAX_REQUEST_BYTES)
                     .maxConcurrentCallsPerConnection(512)
                     .keepAliveTime(30, TimeUnit.SECONDS)
@@ -96,16 +110,36 @@ public final class ControllerServer implements AutoCloseable {
         return server.getPort();
     }
 
+    public boolean isShedding() {
+        return admission.isShedding();
+    }
+
+    /** How many calls were refused to shed load. */
+    public long turnedAway() {
+        return admission.turnedAway();
+    }
+
+    /** Takes no new calls, ends the streams, lets the answers under way finish, and then stores all that it holds. */
     @Override
     public void close() {
-        threads.close();
+        health.enterTerminalState();
+        server.shutdown();
+        admission.endStreams();
+        awaitEnd(DRAIN_SECONDS);
         server.shutdownNow();
+        awaitEnd(1);
+        threads.close();
+        if (!store.flush()) {
+            LOG.error("the last changes could not be stored; agents that stay up will report them again");
+        }
+        store.close();
+    }
+
+    private void awaitEnd(int seconds) {
         try {
-            var _ = server.awaitTermination(5, TimeUnit.SECONDS);
+            var _ = server.awaitTermination(seconds, TimeUnit.SECONDS);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
-        store.flush();
-        store.close();
     }
 }

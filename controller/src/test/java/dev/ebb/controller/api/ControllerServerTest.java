@@ -2,6 +2,7 @@ package dev.ebb.controller.api;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import dev.ebb.controller.Controller;
 import dev.ebb.controller.Store;
@@ -9,6 +10,7 @@ import dev.ebb.inventory.Inventory;
 import dev.ebb.v1.EdgeReport;
 import dev.ebb.v1.Gap;
 import dev.ebb.v1.GetMapRequest;
+import dev.ebb.v1.GetMapResponse;
 import dev.ebb.v1.Hello;
 import dev.ebb.v1.IngestServiceGrpc;
 import dev.ebb.v1.MapServiceGrpc;
@@ -19,14 +21,22 @@ import dev.ebb.v1.WatchRequest;
 import dev.ebb.v1.WatchResponse;
 import dev.ebb.wire.Dialer;
 import dev.ebb.wire.SteadyClock;
+import io.grpc.CallOptions;
+import io.grpc.ClientCall;
 import io.grpc.ManagedChannel;
+import io.grpc.Metadata;
+import io.grpc.Status;
 import io.grpc.StatusException;
+import io.grpc.health.v1.HealthCheckRequest;
+import io.grpc.health.v1.HealthCheckResponse.ServingStatus;
+import io.grpc.health.v1.HealthGrpc;
 import io.grpc.netty.NettyChannelBuilder;
 import io.grpc.stub.BlockingClientCall;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.util.Iterator;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -37,6 +47,8 @@ import org.junit.jupiter.api.io.TempDir;
 class ControllerServerTest {
     private static final int EDGES = 5_000;
 
+    private volatile boolean overloaded;
+    private Path data;
     private ControllerServer server;
     private ManagedChannel channel;
     private ManagedChannel narrow;
@@ -45,24 +57,38 @@ class ControllerServerTest {
     @BeforeEach
     void start(@TempDir Path directory) throws Exception {
         InetAddress loopback = InetAddress.getLoopbackAddress();
-        Store store = Store.open(directory, Inventory.fixed(), new SteadyClock(), Controller.Settings.DEFAULT);
-        server = new ControllerServer(store, new InetSocketAddress(loopback, 0), Access.LOOPBACK);
+        data = directory;
+        server = new ControllerServer(store(), new InetSocketAddress(loopback, 0), Access.LOOPBACK, () -> overloaded);
         InetSocketAddress address = new InetSocketAddress(loopback, server.port());
         channel = Dialer.PLAINTEXT.dial(address);
         narrow = NettyChannelBuilder.forAddress(address)
                 .usePlaintext()
                 .flowControlWindow(65_536)
                 .build();
+        connect("node1");
+    }
+
+    private void connect(String node) throws InterruptedException, StatusException {
         agent = IngestServiceGrpc.newBlockingV2Stub(channel).report();
         send(ReportRequest.newBuilder()
-                .setHello(Hello.newBuilder().setNode("node1").setRun("run")));
+                .setHello(Hello.newBuilder().setNode(node).setRun("run")));
     }
 
     @AfterEach
     void stop() {
         channel.shutdownNow();
         narrow.shutdownNow();
-        server.close();
+        if (server != null) {
+            server.close();
+        }
+    }
+
+    private Store store() {
+        return Store.open(data, Inventory.fixed(), new SteadyClock(), Controller.Settings.DEFAULT);
+    }
+
+    private GetMapResponse map() {
+        return MapServiceGrpc.newBlockingStub(channel).getMap(GetMapRequest.getDefaultInstance());
     }
 
     private void send(ReportRequest.Builder report) throws InterruptedException, StatusException {
@@ -121,9 +147,75 @@ class ControllerServerTest {
         ReportRequest.Builder report = edges(1, 1);
         report.getEdgesBuilder(0).getClientBuilder().setPod("x".repeat(5 << 20));
         assertThatThrownBy(() -> send(report)).hasMessageStartingWith("CANCELLED");
-        assertThat(MapServiceGrpc.newBlockingStub(channel)
-                        .getMap(GetMapRequest.getDefaultInstance())
-                        .getEdgesList())
-                .isEmpty();
+        assertThat(map().getEdgesList()).isEmpty();
+    }
+
+    @Test
+    void sheddingTurnsNewConsumersAwayButNoAgentAndNoWatchThatIsOpen() throws Exception {
+        Iterator<WatchResponse> open = watch(channel).iterator();
+        overloaded = true;
+        await().until(server::isShedding);
+
+        assertThatThrownBy(this::map)
+                .hasMessageStartingWith("RESOURCE_EXHAUSTED")
+                .hasMessageContaining("--cpu-threshold");
+        assertThatThrownBy(() -> watch(channel)).hasMessageStartingWith("RESOURCE_EXHAUSTED");
+        assertThat(server.turnedAway()).isEqualTo(2);
+        assertThat(HealthGrpc.newBlockingStub(channel)
+                        .check(HealthCheckRequest.getDefaultInstance())
+                        .getStatus())
+                .isEqualTo(ServingStatus.SERVING);
+        connect("node2");
+        send(edges(1, 7));
+        assertThat(open.next().getEdgeNew().getConnections()).isEqualTo(7);
+
+        overloaded = false;
+        await().until(() -> !server.isShedding());
+        assertThat(map().getEdges(0).getConnections()).isEqualTo(7);
+    }
+
+    @Test
+    void closingEndsStreamsWithItsCauseFinishesAnAnswerUnderWayAndStoresAll() throws Exception {
+        Iterator<WatchResponse> open = watch(channel).iterator();
+        send(edges(EDGES, 3));
+        // Far more than the channel's window, so the server can't be rid of it until it is asked for.
+        var answer = narrow.newCall(MapServiceGrpc.getGetMapMethod(), CallOptions.DEFAULT);
+        var started = new CompletableFuture<Metadata>();
+        var delivered = new CompletableFuture<GetMapResponse>();
+        answer.start(
+                new ClientCall.Listener<>() {
+                    @Override
+                    public void onHeaders(Metadata headers) {
+                        started.complete(headers);
+                    }
+
+                    @Override
+                    public void onMessage(GetMapResponse map) {
+                        delivered.complete(map);
+                    }
+
+                    @Override
+                    public void onClose(Status status, Metadata trailers) {
+                        delivered.completeExceptionally(status.asException());
+                    }
+                },
+                new Metadata());
+        answer.sendMessage(GetMapRequest.getDefaultInstance());
+        answer.halfClose();
+        started.join();
+
+        var closed = CompletableFuture.runAsync(server::close, Thread::startVirtualThread);
+        server = null;
+        assertThatThrownBy(agent::read).hasMessage("UNAVAILABLE: it is shutting down");
+        answer.request(1);
+        assertThat(delivered.join().getEdgesCount()).isEqualTo(EDGES);
+        assertThatThrownBy(() -> open.forEachRemaining(_ -> {})).hasMessage("UNAVAILABLE: it is shutting down");
+        closed.join();
+        try (Store store = store()) {
+            assertThat(store.controller()
+                            .getMap(GetMapRequest.getDefaultInstance())
+                            .getEdgesCount())
+                    .isEqualTo(EDGES);
+        }
     }
 }
