@@ -21,6 +21,7 @@
     <module>inventory</module>
     <module>agent</module>
     <module>controller</module>
+    <module>monitor</module>
     <module>demo</module>
     <module>examples/consumer</module>
     <module>cli</module>

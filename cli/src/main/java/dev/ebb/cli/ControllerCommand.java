@@ -5,6 +5,7 @@ import dev.ebb.controller.Store;
 import dev.ebb.controller.api.Access;
 import dev.ebb.controller.api.ControllerServer;
 import dev.ebb.inventory.Inventory;
+import dev.ebb.monitor.Monitor;
 import dev.ebb.wire.SteadyClock;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
@@ -40,11 +41,15 @@ final class ControllerCommand implements Runnable {
     @Mixin
     private MapOptions map;
 
+    @Mixin
+    private MonitorOptions monitoring;
+
     @Override
     public void run() {
         Inventory inventory = map.named(names.inventory());
         try (NameOptions _ = names;
-                ListenOptions _ = listen) {
+                ListenOptions _ = listen;
+                Monitor monitor = monitoring.open("controller")) {
             InetSocketAddress address = listen.address();
             names.watchCluster(inventory);
             Access access = listen.access(names.client());
@@ -52,11 +57,13 @@ final class ControllerCommand implements Runnable {
             Stop stop = Stop.onSignal();
             Store store =
                     Store.open(data, inventory, new SteadyClock(), new Controller.Settings(retention, map.ignored()));
-            try (ControllerServer server = new ControllerServer(store, address, access)) {
+            monitor.require(store.controller()::isReady, "the cluster has not been listed yet");
+            try (ControllerServer server = new ControllerServer(store, address, access, monitor::step)) {
                 command.commandLine()
                         .getErr()
                         .println("listening on " + HostAndPorts.text(address.getHostString(), server.port()));
                 stop.await();
+                monitor.stopping();
             }
         }
     }

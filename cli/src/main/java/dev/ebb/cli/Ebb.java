@@ -43,7 +43,8 @@ public final class Ebb {
             WatchCommand.class,
             AgentCommand.class,
             ControllerCommand.class,
-            DoctorCommand.class);
+            DoctorCommand.class,
+            CompletionCommand.class);
 
     private Ebb() {}
 
@@ -107,12 +108,14 @@ public final class Ebb {
         return CommandLine.ExitCode.SOFTWARE;
     }
 
+    static String version() {
+        return Objects.requireNonNullElse(Ebb.class.getPackage().getImplementationVersion(), "unpackaged");
+    }
+
     static final class Version implements CommandLine.IVersionProvider {
         @Override
         public String[] getVersion() {
-            return new String[] {
-                "ebb " + Objects.requireNonNullElse(Ebb.class.getPackage().getImplementationVersion(), "unpackaged")
-            };
+            return new String[] {"ebb " + version()};
         }
     }
 }

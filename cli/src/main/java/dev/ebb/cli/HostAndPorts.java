@@ -12,15 +12,19 @@ final class HostAndPorts {
 
     /** The address is not resolved. */
     static InetSocketAddress parse(String text) {
+        return parse(text, DEFAULT_PORT);
+    }
+
+    static InetSocketAddress parse(String text, int defaultPort) {
         try {
-            HostAndPort parts = HostAndPort.fromString(text).withDefaultPort(DEFAULT_PORT);
+            HostAndPort parts = HostAndPort.fromString(text).withDefaultPort(defaultPort);
             if (!parts.getHost().matches("[\\w.:%-]+")) {
                 throw new IllegalArgumentException("no host");
             }
             return InetSocketAddress.createUnresolved(parts.getHost(), parts.getPort());
         } catch (IllegalArgumentException e) {
             throw new IllegalArgumentException(
-                    "'" + text + "' is not HOST:PORT, such as 127.0.0.1:7447 or [::1]:7447", e);
+                    "'%s' is not HOST:PORT, such as 127.0.0.1:%d or [::1]:%<d".formatted(text, defaultPort), e);
         }
     }
 

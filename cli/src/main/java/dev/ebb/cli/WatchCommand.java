@@ -10,6 +10,7 @@ import io.grpc.StatusRuntimeException;
 import java.io.PrintWriter;
 import java.time.Duration;
 import java.util.Iterator;
+import java.util.Set;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -18,6 +19,9 @@ import picocli.CommandLine.Mixin;
 final class WatchCommand extends Query {
     /** A stream ends when its replica goes or its token expires, and a new one is tried this often, a second apart. */
     private static final int RETRIES = 30;
+
+    private static final Set<Status.Code> PASSING =
+            Set.of(Status.Code.UNAVAILABLE, Status.Code.UNAUTHENTICATED, Status.Code.RESOURCE_EXHAUSTED);
 
     @Mixin
     private WindowOption window;
@@ -31,8 +35,7 @@ final class WatchCommand extends Query {
                 follow(controller);
                 return;
             } catch (StatusRuntimeException e) {
-                Status.Code code = e.getStatus().getCode();
-                if (retriesLeft == 0 || (code != Status.Code.UNAVAILABLE && code != Status.Code.UNAUTHENTICATED)) {
+                if (retriesLeft == 0 || !PASSING.contains(e.getStatus().getCode())) {
                     throw e;
                 }
                 if (retriesLeft-- == RETRIES) {
