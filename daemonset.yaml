@@ -252,10 +252,13 @@ spec:
   template:
     metadata:
       labels: {app.kubernetes.io/name: ebb, app.kubernetes.io/component: agent}
+      annotations: {prometheus.io/scrape: "true", prometheus.io/port: "9447"}
     spec:
       serviceAccountName: ebb-agent
       # Links would set variables named EBB_*, which Ebb reads as options.
       enableServiceLinks: false
+      # Ebb ends within 20 s of SIGTERM.
+      terminationGracePeriodSeconds: 30
       nodeSelector:
         kubernetes.io/os: linux
       tolerations:
@@ -273,15 +276,31 @@ spec:
             requests:
               cpu: 20m
               memory: 160Mi
+          # It fails only if the process or its main loop hangs. Two minutes of failures also cover a slow start.
+          livenessProbe:
+            httpGet: {path: /livez, port: metrics}
+            initialDelaySeconds: 20
+            periodSeconds: 20
+            timeoutSeconds: 10
+            failureThreshold: 6
           env:
             - name: EBB_SYSTEM_NAMESPACE
               valueFrom: {fieldRef: {fieldPath: metadata.namespace}}
+            # Java binds this to both families, where the pod has both.
+            - {name: EBB_METRICS_LISTEN, value: "0.0.0.0:9447"}
             - name: EBB_NODE
               valueFrom: {fieldRef: {fieldPath: spec.nodeName}}
           args:
             - agent
             - --controller=ebb-controller.ebb-system.svc:7447
             - --token-file=/var/run/secrets/ebb/token
+          ports:
+            - {name: metrics, containerPort: 9447}
+          readinessProbe:
+            httpGet: {path: /readyz, port: metrics}
+            periodSeconds: 5
+            timeoutSeconds: 5
+            failureThreshold: 6
           securityContext:
             # Kubernetes passes added capabilities on to root alone.
             runAsUser: 0
@@ -322,10 +341,13 @@ spec:
   template:
     metadata:
       labels: {app.kubernetes.io/name: ebb, app.kubernetes.io/component: controller}
+      annotations: {prometheus.io/scrape: "true", prometheus.io/port: "9447"}
     spec:
       serviceAccountName: ebb-controller
       # Links would set variables named EBB_*, which Ebb reads as options.
       enableServiceLinks: false
+      # Ebb ends within 20 s of SIGTERM.
+      terminationGracePeriodSeconds: 30
       nodeSelector:
         kubernetes.io/os: linux
       affinity:
@@ -352,9 +374,18 @@ spec:
             requests:
               cpu: 50m
               memory: 256Mi
+          # It fails only if the process or its main loop hangs. Two minutes of failures also cover a slow start.
+          livenessProbe:
+            httpGet: {path: /livez, port: metrics}
+            initialDelaySeconds: 20
+            periodSeconds: 20
+            timeoutSeconds: 10
+            failureThreshold: 6
           env:
             - name: EBB_SYSTEM_NAMESPACE
               valueFrom: {fieldRef: {fieldPath: metadata.namespace}}
+            # Java binds this to both families, where the pod has both.
+            - {name: EBB_METRICS_LISTEN, value: "0.0.0.0:9447"}
           args:
             - controller
             # Java binds this to both families, where the pod has both.
@@ -363,9 +394,12 @@ spec:
             - --retention=7d
           ports:
             - {name: grpc, containerPort: 7447}
+            - {name: metrics, containerPort: 9447}
           readinessProbe:
-            tcpSocket: {port: grpc}
-            periodSeconds: 3
+            httpGet: {path: /readyz, port: metrics}
+            periodSeconds: 2
+            timeoutSeconds: 5
+            failureThreshold: 15
           securityContext:
             capabilities: {drop: [ALL]}
             allowPrivilegeEscalation: false

@@ -21,7 +21,12 @@ rbac:
   # Lets the controller scale workloads and reroute their Services.
   actOnWorkloads: false
 
+metrics:
+  # For the Prometheus Operator. The labels are those that your Prometheus selects PodMonitors by.
+  podMonitor: {enabled: false, labels: {}}
+
 agent:
+  cpuThreshold: "" # such as 200m; above it, the agent reports less often
   cgroupPath: /sys/fs/cgroup
   priorityClassName: "" # the chart's own, ebb-agent
   nodeSelector:
@@ -34,6 +39,7 @@ agent:
 
 controller:
   replicas: 2
+  cpuThreshold: "" # such as 1500m; above it, new consumers are turned away
   persistence:
     enabled: false
     storageClass: "" # the cluster's default

@@ -39,6 +39,8 @@ subjects:
 serviceAccountName: ebb-{{ last . }}
 # Links would set variables named EBB_*, which Ebb reads as options.
 enableServiceLinks: false
+# Ebb ends within 20 s of SIGTERM.
+terminationGracePeriodSeconds: 30
 {{- with $values.image.pullSecrets }}
 imagePullSecrets:
   {{- range . }}
@@ -62,7 +64,34 @@ image: {{ printf "%s:%s" $image.repository (default $root.Chart.AppVersion $imag
 imagePullPolicy: {{ $image.pullPolicy }}
 terminationMessagePolicy: FallbackToLogsOnError
 resources: {{- toYaml (get $root.Values (last .)).resources | nindent 2 }}
+# It fails only if the process or its main loop hangs. Two minutes of failures also cover a slow start.
+livenessProbe:
+  httpGet: {path: /livez, port: metrics}
+  initialDelaySeconds: 20
+  periodSeconds: 20
+  timeoutSeconds: 10
+  failureThreshold: 6
 env:
   - name: EBB_SYSTEM_NAMESPACE
     valueFrom: {fieldRef: {fieldPath: metadata.namespace}}
+  # Java binds this to both families, where the pod has both.
+  - {name: EBB_METRICS_LISTEN, value: "0.0.0.0:9447"}
+  {{- with (get $root.Values (last .)).cpuThreshold }}
+  - {name: EBB_CPU_THRESHOLD, value: {{ quote . }}}
+  {{- end }}
+{{- end }}
+
+{{/* A pod's metadata. Takes the component. */}}
+{{- define "ebb.podMetadata" -}}
+labels: {{ include "ebb.labels" . }}
+annotations: {prometheus.io/scrape: "true", prometheus.io/port: "9447"}
+{{- end }}
+
+{{/* Takes the period in seconds. It rides out half a minute of failures, as a busy node answers late. */}}
+{{- define "ebb.readiness" -}}
+readinessProbe:
+  httpGet: {path: /readyz, port: metrics}
+  periodSeconds: {{ . }}
+  timeoutSeconds: 5
+  failureThreshold: {{ div 30 . }}
 {{- end }}

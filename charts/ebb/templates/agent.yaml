@@ -19,7 +19,7 @@ spec:
     rollingUpdate: {maxSurge: 0, maxUnavailable: 10%}
   template:
     metadata:
-      labels: {{ include "ebb.labels" "agent" }}
+      {{- include "ebb.podMetadata" "agent" | nindent 6 }}
     spec:
       {{- include "ebb.pod" (list . "agent") | nindent 6 }}
       priorityClassName: {{ default "ebb-agent" $agent.priorityClassName | quote }}
@@ -31,6 +31,9 @@ spec:
             - agent
             - --controller=ebb-controller.{{ .Release.Namespace }}.svc:7447
             - --token-file=/var/run/secrets/ebb/token
+          ports:
+            - {name: metrics, containerPort: 9447}
+          {{- include "ebb.readiness" 5 | nindent 10 }}
           securityContext:
             # Kubernetes passes added capabilities on to root alone.
             runAsUser: 0

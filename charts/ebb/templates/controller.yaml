@@ -31,7 +31,7 @@ spec:
     matchLabels: {{ include "ebb.labels" "controller" }}
   template:
     metadata:
-      labels: {{ include "ebb.labels" "controller" }}
+      {{- include "ebb.podMetadata" "controller" | nindent 6 }}
     spec:
       {{- include "ebb.pod" (list . "controller") | nindent 6 }}
       affinity:
@@ -68,9 +68,8 @@ spec:
             {{- end }}
           ports:
             - {name: grpc, containerPort: 7447}
-          readinessProbe:
-            tcpSocket: {port: grpc}
-            periodSeconds: 3
+            - {name: metrics, containerPort: 9447}
+          {{- include "ebb.readiness" 2 | nindent 10 }}
           securityContext:
             capabilities: {drop: [ALL]}
             allowPrivilegeEscalation: false
