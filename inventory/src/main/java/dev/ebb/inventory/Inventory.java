@@ -33,6 +33,7 @@ public final class Inventory {
     private final Map<String, Node> nodes = new HashMap<>();
     private final Map<String, Route> routes = new HashMap<>();
     private final Map<String, Peer> workloads = new HashMap<>();
+    private final Map<String, Labels> labelled = new HashMap<>();
     private final Network network = new Network();
 
     /** When each object that is still remembered was deleted, the oldest first. */
@@ -100,6 +101,11 @@ public final class Inventory {
         set(workloads, uid, workload, (_, _) -> {});
     }
 
+    /** Notes the labels of a listed object that is a workload itself, or that it has none. */
+    public synchronized void label(String uid, @Nullable Labels labels) {
+        labelled.compute(uid, (_, _) -> labels);
+    }
+
     /** Names the addresses of a range that nothing else holds. The narrowest range wins. */
     public synchronized void nameRange(String name, Range range) {
         network.name(Peers.range(name), range);
@@ -134,6 +140,7 @@ public final class Inventory {
         set(nodes, uid, null, network::replace);
         set(routes, uid, null, (_, _) -> {});
         set(workloads, uid, null, (_, _) -> {});
+        labelled.remove(uid);
     }
 
     private <T> void set(
@@ -192,6 +199,17 @@ public final class Inventory {
         Set<Peer> all = new HashSet<>(workloads.values());
         pods.values().stream().filter(pod -> !pod.life().ended()).forEach(pod -> all.add(pod.workload()));
         return all;
+    }
+
+    /** Of the workloads that have any on their own object. */
+    public synchronized Map<Peer, Labels> labels() {
+        Map<Peer, Labels> all = new HashMap<>();
+        labelled.forEach((uid, labels) -> all.put(workloads.get(uid), labels));
+        return all;
+    }
+
+    public synchronized List<Service> services() {
+        return services.values().stream().filter(each -> !each.life().ended()).toList();
     }
 
     public synchronized Set<String> nodeNames() {

@@ -35,7 +35,46 @@ public record Pod(
         boolean collector,
         @Nullable Instant readySince,
         String unseenBecause,
-        Life life) {
+        Life life,
+        Requests requests,
+        Role role) {
+
+    /** A pod that requests nothing and has no role. */
+    public Pod(
+            String uid,
+            String namespace,
+            String name,
+            String node,
+            Peer workload,
+            List<Address> addresses,
+            boolean hostNetwork,
+            Map<String, String> labels,
+            List<Port> ports,
+            Set<Integer> probePorts,
+            Set<Integer> scrapePorts,
+            boolean collector,
+            @Nullable Instant readySince,
+            String unseenBecause,
+            Life life) {
+        this(
+                uid,
+                namespace,
+                name,
+                node,
+                workload,
+                addresses,
+                hostNetwork,
+                labels,
+                ports,
+                probePorts,
+                scrapePorts,
+                collector,
+                readySince,
+                unseenBecause,
+                life,
+                Requests.NONE,
+                Role.NONE);
+    }
 
     /** A declared container port. {@code hostPort} is 0 if it has none. */
     public record Port(String name, int number, Protocol protocol, int hostPort) {}
@@ -87,6 +126,8 @@ public record Pod(
                 collector,
                 readySince,
                 unseenBecause,
-                life);
+                life,
+                requests,
+                role);
     }
 }

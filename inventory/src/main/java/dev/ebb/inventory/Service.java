@@ -39,7 +39,12 @@ public record Service(
                 .build();
     }
 
-    boolean selects(Pod pod) {
+    /** The pod's own ports to which this Service leads; 0 for one that the pod lacks. */
+    public List<Integer> targets(Pod pod) {
+        return ports.stream().map(port -> Backends.targetPort(port, pod)).toList();
+    }
+
+    public boolean selects(Pod pod) {
         return !selector.isEmpty() && pod.labels().entrySet().containsAll(selector.entrySet());
     }
 

@@ -1,6 +1,7 @@
 package dev.ebb.inventory.kube;
 
 import dev.ebb.inventory.Inventory;
+import dev.ebb.inventory.Labels;
 import dev.ebb.inventory.Node;
 import dev.ebb.inventory.Pod;
 import dev.ebb.inventory.Route;
@@ -13,7 +14,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * One Kubernetes object, cut down to what Ebb keeps.
  *
- * @param content a {@link Pod}, {@link Service}, {@link Slice}, {@link Node} or {@link Route}; null for other kinds
+ * @param content a {@link Pod}, {@link Service}, {@link Slice}, {@link Node} or {@link Route}; the {@link Labels} of
+ *     what makes pods, if it has any; or else null
  */
 record Entry(
         Reference self, @Nullable Reference owner, @Nullable Record content) {
@@ -28,10 +30,15 @@ record Entry(
             case SLICE -> Manifests.slice(object);
             case INGRESS -> Manifests.ingress(object);
             case HTTP_ROUTE, GRPC_ROUTE, TLS_ROUTE, TCP_ROUTE, UDP_ROUTE -> Manifests.gatewayRoute(object);
-            case REPLICA_SET, DEPLOYMENT, STATEFUL_SET, DAEMON_SET, JOB, CRON_JOB -> null;
+            case REPLICA_SET, DEPLOYMENT, STATEFUL_SET, DAEMON_SET, JOB, CRON_JOB -> labels(object);
             case null -> null;
         };
         return new Entry(self, Reference.toOwnerOf(object, self.namespace()), content);
+    }
+
+    private static @Nullable Labels labels(Tree object) {
+        Labels labels = Labels.of(object.labels("metadata", "labels"));
+        return labels.equals(Labels.NONE) ? null : labels;
     }
 
     /** Its key in an inventory. */
@@ -55,6 +62,7 @@ record Entry(
             case null, default -> {
                 if (belongsToWorkload()) {
                     inventory.putWorkload(key(), top.peer());
+                    inventory.label(key(), top.equals(self) && content instanceof Labels labels ? labels : null);
                 }
             }
         }

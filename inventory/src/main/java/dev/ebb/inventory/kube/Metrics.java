@@ -39,7 +39,7 @@ final class Metrics {
 
     private Metrics() {}
 
-    private static Pattern image(String names) {
+    static Pattern image(String names) {
         return Pattern.compile("(.*/)?(" + names + ")([:@][^/]*)?");
     }
 
@@ -50,11 +50,16 @@ final class Metrics {
                 .anyMatch(label -> COLLECTOR_NAMES.contains(labels.text(label)))) {
             return true;
         }
-        List<String> images = containers.stream()
+        List<String> images = mainImages(containers);
+        return !images.isEmpty() && images.stream().allMatch(COLLECTOR_IMAGE.asMatchPredicate());
+    }
+
+    /** Without those that only ever accompany another. */
+    static List<String> mainImages(List<Tree> containers) {
+        return containers.stream()
                 .map(container -> container.text("image"))
                 .filter(COMPANION_IMAGE.asMatchPredicate().negate())
                 .toList();
-        return !images.isEmpty() && images.stream().allMatch(COLLECTOR_IMAGE.asMatchPredicate());
     }
 
     static Set<Integer> scrapePorts(Tree pod, List<Pod.Port> declared) {

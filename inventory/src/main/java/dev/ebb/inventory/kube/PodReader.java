@@ -58,7 +58,9 @@ final class PodReader {
                 Metrics.isCollector(pod, containers),
                 life.ended() ? null : readySince(life.from()),
                 unseenBecause(),
-                life);
+                life,
+                Resources.of(pod),
+                Roles.of(pod, containers, ports));
     }
 
     /** The addresses in a status field such as {@code podIP}, and in its dual-stack plural. */

@@ -3,8 +3,11 @@ package dev.ebb.inventory.kube;
 import static dev.ebb.inventory.kube.Cluster.at;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ebb.inventory.Labels;
 import dev.ebb.inventory.Life;
 import dev.ebb.inventory.Pod;
+import dev.ebb.inventory.Requests;
+import dev.ebb.inventory.Role;
 import java.time.Instant;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -95,6 +98,70 @@ class PodReaderTest {
     void aCollectorIsKnownByItsImages(boolean collector, String images) {
         String containers = "containers: [{image: '" + images.replace(" ", "'}, {image: '") + "'}]";
         assertThat(pod("", containers, "").collector()).isEqualTo(collector);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "250m, 0.25",
+        "2, 2",
+        "0.5, 0.5",
+        "1500u, 0.0015",
+        "1e3, 1000",
+        "3k, 3000",
+        "128M, 128e6",
+        "1.5Gi, 1610612736",
+        "1E, 1e18",
+        "1E2, 100",
+        "lots, 0",
+        "-1, 0",
+        "1e999999999, 0"
+    })
+    void quantitiesAreReadInEveryUnitAndAMalformedOneIsNothing(String text, double amount) {
+        assertThat(pod("", "containers: [{resources: {requests: {cpu: '" + text + "'}}}]", "")
+                        .requests())
+                .isEqualTo(new Requests(amount, 0));
+    }
+
+    @Test
+    void requestsAddUpAsForTheScheduler() {
+        String spec = """
+                containers: [{resources: {requests: {cpu: 1, memory: 10}}}, {resources: {limits: {cpu: 2, memory: 20}}}],
+                initContainers: [{restartPolicy: Always, resources: {requests: {cpu: 4, memory: 40}}},
+                                 {resources: {requests: {cpu: 1, memory: 100}}}],
+                overhead: {cpu: 8}
+                """;
+        assertThat(pod("", spec, "").requests()).isEqualTo(new Requests(15, 140));
+        assertThat(pod("", spec + ", resources: {requests: {memory: 500}}", "").requests())
+                .isEqualTo(new Requests(15, 500));
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            INGRESS | {}                                          | {image: 'docker.io/library/traefik:v3'}
+            INGRESS | {}                                          | {image: example.test/ingress-nginx/controller}
+            INGRESS | {app.kubernetes.io/name: ingress-nginx}     | {}
+            INGRESS | {gateway.networking.k8s.io/gateway-name: a} | {image: envoy}
+            DNS     | {}                                          | {ports: [{containerPort: 53, protocol: UDP}]}
+            DNS     | {}                                          | {image: coredns/coredns}
+            NONE    | {}                                          | {image: nginx}
+            NONE    | {}                                          | {image: shop/web}, {image: traefik}
+            """)
+    void infrastructureIsKnownByItsImageLabelsOrPort(Role role, String labels, String containers) {
+        assertThat(pod("labels: " + labels, "containers: [" + containers + "]", "")
+                        .role())
+                .isEqualTo(role);
+    }
+
+    @Test
+    void aWorkloadsOwnLabelsAreKeptUntilTheyGoButNotThoseOfWhatItOwns() {
+        Cluster cluster = new Cluster()
+                .sees("00:00", "{kind: Deployment, metadata: {name: web, uid: d, labels: {ebb.dev/application: a}}}")
+                .sees("00:00", """
+                        {kind: ReplicaSet, metadata: {name: web-1, uid: r, labels: {ebb.dev/application: old},
+                          ownerReferences: [{kind: Deployment, name: web, uid: d}]}}""");
+        assertThat(cluster.inventory.labels().values()).containsExactly(new Labels("a", "", ""));
+        cluster.sees("00:01", "{kind: Deployment, metadata: {name: web, uid: d}}");
+        assertThat(cluster.inventory.labels()).isEmpty();
     }
 
     @Test
