@@ -1,0 +1,180 @@
+package dev.ebb.controller.apps;
+
+import dev.ebb.inventory.Requests;
+import dev.ebb.v1.Application;
+import dev.ebb.v1.GetRecommendationsRequest;
+import dev.ebb.v1.Peer;
+import dev.ebb.v1.Recommendation;
+import dev.ebb.v1.Recommendation.Outcome;
+import dev.ebb.v1.Trial;
+import dev.ebb.wire.Durations;
+import dev.ebb.wire.Times;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+
+/**
+ * Chooses an application's idle time by replaying its history under each of several.
+ *
+ * @param running whether a workload has pods now
+ * @param week a workload's last {@link Minutes#WEEK} minutes
+ */
+record Advisor(
+        GetRecommendationsRequest prices,
+        Function<Peer, Traits> traits,
+        Predicate<Peer> running,
+        Function<Peer, Activity> week) {
+    static final String NOTICE =
+            "Nothing acts on an AutoStoppingRule in this release: applying one stores it, and stops nothing.";
+
+    private static final List<Integer> IDLE_MINUTES = List.of(5, 15, 30, 60, 120, 240, 480);
+    private static final int DEFAULT_IDLE_MINUTES = 60;
+    private static final Duration ENOUGH_HISTORY = Duration.ofDays(1);
+
+    /** Each wake keeps somebody waiting, and must buy this much sleep. */
+    private static final Duration PRICE_OF_A_WAKE = Duration.ofMinutes(30);
+
+    /** A longer idle time is preferred while it gives up no more than this share of the history. */
+    private static final double NEGLIGIBLE = 0.01;
+
+    private static final double WORTHWHILE = 0.05;
+    private static final double GIB = 1L << 30;
+
+    Recommendation advise(Application application) {
+        Recommendation.Builder advice = Recommendation.newBuilder().setApplication(application);
+        List<Peer> members = application.getWorkloadsList();
+        List<Peer> stopped =
+                members.stream().filter(Rule::canStop).filter(running).toList();
+        note(advice, members, Predicate.not(Rule::canStop), "A rule can't stop %s, whose calls count as use.");
+        note(advice, members, each -> Rule.canStop(each) && !running.test(each), "Left out, with no running pod: %s.");
+        if (stopped.isEmpty()) {
+            return advice.setOutcome(Outcome.NOTHING_TO_STOP)
+                    .setSummary("it has no running workload that a rule could stop")
+                    .setHistory(Times.proto(Duration.ZERO))
+                    .setObserved(Times.proto(Duration.ZERO))
+                    .build();
+        }
+        List<Activity> parts = stopped.stream().map(week).toList();
+        Activity activity = Activity.together(Minutes.WEEK, parts);
+        int known = Minutes.WEEK
+                - parts.stream().mapToInt(Activity::firstKnown).min().orElseThrow();
+        Duration history = Duration.ofMinutes(known);
+        Duration observed =
+                Duration.ofMinutes(Minutes.WEEK - activity.unobserved().cardinality());
+        Requests requests = stopped.stream().map(traits).map(Traits::requests).reduce(Requests.NONE, Requests::plus);
+        List<Trial> trials = replay(activity, known, requests);
+        advice.setHistory(Times.proto(history))
+                .setObserved(Times.proto(observed))
+                .addAllTrials(trials);
+
+        Trial chosen = best(trials, history);
+        if (observed.compareTo(ENOUGH_HISTORY) < 0) {
+            chosen = trials.get(IDLE_MINUTES.indexOf(DEFAULT_IDLE_MINUTES));
+            advice.setOutcome(Outcome.HISTORY_TOO_SHORT)
+                    .setSummary("the history is too short: %s observed of the %s needed, so %s is only a default"
+                            .formatted(Durations.rough(observed), Durations.text(ENOUGH_HISTORY), idleText(chosen)));
+        } else if (!worth(chosen).isPositive()
+                || Times.duration(chosen.getAsleep()).toMinutes() < WORTHWHILE * observed.toMinutes()) {
+            return advice.setOutcome(Outcome.TOO_BUSY)
+                    .setSummary("it is too busy to stop: even " + sentence(trials.getFirst(), history))
+                    .addNotes("See who keeps it awake with ebb why.")
+                    .build();
+        } else {
+            advice.setOutcome(Outcome.RECOMMENDED).setSummary(sentence(chosen, history));
+            if (history.minus(observed).toMinutes() > NEGLIGIBLE * known) {
+                advice.addNotes(Durations.rough(history.minus(observed))
+                        + " of the history was not observed, and counts as awake.");
+            }
+        }
+        caveats(advice, stopped);
+        return advice.setChosen(chosen)
+                .setRuleYaml(Rule.yaml(application, stopped, Times.duration(chosen.getIdleAfter())))
+                .build();
+    }
+
+    private void caveats(Recommendation.Builder advice, List<Peer> stopped) {
+        Predicate<Peer> hidden = each -> !traits.apply(each).exposed();
+        if (stopped.stream().allMatch(hidden)) {
+            advice.addNotes("No Service leads to it, so no request could wake it.");
+        }
+        note(advice, stopped, hidden, "No Service exposes %s, whose calls out of the application count as use.");
+        note(advice, stopped, Rule::isCustom, "Check that %s has a scale subresource.");
+        note(
+                advice,
+                stopped,
+                each -> traits.apply(each).requests().equals(Requests.NONE),
+                "No CPU or memory request is known for %s, which adds nothing to the hours freed.");
+    }
+
+    private static void note(Recommendation.Builder advice, List<Peer> members, Predicate<Peer> which, String text) {
+        List<Peer> found = members.stream().filter(which).toList();
+        if (!found.isEmpty()) {
+            String names = found.stream()
+                    .limit(3)
+                    .map(each -> each.getKind() + " " + each.getName())
+                    .collect(Collectors.joining(", "));
+            advice.addNotes(
+                    text.replace("%s", found.size() > 3 ? names + " and " + (found.size() - 3) + " more" : names));
+        }
+    }
+
+    // Use, and a minute that nobody saw, both start the timer again when they end, and both end a sleep with a wake.
+    private List<Trial> replay(Activity activity, int known, Requests requests) {
+        BitSet awake = (BitSet) activity.used().clone();
+        awake.or(activity.unobserved());
+        awake.set(activity.length());
+        int[] asleep = new int[IDLE_MINUTES.size()];
+        int[] wakes = new int[asleep.length];
+        for (int from = awake.nextClearBit(0); from < activity.length(); ) {
+            int until = awake.nextSetBit(from);
+            for (int i = 0; i < asleep.length && until - from > IDLE_MINUTES.get(i); i++) {
+                asleep[i] += until - from - IDLE_MINUTES.get(i);
+                wakes[i] += until < activity.length() ? 1 : 0;
+            }
+            from = awake.nextClearBit(until);
+        }
+        List<Trial> trials = new ArrayList<>();
+        for (int i = 0; i < asleep.length; i++) {
+            Trial.Builder trial = Trial.newBuilder()
+                    .setIdleAfter(Times.proto(Duration.ofMinutes(IDLE_MINUTES.get(i))))
+                    .setAsleep(Times.proto(Duration.ofMinutes(asleep[i])))
+                    .setAsleepShare(known == 0 ? 0 : (double) asleep[i] / known)
+                    .setWakes(wakes[i])
+                    .setCpuHours(requests.cpus() * asleep[i] / 60)
+                    .setMemoryGibHours(requests.memoryBytes() / GIB * asleep[i] / 60);
+            if (prices.hasCpuPrice() || prices.hasMemoryPrice()) {
+                trial.setEstimatedSaving(trial.getCpuHours() * prices.getCpuPrice()
+                        + trial.getMemoryGibHours() * prices.getMemoryPrice());
+            }
+            trials.add(trial.build());
+        }
+        return trials;
+    }
+
+    private static Duration worth(Trial trial) {
+        return Times.duration(trial.getAsleep()).minus(PRICE_OF_A_WAKE.multipliedBy(trial.getWakes()));
+    }
+
+    private static Trial best(List<Trial> trials, Duration history) {
+        long most =
+                trials.stream().mapToLong(each -> worth(each).toMinutes()).max().orElseThrow();
+        return trials.reversed().stream()
+                .filter(each -> worth(each).toMinutes() >= most - NEGLIGIBLE * history.toMinutes())
+                .findFirst()
+                .orElseThrow();
+    }
+
+    private static String sentence(Trial trial, Duration history) {
+        return "with " + idleText(trial) + " it would have slept " + (int) (trial.getAsleepShare() * 100) + "% of "
+                + (history.toMinutes() == Minutes.WEEK ? "last week" : "the last " + Durations.rough(history))
+                + " and woken " + (trial.getWakes() == 1 ? "once" : trial.getWakes() + " times");
+    }
+
+    private static String idleText(Trial trial) {
+        return Durations.text(Times.duration(trial.getIdleAfter()));
+    }
+}

@@ -1,0 +1,209 @@
+package dev.ebb.controller.apps;
+
+import dev.ebb.inventory.Inventory;
+import dev.ebb.inventory.Pod;
+import dev.ebb.v1.Application;
+import dev.ebb.v1.GetActivityResponse;
+import dev.ebb.v1.GetApplicationsResponse;
+import dev.ebb.v1.GetExplanationResponse;
+import dev.ebb.v1.GetMapResponse;
+import dev.ebb.v1.GetRecommendationsRequest;
+import dev.ebb.v1.GetRecommendationsResponse;
+import dev.ebb.v1.Idleness;
+import dev.ebb.v1.Peer;
+import dev.ebb.v1.Timeline;
+import dev.ebb.wire.Peers;
+import dev.ebb.wire.Times;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+
+/**
+ * Keeps the grouping and the history up to date, and answers from them. Any thread may call it, but none that holds a
+ * lock which the {@link Source} takes.
+ */
+public final class Applications {
+    public static final Duration WEEK = Duration.ofMinutes(Minutes.WEEK);
+
+    private static final Duration SAMPLE_EVERY = Duration.ofSeconds(15);
+    private static final Duration REGROUP_EVERY = Duration.ofSeconds(10);
+    private static final Duration REGROUP_FOR_A_QUESTION = Duration.ofSeconds(1);
+
+    /** Added to both for each edge, which keeps regrouping to a fixed share of a core. */
+    private static final Duration REGROUP_PER_EDGE = Duration.ofNanos(100_000);
+
+    /** What is read from the map and the timers. */
+    public interface Source {
+        /** Adds each workload to one of the lists. */
+        void workloads(List<History.Coverage> covered, List<Peer> doubted);
+
+        /** Tells of each client and server with {@code USE} between them, perhaps more than once. */
+        void uses(BiConsumer<Peer, Peer> each);
+    }
+
+    private final Inventory inventory;
+    private final InstantSource clock;
+    private final Source source;
+    private final History history;
+    private volatile Groups groups = Groups.remembering(Map.of());
+    private Instant sampledAt = Instant.MIN;
+    private Instant groupedAt = Instant.MIN;
+    private long edges;
+
+    public Applications(Inventory inventory, InstantSource clock, Source source) {
+        this.inventory = inventory;
+        this.clock = clock;
+        this.source = source;
+        history = new History(clock.instant());
+    }
+
+    public History history() {
+        return history;
+    }
+
+    /** The same object until the next grouping. */
+    public Map<Peer, Name> names() {
+        return groups.names();
+    }
+
+    /** Before the first step. */
+    public void restore(Map<Peer, Name> names) {
+        groups = Groups.remembering(names);
+    }
+
+    /** Call it at least every few seconds, once the cluster has been listed. */
+    public void step() {
+        var _ = update(REGROUP_EVERY);
+    }
+
+    private synchronized Groups update(Duration regroupAfter) {
+        Instant now = clock.instant();
+        boolean regroup = !groupedAt
+                .plus(regroupAfter)
+                .plus(REGROUP_PER_EDGE.multipliedBy(edges))
+                .isAfter(now);
+        if (!regroup && sampledAt.plus(SAMPLE_EVERY).isAfter(now)) {
+            return groups;
+        }
+        List<History.Coverage> covered = new ArrayList<>();
+        List<Peer> workloads = new ArrayList<>();
+        source.workloads(covered, workloads);
+        history.sample(covered, workloads, now);
+        sampledAt = now;
+        if (regroup) {
+            covered.forEach(each -> workloads.add(each.workload()));
+            regroup(workloads, now);
+        }
+        return groups;
+    }
+
+    private void regroup(List<Peer> workloads, Instant now) {
+        groupedAt = now;
+        edges = 0;
+        if (workloads.isEmpty() && groups.traits().isEmpty()) {
+            return; // and the names of an earlier run wait for their workloads
+        }
+        Graph graph = new Graph(Traits.read(inventory, workloads, groups.traits()), inventory.entryPoints(now));
+        source.uses((client, server) -> {
+            edges++;
+            graph.use(client, server);
+        });
+        Groups next = graph.group(groups.names(), now);
+        history.follow(next);
+        groups = next;
+    }
+
+    private Groups current() {
+        return update(REGROUP_FOR_A_QUESTION);
+    }
+
+    public GetApplicationsResponse list(Predicate<Peer> wanted) {
+        Groups current = current();
+        return GetApplicationsResponse.newBuilder()
+                .addAllApplications(current.applications(wanted))
+                .addAllShared(current.shared().stream()
+                        .filter(each -> wanted.test(each.getWorkload()))
+                        .toList())
+                .build();
+    }
+
+    public GetRecommendationsResponse recommend(Predicate<Peer> wanted, GetRecommendationsRequest prices) {
+        Groups current = current();
+        int until = Minutes.of(clock.instant());
+        Advisor advisor = new Advisor(
+                prices,
+                current::traits,
+                workload -> isRunning(workload, current),
+                workload -> history.read(workload, until - Minutes.WEEK, until));
+        return GetRecommendationsResponse.newBuilder()
+                .addAllRecommendations(current.applications(wanted).stream()
+                        .map(advisor::advise)
+                        .toList())
+                .setNotice(Advisor.NOTICE)
+                .build();
+    }
+
+    /** {@code map} has at least the edges that lead to the workload. */
+    public GetExplanationResponse explain(Peer workload, Idleness idleness, GetMapResponse map) {
+        Groups current = current();
+        Instant now = clock.instant();
+        int from = Minutes.of(now) - Minutes.WEEK;
+        Set<String> nodes = inventory.runningPods().stream()
+                .filter(pod -> pod.workload().equals(workload))
+                .map(Pod::node)
+                .collect(Collectors.toSet());
+        return new Explainer(workload, current, history.regulars(workload, now))
+                .explain(map, idleness, history.read(workload, from, from + Minutes.WEEK), from, nodes);
+    }
+
+    /** How many timelines {@link #activity} would answer with. */
+    public int timelines(Predicate<Peer> wanted) {
+        Groups current = current();
+        return current.applications(wanted).size()
+                + (int) current.traits().keySet().stream().filter(wanted).count();
+    }
+
+    public GetActivityResponse activity(Predicate<Peer> wanted, int steps, int stepMinutes) {
+        Groups current = current();
+        int until = Minutes.of(clock.instant()) + 1;
+        int from = until - steps * stepMinutes;
+        GetActivityResponse.Builder response = GetActivityResponse.newBuilder()
+                .setFrom(Times.proto(Minutes.start(from)))
+                .setStep(Times.proto(Duration.ofMinutes(stepMinutes)));
+        for (Application application : current.applications(wanted)) {
+            List<Activity> parts = timed(application, current).stream()
+                    .map(workload -> history.read(workload, from, until))
+                    .toList();
+            response.addTimelines(Timeline.newBuilder()
+                    .setApplication(application.getId())
+                    .addAllSteps(Activity.together(until - from, parts).steps(stepMinutes)));
+        }
+        current.traits().keySet().stream()
+                .filter(wanted)
+                .sorted(Peers.ORDER)
+                .forEach(workload -> response.addTimelines(Timeline.newBuilder()
+                        .setWorkload(workload)
+                        .addAllSteps(history.read(workload, from, until).steps(stepMinutes))));
+        return response.build();
+    }
+
+    /** The members that a rule would cover, so that a CronJob between runs does not make it all unobserved. */
+    private List<Peer> timed(Application application, Groups current) {
+        List<Peer> stopped = application.getWorkloadsList().stream()
+                .filter(workload -> Rule.canStop(workload) && isRunning(workload, current))
+                .toList();
+        return stopped.isEmpty() ? application.getWorkloadsList() : stopped;
+    }
+
+    // With no cluster to watch, a controller knows pods only from its agents.
+    private boolean isRunning(Peer workload, Groups current) {
+        return current.traits(workload).pods() > 0 || history.isCovered(workload);
+    }
+}

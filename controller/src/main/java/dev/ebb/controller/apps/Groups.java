@@ -1,0 +1,52 @@
+package dev.ebb.controller.apps;
+
+import dev.ebb.v1.Application;
+import dev.ebb.v1.Peer;
+import dev.ebb.v1.SharedWorkload;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+
+/**
+ * How the workloads group at one moment.
+ *
+ * @param names of each workload that is not shared
+ * @param estranged those with a caller that was in their application last time, and no longer is
+ * @param entered those to which an Ingress or a route leads
+ */
+record Groups(
+        List<Application> applications,
+        List<SharedWorkload> shared,
+        Map<Peer, Name> names,
+        Map<Peer, Traits> traits,
+        Set<Peer> estranged,
+        Set<Peer> entered) {
+
+    /** Before the first grouping, only the names of an earlier run are known. */
+    static Groups remembering(Map<Peer, Name> names) {
+        return new Groups(List.of(), List.of(), names, Map.of(), Set.of(), Set.of());
+    }
+
+    List<Application> applications(Predicate<Peer> wanted) {
+        return applications.stream()
+                .filter(each -> each.getWorkloadsList().stream().anyMatch(wanted))
+                .toList();
+    }
+
+    Traits traits(Peer workload) {
+        return traits.getOrDefault(workload, Traits.NONE);
+    }
+
+    /** The id of a workload's application, or empty. */
+    String application(Peer workload) {
+        return names.get(workload) instanceof Name name ? workload.getNamespace() + "/" + name.text() : "";
+    }
+
+    /** Whether the client's calls are the application's own: a rule would stop it together with the server. */
+    boolean isChatter(Peer client, Peer server) {
+        return !application(server).isEmpty()
+                && application(server).equals(application(client))
+                && Rule.canStop(client);
+    }
+}

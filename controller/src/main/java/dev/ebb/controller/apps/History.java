@@ -1,0 +1,165 @@
+package dev.ebb.controller.apps;
+
+import dev.ebb.v1.Caller.Clockwork;
+import dev.ebb.v1.Peer;
+import dev.ebb.wire.Counts;
+import dev.ebb.wire.Peers;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.IntStream;
+
+/** A week of activity for each workload. Any thread may call it, and it calls nothing that takes a lock. */
+public final class History {
+    /** How long a workload's history outlasts it, so that one that is deleted and made again keeps it. */
+    static final Duration OUTLASTS = Duration.ofMinutes(10);
+
+    /** DNS, and the usual ports of OTLP, Jaeger, StatsD, Datadog, Zipkin and Fluentd. */
+    private static final Set<Integer> BACKGROUND_PORTS =
+            Set.of(53, 4317, 4318, 6831, 6832, 14250, 14268, 8125, 8126, 9411, 24224);
+
+    /** What the store keeps: some 17 hours of one workload. */
+    public record Block(Peer workload, int number) {}
+
+    /** A workload's coverage, as its timer has it. */
+    public record Coverage(Peer workload, Instant from, Instant to) {}
+
+    /** A client that keeps to a rhythm. {@code mixed} if it has also carried other traffic. */
+    record Regular(Peer client, int port, Clockwork clockwork, boolean mixed) {}
+
+    private final Map<Peer, Track> tracks = new HashMap<>();
+    private final List<Peer> forgotten = new ArrayList<>();
+    private Instant sampledAt;
+
+    History(Instant now) {
+        sampledAt = now;
+    }
+
+    private Track track(Peer workload) {
+        Track track = tracks.get(workload);
+        if (track == null) {
+            track = new Track(sampledAt);
+            tracks.put(workload, track);
+        }
+        return track;
+    }
+
+    /** Notes a posting of class {@code USE}. Both sides of an edge may post, and only the server's shows its rhythm. */
+    public synchronized void use(Peer client, Peer server, int port, boolean serverSide, Counts change, Instant last) {
+        Track from = tracks.get(client);
+        Track to = Peers.isWorkload(server) ? track(server) : null;
+        if (to != null && to.equals(from)) {
+            return;
+        }
+        int minute = Minutes.of(last);
+        boolean inside = from != null && to != null && !to.circle.isEmpty() && to.circle.equals(from.circle);
+        if (from != null && from.worker && !inside && !serverSide && !BACKGROUND_PORTS.contains(port)) {
+            from.minutes.use(minute);
+        }
+        if (to == null) {
+            return;
+        }
+        boolean chatter = inside && from != null && from.stoppable;
+        if (chatter) {
+            to.chatter(minute);
+        } else {
+            to.minutes.use(minute);
+        }
+        if (serverSide && !change.equals(Counts.ZERO) && !change.anyNegative()) {
+            long time = last.toEpochMilli();
+            if (to.rhythm(client, port, chatter, time) instanceof Rhythm rhythm) {
+                rhythm.post(change, time);
+            }
+        }
+    }
+
+    /** Takes the workloads that are covered now, and those that exist but are not. */
+    synchronized void sample(List<Coverage> covered, List<Peer> doubted, Instant now) {
+        sampledAt = now;
+        for (Coverage coverage : covered) {
+            Track track = track(coverage.workload);
+            track.listedAt = now;
+            track.cover(coverage.from, coverage.to);
+        }
+        for (Peer workload : doubted) {
+            Track track = track(workload);
+            track.listedAt = now;
+            track.doubt();
+        }
+        Instant cutoff = now.minus(OUTLASTS);
+        tracks.entrySet().removeIf(entry -> {
+            boolean gone = entry.getValue().listedAt.isBefore(cutoff);
+            if (gone && entry.getValue().stored) {
+                forgotten.add(entry.getKey());
+            }
+            return gone;
+        });
+    }
+
+    /** Takes on a grouping, by which later calls are told to be chatter or use. */
+    void follow(Groups groups) {
+        Map<String, String> circles = new HashMap<>();
+        groups.traits().forEach((workload, traits) -> {
+            String circle = groups.names().containsKey(workload)
+                    ? circles.computeIfAbsent(workload.getNamespace() + "/" + traits.label(), same -> same)
+                    : "";
+            boolean stoppable = !circle.isEmpty() && Rule.canStop(workload);
+            synchronized (this) {
+                Track track = track(workload);
+                track.circle = circle;
+                track.stoppable = stoppable;
+                track.worker = stoppable && !traits.exposed();
+                if (groups.estranged().contains(workload)) {
+                    track.doubtChatter();
+                }
+            }
+        });
+    }
+
+    synchronized Activity read(Peer workload, int from, int until) {
+        return tracks.get(workload) instanceof Track track ? track.read(from, until) : new Minutes().read(from, until);
+    }
+
+    synchronized boolean isCovered(Peer workload) {
+        return tracks.get(workload) instanceof Track track && track.isCovered();
+    }
+
+    synchronized List<Regular> regulars(Peer workload, Instant now) {
+        List<Regular> regulars = new ArrayList<>();
+        for (Rhythm rhythm : tracks.get(workload) instanceof Track track ? track.rhythms() : List.<Rhythm>of()) {
+            if (rhythm.clockwork(now.toEpochMilli()) instanceof Clockwork clockwork) {
+                regulars.add(new Regular(rhythm.client, rhythm.port, clockwork, rhythm.isMixed()));
+            }
+        }
+        return regulars;
+    }
+
+    /** The numbers of the blocks that the week before a time touches, the oldest first. */
+    public static List<Integer> blocksAt(Instant now) {
+        int last = Minutes.of(now) / Minutes.PER_BLOCK;
+        return IntStream.rangeClosed(Math.max(0, last - Minutes.BLOCKS + 1), last)
+                .boxed()
+                .toList();
+    }
+
+    public synchronized void restore(Block block, byte[] bytes) {
+        Track track = track(block.workload);
+        track.stored = true;
+        track.minutes.restore(block.number, bytes);
+    }
+
+    /** Moves over the workloads whose blocks are to be deleted, and the blocks that are to be written after that. */
+    public synchronized void takeUnsaved(Set<Peer> deleted, Map<Block, byte[]> written) {
+        deleted.addAll(forgotten);
+        written.keySet().removeIf(block -> !tracks.containsKey(block.workload));
+        forgotten.clear();
+        tracks.forEach((workload, track) -> track.minutes.takeUnsaved((bytes, number) -> {
+            track.stored = true;
+            written.put(new Block(workload, number), bytes);
+        }));
+    }
+}

@@ -1,0 +1,120 @@
+package dev.ebb.controller.apps;
+
+import dev.ebb.inventory.Inventory;
+import dev.ebb.inventory.Labels;
+import dev.ebb.inventory.Pod;
+import dev.ebb.inventory.Requests;
+import dev.ebb.inventory.Role;
+import dev.ebb.inventory.Service;
+import dev.ebb.v1.Peer;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * What the cluster says of a workload.
+ *
+ * @param podLabels the labels of its newest pod, which {@code ownLabels} override
+ * @param infrastructure what it is known to be, such as "a DNS server"; empty for most
+ * @param served its ports to which Services lead
+ * @param published whether one of those Services has a node port, as those of load balancers do
+ * @param requests of all its running pods
+ */
+record Traits(
+        Labels ownLabels,
+        Labels podLabels,
+        String infrastructure,
+        Set<Integer> served,
+        boolean published,
+        int pods,
+        Requests requests) {
+    static final String INGRESS = "an ingress controller";
+    static final Traits NONE = new Traits(Labels.NONE, Labels.NONE, "", Set.of(), false, 0, Requests.NONE);
+
+    private record Selector(String namespace, Map.Entry<String, String> label) {}
+
+    /** A workload that has no pod now, such as a CronJob between runs, keeps what its pods said {@code before}. */
+    static Map<Peer, Traits> read(Inventory inventory, Collection<Peer> workloads, Map<Peer, Traits> before) {
+        Map<Peer, List<Pod>> pods = new HashMap<>();
+        for (Pod pod : inventory.runningPods()) {
+            pods.computeIfAbsent(pod.workload(), _ -> new ArrayList<>()).add(pod);
+        }
+        Map<Selector, List<Service>> services = new HashMap<>();
+        for (Service service : inventory.services()) {
+            service.selector().entrySet().stream()
+                    .findAny()
+                    .ifPresent(label -> services.computeIfAbsent(
+                                    new Selector(service.namespace(), label), _ -> new ArrayList<>())
+                            .add(service));
+        }
+        Map<Peer, Labels> labels = inventory.labels();
+        Map<Peer, Traits> all = new HashMap<>();
+        for (Peer workload : workloads) {
+            Labels own = labels.getOrDefault(workload, Labels.NONE);
+            all.put(
+                    workload,
+                    pods.get(workload) instanceof List<Pod> running
+                            ? of(own, running, services)
+                            : before.getOrDefault(workload, NONE).withNoPods(own));
+        }
+        return all;
+    }
+
+    private static Traits of(Labels own, List<Pod> pods, Map<Selector, List<Service>> services) {
+        Pod newest = Collections.max(
+                pods, Comparator.comparing((Pod pod) -> pod.life().from()).thenComparing(Pod::name));
+        Set<Integer> served = new HashSet<>();
+        boolean published = false;
+        for (var label : newest.labels().entrySet()) {
+            for (Service service : services.getOrDefault(new Selector(newest.namespace(), label), List.of())) {
+                if (service.selects(newest)) {
+                    served.addAll(service.targets(newest));
+                    published |= service.ports().stream().anyMatch(port -> port.nodePort() != 0);
+                }
+            }
+        }
+        Labels labels = Labels.of(newest.labels());
+        return new Traits(
+                own,
+                labels.equals(Labels.NONE) ? Labels.NONE : labels,
+                infrastructure(newest),
+                Set.copyOf(served),
+                published,
+                pods.size(),
+                pods.stream().map(Pod::requests).reduce(Requests.NONE, Requests::plus));
+    }
+
+    private static String infrastructure(Pod pod) {
+        if ("ebb".equals(pod.labels().get("app.kubernetes.io/name"))) {
+            return "part of Ebb";
+        }
+        if (pod.role() != Role.NONE) {
+            return pod.role() == Role.DNS ? "a DNS server" : INGRESS;
+        }
+        return pod.collector() ? "a metrics collector" : "";
+    }
+
+    private Traits withNoPods(Labels own) {
+        return new Traits(own, podLabels, infrastructure, served, published, 0, Requests.NONE);
+    }
+
+    Labels labels() {
+        return ownLabels.over(podLabels);
+    }
+
+    /** The application that a label puts it in, or empty. */
+    String label() {
+        String label = labels().application();
+        return label.isEmpty() ? "" : Names.valid(label);
+    }
+
+    boolean exposed() {
+        return !served.isEmpty();
+    }
+}

@@ -1,0 +1,163 @@
+package dev.ebb.controller.apps;
+
+import dev.ebb.inventory.Address;
+import dev.ebb.inventory.Inventory;
+import dev.ebb.inventory.Life;
+import dev.ebb.inventory.Pod;
+import dev.ebb.inventory.Requests;
+import dev.ebb.inventory.Role;
+import dev.ebb.inventory.Route;
+import dev.ebb.inventory.Service;
+import dev.ebb.v1.Application;
+import dev.ebb.v1.GetApplicationsResponse;
+import dev.ebb.v1.Peer;
+import dev.ebb.v1.Protocol;
+import dev.ebb.wire.Counts;
+import dev.ebb.wire.Peers;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import java.util.stream.Collectors;
+
+/** A cluster, its map and its coverage as a test scripts them, on a stepped clock. */
+final class Scene implements InstantSource, Applications.Source {
+    static final Instant START = Instant.parse("2026-01-05T00:00:00Z");
+    static final Peer VISITOR = Peers.address("203.0.113.9");
+
+    record Use(Peer client, Peer server) {}
+
+    final Inventory inventory = Inventory.fixed();
+    final Set<Use> uses = new LinkedHashSet<>();
+    final Set<Peer> uncovered = new HashSet<>();
+    Instant now = START;
+    Instant coveredFrom = START;
+    final Applications applications = new Applications(inventory, this, this);
+
+    @Override
+    public Instant instant() {
+        return now;
+    }
+
+    @Override
+    public void workloads(List<History.Coverage> covered, List<Peer> doubted) {
+        for (Peer workload : inventory.workloads()) {
+            if (uncovered.contains(workload)) {
+                doubted.add(workload);
+            } else {
+                covered.add(new History.Coverage(workload, coveredFrom, now));
+            }
+        }
+    }
+
+    @Override
+    public void uses(BiConsumer<Peer, Peer> each) {
+        uses.forEach(use -> each.accept(use.client, use.server));
+    }
+
+    /** From {@code shop/web}. */
+    static Peer deployment(String id) {
+        String[] parts = id.split("/", -1);
+        return Peers.of("apps", "Deployment", parts[0], parts[1]);
+    }
+
+    /** A Deployment behind a Service, with one pod that requests half a CPU and 2 GiB. */
+    Peer add(String id) {
+        return expose(run(deployment(id), Role.NONE, Map.of()), 0);
+    }
+
+    Peer run(Peer workload, Role role, Map<String, String> labels) {
+        Map<String, String> all = new HashMap<>(labels);
+        all.put("app", workload.getName());
+        inventory.put(new Pod(
+                uid(workload),
+                workload.getNamespace(),
+                workload.getName() + "-1",
+                "node1",
+                workload,
+                List.of(Address.v4(workload.hashCode())),
+                false,
+                all,
+                List.of(),
+                Set.of(),
+                Set.of(),
+                false,
+                Instant.EPOCH,
+                "",
+                Life.since(Instant.EPOCH),
+                new Requests(0.5, 2L << 30),
+                role));
+        return workload;
+    }
+
+    static String uid(Peer workload) {
+        return workload.getKind() + " " + Peers.text(workload);
+    }
+
+    Peer expose(Peer workload, int nodePort) {
+        inventory.put(new Service(
+                "service " + uid(workload),
+                workload.getNamespace(),
+                workload.getName(),
+                List.of(),
+                false,
+                Map.of("app", workload.getName()),
+                List.of(new Service.Port("", 80, Protocol.TCP, "", 8080, nodePort)),
+                List.of(),
+                Life.since(Instant.EPOCH)));
+        return workload;
+    }
+
+    void ingress(String name, Peer to) {
+        Peer ingress = Peers.of("networking.k8s.io", "Ingress", to.getNamespace(), name);
+        inventory.put(new Route(
+                uid(ingress), ingress, List.of(), List.of(new Route.Backend(to.getNamespace(), to.getName(), "", 80))));
+    }
+
+    /** Each calls the next, now. */
+    void call(Peer... chain) {
+        for (int i = 1; i < chain.length; i++) {
+            post(chain[i - 1], chain[i], 8080, 300);
+        }
+    }
+
+    void post(Peer client, Peer server, int port, long bytes) {
+        uses.add(new Use(client, server));
+        for (boolean serverSide : List.of(false, true)) {
+            applications.history().use(client, server, port, serverSide, new Counts(1, 0, 0, 100, bytes - 100), now);
+        }
+    }
+
+    void pass(Duration time) {
+        for (Instant end = now.plus(time); now.isBefore(end); ) {
+            applications.step();
+            now = now.plusSeconds(30).isBefore(end) ? now.plusSeconds(30) : end;
+        }
+        applications.step();
+    }
+
+    void passMinutes(int minutes) {
+        pass(Duration.ofMinutes(minutes));
+    }
+
+    GetApplicationsResponse list() {
+        now = now.plusSeconds(2);
+        return applications.list(_ -> true);
+    }
+
+    /** Each like {@code shop/web: api db web}. */
+    List<String> groups() {
+        return list().getApplicationsList().stream().map(Scene::text).toList();
+    }
+
+    static String text(Application application) {
+        return application.getId() + ": "
+                + application.getWorkloadsList().stream().map(Peer::getName).collect(Collectors.joining(" "));
+    }
+}
