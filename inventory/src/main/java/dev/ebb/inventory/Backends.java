@@ -9,10 +9,11 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 
-/** The workloads that the Services of one namespace select. It remembers them, so make a new one after a change. */
+/** The workloads that the Services of one namespace select. It remembers them until it is told to forget. */
 final class Backends {
-    private record Key(String service, Service.Port port) {}
+    private record Known(Service service, Map<Service.Port, Collection<Backend>> byPort) {}
 
     private record Server(Peer workload, int port) {}
 
@@ -25,7 +26,7 @@ final class Backends {
     }
 
     private final Collection<Pod> pods;
-    private final Map<Key, Collection<Backend>> known = new HashMap<>();
+    private final Map<String, Known> known = new HashMap<>();
 
     Backends(Collection<Pod> pods) {
         this.pods = pods;
@@ -34,12 +35,17 @@ final class Backends {
     /** One target for each workload and port that had a pod behind the Service's port at that time. */
     List<Target> of(Service service, Service.Port port, Instant time) {
         List<Target> targets = new ArrayList<>(1);
-        for (Backend backend : known.computeIfAbsent(new Key(service.uid(), port), _ -> find(service, port))) {
+        Known found = known.computeIfAbsent(service.uid(), _ -> new Known(service, new HashMap<>(2)));
+        for (Backend backend : found.byPort.computeIfAbsent(port, _ -> find(service, port))) {
             if (Tenancies.near(backend.life, time) && time.isBefore(backend.life.until())) {
                 targets.add(backend.target);
             }
         }
         return targets;
+    }
+
+    void forget(Predicate<Service> changed) {
+        known.values().removeIf(each -> changed.test(each.service));
     }
 
     private Collection<Backend> find(Service service, Service.Port port) {
@@ -51,7 +57,7 @@ final class Backends {
                 found.merge(new Server(pod.workload(), number), backend, Backend::and);
             }
         }
-        return found.values();
+        return List.copyOf(found.values());
     }
 
     /** The pod's port to which a Service's port leads, or 0. */

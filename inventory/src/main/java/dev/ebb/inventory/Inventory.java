@@ -6,6 +6,7 @@ import dev.ebb.v1.Protocol;
 import dev.ebb.wire.Peers;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.BitSet;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -39,6 +40,12 @@ public final class Inventory {
     /** When each object that is still remembered was deleted, the oldest first. */
     private final SequencedMap<String, Instant> gone = new LinkedHashMap<>();
 
+    /** The pods that have not ended, by workload and UID. */
+    private final Map<Peer, Map<String, Pod>> members = new HashMap<>();
+
+    /** Null until someone asks what has changed. */
+    private @Nullable Reach reach;
+
     private boolean synced;
     private long version;
 
@@ -67,8 +74,10 @@ public final class Inventory {
     }
 
     public synchronized void markSynced() {
-        synced = true;
-        version++;
+        if (!synced) {
+            synced = true;
+            changedEverything();
+        }
     }
 
     /** Grows with every change. */
@@ -76,8 +85,37 @@ public final class Inventory {
         return version;
     }
 
+    private void changedEverything() {
+        version++;
+        if (reach != null) {
+            reach.everything(version);
+        }
+    }
+
+    /** The {@link Marks} of all look-ups whose answers may have changed since the inventory had this version. */
+    public synchronized BitSet changedSince(long earlier) {
+        if (reach == null) {
+            reach = new Reach(network, nodes.values(), slices.values());
+            reach.everything(version);
+        }
+        return reach.since(earlier);
+    }
+
     public synchronized void put(Pod pod) {
-        set(pods, pod.uid(), pod, network::replace);
+        set(pods, pod.uid(), pod, this::replace);
+    }
+
+    private void replace(@Nullable Pod old, @Nullable Pod pod) {
+        network.replace(old, pod);
+        if (old != null && members.get(old.workload()) instanceof Map<String, Pod> others) {
+            others.remove(old.uid());
+            if (others.isEmpty()) {
+                members.remove(old.workload());
+            }
+        }
+        if (pod != null && !pod.life().ended()) {
+            members.computeIfAbsent(pod.workload(), _ -> new HashMap<>(2)).put(pod.uid(), pod);
+        }
     }
 
     public synchronized void put(Service service) {
@@ -109,7 +147,7 @@ public final class Inventory {
     /** Names the addresses of a range that nothing else holds. The narrowest range wins. */
     public synchronized void nameRange(String name, Range range) {
         network.name(Peers.range(name), range);
-        version++;
+        changedEverything();
     }
 
     /** Notes that an object of any kind was deleted. */
@@ -134,7 +172,7 @@ public final class Inventory {
     }
 
     private void forget(String uid) {
-        set(pods, uid, null, network::replace);
+        set(pods, uid, null, this::replace);
         set(services, uid, null, network::replace);
         set(slices, uid, null, network::replace);
         set(nodes, uid, null, network::replace);
@@ -152,6 +190,9 @@ public final class Inventory {
             objects.compute(uid, (_, _) -> object);
             index.accept(old, object);
             version++;
+            if (reach != null && synced) {
+                reach.changed(old, object, version);
+            }
         }
     }
 
@@ -194,10 +235,16 @@ public final class Inventory {
         return pods.values().stream().filter(Pod::running).toList();
     }
 
+    public synchronized List<Pod> runningPods(Peer workload) {
+        return members.getOrDefault(workload, Map.of()).values().stream()
+                .filter(Pod::running)
+                .toList();
+    }
+
     /** Every workload that exists now, with or without pods. */
     public synchronized Set<Peer> workloads() {
         Set<Peer> all = new HashSet<>(workloads.values());
-        pods.values().stream().filter(pod -> !pod.life().ended()).forEach(pod -> all.add(pod.workload()));
+        all.addAll(members.keySet());
         return all;
     }
 

@@ -9,11 +9,7 @@ final class Namespace {
     final Map<String, Pod> pods = new LinkedHashMap<>();
     final Map<String, Service> services = new HashMap<>();
     final Map<String, Slice> slices = new HashMap<>();
-    Backends backends = new Backends(pods.values());
-
-    void changed() {
-        backends = new Backends(pods.values());
-    }
+    final Backends backends = new Backends(pods.values());
 
     boolean isEmpty() {
         return pods.isEmpty() && services.isEmpty() && slices.isEmpty();

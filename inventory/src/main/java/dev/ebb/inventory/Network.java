@@ -27,11 +27,8 @@ final class Network {
     private final List<NamedRange> ranges = new ArrayList<>();
     private final Tenancies<Address, Pod> podAddresses =
             new Tenancies<>(pod -> pod.hostNetwork() ? List.of() : pod.addresses(), Pod::life);
-    private final Tenancies<String, Pod> hostPorts = new Tenancies<>(
-            pod -> pod.hostNetwork() || pod.ports().stream().anyMatch(port -> port.hostPort() != 0)
-                    ? List.of(pod.node())
-                    : List.of(),
-            Pod::life);
+    private final Tenancies<String, Pod> hostPorts =
+            new Tenancies<>(pod -> pod.usesHostPorts() ? List.of(pod.node()) : List.of(), Pod::life);
     private final Tenancies<Address, Service> serviceAddresses = new Tenancies<>(Service::addresses, Service::life);
     private final Tenancies<Integer, Service> nodePorts = new Tenancies<>(
             service -> service.ports().stream()
@@ -46,14 +43,20 @@ final class Network {
         podAddresses.replace(old, pod);
         hostPorts.replace(old, pod);
         Pod either = requireNonNull(pod == null ? old : pod);
-        change(either.namespace(), namespace -> namespace.pods.compute(either.uid(), (_, _) -> pod));
+        change(either.namespace(), namespace -> {
+            namespace.pods.compute(either.uid(), (_, _) -> pod);
+            namespace.backends.forget(service -> (old != null && service.selects(old)) || service.selects(either));
+        });
     }
 
     void replace(@Nullable Service old, @Nullable Service service) {
         serviceAddresses.replace(old, service);
         nodePorts.replace(old, service);
         Service either = requireNonNull(service == null ? old : service);
-        change(either.namespace(), namespace -> namespace.services.compute(either.uid(), (_, _) -> service));
+        change(either.namespace(), namespace -> {
+            namespace.services.compute(either.uid(), (_, _) -> service);
+            namespace.backends.forget(each -> each.uid().equals(either.uid()));
+        });
     }
 
     void replace(@Nullable Slice old, @Nullable Slice slice) {
@@ -73,13 +76,12 @@ final class Network {
     private void change(String name, Consumer<Namespace> change) {
         Namespace namespace = namespaces.computeIfAbsent(name, _ -> new Namespace());
         change.accept(namespace);
-        namespace.changed();
         if (namespace.isEmpty()) {
             namespaces.remove(name);
         }
     }
 
-    private Namespace namespace(String name) {
+    Namespace namespace(String name) {
         return namespaces.get(name) instanceof Namespace known ? known : new Namespace();
     }
 

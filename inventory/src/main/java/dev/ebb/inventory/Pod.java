@@ -84,6 +84,11 @@ public record Pod(
         return !addresses.isEmpty() && !life.ended();
     }
 
+    /** Whether a call to its node's address may reach it. */
+    boolean usesHostPorts() {
+        return hostNetwork || ports.stream().anyMatch(port -> port.hostPort() != 0);
+    }
+
     /** This pod, as part of a workload. */
     public Pod in(Peer workload) {
         return with(workload, addresses, readySince, life);
