@@ -25,7 +25,8 @@ final class AgentCommand implements Runnable {
     /** The kernel counts meanwhile, so waiting for names loses nothing. Past this, edges go out without them. */
     private static final Duration NAMES_WAIT = Duration.ofSeconds(10);
 
-    private static final Duration LAST_FLUSH = Duration.ofSeconds(10);
+    /** A large controller stores only every 15 seconds. */
+    private static final Duration LAST_FLUSH = Duration.ofSeconds(20);
 
     @Spec
     private CommandSpec command;

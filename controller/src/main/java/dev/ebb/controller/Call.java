@@ -3,6 +3,7 @@ package dev.ebb.controller;
 import com.google.common.collect.Interner;
 import com.google.common.collect.Interners;
 import dev.ebb.inventory.Address;
+import dev.ebb.inventory.Marks;
 import dev.ebb.v1.Edge;
 import dev.ebb.v1.EdgeReport;
 import dev.ebb.v1.Peer;
@@ -21,7 +22,6 @@ record Call(
         @Nullable Via via,
         boolean kubelet) {
 
-    // Every report spells its names out again, and calls are kept for minutes.
     private static final Interner<End> ENDS = Interners.newWeakInterner();
 
     record End(Address address, @Nullable Peer peer, String pod) {
@@ -31,13 +31,23 @@ record Call(
                     end.hasPeer() ? end.getPeer() : null,
                     end.getPod());
         }
+
+        /** What its name hangs on, as one of the inventory's {@link Marks}. */
+        int mark() {
+            return pod.isEmpty() ? Marks.of(address) : Marks.ofPod(pod);
+        }
+    }
+
+    /** An equal call that shares its ends with others. */
+    Call interned() {
+        return new Call(serverSide, ENDS.intern(client), ENDS.intern(server), port, protocol, edgeClass, via, kubelet);
     }
 
     static Call of(EdgeReport report) {
         return new Call(
                 report.getSide() == EdgeReport.Side.SERVER,
-                ENDS.intern(End.of(report.getClient())),
-                ENDS.intern(End.of(report.getServer())),
+                End.of(report.getClient()),
+                End.of(report.getServer()),
                 report.getPort(),
                 report.getProtocol(),
                 // A class that a later agent knows and this controller does not is use, like all that is in doubt.

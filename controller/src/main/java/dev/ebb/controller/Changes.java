@@ -3,6 +3,7 @@ package dev.ebb.controller;
 import dev.ebb.v1.Peer;
 import java.time.Instant;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
@@ -11,7 +12,8 @@ final class Changes {
     /** An empty value is a deletion. */
     static final class Rows<K, V> {
         private final boolean kept;
-        private Map<K, Optional<V>> rows = new HashMap<>();
+        private final Map<K, Optional<V>> rows = new HashMap<>();
+        private final Map<K, Optional<V>> taken = new HashMap<>();
 
         Rows(boolean kept) {
             this.kept = kept;
@@ -29,42 +31,52 @@ final class Changes {
             }
         }
 
-        Map<K, Optional<V>> all() {
-            return rows;
+        Map<K, Optional<V>> taken() {
+            return taken;
         }
 
-        private void moveTo(Rows<K, V> other) {
-            other.rows.forEach(rows::putIfAbsent);
-            other.rows = rows;
-            rows = new HashMap<>();
+        private void take() {
+            taken.putAll(rows);
+            rows.clear();
         }
     }
 
-    final Rows<Long, Saved.HalfRow> halves;
+    final Sheet<Tally> halves;
+    final Sheet<Ledger.Entry> ledger;
     final Rows<String, Saved.AgentRow> agents;
     final Rows<String, Saved.PodsRow> pods;
-    final Rows<Saved.LedgerKey, Saved.LedgerRow> ledger;
     final Rows<Peer, Saved.TimerRow> timers;
     final Rows<String, Saved.GapRow> gaps;
     Instant lookedAt = Instant.MIN;
 
     /** With no store to take them, changes are not {@code kept}. */
     Changes(boolean kept) {
-        halves = new Rows<>(kept);
+        halves = new Sheet<>(kept);
         agents = new Rows<>(kept);
         pods = new Rows<>(kept);
-        ledger = new Rows<>(kept);
+        ledger = new Sheet<>(kept);
         timers = new Rows<>(kept);
         gaps = new Rows<>(kept);
     }
 
-    /** Moves all changes on top of {@code older}. */
-    void moveTo(Changes older) {
-        halves.moveTo(older.halves);
-        agents.moveTo(older.agents);
-        pods.moveTo(older.pods);
-        ledger.moveTo(older.ledger);
-        timers.moveTo(older.timers);
-        gaps.moveTo(older.gaps);
+    private List<Rows<?, ?>> small() {
+        return List.of(agents, pods, timers, gaps);
+    }
+
+    /**
+     * Sets aside all that is not yet written, under the controller's lock. What is taken belongs to the store's thread.
+     */
+    void take(Instant timersLookedAt) {
+        lookedAt = timersLookedAt;
+        halves.take();
+        ledger.take();
+        small().forEach(Rows::take);
+    }
+
+    /** Notes that what was taken is in the store. */
+    void written() {
+        halves.written();
+        ledger.written();
+        small().forEach(rows -> rows.taken.clear());
     }
 }

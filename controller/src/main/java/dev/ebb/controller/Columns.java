@@ -6,7 +6,6 @@ import dev.ebb.v1.Peer;
 import dev.ebb.wire.Peers;
 import java.net.URLDecoder;
 import java.net.URLEncoder;
-import java.time.Instant;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
@@ -16,22 +15,8 @@ import java.util.stream.Stream;
 
 /** Writes and reads the values that the schema describes. */
 final class Columns {
-    private static final long MAX_SECONDS = Long.MAX_VALUE / 1_000_000_000 - 1;
 
     private Columns() {}
-
-    static long nanos(Instant time) {
-        long seconds = time.getEpochSecond();
-        return seconds > MAX_SECONDS
-                ? Long.MAX_VALUE
-                : seconds < -MAX_SECONDS ? Long.MIN_VALUE : seconds * 1_000_000_000 + time.getNano();
-    }
-
-    static Instant time(long nanos) {
-        return nanos == Long.MAX_VALUE
-                ? Instant.MAX
-                : nanos == Long.MIN_VALUE ? Instant.MIN : Instant.EPOCH.plusNanos(nanos);
-    }
 
     static String encode(String text) {
         return URLEncoder.encode(text, UTF_8);

@@ -8,6 +8,8 @@ import dev.ebb.v1.GetIdlenessResponse;
 import dev.ebb.v1.GetMapRequest;
 import dev.ebb.v1.GetMapResponse;
 import dev.ebb.v1.Hello;
+import dev.ebb.v1.Idleness;
+import dev.ebb.v1.Peer;
 import dev.ebb.v1.ReportRequest;
 import dev.ebb.v1.ReportResponse;
 import dev.ebb.v1.WatchRequest;
@@ -19,8 +21,11 @@ import java.time.Instant;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,11 +37,25 @@ public final class Controller {
 
     static final int MAX_CONSUMERS = 256;
 
-    /** With its edge, its share of the postings, and room for the collector. */
-    private static final int HEAP_BYTES_PER_HALF = 2_560;
+    /** With its edge, its shares of the ledgers, the postings and the inventory, and room for the collector. */
+    private static final int HEAP_BYTES_PER_HALF = 1_400;
 
-    private static final Duration TIMERS_EVERY = Duration.ofSeconds(1);
+    private static final Duration SILENCES_EVERY = Duration.ofSeconds(1);
     private static final Duration EXPIRE_EVERY = Duration.ofSeconds(10);
+
+    private static final Comparator<Edge> EDGE_ORDER = Comparator.comparing(Edge::getClient, Peers.ORDER)
+            .thenComparing(Edge::getServer, Peers.ORDER)
+            .thenComparing(edge -> new Row.Key(edge.getPort(), edge.getProtocol(), edge.getClass_()));
+
+    /**
+     * How large things are now.
+     *
+     * @param halves the sides of edges that the map holds, of at most {@code maxHalves}
+     * @param agents the nodes that have reported within the retention
+     * @param freshAgents those that vouch for their node now
+     */
+    public record Stats(
+            int edges, int halves, int maxHalves, int workloads, int agents, int freshAgents, int consumers) {}
 
     /** Past {@code maxHalves}, of which an edge has one or two, new addresses are folded and the oldest edges dropped. */
     public record Settings(Duration retention, List<IgnoreRule> ignored, int maxHalves) {
@@ -44,6 +63,16 @@ public final class Controller {
 
         public Settings(Duration retention, List<IgnoreRule> ignored) {
             this(retention, ignored, Math.clamp(Runtime.getRuntime().maxMemory() / HEAP_BYTES_PER_HALF, 1, 5_000_000));
+        }
+
+        /** How many edges all agents together may hold. Agents count by pod, and the map by workload. */
+        int maxAgentEdges() {
+            return Math.max(maxHalves + maxHalves / 4, 100_000);
+        }
+
+        /** How many of the halves may have a bare address. Those cost the most, and must not crowd out the others. */
+        int maxAddressHalves() {
+            return Math.max(maxHalves / 4, 1_000);
         }
     }
 
@@ -56,8 +85,9 @@ public final class Controller {
     private final Postings postings;
     private final Reporters reporters;
     private final Timers timers;
-    private final List<Subscription> subscriptions = new ArrayList<>();
-    private Instant judgedAt = Instant.MIN;
+    private final Subscriptions subscriptions;
+    private Instant announcedAt = Instant.MIN;
+    private Instant mapExpiredAt;
     private Instant expiredAt;
 
     /** A controller that keeps nothing beyond its own life. */
@@ -69,24 +99,30 @@ public final class Controller {
         this.inventory = inventory;
         this.clock = clock;
         this.settings = settings;
-        expiredAt = clock.instant();
+        expiredAt = mapExpiredAt = clock.instant();
+        subscriptions = new Subscriptions(clock);
         changes = new Changes(saved != null);
-        map = new NetworkMap(changes, inventory.isLive() ? Postings.NAME_WAIT : Duration.ZERO);
-        gaps = new Gaps(changes, this::tell);
-        postings = new Postings(inventory, new Naming(inventory, settings.ignored), map, gaps, settings.maxHalves);
+        map = new NetworkMap(
+                changes.halves, inventory.isLive() ? Postings.NAME_WAIT : Duration.ZERO, subscriptions::changed);
+        gaps = new Gaps(changes, subscriptions::tell);
+        postings = new Postings(inventory, new Naming(inventory, settings.ignored), map, gaps, settings);
         reporters = new Reporters(inventory, postings, gaps, changes);
-        timers = new Timers(inventory, reporters, map, changes, settings.retention);
+        timers = new Timers(inventory, reporters, map, changes, settings.retention, subscriptions::removed);
         if (saved != null) {
-            saved.halves().forEach(map::restore);
             saved.agents()
                     .forEach(row -> reporters.of(row.node(), row.heardAt()).restore(row));
             saved.pods().forEach(row -> reporters.of(row.node(), expiredAt).restore(row));
-            saved.ledger()
-                    .forEach(row ->
-                            reporters.of(row.key().node(), expiredAt).ledger.restore(row));
             saved.gaps().forEach(gaps::restore);
             timers.restore(saved);
         }
+    }
+
+    void restore(Saved.HalfRow row) {
+        map.restore(row);
+    }
+
+    void restore(Saved.LedgerRow row) {
+        reporters.of(row.node(), expiredAt).ledger.restore(row);
     }
 
     /** Whether the cluster has been listed, without which no report can be named and no answer is whole. */
@@ -119,7 +155,12 @@ public final class Controller {
         public void accept(ReportRequest report) {
             List<Call> calls = Checks.report(report);
             synchronized (Controller.this) {
-                reporter.accept(this, report, calls, clock.instant());
+                reporter.accept(
+                        this,
+                        report,
+                        calls,
+                        edges -> reporters.hasRoomFor(edges, settings.maxAgentEdges()),
+                        clock.instant());
             }
         }
 
@@ -149,15 +190,12 @@ public final class Controller {
                 expire(now);
             }
             publish(now);
-            if (!judgedAt.plus(TIMERS_EVERY).isAfter(now)) {
-                judgedAt = now;
-                timers.step(now);
-                reporters.announceSilences(now, this::tell);
-                subscriptions.forEach(each -> each.update(timers.judge(each.selection::has, each.window, now), now));
+            subscriptions.stepped(timers.step(now), now);
+            if (!announcedAt.plus(SILENCES_EVERY).isAfter(now)) {
+                announcedAt = now;
+                reporters.announceSilences(now, subscriptions::tell);
             }
-            woken = subscriptions.stream()
-                    .filter(each -> each.hasNews() || each.needsSnapshot())
-                    .toList();
+            woken = subscriptions.withNews();
         }
         woken.forEach(each -> each.wake.run());
     }
@@ -166,14 +204,22 @@ public final class Controller {
         expiredAt = now;
         Instant cutoff = now.minus(settings.retention);
         reporters.expire(cutoff, now);
-        map.expire(cutoff);
+        // This looks at every half, so it waits until a thousandth of them may be due.
+        if (!mapExpiredAt.plus(settings.retention.dividedBy(1_000)).isAfter(now)) {
+            mapExpiredAt = now;
+            map.expire(cutoff);
+        }
         gaps.expire(cutoff);
-        if (map.size() >= settings.maxHalves) {
-            refresh();
-            int dropped = map.shrink(settings.maxHalves - settings.maxHalves / 10, timers.workloads());
+        shrink(map.addressHalves(), settings.maxAddressHalves(), Half::hasAddress, now);
+        shrink(map.size(), settings.maxHalves, _ -> true, now);
+    }
+
+    private void shrink(int size, int limit, Predicate<Half> among, Instant now) {
+        if (size >= limit) {
+            timers.refresh(Selection.ALL, refresh());
             gaps.extend(
                     Gap.Kind.DROPPED,
-                    dropped,
+                    map.dropOldest(size - limit + limit / 10, among, timers.workloads()),
                     now,
                     "the controller's map is full, so its oldest edges are dropped: shorten --retention");
         }
@@ -181,7 +227,7 @@ public final class Controller {
 
     private void publish(Instant now) {
         postings.review(now);
-        map.publish(now, this::tell);
+        map.publish(now);
     }
 
     // Edges first: a timer must never count coverage whose traffic is not yet in the map.
@@ -189,19 +235,7 @@ public final class Controller {
         requireReady();
         Instant now = clock.instant();
         publish(now);
-        timers.step(now);
         return now;
-    }
-
-    private void tell(Gap gap) {
-        tell(WatchResponse.newBuilder().setGap(gap));
-    }
-
-    private void tell(WatchResponse.Builder event) {
-        if (!subscriptions.isEmpty()) {
-            WatchResponse timed = event.setTime(Times.proto(clock.instant())).build();
-            subscriptions.forEach(each -> each.offer(timed));
-        }
     }
 
     private List<Gap> allGaps(Instant now) {
@@ -215,34 +249,36 @@ public final class Controller {
         Selection selection = new Selection(request.getFilter());
         GetMapResponse.Builder response = GetMapResponse.newBuilder();
         List<Edge> edges;
+        List<Peer> workloads;
+        Instant now;
         synchronized (this) {
-            requireReady();
-            Instant now = clock.instant();
-            publish(now);
-            edges = map.edges(selection::has);
-            response.setAsOf(Times.proto(now))
-                    .addAllGaps(allGaps(now))
-                    .addAllWorkloads(timers.workloads().stream()
-                            .filter(selection::has)
-                            .sorted(Peers.ORDER)
-                            .toList())
-                    .addAllEntryPoints(inventory.entryPoints(now).stream()
-                            .filter(selection::has)
-                            .toList());
+            now = refresh();
+            edges = map.edges(selection);
+            workloads = timers.workloads(selection);
+            response.setAsOf(Times.proto(now)).addAllGaps(allGaps(now));
         }
-        edges.sort(NetworkMap.ORDER);
-        return response.addAllEdges(edges).build();
+        edges.sort(EDGE_ORDER);
+        workloads.sort(Peers.ORDER);
+        inventory.entryPoints(now).stream().filter(selection::has).forEach(response::addEntryPoints);
+        return response.addAllEdges(edges).addAllWorkloads(workloads).build();
     }
 
     public GetIdlenessResponse getIdleness(GetIdlenessRequest request) {
         Duration window = Checks.window(request.hasIdleAfter(), request.getIdleAfter());
-        List<Verdict> verdicts;
+        Map<Peer, Idleness> answers = new HashMap<>();
         synchronized (this) {
-            verdicts = timers.judge(new Selection(request.getFilter())::has, window, refresh());
+            Instant now = refresh();
+            for (Peer workload : timers.refresh(new Selection(request.getFilter()), now)) {
+                if (timers.judge(workload, window, now) instanceof Verdict verdict) {
+                    answers.put(workload, timers.explain(verdict));
+                }
+            }
         }
-        verdicts.sort(Comparator.comparing(Verdict::workload, Peers.ORDER));
         return GetIdlenessResponse.newBuilder()
-                .addAllWorkloads(verdicts.stream().map(Verdict::idleness).toList())
+                .addAllWorkloads(answers.entrySet().stream()
+                        .sorted(Map.Entry.comparingByKey(Peers.ORDER))
+                        .map(Map.Entry::getValue)
+                        .toList())
                 .build();
     }
 
@@ -253,7 +289,7 @@ public final class Controller {
         if (subscriptions.size() >= MAX_CONSUMERS) {
             throw new Refusal(Refusal.Reason.TOO_MUCH, "a controller serves at most " + MAX_CONSUMERS + " watches");
         }
-        Subscription subscription = new Subscription(new Selection(request.getFilter()), window, wake);
+        Subscription subscription = new Subscription(new Selection(request.getFilter()), window, timers, wake);
         subscriptions.add(subscription);
         return new Watch(subscription);
     }
@@ -265,20 +301,21 @@ public final class Controller {
             this.subscription = subscription;
         }
 
-        /** The next message, or null if there is none yet. */
+        /** The next message, or null if there is none yet. For one thread at a time. */
         public @Nullable WatchResponse poll() {
+            Subscription.Snapshot snapshot;
             synchronized (Controller.this) {
-                if (subscription.needsSnapshot()) {
-                    Instant now = refresh();
-                    Selection selection = subscription.selection;
-                    List<Edge> edges = map.edges(selection::has);
-                    edges.sort(NetworkMap.ORDER);
-                    List<Verdict> verdicts = timers.judge(selection::has, subscription.window, now);
-                    verdicts.sort(Comparator.comparing(Verdict::workload, Peers.ORDER));
-                    subscription.snapshot(edges, verdicts, allGaps(now), now);
+                if (!subscription.needsSnapshot()) {
+                    return subscription.poll(clock.instant());
                 }
-                return subscription.poll();
+                Instant now = refresh();
+                List<Peer> workloads = timers.refresh(subscription.selection, now);
+                snapshot = new Subscription.Snapshot(
+                        map.rows(subscription.selection), map.serial(), workloads, allGaps(now), now);
+                subscription.begin(snapshot);
             }
+            snapshot.sort();
+            return poll();
         }
 
         @Override
@@ -293,15 +330,27 @@ public final class Controller {
         gaps.extend(kind, 1, clock.instant(), detail);
     }
 
-    /** Moves what has changed on top of {@code unsaved}. */
-    synchronized void takeChanges(Changes unsaved) {
-        changes.moveTo(unsaved);
-        unsaved.lookedAt = timers.lookedAt();
+    public synchronized Stats stats() {
+        Instant now = clock.instant();
+        return new Stats(
+                map.edgeCount(),
+                map.size(),
+                settings.maxHalves,
+                timers.workloads().size(),
+                reporters.all().size(),
+                (int) reporters.all().stream().filter(each -> each.isFresh(now)).count(),
+                subscriptions.size());
     }
 
-    /** Lets agents know that they may drop what these changes hold. */
-    synchronized void stored(Changes saved) {
-        saved.agents.all().values().stream().flatMap(Optional::stream).forEach(row -> {
+    /** Sets aside for the store all that it has not written yet. */
+    synchronized Changes takeChanges() {
+        changes.take(timers.lookedAt());
+        return changes;
+    }
+
+    /** Lets agents know that they may drop what was taken. */
+    synchronized void stored() {
+        changes.agents.taken().values().stream().flatMap(Optional::stream).forEach(row -> {
             if (reporters.find(row.node()) instanceof Reporter reporter) {
                 reporter.stored(row);
             }

@@ -4,6 +4,7 @@ import dev.ebb.v1.Edge;
 import dev.ebb.v1.Peer;
 import dev.ebb.v1.Protocol;
 import dev.ebb.v1.Via;
+import dev.ebb.wire.Peers;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -23,6 +24,10 @@ record Half(
         List<Candidate> candidates) {
 
     record Candidate(Peer workload, int port) {}
+
+    boolean hasAddress() {
+        return Peers.is(client, "Address") || Peers.is(server, "Address");
+    }
 
     Half between(Peer otherClient, Peer otherServer, int otherPort) {
         return new Half(serverSide, otherClient, otherServer, otherPort, protocol, edgeClass, via, candidates);

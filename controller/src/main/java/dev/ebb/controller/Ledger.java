@@ -8,25 +8,40 @@ import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** The totals that one run of an agent last gave for each edge. Only the difference is posted, so a repeat adds nothing. */
 final class Ledger {
     /** A time is worked out from an age anew in each report, and so wobbles with the network's delay. */
     private static final Duration WOBBLE = Duration.ofSeconds(1);
 
-    private static final class Entry {
-        final Postings.Holding holding = new Postings.Holding();
-        Counts totals = Counts.ZERO;
-        Instant last = Instant.MIN;
-        boolean mentioned;
+    /** One of the agent's edges. Its span is the one moment at which it was last seen. */
+    static final class Entry extends Stored {
+        final String node;
+
+        /** Where its open connections show. */
+        @Nullable
+        Tally holder;
+
+        /** Its latest posting, while that may be corrected. */
+        Backlog.@Nullable Posting latest;
+
+        private @Nullable Call call;
+        private boolean mentioned;
+
+        Entry(String node, long id) {
+            super(id);
+            this.node = node;
+        }
     }
 
     private final String node;
     private final Postings postings;
-    private final Changes changes;
+    private final Sheet<Entry> changes;
     private final Map<Long, Entry> entries = new HashMap<>();
+    private int mentioned;
 
-    Ledger(String node, Postings postings, Changes changes) {
+    Ledger(String node, Postings postings, Sheet<Entry> changes) {
         this.node = node;
         this.postings = postings;
         this.changes = changes;
@@ -36,68 +51,88 @@ final class Ledger {
         return entries.size();
     }
 
+    /** How many edges the agent is known to hold still. */
+    int mentioned() {
+        return mentioned;
+    }
+
+    private Entry entry(long id) {
+        return entries.computeIfAbsent(id, _ -> new Entry(node, id));
+    }
+
     void restore(Saved.LedgerRow row) {
-        Entry entry = entries.computeIfAbsent(row.key().edge(), _ -> new Entry());
-        entry.totals = row.totals();
-        entry.last = row.last();
+        Entry entry = entry(row.edge());
+        entry.set(row.totals());
+        entry.set(new Span(row.last(), row.last()));
+        entry.hasRow = true;
     }
 
     void apply(EdgeReport report, Call call, Instant now) {
-        Entry entry = entries.computeIfAbsent(report.getId(), _ -> new Entry());
-        entry.mentioned = true;
+        Entry entry = entry(report.getId());
+        if (!entry.mentioned) {
+            entry.mentioned = true;
+            mentioned++;
+        }
         Counts totals = new Counts(
-                report.getConnections(), report.getFailed(), 0, report.getBytesToServer(), report.getBytesToClient());
-        Counts change = totals.minus(entry.totals);
+                report.getConnections(),
+                report.getFailed(),
+                entry.open(),
+                report.getBytesToServer(),
+                report.getBytesToClient());
+        Counts change = totals.minus(entry.counts());
         if (change.anyNegative()) {
             return; // older than what is held
         }
         // Counted back from its arrival, a time can only err towards the present, and so never towards idle.
         Instant last = report.hasLastSeenAge() ? now.minus(Times.duration(report.getLastSeenAge())) : Instant.MIN;
-        boolean active = !change.equals(Counts.ZERO) || last.isAfter(entry.last.plus(WOBBLE));
+        Instant held = Nanos.time(entry.lastNanos());
+        boolean known = !held.equals(Instant.MIN);
+        boolean active = !change.equals(Counts.ZERO) || last.isAfter(held.plus(WOBBLE));
         Span seen = Span.NEVER;
         if (active) {
             if (report.hasLastSeenAge()) {
-                boolean known = !entry.last.equals(Instant.MIN);
                 seen = new Span(known ? last : now.minus(Times.duration(report.getFirstSeenAge())), last);
             }
-            entry.totals = totals;
-            entry.last = Times.later(entry.last, last);
-            Saved.LedgerKey key = new Saved.LedgerKey(node, report.getId());
-            changes.ledger.put(key, new Saved.LedgerRow(key, totals, entry.last));
-        } else if (!entry.last.equals(Instant.MIN)) {
-            seen = new Span(entry.last, entry.last);
+            held = Times.later(held, last);
+            entry.set(totals);
+            entry.set(new Span(held, held));
+            changes.put(entry);
+        } else if (known) {
+            seen = new Span(held, held);
         }
-        if (active || (report.getOpen() > 0 && entry.holding.open == 0)) {
-            postings.post(call, change, seen, entry.holding, report.getOpen(), now);
+        if (active || (report.getOpen() > 0 && entry.open() == 0)) {
+            // Every report spells its names out again. Its postings outlive it, and share one copy.
+            if (entry.call == null || !call.equals(entry.call)) {
+                entry.call = call.interned();
+            }
+            postings.post(entry, entry.call, change, seen, report.getOpen(), now);
         } else {
-            postings.hold(entry.holding, report.getOpen());
+            postings.hold(entry, report.getOpen());
         }
     }
 
     void forget(long id) {
         if (entries.remove(id) instanceof Entry entry) {
-            postings.hold(entry.holding, 0);
-            changes.ledger.remove(new Saved.LedgerKey(node, id));
+            mentioned -= entry.mentioned ? 1 : 0;
+            postings.hold(entry, 0);
+            changes.remove(entry);
         }
     }
 
     /** A new stream starts with the agent's whole state. */
     void beginFullState() {
         entries.values().forEach(entry -> entry.mentioned = false);
+        mentioned = 0;
     }
 
     /** What that state left out, the agent dropped while it was away. */
     void endFullState() {
-        entries.entrySet().stream()
-                .filter(entry -> !entry.getValue().mentioned)
-                .map(Map.Entry::getKey)
-                .toList()
-                .forEach(this::forget);
+        entries.values().stream().filter(entry -> !entry.mentioned).toList().forEach(entry -> forget(entry.id));
     }
 
     /** Stops showing the open connections of an agent that can no longer confirm them. */
     void releaseOpen() {
-        entries.values().forEach(entry -> postings.hold(entry.holding, 0));
+        entries.values().forEach(entry -> postings.hold(entry, 0));
     }
 
     void clear() {

@@ -39,11 +39,18 @@ final class Naming {
                 call.protocol(),
                 edgeClass,
                 edgeClass == Edge.Class.PROBE ? null : call.via() != null ? call.via() : server.via(),
-                server.candidates().stream()
-                        .map(candidate -> new Half.Candidate(candidate.peer(), candidate.port()))
-                        .sorted(Comparator.comparing(Half.Candidate::workload, Peers.ORDER)
-                                .thenComparingInt(Half.Candidate::port))
-                        .toList());
+                candidates(server));
+    }
+
+    private static List<Half.Candidate> candidates(Target server) {
+        if (server.candidates().isEmpty()) {
+            return List.of();
+        }
+        return server.candidates().stream()
+                .map(candidate -> new Half.Candidate(candidate.peer(), candidate.port()))
+                .sorted(Comparator.comparing(Half.Candidate::workload, Peers.ORDER)
+                        .thenComparingInt(Half.Candidate::port))
+                .toList();
     }
 
     // If the agent knows the pod's UID and the watch does not yet, the address's last holder is surely the wrong pod.

@@ -1,11 +1,12 @@
 package dev.ebb.controller;
 
+import com.google.common.collect.Interner;
+import com.google.common.collect.Interners;
 import dev.ebb.v1.Edge;
 import dev.ebb.v1.Peer;
-import dev.ebb.v1.WatchResponse;
+import dev.ebb.v1.Via;
 import dev.ebb.wire.Counts;
 import dev.ebb.wire.Peers;
-import dev.ebb.wire.Times;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -15,225 +16,280 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Consumer;
+import java.util.function.BiConsumer;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** The tallies by server, and the edges last made of them. Only servers whose tallies changed are joined again. */
+/** The tallies, as a graph of peers and links. What it shows is as of the last {@link #publish}. */
 final class NetworkMap {
-    static final Comparator<Edge> ORDER = Comparator.comparing(Edge::getClient, Peers.ORDER)
-            .thenComparing(Edge::getServer, Peers.ORDER)
-            .thenComparingInt(Edge::getPort)
-            .thenComparing(Edge::getProtocol)
-            .thenComparing(Edge::getClass_);
-
     /** Someone who has used a workload, and when last. */
     record Use(Peer client, Instant last) {}
 
-    private static final class Server {
-        final Map<Half, Tally> own = new HashMap<>(4);
-        final Set<Tally> shared = new HashSet<>(0);
-        Map<Join.Key, Edge> edges = Map.of();
-        Set<Peer> clientsSeen = Set.of();
-        List<Use> uses = List.of();
+    interface UseVisitor {
+        void visit(Peer client, Peer server, Instant last);
     }
 
-    private final Changes changes;
-    private final Duration nameWait;
-    private final Map<Peer, Server> servers = new HashMap<>();
-    private Set<Peer> stale = new HashSet<>();
+    /**
+     * Hears of traffic as it is posted, from each side that saw it. If it is later found to be another peer's, it is
+     * told again under its new name. It is called tens of thousands of times a second, under the controller's lock.
+     */
+    interface Listener {
+        void posted(Half half, Counts change, Instant last);
+    }
+
+    private static final Interner<Via> VIAS = Interners.newWeakInterner();
+
+    private final Sheet<Tally> changes;
+    private final Edges edges;
+    private final Map<Half, Tally> tallies = new HashMap<>();
+    private final Map<Peer, Vertex> vertices = new HashMap<>();
+    private final List<Listener> listeners = new ArrayList<>();
     private long lastId;
-    private int size;
+    private int addressHalves;
 
-    /** A new edge with a bare address is held back for {@code nameWait}, in case the watch names it. */
-    NetworkMap(Changes changes, Duration nameWait) {
+    NetworkMap(Sheet<Tally> changes, Duration nameWait, BiConsumer<Edges.Change, Row> events) {
         this.changes = changes;
-        this.nameWait = nameWait;
+        this.edges = new Edges(nameWait, this::isAnswered, events);
     }
 
+    void listen(Listener listener) {
+        listeners.add(listener);
+    }
+
+    /** How many halves it has. */
     int size() {
-        return size;
+        return tallies.size();
+    }
+
+    int addressHalves() {
+        return addressHalves;
+    }
+
+    int edgeCount() {
+        return edges.size();
+    }
+
+    long serial() {
+        return edges.serial();
     }
 
     boolean has(Half half) {
-        return servers.get(half.server()) instanceof Server server && server.own.containsKey(half);
+        return tallies.containsKey(half);
     }
 
     Tally tally(Half half) {
-        return servers.get(half.server()) instanceof Server server && server.own.get(half) instanceof Tally known
-                ? known
-                : add(new Tally(lastId + 1, half));
+        return tallies.get(half) instanceof Tally known ? known : add(lastId + 1, half);
     }
 
     void restore(Saved.HalfRow row) {
-        Tally tally = add(new Tally(row.id(), row.half()));
-        tally.counts = row.counts();
-        tally.seen = tally.settled = row.seen();
+        Tally tally = add(row.id(), row.half());
+        tally.set(row.counts());
+        tally.set(row.seen());
+        tally.settle(row.seen());
+        tally.hasRow = true;
     }
 
-    private Tally add(Tally tally) {
-        lastId = Math.max(lastId, tally.id);
-        size++;
-        server(tally.half.server()).own.put(tally.half, tally);
-        tally.half
-                .candidates()
-                .forEach(candidate -> server(candidate.workload()).shared.add(tally));
+    private Tally add(long id, Half named) {
+        lastId = Math.max(lastId, id);
+        Link link = link(vertex(named.client()), named.server());
+        // All halves share one copy of each name.
+        Half half = new Half(
+                named.serverSide(),
+                link.client.peer,
+                link.server.peer,
+                named.port(),
+                named.protocol(),
+                named.edgeClass(),
+                named.via() instanceof Via via ? VIAS.intern(via) : null,
+                List.copyOf(named.candidates()));
+        Tally tally = new Tally(id, half, link);
+        tallies.put(half, tally);
+        addressHalves += half.hasAddress() ? 1 : 0;
+        link.own.add(tally);
+        candidates(tally).forEach(other -> other.shared.add(tally));
+        countServed(tally, 1);
         markStale(tally);
         return tally;
     }
 
-    private Server server(Peer peer) {
-        return servers.computeIfAbsent(peer, _ -> new Server());
+    private Vertex vertex(Peer peer) {
+        return vertices.computeIfAbsent(peer, Vertex::new);
     }
 
-    void post(Tally tally, Counts change, Span seen) {
-        tally.counts = tally.counts.plus(change);
-        tally.seen = tally.seen.and(seen);
+    private Link link(Vertex client, Peer to) {
+        Vertex server = vertex(to);
+        return server.inbound.computeIfAbsent(client, _ -> {
+            Link link = new Link(client, server);
+            client.outbound.add(link);
+            return link;
+        });
+    }
+
+    /** The links from the tally's client to each backend of the Service that it called, if that has several. */
+    private List<Link> candidates(Tally tally) {
+        List<Half.Candidate> candidates = tally.half.candidates();
+        return candidates.isEmpty()
+                ? List.of()
+                : candidates.stream()
+                        .map(candidate -> link(tally.link.client, candidate.workload()))
+                        .distinct()
+                        .toList();
+    }
+
+    private boolean isAnswered(Tally tally) {
+        return candidates(tally).stream().anyMatch(link -> link.served > 0);
+    }
+
+    private void countServed(Tally tally, int change) {
+        if (tally.half.serverSide()) {
+            tally.link.served += change;
+            tally.link.shared.forEach(call -> edges.markStale(call.link));
+        }
+    }
+
+    private void markStale(Tally tally) {
+        edges.markStale(tally.link);
+        candidates(tally).forEach(edges::markStale);
+    }
+
+    /** Adds traffic to a tally. */
+    void post(Tally tally, Figures traffic) {
+        tally.add(traffic.counts());
+        tally.see(traffic);
         changed(tally);
+        if (traffic.wasSeen()) {
+            for (Listener listener : listeners) {
+                listener.posted(tally.half, traffic.counts(), Nanos.time(traffic.lastNanos()));
+            }
+        }
     }
 
     /** Notes that a tally has changed, and drops it if nothing is left of it. */
     void changed(Tally tally) {
-        if (tally.provisional == 0 && !tally.seen.happened() && tally.counts.equals(Counts.ZERO)) {
-            remove(tally);
+        if (tally.provisional == 0 && tally.isEmpty()) {
+            remove(List.of(tally));
         } else {
-            changes.halves.put(tally.id, new Saved.HalfRow(tally.id, tally.half, tally.counts.withOpen(0), tally.seen));
+            changes.put(tally);
             markStale(tally);
         }
     }
 
-    private void remove(Tally tally) {
-        if (server(tally.half.server()).own.remove(tally.half, tally)) {
-            size--;
-            tally.half
-                    .candidates()
-                    .forEach(candidate -> server(candidate.workload()).shared.remove(tally));
-            changes.halves.remove(tally.id);
+    // Together, as one link may have 65,535 ports.
+    private void remove(List<Tally> doomed) {
+        Set<Link> links = new HashSet<>();
+        for (Tally tally : doomed) {
+            if (tallies.remove(tally.half, tally)) {
+                changes.remove(tally);
+                addressHalves -= tally.half.hasAddress() ? 1 : 0;
+                countServed(tally, -1);
+                links.add(tally.link);
+                links.addAll(candidates(tally));
+            }
         }
-        markStale(tally);
-    }
-
-    private void markStale(Tally tally) {
-        stale.add(tally.half.server());
-        tally.half.candidates().forEach(candidate -> stale.add(candidate.workload()));
+        for (Link link : links) {
+            link.own.removeIf(tally -> tally.removed);
+            link.shared.removeIf(tally -> tally.removed);
+            edges.markStale(link);
+        }
     }
 
     /** Drops the edges that were last seen before a time, and have nothing open. */
     void expire(Instant cutoff) {
-        List<Tally> expired = new ArrayList<>();
-        for (Server server : servers.values()) {
-            for (Tally tally : server.own.values()) {
-                if (tally.seen.last().isBefore(cutoff) && tally.isAtRest()) {
-                    expired.add(tally);
-                }
-            }
-        }
-        expired.forEach(this::remove);
+        long nanos = Nanos.of(cutoff);
+        remove(tallies.values().stream()
+                .filter(tally -> tally.lastNanos() < nanos && tally.isAtRest())
+                .toList());
     }
 
     /**
-     * Drops the oldest edges until at most {@code goal} halves are left, and says how many went. The last use of a
-     * workload that exists is never among them.
+     * Drops up to {@code count} of the oldest halves, and says how many went. The last use of a workload that exists is
+     * never among them.
      */
-    int shrink(int goal, Set<Peer> workloads) {
-        List<Tally> spare = new ArrayList<>();
-        servers.forEach((peer, server) -> {
-            Instant lastUse =
-                    workloads.contains(peer) && !server.uses.isEmpty() ? server.uses.getFirst().last : Instant.MAX;
-            for (Tally tally : server.own.values()) {
-                if (tally.seen.last().isBefore(lastUse) && tally.isAtRest() && !tally.isFailedCallToSeveral()) {
-                    spare.add(tally);
-                }
-            }
-        });
-        spare.sort(Comparator.comparing(tally -> tally.seen.last()));
-        List<Tally> oldest = spare.subList(0, Math.clamp(size - goal, 0, spare.size()));
-        oldest.forEach(this::remove);
+    int dropOldest(int count, Predicate<Half> among, Set<Peer> workloads) {
+        List<Tally> oldest = tallies.values().stream()
+                .filter(tally -> among.test(tally.half))
+                .filter(tally -> tally.isAtRest() && !tally.isFailedCallToSeveral() && !isLastUse(tally, workloads))
+                .sorted(Comparator.comparingLong(Tally::lastNanos))
+                .limit(count)
+                .toList();
+        remove(oldest);
         return oldest.size();
     }
 
+    private static boolean isLastUse(Tally tally, Set<Peer> workloads) {
+        Vertex server = tally.link.server;
+        return tally.half.edgeClass() == Edge.Class.USE
+                && tally.wasSeen()
+                && tally.lastNanos() == server.lastUse
+                && workloads.contains(server.peer);
+    }
+
     /** Brings the edges up to date, and tells of each that differs. */
-    void publish(Instant now, Consumer<WatchResponse.Builder> events) {
-        Set<Peer> batch = stale;
-        stale = new HashSet<>();
-        for (Peer peer : List.copyOf(batch)) {
-            Server server = server(peer);
-            Set<Peer> seen = new HashSet<>();
-            server.own.keySet().stream().filter(Half::serverSide).forEach(half -> seen.add(half.client()));
-            if (!seen.equals(server.clientsSeen)) {
-                server.clientsSeen = Set.copyOf(seen);
-                server.shared.forEach(tally -> batch.add(tally.half.server()));
+    void publish(Instant now) {
+        for (Link link : edges.publish(now)) {
+            if (link.own.isEmpty() && link.shared.isEmpty()) {
+                link.server.inbound.remove(link.client);
+                link.client.outbound.remove(link);
+                dropIfBare(link.client);
+                dropIfBare(link.server);
             }
         }
-        batch.forEach(peer -> publish(peer, server(peer), now, events));
     }
 
-    private void publish(Peer peer, Server server, Instant now, Consumer<WatchResponse.Builder> events) {
-        Map<Join.Key, Edge> before = server.edges;
-        Map<Join.Key, Edge> after = Join.edges(peer, server.own.values(), server.shared, this::answered);
-        if (after.entrySet().removeIf(edge -> !before.containsKey(edge.getKey()) && awaitsName(edge.getValue(), now))) {
-            stale.add(peer);
-        }
-        before.forEach((key, edge) -> {
-            if (!after.containsKey(key)) {
-                events.accept(WatchResponse.newBuilder().setEdgeRemoved(edge));
-            }
-        });
-        after.forEach((key, edge) -> {
-            if (!before.containsKey(key)) {
-                events.accept(WatchResponse.newBuilder().setEdgeNew(edge));
-            } else if (!edge.equals(before.get(key))) {
-                events.accept(WatchResponse.newBuilder().setEdgeUpdated(edge));
-            }
-        });
-        server.edges = after;
-        server.uses = Peers.isWorkload(peer) ? uses(peer, server) : List.of();
-        if (server.own.isEmpty() && server.shared.isEmpty()) {
-            servers.remove(peer);
+    private void dropIfBare(Vertex vertex) {
+        if (vertex.inbound.isEmpty() && vertex.outbound.isEmpty()) {
+            vertices.remove(vertex.peer);
         }
     }
 
-    private boolean answered(Half half) {
-        return half.candidates().stream()
-                .anyMatch(candidate -> servers.get(candidate.workload()) instanceof Server backend
-                        && backend.clientsSeen.contains(half.client()));
+    /** The rows with either end selected, in no order. */
+    List<Row> rows(Selection selection) {
+        List<Row> rows = new ArrayList<>();
+        for (Vertex vertex : vertices.values()) {
+            if (selection.has(vertex.peer)) {
+                vertex.inbound.values().forEach(link -> rows.addAll(link.rows));
+                if (!selection.hasAll()) {
+                    vertex.outbound.stream()
+                            .filter(link -> !selection.has(link.server.peer))
+                            .forEach(link -> rows.addAll(link.rows));
+                }
+            }
+        }
+        rows.removeIf(row -> !row.isShown());
+        return rows;
     }
 
-    private boolean awaitsName(Edge edge, Instant now) {
-        return (Peers.is(edge.getClient(), "Address") || Peers.is(edge.getServer(), "Address"))
-                && Times.instant(edge.getFirstSeen()).plus(nameWait).isAfter(now)
-                && !nameWait.isZero();
+    /** The edges with either end selected, in no order. */
+    List<Edge> edges(Selection selection) {
+        return rows(selection).stream().map(Row::edge).collect(Collectors.toCollection(ArrayList::new));
     }
 
-    // From the tallies, not the edges: what a join leaves out or holds back must still keep a workload awake.
-    // A Service's other backends are not used by a call that one of them answers, but a failed call was meant for any.
-    private static List<Use> uses(Peer peer, Server server) {
-        Map<Peer, Instant> last = new HashMap<>();
-        Stream.concat(server.own.values().stream(), server.shared.stream().filter(Tally::isFailedCallToSeveral))
-                .filter(tally -> tally.half.edgeClass() == Edge.Class.USE && tally.seen.happened())
-                .filter(tally -> !tally.half.client().equals(peer))
-                .forEach(tally -> last.merge(tally.half.client(), tally.seen.last(), Times::later));
-        return last.entrySet().stream()
-                .map(use -> new Use(use.getKey(), use.getValue()))
-                .sorted(Comparator.comparing(Use::last).reversed().thenComparing(Use::client, Peers.ORDER))
-                .limit(Verdict.MAX_CALLERS)
-                .toList();
-    }
-
-    /** The published edges, in no order. */
-    List<Edge> edges(Predicate<Edge> wanted) {
-        List<Edge> edges = new ArrayList<>();
-        servers.values()
-                .forEach(server -> server.edges.values().stream().filter(wanted).forEach(edges::add));
-        return edges;
+    /** Visits each pair of peers of which the one has used the other. */
+    void forEachUse(UseVisitor visitor) {
+        for (Vertex server : vertices.values()) {
+            for (Link link : server.inbound.values()) {
+                if (link.lastUse != Long.MIN_VALUE) {
+                    visitor.visit(link.client.peer, server.peer, Nanos.time(link.lastUse));
+                }
+            }
+        }
     }
 
     /** The latest users of a workload, other than itself, the latest first. */
     List<Use> uses(Peer workload) {
-        return servers.get(workload) instanceof Server server ? server.uses : List.of();
+        return vertices.get(workload) instanceof Vertex vertex ? vertex.uses() : List.of();
+    }
+
+    /** {@link Instant#MIN} if it was never used. */
+    Instant lastUsed(Peer workload) {
+        return vertices.get(workload) instanceof Vertex vertex ? Nanos.time(vertex.lastUse) : Instant.MIN;
     }
 
     Stream<Peer> calledWorkloads() {
-        return servers.keySet().stream().filter(Peers::isWorkload);
+        return vertices.values().stream()
+                .filter(vertex -> !vertex.inbound.isEmpty())
+                .map(vertex -> vertex.peer)
+                .filter(Peers::isWorkload);
     }
 }

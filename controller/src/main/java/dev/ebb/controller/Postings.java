@@ -1,5 +1,6 @@
 package dev.ebb.controller;
 
+import dev.ebb.controller.Backlog.Posting;
 import dev.ebb.inventory.Inventory;
 import dev.ebb.v1.Gap;
 import dev.ebb.v1.Peer;
@@ -7,127 +8,93 @@ import dev.ebb.wire.Counts;
 import dev.ebb.wire.Peers;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayDeque;
 import java.util.HashSet;
-import java.util.List;
-import java.util.Queue;
 import java.util.Set;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Posts traffic to the map at once, and corrects it later. A watch lags, so an address may still be unknown, or still
- * be its last holder's. Each posting is therefore named again a few times, as of its own time, and moved if that differs.
+ * be its last holder's. Whenever the inventory changes, the recent postings that this bears on are therefore named
+ * again, each as of its own time, and moved if that differs.
  */
 final class Postings {
-    /** Long enough for a report to arrive and be reviewed twice. */
+    /** How long a new edge waits for a bare address to get a name. */
     static final Duration NAME_WAIT = Duration.ofSeconds(3);
 
-    private static final List<Duration> FULL_REVIEWS = Stream.of(500, 1_500, 5_000, 15_000, 45_000, 90_000, 180_000)
-            .map(Duration::ofMillis)
-            .toList();
-
-    /** Between those, only unknown addresses are tried again, so that names catch up soon after the watch does. */
-    private static final List<Duration> REVIEWS = Stream.concat(
-                    FULL_REVIEWS.stream(),
-                    Stream.iterate(15, s -> s < 180, s -> s + 15).map(Duration::ofSeconds))
-            .distinct()
-            .sorted()
-            .toList();
-
-    /** Where one of an agent's edges shows its open connections. */
-    static final class Holding {
-        @Nullable
-        Tally tally;
-
-        @Nullable
-        Posting latest;
-
-        long open;
-    }
-
-    static final class Posting {
-        final Call call;
-        final Counts change;
-        final Span seen;
-        final Instant postedAt;
-        final Holding holding;
-        Tally tally;
-        long inventoryVersion;
-
-        Posting(Call call, Counts change, Span seen, Instant postedAt, Holding holding, Tally tally) {
-            this.call = call;
-            this.change = change;
-            this.seen = seen;
-            this.postedAt = postedAt;
-            this.holding = holding;
-            this.tally = tally;
-        }
-    }
+    /** A posting can be corrected for this long, unless too many come after it. */
+    private static final Duration PROVISIONAL = Duration.ofMinutes(3);
 
     private final Inventory inventory;
     private final Naming naming;
     private final NetworkMap map;
     private final Gaps gaps;
-    private final int maxHalves;
-    private final List<Queue<Posting>> stages =
-            REVIEWS.stream().<Queue<Posting>>map(_ -> new ArrayDeque<>()).toList();
+    private final Controller.Settings settings;
+    private final Backlog backlog;
+    private long reviewedVersion;
 
-    Postings(Inventory inventory, Naming naming, NetworkMap map, Gaps gaps, int maxHalves) {
+    Postings(Inventory inventory, Naming naming, NetworkMap map, Gaps gaps, Controller.Settings settings) {
         this.inventory = inventory;
         this.naming = naming;
         this.map = map;
         this.gaps = gaps;
-        this.maxHalves = maxHalves;
+        this.settings = settings;
+        backlog = new Backlog(Math.max(settings.maxHalves() / 4 * 3, 1_000));
     }
 
     /** Adds a change, which has no {@code open} in it, and moves the edge's open connections to where that went. */
-    void post(Call call, Counts change, Span seen, Holding holding, long open, Instant now) {
-        long version = inventory.version();
-        Tally tally = tally(call, seen, now, now);
-        if (inventory.isLive()) {
-            Posting posting = new Posting(call, change, seen, now, holding, tally);
-            posting.inventoryVersion = version;
-            tally.provisional++;
-            holding.latest = posting;
-            stages.getFirst().add(posting);
-        } else {
-            tally.settled = tally.settled.and(seen);
+    void post(Ledger.Entry entry, Call call, Counts change, Span seen, long open, Instant now) {
+        if (backlog.isFull()) {
+            settleOldest();
         }
-        map.post(tally, change, seen);
-        hold(holding, map.tally(tally.half), open);
+        Tally tally = tally(call, seen, now, now);
+        Posting posting = backlog.add(entry, call, tally);
+        posting.set(change);
+        posting.set(seen);
+        posting.postedNanos = Nanos.of(now);
+        entry.latest = posting;
+        tally.provisional++;
+        map.post(tally, posting);
+        hold(entry, tally, open);
+        if (!inventory.isLive()) {
+            settleOldest();
+        }
     }
 
     /** Sets the number of an edge's open connections, where they stand. */
-    void hold(Holding holding, long open) {
-        if (holding.tally != null && holding.open != open) {
-            hold(holding, holding.tally, open);
+    void hold(Ledger.Entry entry, long open) {
+        if (entry.holder instanceof Tally tally) {
+            hold(entry, tally, open);
         }
     }
 
-    private void hold(Holding holding, Tally tally, long open) {
-        Tally before = holding.open == 0 ? null : holding.tally;
-        map.post(tally, Counts.ZERO.withOpen(open), Span.NEVER);
-        if (before != null) {
-            map.post(before, Counts.ZERO.withOpen(-holding.open), Span.NEVER);
+    private void hold(Ledger.Entry entry, Tally tally, long open) {
+        long held = entry.open();
+        Tally before = entry.holder;
+        if (open == held && (open == 0 || tally.equals(before))) {
+            return;
         }
-        holding.tally = open == 0 ? null : tally;
-        holding.open = open;
+        tally.add(Counts.ZERO.withOpen(open));
+        if (before != null) {
+            before.add(Counts.ZERO.withOpen(-held));
+            map.changed(before);
+        }
+        if (open != 0) {
+            map.changed(tally);
+        }
+        entry.holder = open == 0 ? null : tally;
+        entry.set(entry.counts().withOpen(open));
     }
 
     private Tally tally(Call call, Span seen, Instant postedAt, Instant now) {
         Half half = naming.half(call, seen.happened() ? seen.last() : postedAt);
-        if (map.size() >= maxHalves && !map.has(half)) {
+        boolean full = map.size() >= settings.maxHalves() || map.addressHalves() >= settings.maxAddressHalves();
+        if (full && half.hasAddress() && !map.has(half)) {
             Peer server = fold(half.server());
-            Half folded = half.between(fold(half.client()), server, server.equals(Peers.FOLDED) ? 0 : half.port());
-            if (!folded.equals(half)) {
-                gaps.extend(
-                        Gap.Kind.FOLDED,
-                        1,
-                        now,
-                        "the controller's map is full, so new addresses are folded together: name their ranges with --range, or shorten --retention");
-                half = folded;
-            }
+            half = half.between(fold(half.client()), server, server.equals(Peers.FOLDED) ? 0 : half.port());
+            gaps.extend(
+                    Gap.Kind.FOLDED,
+                    1,
+                    now,
+                    "the controller's map is full, so new addresses are folded together: name their ranges with --range, or shorten --retention");
         }
         return map.tally(half);
     }
@@ -137,74 +104,54 @@ final class Postings {
     }
 
     void review(Instant now) {
-        Set<Tally> reduced = new HashSet<>();
-        // With too many waiting, the oldest get their last review early.
-        int excess = stages.stream().mapToInt(Queue::size).sum() - Math.max(maxHalves / 2, 1_000);
-        for (int stage = stages.size() - 1; stage >= 0; stage--) {
-            Queue<Posting> queue = stages.get(stage);
-            Instant due = now.minus(REVIEWS.get(stage));
-            boolean full = FULL_REVIEWS.contains(REVIEWS.get(stage));
-            while (!queue.isEmpty() && (excess > 0 || !queue.element().postedAt.isAfter(due))) {
-                Posting posting = queue.remove();
-                Half half = posting.tally.half;
-                if (full || excess > 0 || Peers.is(half.client(), "Address") || Peers.is(half.server(), "Address")) {
-                    rename(posting, reduced, now);
-                }
-                if (excess > 0 || stage == stages.size() - 1) {
-                    excess--;
-                    settle(posting);
-                } else {
-                    stages.get(stage + 1).add(posting);
-                }
+        long version = inventory.version();
+        if (version != reviewedVersion && inventory.isLive()) {
+            Set<Tally> reduced = new HashSet<>();
+            backlog.forEachMarked(inventory.changedSince(reviewedVersion), posting -> rename(posting, reduced, now));
+            reviewedVersion = version;
+            if (!reduced.isEmpty()) {
+                retime(reduced);
             }
         }
-        if (!reduced.isEmpty()) {
-            retime(reduced);
+        long due = Nanos.of(now.minus(PROVISIONAL));
+        while (!backlog.isEmpty() && backlog.oldest().postedNanos <= due) {
+            settleOldest();
         }
     }
 
     private void rename(Posting posting, Set<Tally> reduced, Instant now) {
-        long version = inventory.version();
-        if (version == posting.inventoryVersion) {
-            return;
-        }
-        posting.inventoryVersion = version;
         Tally from = posting.tally;
-        Tally to = tally(posting.call, posting.seen, posting.postedAt, now);
+        Tally to = tally(posting.call, posting.seen(), Nanos.time(posting.postedNanos), now);
         if (to.equals(from)) {
             return;
         }
         to.provisional++;
-        map.post(to, posting.change, posting.seen);
-        if (posting.equals(posting.holding.latest)) {
-            hold(posting.holding, to, posting.holding.open);
+        map.post(to, posting);
+        if (posting.equals(posting.entry.latest)) {
+            hold(posting.entry, to, posting.entry.open());
         }
         posting.tally = to;
-        from.counts = from.counts.minus(posting.change);
+        from.set(from.counts().minus(posting.counts()));
         from.provisional--;
         reduced.add(from);
     }
 
-    private void settle(Posting posting) {
-        posting.tally.settled = posting.tally.settled.and(posting.seen);
-        if (--posting.tally.provisional == 0 && !posting.tally.seen.happened()) {
+    private void settleOldest() {
+        Posting posting = backlog.oldest();
+        backlog.removeOldest();
+        posting.tally.settle(posting.seen());
+        if (--posting.tally.provisional == 0 && !posting.tally.wasSeen()) {
             map.changed(posting.tally);
         }
-        if (posting.equals(posting.holding.latest)) {
-            posting.holding.latest = null;
+        if (posting.equals(posting.entry.latest)) {
+            posting.entry.latest = null;
         }
     }
 
     // A time can't be subtracted, so work it out again from what is left.
     private void retime(Set<Tally> reduced) {
-        reduced.forEach(tally -> tally.seen = tally.settled);
-        for (Queue<Posting> queue : stages) {
-            for (Posting posting : queue) {
-                if (reduced.contains(posting.tally)) {
-                    posting.tally.seen = posting.tally.seen.and(posting.seen);
-                }
-            }
-        }
+        reduced.forEach(tally -> tally.set(tally.settled()));
+        backlog.forEachPostedTo(reduced, posting -> posting.tally.see(posting));
         reduced.forEach(map::changed);
     }
 }

@@ -9,7 +9,11 @@ import dev.ebb.wire.Times;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
 /** What the controller knows of one node's agent: its run, its ledger, and the time and the pods that it vouches for. */
@@ -37,7 +41,7 @@ final class Reporter {
     private String coveredBy = "";
     private Instant trustedFrom = Instant.MIN;
     private Instant heardAt;
-    private List<VouchedPod> pods = List.of();
+    private Map<String, VouchedPod> pods = Map.of();
 
     private @Nullable Object stream;
     private boolean inFullState;
@@ -45,7 +49,7 @@ final class Reporter {
 
     Reporter(String node, Postings postings, Gaps gaps, Changes changes, Instant now) {
         this.node = node;
-        this.ledger = new Ledger(node, postings, changes);
+        this.ledger = new Ledger(node, postings, changes.ledger);
         this.gaps = gaps;
         this.changes = changes;
         this.heardAt = now;
@@ -62,9 +66,13 @@ final class Reporter {
     }
 
     void restore(Saved.PodsRow row) {
-        pods = row.pods().getPodsList().stream()
-                .map(pod -> new VouchedPod(pod, null))
-                .toList();
+        pods = byUid(row.pods(), _ -> null);
+    }
+
+    private static Map<String, VouchedPod> byUid(Heartbeat.Pods pods, Function<PodReport, @Nullable Instant> ready) {
+        Map<String, VouchedPod> byUid = HashMap.newHashMap(pods.getPodsCount());
+        pods.getPodsList().forEach(pod -> byUid.put(pod.getUid(), new VouchedPod(pod, ready.apply(pod))));
+        return byUid;
     }
 
     /** Makes {@code newStream} the one that speaks for the node. */
@@ -120,12 +128,19 @@ final class Reporter {
         }
     }
 
-    void accept(Object from, ReportRequest report, List<Call> calls, Instant now) {
+    void accept(Object from, ReportRequest report, List<Call> calls, IntPredicate hasRoomFor, Instant now) {
         if (!from.equals(stream)) {
             throw new Refusal(Refusal.Reason.STREAM_REPLACED, "a later stream reports for node " + node);
         }
-        if (ledger.size() - report.getForgottenEdgesCount() > MAX_EDGES) {
+        int edges = ledger.mentioned() - report.getForgottenEdgesCount();
+        if (edges > MAX_EDGES) {
             throw new Refusal(Refusal.Reason.TOO_MUCH, "a node has at most " + MAX_EDGES + " edges");
+        }
+        if (!hasRoomFor.test(edges)) {
+            throw new Refusal(
+                    Refusal.Reason.TOO_MUCH,
+                    "the controller has no room for the " + edges + " edges of node " + node
+                            + ": raise the controller's memory limit, or lower the agents' --max-edges");
         }
         heardAt = now;
         report.getForgottenEdgesList().forEach(ledger::forget);
@@ -169,17 +184,15 @@ final class Reporter {
         revision = Math.max(revision, heartbeat.getRevision());
         if (heartbeat.hasPods()) {
             changes.pods.put(node, new Saved.PodsRow(node, heartbeat.getPods()));
-            pods = heartbeat.getPods().getPodsList().stream()
-                    .map(pod -> new VouchedPod(
-                            pod, pod.hasReadyAge() ? now.minus(Times.duration(pod.getReadyAge())) : null))
-                    .toList();
+            pods = byUid(
+                    heartbeat.getPods(),
+                    pod -> pod.hasReadyAge() ? now.minus(Times.duration(pod.getReadyAge())) : null);
         }
         save();
     }
 
     // The start is counted back from the heartbeat's arrival, and the end from the earliest time at which it can have
-    // been
-    // made. However long it took to arrive, coverage can only look shorter than it was.
+    // been made. However long it took to arrive, coverage can only look shorter than it was.
     private void cover(Heartbeat heartbeat, Instant now) {
         Instant made = Times.instant(heartbeat.getEcho()).plus(Times.duration(heartbeat.getEchoAge()));
         Instant from = now.minus(Times.duration(heartbeat.getCoveredFromAge()));
@@ -224,7 +237,8 @@ final class Reporter {
         return heardAt;
     }
 
-    List<VouchedPod> pods() {
+    /** By UID. */
+    Map<String, VouchedPod> pods() {
         return pods;
     }
 }

@@ -50,6 +50,16 @@ final class Reporters {
         return byNode.get(node);
     }
 
+    /** How many edges all agents hold. */
+    int edges() {
+        return byNode.values().stream().mapToInt(each -> each.ledger.size()).sum();
+    }
+
+    /** Whether a node may hold so many edges. Once all have {@code limit}, those above an even share may not. */
+    boolean hasRoomFor(int edges, int limit) {
+        return edges <= limit / Math.max(byNode.size(), 1) || edges() <= limit;
+    }
+
     Collection<Reporter> all() {
         return byNode.values();
     }

@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The running pods of each workload, from the inventory and from the agents together. */
@@ -27,50 +28,73 @@ final class Roster {
 
     private record Vouch(String node, Reporter.VouchedPod pod, boolean fresh) {}
 
-    private Roster() {}
+    private final Inventory inventory;
+    private final Reporters reporters;
 
-    static Map<Peer, List<Member>> of(Inventory inventory, Reporters reporters, Instant now) {
-        boolean live = inventory.isLive();
+    /** With no cluster to ask, any agent speaks for any pod, also for one that no file lists. */
+    private final Map<Peer, List<Member>> outsideCluster = new HashMap<>();
+
+    Roster(Inventory inventory, Reporters reporters, Instant now) {
+        this.inventory = inventory;
+        this.reporters = reporters;
+        if (!inventory.isLive()) {
+            askAllAgents(now);
+        }
+    }
+
+    Set<Peer> workloads() {
+        Set<Peer> all = inventory.workloads();
+        all.addAll(outsideCluster.keySet());
+        return all;
+    }
+
+    List<Member> of(Peer workload) {
+        if (!inventory.isLive()) {
+            return outsideCluster.getOrDefault(workload, List.of());
+        }
+        List<Member> members = new ArrayList<>();
+        for (Pod pod : inventory.runningPods(workload)) {
+            // In a cluster an agent speaks for its own node's pods only.
+            Reporter agent = reporters.find(pod.node());
+            members.add(
+                    member(pod, pod.node(), agent == null ? null : agent.pods().get(pod.uid())));
+        }
+        return members;
+    }
+
+    private static Member member(Pod pod, String node, Reporter.@Nullable VouchedPod vouched) {
+        String unseen = vouched == null || !pod.unseenBecause().isEmpty()
+                ? pod.unseenBecause()
+                : vouched.report().getUnseenBecause();
+        return new Member(pod.name(), node, pod.life().from(), pod.readySince(), vouched != null, unseen);
+    }
+
+    private void askAllAgents(Instant now) {
         Map<String, Vouch> vouches = new HashMap<>();
         for (Reporter reporter : reporters.all()) {
-            for (Reporter.VouchedPod pod : reporter.pods()) {
-                // In a cluster an agent speaks for its own node's pods only.
-                String key = live
-                        ? reporter.node + " " + pod.report().getUid()
-                        : pod.report().getUid();
-                vouches.merge(key, new Vouch(reporter.node, pod, reporter.isFresh(now)), (a, b) -> a.fresh ? a : b);
-            }
+            reporter.pods()
+                    .forEach((uid, pod) -> vouches.merge(
+                            uid, new Vouch(reporter.node, pod, reporter.isFresh(now)), (a, b) -> a.fresh ? a : b));
         }
-
-        Map<Peer, List<Member>> roster = new HashMap<>();
-        inventory.workloads().forEach(workload -> roster.put(workload, new ArrayList<>(1)));
         for (Pod pod : inventory.runningPods()) {
-            Vouch vouch = vouches.remove(live ? pod.node() + " " + pod.uid() : pod.uid());
-            String unseen = vouch == null || !pod.unseenBecause().isEmpty()
-                    ? pod.unseenBecause()
-                    : vouch.pod.report().getUnseenBecause();
-            roster.computeIfAbsent(pod.workload(), _ -> new ArrayList<>(1))
-                    .add(new Member(
-                            pod.name(),
-                            vouch == null ? pod.node() : vouch.node,
-                            pod.life().from(),
-                            pod.readySince(),
-                            vouch != null,
-                            unseen));
+            Vouch vouch = vouches.remove(pod.uid());
+            add(pod.workload(), vouch == null ? member(pod, pod.node(), null) : member(pod, vouch.node, vouch.pod));
         }
-        if (!live) {
-            for (Vouch vouch : vouches.values()) {
-                PodReport pod = vouch.pod.report();
-                roster.computeIfAbsent(pod.getWorkload(), _ -> new ArrayList<>(1))
-                        .add(new Member(
-                                pod.getName(),
-                                vouch.node,
-                                Instant.MIN,
-                                vouch.pod.readySince(),
-                                true,
-                                pod.getUnseenBecause()));
-            }
+        for (Vouch vouch : vouches.values()) {
+            PodReport pod = vouch.pod.report();
+            add(
+                    pod.getWorkload(),
+                    new Member(
+                            pod.getName(),
+                            vouch.node,
+                            Instant.MIN,
+                            vouch.pod.readySince(),
+                            true,
+                            pod.getUnseenBecause()));
         }
-        return roster;
+    }
+
+    private void add(Peer workload, Member member) {
+        outsideCluster.computeIfAbsent(workload, _ -> new ArrayList<>(1)).add(member);
     }
 }

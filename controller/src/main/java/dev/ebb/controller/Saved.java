@@ -10,17 +10,11 @@ import java.util.Set;
 
 /**
  * All that outlasts a restart. Open connections do not: agents state them again as they reconnect.
+ * Halves and ledgers are too many to list, so they follow row by row.
  *
  * @param lookedAt when the timers were last stepped
  */
-record Saved(
-        List<HalfRow> halves,
-        List<AgentRow> agents,
-        List<PodsRow> pods,
-        List<LedgerRow> ledger,
-        List<TimerRow> timers,
-        List<GapRow> gaps,
-        Instant lookedAt) {
+record Saved(List<AgentRow> agents, List<PodsRow> pods, List<TimerRow> timers, List<GapRow> gaps, Instant lookedAt) {
 
     record HalfRow(long id, Half half, Counts counts, Span seen) {}
 
@@ -36,9 +30,7 @@ record Saved(
 
     record PodsRow(String node, Heartbeat.Pods pods) {}
 
-    record LedgerKey(String node, long edge) {}
-
-    record LedgerRow(LedgerKey key, Counts totals, Instant last) {}
+    record LedgerRow(String node, long edge, Counts totals, Instant last) {}
 
     record TimerRow(Peer workload, Instant coveredFrom, Set<String> nodes) {}
 

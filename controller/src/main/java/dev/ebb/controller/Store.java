@@ -35,13 +35,15 @@ public final class Store implements AutoCloseable {
     static final int VERSION = 1;
 
     private static final Logger LOG = LoggerFactory.getLogger(Store.class);
+    private static final int HALVES_PER_SECOND_OF_REST = 5_000;
     private static final Duration WARN_EVERY = Duration.ofMinutes(1);
 
     private final Path file;
     private final Connection database;
     private final InstantSource clock;
     private final Controller controller;
-    private Changes unsaved = new Changes(true);
+    private volatile boolean failing;
+    private Instant flushedAt = Instant.MIN;
     private Instant warnedAt = Instant.MIN;
 
     private Store(Path file, Inventory inventory, InstantSource clock, Controller.Settings settings)
@@ -57,7 +59,9 @@ public final class Store implements AutoCloseable {
             migrate();
             execute("PRAGMA journal_mode = WAL");
             execute("PRAGMA synchronous = FULL");
-            controller = new Controller(inventory, clock, settings, new Tables(database).load());
+            Tables tables = new Tables(database);
+            controller = new Controller(inventory, clock, settings, tables.load());
+            tables.loadInto(controller);
         } catch (SQLException | IOException | RuntimeException e) {
             database.close();
             throw e;
@@ -145,13 +149,14 @@ public final class Store implements AutoCloseable {
 
     /** Writes what has changed. If that fails, as on a full disk, the changes are kept for the next try. */
     public boolean flush() {
-        controller.takeChanges(unsaved);
+        Changes unsaved = controller.takeChanges();
         try {
             execute("BEGIN");
             new Tables(database).save(unsaved);
             execute("COMMIT");
         } catch (SQLException e) {
             rollBack();
+            failing = true;
             if (warnedAt.plus(WARN_EVERY).isBefore(clock.instant())) {
                 warnedAt = clock.instant();
                 LOG.error(
@@ -161,9 +166,27 @@ public final class Store implements AutoCloseable {
             }
             return false;
         }
-        controller.stored(unsaved);
-        unsaved = new Changes(true);
+        controller.stored();
+        unsaved.written();
+        failing = false;
         return true;
+    }
+
+    /** Whether the latest {@link #flush} failed. Any thread may ask. */
+    public boolean isFailing() {
+        return failing;
+    }
+
+    /**
+     * Flushes every second for a small map, and every 15 for a large one. Changes lie all over the file, so each write
+     * costs nearly as much as the file is large. Waiting loses nothing, as agents keep what has not been stored.
+     */
+    public void flushIfDue() {
+        long rest = Math.clamp(controller.stats().halves() / HALVES_PER_SECOND_OF_REST, 1, 15);
+        if (!flushedAt.plusSeconds(rest).isAfter(clock.instant())) {
+            flushedAt = clock.instant();
+            flush();
+        }
     }
 
     private void rollBack() {

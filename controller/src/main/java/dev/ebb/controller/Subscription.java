@@ -1,10 +1,10 @@
 package dev.ebb.controller;
 
-import dev.ebb.v1.Edge;
 import dev.ebb.v1.Gap;
 import dev.ebb.v1.Idleness;
 import dev.ebb.v1.Peer;
 import dev.ebb.v1.WatchResponse;
+import dev.ebb.wire.Peers;
 import dev.ebb.wire.Times;
 import java.time.Duration;
 import java.time.Instant;
@@ -18,23 +18,66 @@ import org.jspecify.annotations.Nullable;
 /**
  * What one consumer has yet to read. One that falls {@value #MAX_BEHIND} changes behind loses them, and when it reads
  * again gets a gap and a new snapshot. So its memory is bounded, and nobody ever waits for it.
+ *
+ * <p>Each part of a snapshot is made as it is read, from the rows as they are then. A change is therefore queued only
+ * if it concerns what has been read already, or what is newer than the snapshot.
  */
 final class Subscription {
     static final int MAX_BEHIND = 20_000;
-
     private static final int PER_SNAPSHOT_PART = 1_000;
 
+    /** In place of the state of a workload that a later part of the snapshot will give. */
+    private static final Idleness.State UNREAD = Idleness.State.UNRECOGNIZED;
+
+    /** All that a snapshot will give, in no order until it is sorted. */
+    static final class Snapshot {
+        private final List<Row> rows;
+        private final long newestSerial;
+        private final List<Peer> workloads;
+        private final List<Gap> gaps;
+        private final Instant time;
+        private @Nullable Row lastRead;
+        private int nextPart;
+
+        Snapshot(List<Row> rows, long newestSerial, List<Peer> workloads, List<Gap> gaps, Instant time) {
+            this.rows = rows;
+            this.newestSerial = newestSerial;
+            this.workloads = workloads;
+            this.gaps = gaps;
+            this.time = time;
+        }
+
+        /** Needs no lock, and must be done before the first part is read. */
+        void sort() {
+            rows.sort(Row.ORDER);
+            workloads.sort(Peers.ORDER);
+        }
+
+        private boolean isYetToGive(Row row) {
+            return row.serial <= newestSerial && (lastRead == null || Row.ORDER.compare(row, lastRead) > 0);
+        }
+
+        private <T> List<T> part(List<T> all) {
+            return all.subList(
+                    Math.min(nextPart * PER_SNAPSHOT_PART, all.size()),
+                    Math.min((nextPart + 1) * PER_SNAPSHOT_PART, all.size()));
+        }
+    }
+
     final Selection selection;
-    final Duration window;
     final Runnable wake;
+    private final Duration window;
+    private final Timers timers;
     private final Queue<WatchResponse> queue = new ArrayDeque<>();
-    private Map<Peer, Idleness.State> states = Map.of();
+    private final Map<Peer, Idleness.State> states = new HashMap<>();
     private boolean needsSnapshot = true;
+    private @Nullable Snapshot snapshot;
     private @Nullable Instant lostSince;
 
-    Subscription(Selection selection, Duration window, Runnable wake) {
+    Subscription(Selection selection, Duration window, Timers timers, Runnable wake) {
         this.selection = selection;
         this.window = window;
+        this.timers = timers;
         this.wake = wake;
     }
 
@@ -43,89 +86,99 @@ final class Subscription {
     }
 
     boolean hasNews() {
-        return !queue.isEmpty();
+        return needsSnapshot || snapshot != null || !queue.isEmpty();
+    }
+
+    void begin(Snapshot next) {
+        needsSnapshot = false;
+        snapshot = next;
+        states.clear();
+        next.workloads.forEach(workload -> states.put(workload, UNREAD));
     }
 
     @Nullable
-    WatchResponse poll() {
-        return queue.poll();
-    }
-
-    void snapshot(List<Edge> edges, List<Verdict> verdicts, List<Gap> gaps, Instant now) {
-        needsSnapshot = false;
-        if (lostSince != null) {
-            queue.add(at(now).setGap(Gaps.of(
-                            Gap.Kind.SLOW_CONSUMER,
-                            "",
-                            lostSince,
-                            now,
-                            0,
-                            "this consumer fell " + MAX_BEHIND + " changes behind; a new snapshot follows"))
-                    .build());
+    WatchResponse poll(Instant now) {
+        if (snapshot == null) {
+            return queue.poll();
+        }
+        if (lostSince instanceof Instant since) {
             lostSince = null;
+            String detail = "this consumer fell " + MAX_BEHIND + " changes behind; a new snapshot follows";
+            return at(snapshot.time)
+                    .setGap(Gaps.of(Gap.Kind.SLOW_CONSUMER, "", since, snapshot.time, 0, detail))
+                    .build();
         }
-        int parts = Math.max(1, Math.ceilDiv(Math.max(edges.size(), verdicts.size()), PER_SNAPSHOT_PART));
-        for (int part = 0; part < parts; part++) {
-            WatchResponse.Snapshot.Builder snapshot = WatchResponse.Snapshot.newBuilder()
-                    .setFirst(part == 0)
-                    .setLast(part == parts - 1)
-                    .addAllEdges(part(edges, part))
-                    .addAllGaps(part == 0 ? gaps : List.of());
-            part(verdicts, part).forEach(verdict -> snapshot.addWorkloads(verdict.idleness()));
-            queue.add(at(now).setSnapshot(snapshot).build());
-        }
-        states = new HashMap<>();
-        verdicts.forEach(verdict -> states.put(verdict.workload(), verdict.state()));
+        return at(snapshot.time).setSnapshot(nextPart(snapshot, now)).build();
     }
 
-    private static <T> List<T> part(List<T> all, int part) {
-        return all.subList(
-                Math.min(part * PER_SNAPSHOT_PART, all.size()), Math.min((part + 1) * PER_SNAPSHOT_PART, all.size()));
+    private WatchResponse.Snapshot.Builder nextPart(Snapshot whole, Instant now) {
+        boolean first = whole.nextPart == 0;
+        WatchResponse.Snapshot.Builder part =
+                WatchResponse.Snapshot.newBuilder().setFirst(first).addAllGaps(first ? whole.gaps : List.of());
+        for (Row row : whole.part(whole.rows)) {
+            whole.lastRead = row;
+            if (row.isShown()) {
+                part.addEdges(row.edge());
+            }
+        }
+        for (Peer workload : whole.part(whole.workloads)) {
+            if (states.get(workload) == UNREAD && timers.judge(workload, window, now) instanceof Verdict verdict) {
+                states.put(workload, verdict.state());
+                part.addWorkloads(timers.explain(verdict));
+            }
+        }
+        if (++whole.nextPart * PER_SNAPSHOT_PART >= Math.max(whole.rows.size(), whole.workloads.size())) {
+            snapshot = null;
+            part.setLast(true);
+        }
+        return part;
+    }
+
+    /** Whether it has to hear that this row has changed. */
+    boolean wants(Row row) {
+        return !needsSnapshot
+                && (selection.has(row.link.client.peer) || selection.has(row.link.server.peer))
+                && (snapshot == null || !snapshot.isYetToGive(row));
     }
 
     void offer(WatchResponse event) {
-        boolean wanted = switch (event.getEventCase()) {
-            case EDGE_NEW -> selection.has(event.getEdgeNew());
-            case EDGE_UPDATED -> selection.has(event.getEdgeUpdated());
-            case EDGE_REMOVED -> selection.has(event.getEdgeRemoved());
-            default -> true;
-        };
-        if (!wanted || needsSnapshot) {
+        if (needsSnapshot) {
             return;
         }
         queue.add(event);
         if (queue.size() > MAX_BEHIND) {
             lostSince = Times.instant(queue.element().getTime());
             needsSnapshot = true;
+            snapshot = null;
             queue.clear();
         }
     }
 
-    /** Offers an event for each workload whose state is not the one that the consumer last got. */
-    void update(List<Verdict> verdicts, Instant now) {
-        Map<Peer, Idleness.State> before = states;
-        states = new HashMap<>();
-        for (Verdict verdict : verdicts) {
-            Idleness.State state = verdict.state();
-            states.put(verdict.workload(), state);
-            if (before.get(verdict.workload()) != state) {
+    /** Offers an event for each of these workloads whose state is not the one that the consumer last got. */
+    void update(List<Peer> workloads, Instant now) {
+        for (Peer workload : workloads) {
+            if (selection.has(workload)
+                    && states.get(workload) != UNREAD
+                    && timers.judge(workload, window, now) instanceof Verdict verdict
+                    && states.put(workload, verdict.state()) != verdict.state()) {
                 WatchResponse.Builder event = at(now);
-                switch (state) {
-                    case IDLE -> event.setWorkloadIdle(verdict.idleness());
-                    case ACTIVE -> event.setWorkloadActive(verdict.idleness());
-                    default -> event.setWorkloadUnknown(verdict.idleness());
+                switch (verdict.state()) {
+                    case IDLE -> event.setWorkloadIdle(timers.explain(verdict));
+                    case ACTIVE -> event.setWorkloadActive(timers.explain(verdict));
+                    default -> event.setWorkloadUnknown(timers.explain(verdict));
                 }
                 offer(event.build());
             }
         }
-        for (Peer workload : before.keySet()) {
-            if (!states.containsKey(workload)) {
-                offer(at(now).setWorkloadRemoved(workload).build());
-            }
+    }
+
+    void removed(Peer workload, Instant now) {
+        if (states.remove(workload) instanceof Idleness.State state && state != UNREAD) {
+            offer(at(now).setWorkloadRemoved(workload).build());
         }
     }
 
-    private static WatchResponse.Builder at(Instant now) {
+    static WatchResponse.Builder at(Instant now) {
         return WatchResponse.newBuilder().setTime(Times.proto(now));
     }
 }

@@ -1,14 +1,12 @@
 package dev.ebb.controller;
 
-import static dev.ebb.controller.Columns.nanos;
 import static dev.ebb.controller.Columns.text;
-import static dev.ebb.controller.Columns.time;
+import static dev.ebb.controller.Nanos.time;
 
 import com.google.protobuf.InvalidProtocolBufferException;
 import dev.ebb.controller.Saved.AgentRow;
 import dev.ebb.controller.Saved.GapRow;
 import dev.ebb.controller.Saved.HalfRow;
-import dev.ebb.controller.Saved.LedgerKey;
 import dev.ebb.controller.Saved.LedgerRow;
 import dev.ebb.controller.Saved.PodsRow;
 import dev.ebb.controller.Saved.TimerRow;
@@ -19,9 +17,7 @@ import dev.ebb.v1.Peer;
 import dev.ebb.v1.Protocol;
 import dev.ebb.v1.Via;
 import dev.ebb.wire.Counts;
-import dev.ebb.wire.Peers;
 import java.sql.Connection;
-import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -32,6 +28,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Function;
 
 /** Rows to SQL and back. Values are always bound, never spliced into a statement. */
@@ -47,20 +44,12 @@ final class Tables {
     }
 
     Saved load() throws SQLException, InvalidProtocolBufferException {
-        Map<String, Peer> peers = new HashMap<>(); // one object for each peer, however many halves it has
         List<Instant> lookedAt = select("progress", row -> time(row.getLong("looked_at")));
         return new Saved(
-                select("half", row -> half(row, text -> peers.computeIfAbsent(text, Columns::peer))),
                 select("agent", Tables::agent),
                 select(
                         "agent_pods",
                         row -> new PodsRow(row.getString("node"), Heartbeat.Pods.parseFrom(row.getBytes("pods")))),
-                select(
-                        "ledger",
-                        row -> new LedgerRow(
-                                new LedgerKey(row.getString("node"), row.getLong("edge")),
-                                counts(row),
-                                time(row.getLong("last_seen")))),
                 select(
                         "timer",
                         row -> new TimerRow(
@@ -69,6 +58,17 @@ final class Tables {
                                 Set.copyOf(Columns.list(row.getString("nodes"), Columns::decode)))),
                 select("gap", row -> new GapRow(row.getString("id"), Gap.parseFrom(row.getBytes("gap")))),
                 lookedAt.isEmpty() ? Instant.MIN : lookedAt.getFirst());
+    }
+
+    /** Restores the halves and the ledgers. */
+    void loadInto(Controller controller) throws SQLException, InvalidProtocolBufferException {
+        Map<String, Peer> peers = new HashMap<>(); // each is read once, however many halves it has
+        forEach("half", row -> half(row, text -> peers.computeIfAbsent(text, Columns::peer)), controller::restore);
+        forEach(
+                "ledger",
+                row -> new LedgerRow(
+                        row.getString("node"), row.getLong("edge"), counts(row), time(row.getLong("last_seen"))),
+                controller::restore);
     }
 
     private static HalfRow half(ResultSet row, Function<String, Peer> peers) throws SQLException {
@@ -120,17 +120,23 @@ final class Tables {
 
     private <T> List<T> select(String table, Reader<T> reader) throws SQLException, InvalidProtocolBufferException {
         List<T> rows = new ArrayList<>();
-        try (Statement statement = database.createStatement();
-                ResultSet row = statement.executeQuery("SELECT * FROM " + table)) {
-            while (row.next()) {
-                rows.add(reader.read(row));
-            }
-        }
+        forEach(table, reader, rows::add);
         return rows;
     }
 
+    private <T> void forEach(String table, Reader<T> reader, Consumer<T> rows)
+            throws SQLException, InvalidProtocolBufferException {
+        try (Statement statement = database.createStatement();
+                ResultSet row = statement.executeQuery("SELECT * FROM " + table)) {
+            while (row.next()) {
+                rows.accept(reader.read(row));
+            }
+        }
+    }
+
     void save(Changes changes) throws SQLException {
-        write("half", "id = ?", changes.halves, List::of, Tables::values);
+        LargeTable.HALF.save(database, changes.halves);
+        LargeTable.LEDGER.save(database, changes.ledger);
         write("agent", "node = ?", changes.agents, List::of, Tables::values);
         write(
                 "agent_pods",
@@ -139,48 +145,18 @@ final class Tables {
                 List::of,
                 row -> List.of(row.node(), row.pods().toByteArray()));
         write(
-                "ledger",
-                "node = ? AND edge = ?",
-                changes.ledger,
-                key -> List.of(key.node(), key.edge()),
-                Tables::values);
-        write(
                 "timer",
                 "workload = ?",
                 changes.timers,
                 key -> List.of(text(key)),
-                row -> List.of(text(row.workload()), nanos(row.coveredFrom()), text(row.nodes(), Columns::encode)));
+                row -> List.of(text(row.workload()), Nanos.of(row.coveredFrom()), text(row.nodes(), Columns::encode)));
         write(
                 "gap",
                 "id = ?",
                 changes.gaps,
                 List::of,
                 row -> List.of(row.id(), row.gap().toByteArray()));
-        execute("REPLACE INTO progress VALUES (1, ?)", List.of(List.of(nanos(changes.lookedAt))));
-    }
-
-    private static List<?> values(HalfRow row) {
-        Half half = row.half();
-        Counts counts = row.counts();
-        String via = half.via() instanceof Via service
-                ? text(new Half.Candidate(Peers.service(service.getNamespace(), service.getName()), service.getPort()))
-                : "";
-        return List.of(
-                row.id(),
-                half.serverSide(),
-                text(half.client()),
-                text(half.server()),
-                half.port(),
-                half.protocol().getNumber(),
-                half.edgeClass().getNumber(),
-                via,
-                text(half.candidates(), Columns::text),
-                counts.connections(),
-                counts.failed(),
-                counts.bytesToServer(),
-                counts.bytesToClient(),
-                nanos(row.seen().first()),
-                nanos(row.seen().last()));
+        execute("REPLACE INTO progress VALUES (1, ?)", List.of(List.of(Nanos.of(changes.lookedAt))));
     }
 
     private static List<?> values(AgentRow row) {
@@ -189,23 +165,11 @@ final class Tables {
                 row.run(),
                 text(row.endedRuns(), Columns::encode),
                 row.revision(),
-                nanos(row.covered().first()),
-                nanos(row.covered().last()),
+                Nanos.of(row.covered().first()),
+                Nanos.of(row.covered().last()),
                 row.coveredBy(),
-                nanos(row.trustedFrom()),
-                nanos(row.heardAt()));
-    }
-
-    private static List<?> values(LedgerRow row) {
-        Counts totals = row.totals();
-        return List.of(
-                row.key().node(),
-                row.key().edge(),
-                totals.connections(),
-                totals.failed(),
-                totals.bytesToServer(),
-                totals.bytesToClient(),
-                nanos(row.last()));
+                Nanos.of(row.trustedFrom()),
+                Nanos.of(row.heardAt()));
     }
 
     private <K, V> void write(
@@ -213,7 +177,7 @@ final class Tables {
             throws SQLException {
         List<List<?>> puts = new ArrayList<>();
         List<List<?>> deletions = new ArrayList<>();
-        rows.all()
+        rows.taken()
                 .forEach((id, row) -> row.ifPresentOrElse(
                         value -> puts.add(values.apply(value)), () -> deletions.add(key.apply(id))));
         if (!deletions.isEmpty()) {
@@ -226,14 +190,11 @@ final class Tables {
     }
 
     private void execute(String sql, List<List<?>> rows) throws SQLException {
-        try (PreparedStatement statement = database.prepareStatement(sql)) {
+        try (Batch batch = new Batch(database, sql)) {
             for (List<?> row : rows) {
-                for (int column = 0; column < row.size(); column++) {
-                    statement.setObject(column + 1, row.get(column));
-                }
-                statement.addBatch();
+                batch.bind(row).add();
             }
-            statement.executeBatch();
+            batch.flush();
         }
     }
 }

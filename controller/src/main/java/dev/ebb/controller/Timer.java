@@ -28,8 +28,17 @@ final class Timer {
 
     record InDoubt(String reason) implements Coverage {}
 
-    /** A node that has to vouch for the workload's time on it. {@code until} is {@link Instant#MAX} while pods run there. */
-    private record Stay(Instant from, Instant until) {}
+    /** A node that has to vouch for the workload's time on it. */
+    private static final class Stay {
+        Instant from;
+
+        /** {@link Instant#MAX} while pods run there. */
+        Instant until = Instant.MAX;
+
+        Stay(Instant from) {
+            this.from = from;
+        }
+    }
 
     private final Map<String, Stay> stays = new HashMap<>(2);
 
@@ -39,10 +48,17 @@ final class Timer {
     private @Nullable Instant unvouchedSince;
     private Coverage coverage = new InDoubt("the controller is starting");
 
-    static Timer restore(Saved.TimerRow row) {
+    /** When its pods were last looked at. */
+    private Instant lookedAt = Instant.MIN;
+
+    private boolean nodesChanged = true;
+
+    static Timer restore(Saved.TimerRow row, Instant lookedAt) {
         Timer timer = new Timer();
+        timer.lookedAt = lookedAt;
+        timer.nodesChanged = false;
         timer.from = row.coveredFrom();
-        row.nodes().forEach(node -> timer.stays.put(node, new Stay(Instant.MIN, Instant.MAX)));
+        row.nodes().forEach(node -> timer.stays.put(node, new Stay(Instant.MIN)));
         return timer;
     }
 
@@ -50,16 +66,20 @@ final class Timer {
         return new Saved.TimerRow(workload, from, Set.copyOf(stays.keySet()));
     }
 
-    void restart(Instant now) {
-        from = Times.later(from, now);
+    Instant lookedAt() {
+        return lookedAt;
     }
 
     Coverage coverage() {
         return coverage;
     }
 
-    /** {@code lookedAt} is when the pods were last looked at, or {@link Instant#MIN} for a workload that is new. */
-    void step(List<Member> pods, Reporters reporters, Instant lookedAt, Instant now) {
+    /** Says whether its {@link #row} has changed. */
+    boolean step(List<Member> pods, Reporters reporters, boolean restart, Instant now) {
+        Instant before = from;
+        if (restart) {
+            from = Times.later(from, now);
+        }
         Instant to = settleNodes(pods, reporters, now);
         String silent = silentNode(pods, reporters, now);
         String broken = broken(pods, silent != null, now);
@@ -69,21 +89,26 @@ final class Timer {
             from = now;
         } else if (readySince(pods) instanceof Instant ready
                 && ready.minus(WATCH_LAG).isAfter(lookedAt)) {
-            from = Times.later(
-                    from, Times.earlier(ready, now)); // nobody looked, so no earlier pod is known to have been ready
+            // Nobody looked, so no earlier pod is known to have been ready.
+            from = Times.later(from, Times.earlier(ready, now));
         }
         coverage = broken != null ? new InDoubt(broken) : silent != null ? new InDoubt(silent) : new Covered(from, to);
+        lookedAt = now;
+        boolean changed = nodesChanged || !from.equals(before);
+        nodesChanged = false;
+        return changed;
     }
 
     /** Holds each node to the time that the workload spent on it, and returns up to when all have vouched. */
     private Instant settleNodes(List<Member> pods, Reporters reporters, Instant now) {
-        stays.replaceAll((_, stay) -> new Stay(stay.from, Times.earlier(stay.until, now)));
+        stays.values().forEach(stay -> stay.until = Times.earlier(stay.until, now));
+        int known = stays.size();
         for (Member pod : pods) {
-            stays.merge(
-                    pod.node(),
-                    new Stay(pod.started(), Instant.MAX),
-                    (a, b) -> new Stay(Times.earlier(a.from, b.from), Instant.MAX));
+            Stay stay = stays.computeIfAbsent(pod.node(), _ -> new Stay(pod.started()));
+            stay.from = Times.earlier(stay.from, pod.started());
+            stay.until = Instant.MAX;
         }
+        int most = stays.size();
         Instant to = now;
         for (var each = stays.entrySet().iterator(); each.hasNext(); ) {
             var entry = each.next();
@@ -102,6 +127,7 @@ final class Timer {
                 each.remove();
             }
         }
+        nodesChanged |= most != known || most != stays.size();
         return to;
     }
 

@@ -1,18 +1,28 @@
 package dev.ebb.controller;
 
 import dev.ebb.inventory.Inventory;
+import dev.ebb.v1.Idleness;
 import dev.ebb.v1.Peer;
+import dev.ebb.wire.Times;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Queue;
 import java.util.Set;
-import java.util.function.Predicate;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
-/** A timer for each workload. */
+/** A timer for each workload. They take turns, so that a large cluster never holds the controller up for long. */
 final class Timers {
+    /** Each timer is stepped about this often. */
+    private static final Duration ROUND = Duration.ofSeconds(1);
+
     /** Timers outlast a restart of the controller that takes no longer than this. */
     private static final Duration MAX_ABSENCE = Duration.ofMinutes(1);
 
@@ -21,55 +31,104 @@ final class Timers {
     private final NetworkMap map;
     private final Changes changes;
     private final Duration retention;
+    private final Consumer<Peer> removals;
     private final Map<Peer, Timer> timers = new HashMap<>();
-    private Instant lookedAt = Instant.MIN;
+    private final Queue<Peer> turns = new ArrayDeque<>();
+    private Instant steppedAt = Instant.MIN;
+    private Instant listedAt = Instant.MIN;
+    private long listedVersion = -1;
 
-    Timers(Inventory inventory, Reporters reporters, NetworkMap map, Changes changes, Duration retention) {
+    Timers(
+            Inventory inventory,
+            Reporters reporters,
+            NetworkMap map,
+            Changes changes,
+            Duration retention,
+            Consumer<Peer> removals) {
         this.inventory = inventory;
         this.reporters = reporters;
         this.map = map;
         this.changes = changes;
         this.retention = retention;
+        this.removals = removals;
     }
 
     void restore(Saved saved) {
-        saved.timers().forEach(row -> timers.put(row.workload(), Timer.restore(row)));
-        lookedAt = saved.lookedAt();
+        saved.timers().forEach(row -> timers.put(row.workload(), Timer.restore(row, saved.lookedAt())));
+        turns.addAll(timers.keySet());
+        steppedAt = saved.lookedAt();
     }
 
+    /** A time since which every timer has been stepped. */
     Instant lookedAt() {
-        return lookedAt;
+        return timers.values().stream().map(Timer::lookedAt).reduce(steppedAt, Times::earlier);
     }
 
-    void step(Instant now) {
+    /** Steps the timers whose turn it is, and returns their workloads. */
+    List<Peer> step(Instant now) {
         if (!inventory.isSynced()) {
+            return List.of();
+        }
+        Roster roster = new Roster(inventory, reporters, now);
+        if (!listedAt.plus(ROUND).isAfter(now)) {
+            list(roster, now);
+        }
+        long elapsed = Times.later(steppedAt, now.minus(ROUND)).until(now).toNanos();
+        List<Peer> due = new ArrayList<>();
+        for (long left = Math.ceilDiv(turns.size() * elapsed, ROUND.toNanos()); left > 0; left--) {
+            due.add(turns.remove());
+        }
+        turns.addAll(due);
+        due.forEach(workload -> step(workload, roster, now));
+        steppedAt = now;
+        return due;
+    }
+
+    /** Steps the selected timers out of turn, and returns their workloads, in no order. */
+    List<Peer> refresh(Selection selection, Instant now) {
+        Roster roster = new Roster(inventory, reporters, now);
+        list(roster, now);
+        List<Peer> selected = workloads(selection);
+        selected.forEach(workload -> step(workload, roster, now));
+        return selected;
+    }
+
+    /** Starts and ends timers as workloads come and go. */
+    private void list(Roster roster, Instant now) {
+        listedAt = now;
+        long version = inventory.version();
+        if (inventory.isLive() && version == listedVersion) {
             return;
         }
-        Map<Peer, List<Roster.Member>> roster = Roster.of(inventory, reporters, now);
+        listedVersion = version;
+        Set<Peer> workloads = roster.workloads();
         if (!inventory.isLive()) {
-            map.calledWorkloads().forEach(workload -> roster.putIfAbsent(workload, List.of()));
+            map.calledWorkloads().forEach(workloads::add);
         }
-        for (Peer workload : List.copyOf(timers.keySet())) {
-            if (!roster.containsKey(workload)) {
-                timers.remove(workload);
-                changes.timers.remove(workload);
+        turns.removeIf(workload -> {
+            if (workloads.remove(workload)) {
+                return false;
             }
-        }
-        roster.forEach((workload, pods) -> {
-            Saved.TimerRow before = timers.get(workload) instanceof Timer known ? known.row(workload) : null;
-            Timer timer = timers.computeIfAbsent(workload, _ -> new Timer());
-            // An agent vouches for its node, not for where else a workload had pods while nobody was looking.
-            if (inventory.isLive()
-                    && (before == null || lookedAt.plus(MAX_ABSENCE).isBefore(now))) {
-                timer.restart(now);
-            }
-            timer.step(pods, reporters, before == null ? Instant.MIN : lookedAt, now);
-            Saved.TimerRow after = timer.row(workload);
-            if (!after.equals(before)) {
-                changes.timers.put(workload, after);
-            }
+            timers.remove(workload);
+            changes.timers.remove(workload);
+            removals.accept(workload);
+            return true;
         });
-        lookedAt = now;
+        for (Peer workload : workloads) {
+            timers.put(workload, new Timer());
+            turns.add(workload);
+            step(workload, roster, now);
+        }
+    }
+
+    private void step(Peer workload, Roster roster, Instant now) {
+        Timer timer = Objects.requireNonNull(timers.get(workload));
+        // An agent vouches for its node, not for where else a workload had pods while nobody was looking.
+        boolean restart =
+                inventory.isLive() && timer.lookedAt().plus(MAX_ABSENCE).isBefore(now);
+        if (timer.step(roster.of(workload), reporters, restart, now)) {
+            changes.timers.put(workload, timer.row(workload));
+        }
     }
 
     Set<Peer> workloads() {
@@ -77,13 +136,19 @@ final class Timers {
     }
 
     /** In no order. */
-    List<Verdict> judge(Predicate<Peer> wanted, Duration window, Instant now) {
-        List<Verdict> verdicts = new ArrayList<>();
-        timers.forEach((workload, timer) -> {
-            if (wanted.test(workload)) {
-                verdicts.add(new Verdict(workload, timer.coverage(), map.uses(workload), window, retention, now));
-            }
-        });
-        return verdicts;
+    List<Peer> workloads(Selection selection) {
+        return turns.stream().filter(selection::has).collect(Collectors.toCollection(ArrayList::new));
+    }
+
+    /** Null if the workload is gone. */
+    @Nullable
+    Verdict judge(Peer workload, Duration window, Instant now) {
+        return timers.get(workload) instanceof Timer timer
+                ? new Verdict(workload, timer.coverage(), map.lastUsed(workload), window, retention, now)
+                : null;
+    }
+
+    Idleness explain(Verdict verdict) {
+        return verdict.idleness(map.uses(verdict.workload()));
     }
 }

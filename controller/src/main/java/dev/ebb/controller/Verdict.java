@@ -16,24 +16,20 @@ import java.util.List;
 /**
  * Whether a workload is idle. The window ends where coverage does, a second or so before {@code now}.
  *
- * @param uses the latest first
+ * @param lastUsed {@link Instant#MIN} if it never was
  */
 record Verdict(
-        Peer workload, Timer.Coverage coverage, List<Use> uses, Duration window, Duration retention, Instant now) {
+        Peer workload, Timer.Coverage coverage, Instant lastUsed, Duration window, Duration retention, Instant now) {
     static final int MAX_CALLERS = 20;
 
     State state() {
         if (!(coverage instanceof Covered covered)) {
             return State.UNKNOWN;
         }
-        if (lastUsed().isAfter(windowStart())) {
+        if (lastUsed.isAfter(windowStart())) {
             return State.ACTIVE;
         }
         return remembered(covered).isAfter(windowStart()) ? State.UNKNOWN : State.IDLE;
-    }
-
-    private Instant lastUsed() {
-        return uses.isEmpty() ? Instant.MIN : uses.getFirst().last();
     }
 
     private Instant windowStart() {
@@ -45,19 +41,20 @@ record Verdict(
         return Times.later(covered.from(), now.minus(retention));
     }
 
-    Idleness idleness() {
+    /** {@code uses} has the latest first. */
+    Idleness idleness(List<Use> uses) {
         Idleness.Builder idleness = Idleness.newBuilder()
                 .setGroup(workload.getGroup())
                 .setKind(workload.getKind())
                 .setNamespace(workload.getNamespace())
                 .setName(workload.getName())
                 .setState(state())
-                .setReason(reason());
+                .setReason(reason(uses));
         if (!uses.isEmpty()) {
-            idleness.setLastUsed(Times.proto(lastUsed()));
+            idleness.setLastUsed(Times.proto(lastUsed));
         }
         if (coverage instanceof Covered covered) {
-            idleness.setUnusedSince(Times.proto(Times.later(lastUsed(), remembered(covered))));
+            idleness.setUnusedSince(Times.proto(Times.later(lastUsed, remembered(covered))));
         }
         uses.stream()
                 .filter(use -> use.last().isAfter(windowStart()))
@@ -65,15 +62,15 @@ record Verdict(
         return idleness.build();
     }
 
-    private String reason() {
+    private String reason(List<Use> uses) {
         return switch (coverage) {
             case InDoubt doubt -> doubt.reason();
             case Covered covered ->
                 switch (state()) {
                     case ACTIVE ->
-                        "used " + ago(lastUsed()) + " ago by "
+                        "used " + ago(lastUsed) + " ago by "
                                 + Peers.text(uses.getFirst().client());
-                    case IDLE -> "no use for " + ago(Times.later(lastUsed(), remembered(covered)));
+                    case IDLE -> "no use for " + ago(Times.later(lastUsed, remembered(covered)));
                     default ->
                         window.compareTo(retention) >= 0
                                 ? "the controller keeps only " + Durations.text(retention)

@@ -3,10 +3,12 @@ package dev.ebb.controller;
 import static dev.ebb.controller.World.called;
 import static dev.ebb.controller.World.served;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.ebb.controller.World.FakeAgent;
 import dev.ebb.inventory.Pod;
 import dev.ebb.inventory.Range;
+import dev.ebb.v1.EdgeReport;
 import dev.ebb.v1.Filter;
 import dev.ebb.v1.Gap;
 import dev.ebb.v1.GetMapRequest;
@@ -15,6 +17,7 @@ import dev.ebb.wire.Times;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class MapTest {
@@ -204,6 +207,31 @@ class MapTest {
                 .hasSize(4)
                 .contains("others>api:8080 USE 3/0/0 30/60", "web>api:8080 USE 1/0/0 10/20");
         assertThat(world.map().getGapsList()).extracting(Gap::getKind).containsExactly(Gap.Kind.FOLDED);
+    }
+
+    @Test
+    void aCrowdOfAddressesPushesOutOnlyOlderAddresses() {
+        start(new Controller.Settings(Duration.ofDays(1), List.of(), 4_000));
+        two.report(served(1, "10.0.1.1", api, 8080, 1));
+        for (int i = 2; i < 6_000; i++) {
+            two.report(served(i, "198.18." + i / 250 + "." + i % 250, api, 8080, 1));
+            world.pass(i % 10 == 0 ? 1 : 0);
+        }
+        world.pass(3);
+        assertThat(world.controller.stats().halves()).isBetween(900, 1_002);
+        assertThat(world.edges()).contains("web>api:8080 USE 1/0/0 10/20").noneMatch(e -> e.startsWith("198.18.0."));
+        assertThat(world.map().getGapsList()).extracting(Gap::getKind).contains(Gap.Kind.FOLDED, Gap.Kind.DROPPED);
+    }
+
+    @Test
+    void pastTheLimitOfAllAgentsEdgesOnlyTheLargestNodeIsRefused() {
+        start(new Controller.Settings(Duration.ofDays(1), List.of(), 10));
+        two.report(IntStream.rangeClosed(1, 100_001)
+                .mapToObj(id -> served(id, "10.0.1.1", api, 8080, 1))
+                .toArray(EdgeReport.Builder[]::new));
+        assertThatThrownBy(two::report).isInstanceOf(Refusal.class).hasMessageContaining("100001 edges of node node2");
+        one.report(served(1, "10.0.2.1", web, 80, 1));
+        assertThat(world.edges()).contains("api>web:80 USE 1/0/0 10/20");
     }
 
     @Test

@@ -6,14 +6,22 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.ebb.controller.World.FakeAgent;
 import dev.ebb.inventory.Pod;
+import dev.ebb.v1.Edge;
 import dev.ebb.v1.Filter;
 import dev.ebb.v1.Gap;
 import dev.ebb.v1.WatchRequest;
 import dev.ebb.v1.WatchResponse;
 import dev.ebb.v1.WatchResponse.EventCase;
 import dev.ebb.wire.Times;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.Random;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.IntConsumer;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -95,6 +103,46 @@ class WatchTest {
         assertThat(late.stream().flatMap(event -> event.getSnapshot().getEdgesList().stream()))
                 .containsExactlyElementsOf(world.map().getEdgesList());
         assertThat(late.getLast().getSnapshot().getLast()).isTrue();
+    }
+
+    @Test
+    void aMapThatChangesWhileItsSnapshotIsReadArrivesWholeAndNeverGoesBack() {
+        Random random = new Random(1);
+        int[] totals = new int[5_000];
+        IntConsumer call = port -> agent.report(served(port, "10.0.1.9", api, port, ++totals[port]));
+        world.pod("first-1", "node1", "10.0.1.9");
+        world.pass(1);
+        IntStream.range(1, 3_500).forEach(call);
+        Controller.Watch watch = watch("");
+        Map<String, Edge> held = new HashMap<>();
+        Function<Edge, String> key = edge -> edge.getClient().getName() + ":" + edge.getPort();
+        int parts = 0;
+        while (watch.poll() instanceof WatchResponse event) {
+            switch (event.getEventCase()) {
+                case SNAPSHOT -> {
+                    event.getSnapshot().getEdgesList().forEach(edge -> held.put(key.apply(edge), edge));
+                    random.ints(200, 1, totals.length).forEach(call);
+                    if (++parts == 2) { // all of that turns out to be another's
+                        world.inventory.remove("first-1", World.START);
+                        world.pod("second-1", "node1", "10.0.1.9");
+                    }
+                    world.pass(1);
+                }
+                case EDGE_NEW ->
+                    assertThat(held.put(key.apply(event.getEdgeNew()), event.getEdgeNew()))
+                            .isNull();
+                case EDGE_UPDATED -> {
+                    Edge edge = event.getEdgeUpdated();
+                    assertThat(held.put(key.apply(edge), edge).getConnections()).isLessThan(edge.getConnections());
+                }
+                case EDGE_REMOVED ->
+                    assertThat(held.remove(key.apply(event.getEdgeRemoved()))).isNotNull();
+                default -> {}
+            }
+        }
+        assertThat(parts).isEqualTo(4);
+        assertThat(held.values()).allMatch(edge -> edge.getClient().getName().equals("second"));
+        assertThat(Set.copyOf(held.values())).isEqualTo(Set.copyOf(world.map().getEdgesList()));
     }
 
     @Test

@@ -48,7 +48,7 @@ final class Truth {
             if (call.server.workload.equals(workload.getName())
                     && !call.refused
                     && !call.time.isAfter(until)
-                    && (call.told || headquarters.knew(call.server, call.time))) {
+                    && (call.told || headquarters.knew(call.server, until))) {
                 throw new AssertionError(schedule + ": idle since " + since + " in spite of " + call);
             }
         }

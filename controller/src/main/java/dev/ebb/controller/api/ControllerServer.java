@@ -2,9 +2,12 @@ package dev.ebb.controller.api;
 
 import dev.ebb.controller.Controller;
 import dev.ebb.controller.Store;
+import dev.ebb.v1.IngestServiceGrpc;
 import dev.ebb.wire.Failure;
 import io.grpc.InsecureServerCredentials;
+import io.grpc.Metadata;
 import io.grpc.Server;
+import io.grpc.ServerCall;
 import io.grpc.ServerInterceptors;
 import io.grpc.health.v1.HealthCheckResponse.ServingStatus;
 import io.grpc.netty.NettyServerBuilder;
@@ -12,10 +15,13 @@ import io.grpc.protobuf.services.HealthStatusManager;
 import io.grpc.protobuf.services.ProtoReflectionServiceV1;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
+import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -23,7 +29,7 @@ import org.slf4j.LoggerFactory;
 public final class ControllerServer implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(ControllerServer.class);
     private static final int STEP_MILLIS = 200;
-    private static final int FLUSH_MILLIS = 1_000;
+    private static final int FLUSH_MILLIS = 250;
     private static final int DRAIN_SECONDS = 5;
     private static final int MAX_REQUEST_BYTES = 4 << 20;
 
@@ -33,6 +39,13 @@ public final class ControllerServer implements AutoCloseable {
     private final HealthStatusManager health = new HealthStatusManager();
     private final ScheduledExecutorService threads = Executors.newScheduledThreadPool(
             2, Thread.ofPlatform().name("ebb-controller-", 1).factory());
+
+    /**
+     * Reports wait their turn as bytes. With a thread each, all agents that reconnect at once would have their whole
+     * state parsed at once. This pool adds a thread for one that waits for the API server's word on a token.
+     */
+    private final ForkJoinPool ingesting =
+            new ForkJoinPool(2, ForkJoinPool.defaultForkJoinWorkerThreadFactory, null, true);
 
     /** Starts serving, and owns the store from here on. Throws a {@link Failure} if it can't listen. */
     public ControllerServer(Store store, InetSocketAddress address, Access access) {
@@ -58,7 +71,7 @@ public final class ControllerServer implements AutoCloseable {
             controller.step();
             admission.shed(stepped.getAsBoolean());
         });
-        every(FLUSH_MILLIS, store::flush);
+        every(FLUSH_MILLIS, store::flushIfDue);
     }
 
     private Server listen(Controller controller, InetSocketAddress address, Access access) {
@@ -77,6 +90,7 @@ public final class ControllerServer implements AutoCloseable {
                     .addService(health.getHealthService())
                     .addService(ProtoReflectionServiceV1.newInstance())
                     .intercept(admission)
+                    .callExecutor(this::executorOf)
                     .maxInboundMessageSize(MAX_REQUEST_BYTES)
                     .maxConcurrentCallsPerConnection(512)
                     .keepAliveTime(30, TimeUnit.SECONDS)
@@ -87,6 +101,10 @@ public final class ControllerServer implements AutoCloseable {
             String cause = (e.getCause() == null ? e : e.getCause()).getMessage();
             throw new Failure("can't listen on " + where + " (" + cause + "): pass another --listen", e);
         }
+    }
+
+    private <Q, A> @Nullable Executor executorOf(ServerCall<Q, A> call, Metadata headers) {
+        return IngestServiceGrpc.SERVICE_NAME.equals(call.getMethodDescriptor().getServiceName()) ? ingesting : null;
     }
 
     private void showHealth(Controller controller) {
@@ -129,6 +147,7 @@ public final class ControllerServer implements AutoCloseable {
         server.shutdownNow();
         awaitEnd(1);
         threads.close();
+        ingesting.shutdown();
         if (!store.flush()) {
             LOG.error("the last changes could not be stored; agents that stay up will report them again");
         }

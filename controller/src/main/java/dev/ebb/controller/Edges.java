@@ -1,0 +1,159 @@
+package dev.ebb.controller;
+
+import dev.ebb.wire.Peers;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.BiConsumer;
+import java.util.function.Predicate;
+
+/** Keeps the rows of each link up to date with its tallies. Only links whose tallies changed are joined again. */
+final class Edges {
+    enum Change {
+        NEW,
+        UPDATED,
+        REMOVED
+    }
+
+    private final Duration nameWait;
+    private final Predicate<Tally> answered;
+    private final BiConsumer<Change, Row> events;
+    private List<Link> stale = new ArrayList<>();
+    private long serial;
+    private int size;
+
+    /** A new edge with a bare address is held back for {@code nameWait}, in case the watch names it. */
+    Edges(Duration nameWait, Predicate<Tally> answered, BiConsumer<Change, Row> events) {
+        this.nameWait = nameWait;
+        this.answered = answered;
+        this.events = events;
+    }
+
+    /** The {@link Row#serial} of the newest row. */
+    long serial() {
+        return serial;
+    }
+
+    /** How many are shown. */
+    int size() {
+        return size;
+    }
+
+    void markStale(Link link) {
+        if (!link.stale) {
+            link.stale = true;
+            stale.add(link);
+        }
+    }
+
+    /** Tells of each edge that differs, and returns the links that were looked at. */
+    List<Link> publish(Instant now) {
+        List<Link> batch = stale;
+        stale = new ArrayList<>();
+        Set<Vertex> masked = new HashSet<>();
+        Set<Vertex> lessUsed = new HashSet<>();
+        batch.forEach(link -> link.stale = false);
+        for (Link link : batch) {
+            Vertex server = link.server;
+            long lastUse = link.findLastUse();
+            if (lastUse < link.lastUse) {
+                lessUsed.add(server);
+            }
+            link.lastUse = lastUse;
+            server.lastUse = Math.max(server.lastUse, lastUse);
+            if (link.isMask()) {
+                server.masks.add(link);
+                server.unserved.remove(link);
+                masked.add(server);
+                continue;
+            }
+            show(link, Join.rows(link, answered), now);
+            boolean unserved = link.rows.stream().anyMatch(row -> !row.served);
+            boolean wasMask = include(server.masks, link, false);
+            if ((include(server.unserved, link, unserved) || wasMask) && !server.masks.isEmpty()) {
+                masked.add(server);
+            }
+        }
+        masked.forEach(server -> unmask(server, now));
+        for (Vertex server : lessUsed) {
+            server.lastUse = server.inbound.values().stream()
+                    .mapToLong(link -> link.lastUse)
+                    .max()
+                    .orElse(Long.MIN_VALUE);
+        }
+        return batch;
+    }
+
+    /** Puts a link in a set or takes it out, and says whether it is or was there. */
+    private static boolean include(Set<Link> links, Link link, boolean member) {
+        if (member) {
+            links.add(link);
+        }
+        return member || (!links.isEmpty() && links.remove(link));
+    }
+
+    private void unmask(Vertex server, Instant now) {
+        Map<Link, List<Row>> masks = new TreeMap<>(Comparator.comparing(link -> link.client.peer, Peers.ORDER));
+        server.masks.forEach(link -> masks.put(link, Join.rows(link, answered)));
+        Join.unmask(masks.values(), server.unserved.stream().flatMap(link -> link.rows.stream()));
+        masks.forEach((link, rows) -> show(link, rows, now));
+    }
+
+    /** Walks the old rows and the new together. A row that stays is changed in place. */
+    private void show(Link link, List<Row> joined, Instant now) {
+        List<Row> before = link.rows;
+        int next = 0;
+        for (int i = 0; i < joined.size(); i++) {
+            Row row = joined.get(i);
+            while (next < before.size() && before.get(next).key.compareTo(row.key) < 0) {
+                remove(before.get(next++));
+            }
+            if (next < before.size() && before.get(next).key.equals(row.key)) {
+                Row known = before.get(next++);
+                if (known.become(row) && known.isShown()) {
+                    events.accept(Change.UPDATED, known);
+                }
+                joined.set(i, known);
+            }
+            reveal(joined.get(i), now);
+        }
+        before.subList(next, before.size()).forEach(this::remove);
+        if (!joined.equals(before)) {
+            link.rows = List.copyOf(joined);
+        }
+    }
+
+    private void reveal(Row row, Instant now) {
+        if (row.isShown()) {
+            return;
+        }
+        if (awaitsName(row, now)) {
+            markStale(row.link);
+        } else {
+            row.serial = ++serial;
+            size++;
+            events.accept(Change.NEW, row);
+        }
+    }
+
+    private void remove(Row row) {
+        if (row.isShown()) {
+            events.accept(Change.REMOVED, row);
+            row.serial = 0;
+            size--;
+        }
+    }
+
+    private boolean awaitsName(Row row, Instant now) {
+        return (Peers.is(row.link.client.peer, "Address") || Peers.is(row.link.server.peer, "Address"))
+                && row.wasSeen()
+                && row.seen().first().plus(nameWait).isAfter(now)
+                && !nameWait.isZero();
+    }
+}
