@@ -26,7 +26,7 @@ final class BenchedController {
         try (var server = new ControllerServer(
                 store, new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), Access.LOOPBACK)) {
             System.out.println(server.port());
-            // A real cluster is never still, and each change has the controller look at its names again.
+            // A real cluster is never still: ten pods come and ten go each second.
             for (int tick = 0; tick < 9_000; tick++) {
                 var pod = cluster.pod(cluster.pods() + tick);
                 inventory.put(pod);

@@ -48,8 +48,9 @@ record Cluster(int nodes) {
         return (workload - workload % PER_NAMESPACE + other) * REPLICAS + call;
     }
 
+    /** Numbers from {@link #pods} up are the extra pods of rollouts. */
     Pod pod(int number) {
-        int workload = number / REPLICAS;
+        int workload = number < pods() ? number / REPLICAS : (int) (number * 7_919L % workloads());
         Peer peer = Peers.of("apps", "Deployment", namespace(workload), "app-" + workload);
         return new Pod(
                 new UUID(1, number).toString(),
@@ -59,8 +60,8 @@ record Cluster(int nodes) {
                 peer,
                 List.of(Address.v4(0x0a00_0000 + number)),
                 false,
-                Map.of("app", peer.getName()),
-                List.of(),
+                Map.of("app", peer.getName(), "team", peer.getNamespace(), "pod-template-hash", "hash-" + workload),
+                List.of(new Pod.Port("http", 8080, Protocol.TCP, 0)),
                 Set.of(8080),
                 Set.of(),
                 false,

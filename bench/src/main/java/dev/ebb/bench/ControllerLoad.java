@@ -18,6 +18,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 
 /** {@code NODES SECONDS PORT PID}: loads a {@link BenchedController}, and prints what the second half of that cost it. */
@@ -54,6 +55,7 @@ final class ControllerLoad {
         IntStream.range(0, pods.size()).forEach(pod -> agentOf(pod).vouch(pods.get(pod)));
         IntStream.range(0, connections.length).forEach(this::connect);
         for (int second = 0; second < seconds / 2; second++) {
+            Thread.startVirtualThread(this::timeOneMap);
             second();
         }
 
@@ -61,7 +63,11 @@ final class ControllerLoad {
         Duration cpuAtStart = process.info().totalCpuDuration().orElseThrow();
         List<CompletableFuture<Double>> answers = new ArrayList<>();
         for (int second = seconds / 2; second < seconds; second++) {
-            answers.add(CompletableFuture.supplyAsync(this::timeOneMap, Thread::startVirtualThread));
+            // At no fixed point of the controller's own second.
+            answers.add(CompletableFuture.supplyAsync(
+                    this::timeOneMap,
+                    CompletableFuture.delayedExecutor(
+                            random.nextInt(1000), TimeUnit.MILLISECONDS, Thread::startVirtualThread)));
             second();
         }
         double cores = process.info()
@@ -78,13 +84,14 @@ final class ControllerLoad {
                 .sum();
 
         System.out.printf(
-                "%d agents, %d pods, %d edges: %.2f cores, %d MiB at most; a namespace's map in %.0f ms (median), %.0f ms (slowest)%n",
+                "%d agents, %d pods, %d edges: %.2f cores, %d MiB at most; a namespace's map in %.0f ms (median), %.0f ms (99th percentile), %.0f ms (slowest)%n",
                 agents.size(),
                 pods.size(),
                 connections.length,
                 cores,
                 peakKib / 1024,
                 millis[millis.length / 2],
+                millis[millis.length * 99 / 100],
                 millis[millis.length - 1]);
         checkTotals();
     }

@@ -16,6 +16,7 @@ import io.grpc.stub.StreamObserver;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
 /** One node's stream of reports, on a connection of its own. */
 final class SimulatedAgent implements StreamObserver<ReportResponse> {
@@ -25,13 +26,16 @@ final class SimulatedAgent implements StreamObserver<ReportResponse> {
     private final CompletableFuture<Void> failure = new CompletableFuture<>();
     private final StreamObserver<ReportRequest> requests;
     private ReportRequest.Builder report = ReportRequest.newBuilder();
+    private @Nullable Hello hello;
     private long revision;
 
+    @SuppressWarnings("unused") // gRPC complains of a channel that nothing holds
+    private final ManagedChannel channel;
+
     SimulatedAgent(String node, ManagedChannel channel) {
+        this.channel = channel;
         requests = IngestServiceGrpc.newStub(channel).report(this);
-        requests.onNext(ReportRequest.newBuilder()
-                .setHello(Hello.newBuilder().setNode(node).setRun("bench"))
-                .build());
+        hello = Hello.newBuilder().setNode(node).setRun("bench").build();
     }
 
     void vouch(Pod pod) {
@@ -76,6 +80,10 @@ final class SimulatedAgent implements StreamObserver<ReportResponse> {
 
     void send() {
         failure.getNow(null);
+        if (hello != null) {
+            requests.onNext(ReportRequest.newBuilder().setHello(hello).build());
+            hello = null;
+        }
         Instant now = Instant.now(); // on one machine, as good as an echo
         Heartbeat.Builder _ = report.getHeartbeatBuilder()
                 .setRevision(revision)
