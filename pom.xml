@@ -22,6 +22,7 @@
     <module>agent</module>
     <module>controller</module>
     <module>monitor</module>
+    <module>page</module>
     <module>demo</module>
     <module>examples/consumer</module>
     <module>cli</module>
@@ -36,6 +37,8 @@
     <project.build.outputTimestamp>2026-12-25T00:00:00Z</project.build.outputTimestamp>
     <!-- True builds without clang: all works but observing. -->
     <ebb.probe.skip>false</ebb.probe.skip>
+    <!-- True builds without Node.js: all works but the page. -->
+    <ebb.page.skip>false</ebb.page.skip>
     <grpc.version>1.85.1</grpc.version>
     <protobuf.version>4.36.2</protobuf.version>
     <!-- BadInstanceof forbids "lookUp() instanceof Pod pod", which names a result and checks it for null at once. -->

@@ -22,6 +22,11 @@
     </dependency>
     <dependency>
       <groupId>dev.ebb</groupId>
+      <artifactId>ebb-page</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.ebb</groupId>
       <artifactId>ebb-testbed</artifactId>
       <version>${project.version}</version>
     </dependency>

@@ -4,6 +4,7 @@
 : "${root:?}"
 
 readonly JDK_VERSION=25
+readonly NODE_VERSION=18
 # One version, as each formats a little differently.
 readonly CLANG_FORMAT=clang-format-19
 
@@ -110,6 +111,28 @@ need_clang() {
   find_clang || die "the probe cannot be compiled: install clang (14 or newer) and libbpf-dev"
 }
 
+find_node() {
+  [[ $(node --version 2>/dev/null) =~ ^v([0-9]+) ]] && ((BASH_REMATCH[1] >= NODE_VERSION)) && command -v npm >/dev/null
+}
+
+want_node() {
+  find_node || { apt_install nodejs npm && find_node; }
+}
+
+need_node() {
+  want_node || die "the page cannot be built: install Node.js ($NODE_VERSION or newer) and npm"
+}
+
+# usage: install_page_packages --omit=dev|--include=dev    Installs what page/package-lock.json names, unless it is there.
+install_page_packages() (
+  cd "$root/page" || exit
+  stamp=node_modules/.installed
+  sum=$(cksum <package-lock.json)
+  grep -qsxF -e "$sum $1" -e "$sum --include=dev" "$stamp" && exit
+  npm ci --loglevel=error "$1" >&2 </dev/null || die "npm could not install the page's packages"
+  echo "$sum $1" >"$stamp"
+)
+
 need_testbed() {
   need ip iproute2
   need nsenter util-linux
@@ -121,8 +144,11 @@ need_test_tools() {
   need git git
   need shellcheck shellcheck
   need "$CLANG_FORMAT" "$CLANG_FORMAT"
+  need_node
   on_linux || return 0
   need_clang
+  # Without them the browser tests are skipped loudly, as on Ubuntu, whose apt has no Chromium.
+  (have chromium && have chromedriver) || apt_install chromium chromium-driver fonts-dejavu-core || true
   ((EUID == 0)) || return 0 # the rest is for the kernel tests
   need_testbed
   need nft nftables

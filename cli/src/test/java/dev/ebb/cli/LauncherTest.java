@@ -42,6 +42,8 @@ class LauncherTest {
         program("bin/apt-get", "exit 100");
         program("bin/sudo", "exit 1");
         program("bin/clang", "");
+        program("bin/node", "echo v18.19.0");
+        program("bin/npm", "");
         program("bin/mvn", "echo \"$*\" >>builds; echo chatter; mkdir -p cli/target/lib; touch cli/target/ebb.jar");
     }
 
@@ -121,6 +123,25 @@ class LauncherTest {
                 .satisfiesExactly(
                         build -> assertThat(build).contains("ebb.probe.skip=true"),
                         build -> assertThat(build).contains("ebb.probe.skip=false"));
+    }
+
+    @Test
+    void onlyThePageNeedsNode() throws IOException {
+        program("bin/node", "echo v16.20.0");
+
+        assertThat(run("controller").status).isZero();
+        assertThat(run("replay", "a.pcap").status).isZero();
+        for (Result refused : List.of(run("ui"), run("replay", "--ui", "a.pcap"))) {
+            assertThat(refused.status).isEqualTo(1);
+            assertThat(refused.err).singleElement().asString().contains("install Node.js");
+        }
+
+        program("bin/node", "echo v22.1.0");
+        assertThat(run("controller").status).isZero();
+        assertThat(builds())
+                .satisfiesExactly(
+                        build -> assertThat(build).contains("ebb.page.skip=true"),
+                        build -> assertThat(build).contains("ebb.page.skip=false"));
     }
 
     private void program(String name, String script) throws IOException {

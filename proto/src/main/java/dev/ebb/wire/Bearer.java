@@ -22,10 +22,12 @@ public final class Bearer extends CallCredentials {
     }
 
     public static Optional<String> tokenIn(Metadata headers) {
-        return Optional.ofNullable(headers.get(HEADER))
-                .map(VALUE::matcher)
-                .filter(Matcher::matches)
-                .map(value -> value.group(1));
+        return Optional.ofNullable(headers.get(HEADER)).flatMap(Bearer::tokenIn);
+    }
+
+    /** The token in the value of an {@code authorization} header. */
+    public static Optional<String> tokenIn(String header) {
+        return Optional.of(VALUE.matcher(header)).filter(Matcher::matches).map(value -> value.group(1));
     }
 
     @Override

@@ -1,0 +1,162 @@
+// The parts of ebb.v1 that the page reads, as proto3 JSON. The .proto files say what each field means.
+
+/** Such as "2026-01-05T10:00:00Z". */
+export type Timestamp = string;
+/** Such as "900s". */
+export type Duration = string;
+/** A 64-bit count, in decimal. */
+export type Count = string;
+
+export interface Peer {
+  group: string;
+  kind: string;
+  namespace: string;
+  name: string;
+}
+
+export interface Via {
+  namespace: string;
+  name: string;
+  port: number;
+}
+
+export const CLASSES = ["USE", "PROBE", "SCRAPE", "LOCAL", "IGNORED"] as const;
+export type EdgeClass = (typeof CLASSES)[number];
+
+export interface Edge {
+  client: Peer;
+  server: Peer;
+  port: number;
+  protocol: string;
+  via: Via[];
+  class: EdgeClass;
+  connections: Count;
+  failed: Count;
+  open: Count;
+  bytesToServer: Count;
+  bytesToClient: Count;
+  firstSeen?: Timestamp;
+  lastSeen?: Timestamp;
+}
+
+export interface Gap {
+  kind: string;
+  node: string;
+  from: Timestamp;
+  to?: Timestamp;
+  detail: string;
+}
+
+export type State = "UNKNOWN" | "ACTIVE" | "IDLE" | "ASLEEP";
+
+export interface Idleness extends Peer {
+  state: State;
+  lastUsed?: Timestamp;
+  reason: string;
+  keptAwakeBy: Peer[];
+  unusedSince?: Timestamp;
+}
+
+export interface EntryPoint {
+  peer: Peer;
+  hosts: string[];
+  via: Via[];
+  workloads: Peer[];
+}
+
+export interface WatchResponse {
+  time: Timestamp;
+  snapshot?: { first: boolean; last: boolean; edges: Edge[]; workloads: Idleness[]; gaps: Gap[] };
+  edgeNew?: Edge;
+  edgeUpdated?: Edge;
+  edgeRemoved?: Edge;
+  workloadIdle?: Idleness;
+  workloadActive?: Idleness;
+  workloadUnknown?: Idleness;
+  workloadRemoved?: Peer;
+  gap?: Gap;
+}
+
+export interface Application {
+  id: string;
+  namespace: string;
+  name: string;
+  workloads: Peer[];
+  entryPoints: Peer[];
+  dependsOn: Peer[];
+  standalone: boolean;
+}
+
+export interface Grouping {
+  applications: Application[];
+  shared: { workload: Peer; reason: string }[];
+}
+
+export interface Trial {
+  idleAfter: Duration;
+  asleepShare: number;
+  wakes: number;
+  cpuHours: number;
+  memoryGibHours: number;
+  estimatedSaving?: number;
+}
+
+export interface Recommendation {
+  application: Application;
+  outcome: string;
+  summary: string;
+  history?: Duration;
+  observed?: Duration;
+  chosen?: Trial;
+  trials: Trial[];
+  ruleYaml: string;
+  notes: string[];
+}
+
+export interface Caller {
+  edge: Edge;
+  sameApplication: boolean;
+  clockwork?: { period: Duration; bytes: Count; calls: number };
+  ignoreRule: string;
+  note: string;
+}
+
+export interface Explanation {
+  application: string;
+  usedBy: Caller[];
+  notCounted: Caller[];
+  omitted: number;
+  gaps: Gap[];
+}
+
+export type Step = "UNOBSERVED" | "QUIET" | "CHATTER" | "USED";
+
+export interface Activity {
+  from: Timestamp;
+  step: Duration;
+  timelines: { workload?: Peer; application?: string; steps: Step[] }[];
+}
+
+export interface Filter {
+  namespace: string;
+  workload?: string;
+}
+
+/** Each call that has one answer: its request, and that answer. */
+export interface Calls {
+  "MapService/GetMap": [{ filter: Filter }, { entryPoints: EntryPoint[] }];
+  "MapService/GetIdleness": [{ filter: Filter; idleAfter: Duration }, { workloads: Idleness[] }];
+  "ApplicationService/GetApplications": [{ filter: Filter }, Grouping];
+  "ApplicationService/GetExplanation": [{ workload: Peer; idleAfter: Duration }, Explanation];
+  "ApplicationService/GetActivity": [{ filter: Filter; span: Duration; step: Duration }, Activity];
+  "ApplicationService/GetRecommendations": [
+    { filter: Filter; cpuPrice?: number; memoryPrice?: number },
+    { recommendations: Recommendation[]; notice: string },
+  ];
+}
+
+/** What the page's server says of itself. */
+export interface About {
+  capture: boolean;
+  takesTokens: boolean;
+}

@@ -1,0 +1,146 @@
+// Places a scene with no physics and no chance: the same scene always looks the same, and the time is near linear.
+import { byName, file } from "../model/peers";
+import { type Band, BANDS, type Box, type Card, type Link, type Scene } from "../model/scene";
+
+export interface Rect {
+  x: number;
+  y: number;
+  width: number;
+  height: number;
+}
+
+export const CARD = { width: 164, height: 46 };
+export const BOX_HEAD = 48;
+
+const PADDING = 16;
+const CARD_GAP = 14;
+const LAYER_GAP = 34;
+const BOX_GAP = 26;
+const BAND_GAP = 44;
+
+/** Width to height, as in a usual window. */
+const ASPECT = 1.6;
+
+interface Placed {
+  box: Box;
+  width: number;
+  height: number;
+  cards: Map<string, Rect>;
+}
+
+/** The rectangle of each box and each card, by id. */
+export function layOut(scene: Scene): Map<string, Rect> {
+  const calls = new Map<string, Link[]>();
+  scene.links.forEach((link) => link.inner && link.from !== link.to && file(calls, link.from, link));
+  const bands = new Map<Band, Placed[]>();
+  scene.boxes.forEach((box) => file(bands, box.band, fill(box, calls)));
+
+  const rects = new Map<string, Rect>();
+  let top = 0;
+  for (const row of BANDS.flatMap((band) => shelve(bands.get(band) ?? []))) {
+    let left = -(row.reduce((sum, { width }) => sum + width + BOX_GAP, 0) - BOX_GAP) / 2;
+    for (const { box, width, height, cards } of row) {
+      rects.set(box.id, { x: left, y: top, width, height });
+      cards.forEach((rect, id) => rects.set(id, { ...rect, x: left + rect.x, y: top + rect.y }));
+      left += width + BOX_GAP;
+    }
+    top += Math.max(...row.map(({ height }) => height)) + BAND_GAP;
+  }
+  return rects;
+}
+
+/** Breaks boxes into rows, in their order. */
+function shelve(boxes: Placed[]): Placed[][] {
+  const area = boxes.reduce((sum, { width, height }) => sum + (width + BOX_GAP) * (height + BAND_GAP), 0);
+  const limit = Math.max(Math.sqrt(area * ASPECT) * 1.2, 1_500);
+  const rows: Placed[][] = [];
+  let used = Infinity;
+  for (const box of boxes) {
+    if (used + box.width > limit) {
+      rows.push([]);
+      used = 0;
+    }
+    rows.at(-1)?.push(box);
+    used += box.width + BOX_GAP;
+  }
+  return rows;
+}
+
+/** Places a box's cards in layers, each caller above what it calls. A long layer wraps. */
+function fill(box: Box, calls: Map<string, Link[]>): Placed {
+  const layers = layersOf(box.cards, calls);
+  const pitch = CARD.width + CARD_GAP;
+  const square = Math.ceil(Math.sqrt((box.cards.length * ASPECT * (CARD.height + CARD_GAP)) / pitch));
+  const most = Math.max(square, box.band !== "middle" ? 8 : layers.length > 1 ? 4 : 1);
+  const columns = Math.min(most, Math.max(...layers.map((layer) => layer.length)));
+
+  const cards = new Map<string, Rect>();
+  let y = box.caption ? BOX_HEAD : BOX_HEAD - 14;
+  for (const layer of layers) {
+    for (let start = 0; start < layer.length; start += columns) {
+      const row = layer.slice(start, start + columns);
+      const indent = layers.length > 1 ? ((columns - row.length) * pitch) / 2 : 0;
+      row.forEach((id, column) => cards.set(id, { x: PADDING + indent + column * pitch, y, ...CARD }));
+      y += CARD.height + CARD_GAP;
+    }
+    y += LAYER_GAP - CARD_GAP;
+  }
+  return { box, cards, width: columns * pitch - CARD_GAP + 2 * PADDING, height: y - LAYER_GAP + PADDING };
+}
+
+/** In a deep chain, or a tangle, the longest path would make a box of one tall column. */
+const MAX_LAYERS = 10;
+
+function layersOf(cards: Card[], calls: Map<string, Link[]>): string[][] {
+  const callees = (id: string) => (calls.get(id) ?? []).map((link) => link.to).sort(byName);
+  const called = new Set(cards.flatMap((card) => callees(card.id)));
+  const ids = cards.map((card) => card.id);
+  const order = callersFirst([...ids.filter((id) => !called.has(id)), ...ids], callees);
+
+  const position = new Map(order.map((id, index) => [id, index]));
+  const depth = new Map<string, number>();
+  const callers = new Map<string, string[]>();
+  order.forEach((id, index) => {
+    for (const callee of callees(id)) {
+      if ((position.get(callee) ?? 0) < index) continue; // it closes a cycle
+      depth.set(callee, Math.max(depth.get(callee) ?? 0, (depth.get(id) ?? 0) + 1));
+      file(callers, callee, id);
+    }
+  });
+  const squeeze = Math.min(1, (MAX_LAYERS - 1) / Math.max(1, ...depth.values()));
+  const byDepth = new Map<number, string[]>();
+  ids.forEach((id) => file(byDepth, Math.ceil((depth.get(id) ?? 0) * squeeze - 1e-9), id));
+
+  // Each card goes below the middle of its callers, which avoids most crossings.
+  const across = new Map<string, number>();
+  return [...byDepth]
+    .sort(([a], [b]) => a - b)
+    .map(([, layer]) => {
+      const pull = (id: string) => {
+        const above = (callers.get(id) ?? []).map((caller) => across.get(caller) ?? 0);
+        return above.reduce((sum, x) => sum + x, 0) / Math.max(1, above.length);
+      };
+      const pulls = new Map(layer.map((id) => [id, pull(id)]));
+      layer.sort((a, b) => (pulls.get(a) ?? 0) - (pulls.get(b) ?? 0));
+      layer.forEach((id, index) => across.set(id, index - (layer.length - 1) / 2));
+      return layer;
+    });
+}
+
+/** A depth-first order in which only the calls that close a cycle point backwards. It uses no recursion. */
+function callersFirst(starts: string[], callees: (id: string) => string[]): string[] {
+  const seen = new Set<string>();
+  const finished: string[] = [];
+  const path: { id?: string; next: string[] }[] = [{ next: [...starts].reverse() }];
+  for (let step = path.at(-1); step; step = path.at(-1)) {
+    const id = step.next.pop();
+    if (id === undefined) {
+      path.pop();
+      if (step.id !== undefined) finished.push(step.id);
+    } else if (!seen.has(id)) {
+      seen.add(id);
+      path.push({ id, next: callees(id) });
+    }
+  }
+  return finished.reverse();
+}

@@ -1,0 +1,240 @@
+import type { Edge, Idleness, Peer, State } from "../api/types";
+import { type Group, matcher, narrow, titleOf } from "./groups";
+import { byName, file, keyOf, lastSeenOf, nameOf, pairOf } from "./peers";
+import type { Picture } from "./picture";
+import { statusOf, tally } from "./status";
+import { counted, number, parseDuration } from "./text";
+import type { View } from "./view";
+
+/** Past this many workloads, each group is one tile. */
+export const MAX_OPEN_WORKLOADS = 100;
+
+/** Past this many, the outside peers on one side of the map that were seen longest ago share a card. */
+export const MAX_OUTSIDE = 8;
+
+export interface Card {
+  id: string;
+  kind: "workload" | "tile" | "entry" | "outside";
+  title: string;
+  caption: string;
+  state?: State;
+  /** It is here only as a neighbour of what the search found. */
+  faint?: boolean;
+}
+
+/** Callers are above the applications, and what the applications call is below. */
+export const BANDS = ["callers", "front", "middle", "back", "called"] as const;
+export type Band = (typeof BANDS)[number];
+
+export interface Box {
+  id: string;
+  band: Band;
+  title: string;
+  caption: string;
+  state?: State;
+  cards: Card[];
+}
+
+/** One arrow, for all edges between its ends. With none, it is where an entry point leads. */
+export interface Link {
+  id: string;
+  from: string;
+  to: string;
+  edges: Edge[];
+  /** Both ends are in one box. */
+  inner: boolean;
+}
+
+export interface Scene {
+  boxes: Box[];
+  links: Link[];
+  tiled: boolean;
+}
+
+export function filterEdges(picture: Picture, view: View): Edge[] {
+  const oldest = picture.now - (parseDuration(view.since) ?? Infinity);
+  return picture.edges.filter((edge) => view.classes.includes(edge.class) && lastSeenOf(edge) >= oldest);
+}
+
+/** What the map shows: the groups that the filters leave, and whatever those talk to. */
+export function sceneOf(picture: Picture, all: Group[], view: View): Scene {
+  const matches = matcher(view.search);
+  const chosen = narrow(all, view);
+  const subjects = new Set(chosen.flatMap((group) => group.workloads.map(keyOf)));
+  const isSubject = (peer: Peer) =>
+    subjects.has(keyOf(peer)) || (!view.application && !picture.workloads.has(keyOf(peer)) && matches(nameOf(peer)));
+  const edges = filterEdges(picture, view).filter((edge) => isSubject(edge.client) || isSubject(edge.server));
+  const ends = new Ends(edges);
+
+  const whole = new Set(chosen.map((group) => group.id));
+  const isShown = (workload: Idleness) => subjects.has(keyOf(workload)) || ends.has(keyOf(workload));
+  const groups = all
+    .map((group) => ({ group, workloads: group.workloads.filter(isShown) }))
+    .filter(({ workloads }) => workloads.length > 0);
+  const tiled =
+    groups.reduce((sum, { workloads }) => sum + workloads.length, 0) > MAX_OPEN_WORKLOADS && groups.length > 1;
+
+  const stage = new Stage();
+  const cardOf = (workload: Idleness, group: Group): Card => ({
+    id: keyOf(workload),
+    kind: "workload",
+    title: workload.name,
+    ...captioned([workload], picture.now),
+    faint: !matches(nameOf(workload)) && !matches(titleOf(group)),
+  });
+  for (const { group, workloads } of groups) {
+    if (group.kind === "shared") {
+      for (const workload of workloads) {
+        const band = ends.mostlyCalls(keyOf(workload)) ? "front" : "back";
+        stage.add({ id: `shared:${band}`, band, title: "Shared", caption: "" }, cardOf(workload, group));
+      }
+    } else if (tiled && !(whole.has(group.id) && chosen.length === 1)) {
+      const tile: Card = { id: group.id, kind: "tile", title: titleOf(group), ...summary(group, picture.now) };
+      tile.caption += ` · ${number(group.workloads.length)}`;
+      stage.add({ id: "tiles", band: "middle", title: "Applications", caption: "" }, tile, workloads.map(keyOf));
+    } else {
+      const box = { id: group.id, band: "middle" as const, title: titleOf(group), ...summary(group, picture.now) };
+      for (const entry of whole.has(group.id) ? group.entryPoints : []) {
+        const id = `${keyOf(entry.peer)}@${group.id}`; // one Ingress may lead to several applications
+        const more = entry.hosts.length > 1 ? ` +${entry.hosts.length - 1}` : "";
+        stage.add(box, {
+          id,
+          kind: "entry",
+          title: (entry.hosts[0] ?? entry.peer.name) + more,
+          caption: entry.peer.kind,
+        });
+        const members = new Set(workloads.map(keyOf));
+        entry.workloads.map(keyOf).forEach((to) => members.has(to) && stage.link(id, to, true));
+      }
+      workloads.forEach((workload) => stage.add(box, cardOf(workload, group)));
+    }
+  }
+  addOutside(stage, ends, view);
+  edges.forEach((edge) => stage.connect(edge));
+  return { boxes: [...stage.boxes.values()], links: [...stage.links.values()], tiled };
+}
+
+function captioned(workloads: Idleness[], now: number): { caption: string; state: State } {
+  const { state, text } = statusOf(workloads, now);
+  return { state, caption: text };
+}
+
+/** Only an application has one state. Of any other group, it says how many are idle. */
+export function summary(group: Group, now: number): { caption: string; state?: State } {
+  return group.kind === "application"
+    ? captioned(group.workloads, now)
+    : { caption: `${number(tally(group.workloads).get("IDLE") ?? 0)} of ${number(group.workloads.length)} idle` };
+}
+
+function addOutside(stage: Stage, ends: Ends, view: View): void {
+  const sides = new Map<Band, End[]>();
+  for (const end of ends.all()) {
+    if (!stage.has(end.id)) file(sides, ends.mostlyCalls(end.id) ? "callers" : "called", end);
+  }
+  const matches = matcher(view.search);
+  const rank = (end: End) => (matches(nameOf(end.peer)) ? 2 : 0) + (end.peer.kind === "Address" ? 0 : 1);
+  sides.forEach((side, band) => {
+    const box = { id: `outside:${band}`, band, title: band === "callers" ? "Callers" : "Called", caption: "" };
+    // By the minute, or cards would swap places with each report.
+    const minute = (end: End) => Math.floor(end.lastSeen / 60_000);
+    side.sort((a, b) => rank(b) - rank(a) || minute(b) - minute(a) || byName(a.id, b.id));
+    const rest = side.length > MAX_OUTSIDE ? side.splice(MAX_OUTSIDE - 1) : [];
+    for (const { id, peer } of side.sort((a, b) => byName(a.id, b.id))) {
+      stage.add(box, {
+        id,
+        kind: "outside",
+        title: peer.name,
+        caption: peer.namespace ? `${peer.kind} in ${peer.namespace}` : peer.kind,
+      });
+    }
+    if (rest.length > 0) {
+      const card: Card = {
+        id: `more:${band}`,
+        kind: "outside",
+        title: counted(rest.length, "other"),
+        caption: "search to find one",
+      };
+      stage.add(
+        box,
+        card,
+        rest.map((end) => end.id),
+      );
+    }
+  });
+}
+
+interface End {
+  id: string;
+  peer: Peer;
+  /** Edges out, less edges in. */
+  balance: number;
+  lastSeen: number;
+}
+
+/** The peers at the ends of some edges. */
+class Ends {
+  private readonly ends = new Map<string, End>();
+
+  constructor(edges: Edge[]) {
+    for (const edge of edges) {
+      this.note(edge.client, 1, lastSeenOf(edge));
+      this.note(edge.server, -1, lastSeenOf(edge));
+    }
+  }
+
+  private note(peer: Peer, direction: number, seen: number): void {
+    const id = keyOf(peer);
+    const end = this.ends.get(id) ?? { id, peer, balance: 0, lastSeen: 0 };
+    end.balance += direction;
+    end.lastSeen = Math.max(end.lastSeen, seen);
+    this.ends.set(id, end);
+  }
+
+  has(id: string): boolean {
+    return this.ends.has(id);
+  }
+
+  mostlyCalls(id: string): boolean {
+    return (this.ends.get(id)?.balance ?? -1) >= 0;
+  }
+
+  all(): Iterable<End> {
+    return this.ends.values();
+  }
+}
+
+/** A scene in the making. */
+class Stage {
+  readonly boxes = new Map<string, Box>();
+  readonly links = new Map<string, Link>();
+  private readonly places = new Map<string, { card: Card; box: Box }>();
+
+  /** The card stands for these peers. */
+  add(head: Omit<Box, "cards">, card: Card, peers = [card.id]): void {
+    const box = this.boxes.get(head.id) ?? { ...head, cards: [] };
+    this.boxes.set(box.id, box);
+    box.cards.push(card);
+    peers.forEach((peer) => this.places.set(peer, { card, box }));
+  }
+
+  has(peer: string): boolean {
+    return this.places.has(peer);
+  }
+
+  link(from: string, to: string, inner: boolean): Link {
+    const id = pairOf(from, to);
+    const link = this.links.get(id) ?? { id, from, to, edges: [], inner };
+    this.links.set(id, link);
+    return link;
+  }
+
+  connect(edge: Edge): void {
+    const client = this.places.get(keyOf(edge.client));
+    const server = this.places.get(keyOf(edge.server));
+    if (!client || !server || (client.card === server.card && client.card.kind !== "workload")) return;
+    // Every member calls DNS, so a box has one arrow to each shared workload.
+    const asBox = server.box.band === "back" && client.box.band === "middle" && client.card.kind === "workload";
+    const inner = client.box === server.box && client.card.kind === "workload";
+    this.link(asBox ? client.box.id : client.card.id, server.card.id, inner).edges.push(edge);
+  }
+}

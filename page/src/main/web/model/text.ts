@@ -1,0 +1,55 @@
+import type { Duration, Timestamp } from "../api/types";
+
+const UNITS = [
+  ["d", 86_400_000],
+  ["h", 3_600_000],
+  ["m", 60_000],
+  ["s", 1_000],
+] as const;
+
+const LONGEST_MS = 36_500 * 86_400_000;
+
+/** Milliseconds, from the commands' grammar: 30s, 15m, 1h30m, 7d. */
+export function parseDuration(text: string): number | undefined {
+  const parts = /^(?:(\d+)d)?(?:(\d+)h)?(?:(\d+)m)?(?:(\d+)s)?(?:(\d+)ms)?$/.exec(text);
+  const ms = UNITS.reduce((sum, [, size], i) => sum + Number(parts?.[i + 1] ?? 0) * size, Number(parts?.[5] ?? 0));
+  return ms > 0 && ms <= LONGEST_MS ? ms : undefined;
+}
+
+export const toProto = (text: string): Duration => `${(parseDuration(text) ?? 0) / 1000}s`;
+
+export const fromProto = (duration: Duration | undefined): number => parseFloat(duration ?? "0") * 1000;
+
+/** Rounded down to its two largest units, as the commands print it. */
+export function duration(ms: number): string {
+  const largest = UNITS.findIndex(([, size]) => ms >= size);
+  let rest = ms;
+  let text = "";
+  for (const [unit, size] of largest < 0 ? [] : UNITS.slice(largest, largest + 2)) {
+    if (rest >= size) text += `${Math.floor(rest / size)}${unit}`;
+    rest %= size;
+  }
+  return text || "0s";
+}
+
+export function ago(time: Timestamp | undefined, now: number): string {
+  return time ? `${duration(now - Date.parse(time))} ago` : "never";
+}
+
+export function moment(time: Timestamp | number): string {
+  return new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "medium" });
+}
+
+export function bytes(count: number): string {
+  const power = Math.min(Math.floor(Math.log2(Math.max(count, 1)) / 10), 5);
+  return power === 0 ? `${count} B` : `${(count / 1024 ** power).toFixed(1)} ${"KMGTP".charAt(power - 1)}iB`;
+}
+
+export function number(value: number | string, decimals = 0): string {
+  return Number(value).toLocaleString("en", { minimumFractionDigits: decimals, maximumFractionDigits: decimals });
+}
+
+export const counted = (count: number, noun: string): string => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
+
+export const sentence = (text: string): string =>
+  text.charAt(0).toUpperCase() + text.slice(1) + (/[.!?]\s*$/.test(text) ? "" : ".");

@@ -1,0 +1,81 @@
+import type { Caller, Idleness } from "../api/types";
+import { titleOf } from "../model/groups";
+import { edgeKeyOf, keyOf, nameOf } from "../model/peers";
+import { bytes, counted, duration, fromProto, sentence, toProto } from "../model/text";
+import { usePage } from "../ui/context";
+import { useAnswer } from "../ui/hooks";
+import { Answer, Code, Gaps, Paged, Section, StatusBadge, To } from "../ui/parts";
+import { EdgeItem, EdgeList } from "./Edges";
+import { History } from "./History";
+
+/** Why a workload is in its state. */
+export function Why({ workload }: { workload: Idleness }) {
+  const { view, picture, groups } = usePage();
+  const id = keyOf(workload);
+  const peer = { group: workload.group, kind: workload.kind, namespace: workload.namespace, name: workload.name };
+  const asked = useAnswer(
+    "ApplicationService/GetExplanation",
+    { workload: peer, idleAfter: toProto(view.after) },
+    3_000,
+  );
+  const group = groups.find((each) => each.application && each.workloads.includes(workload));
+  const shared = picture.grouping.shared.find((each) => keyOf(each.workload) === id);
+  return (
+    <>
+      <div class="verdict">
+        <StatusBadge workloads={[workload]} />
+        <p>{sentence(workload.reason)}</p>
+        {group && (
+          <p class="muted">
+            Part of <To change={{ select: group.id }}>{titleOf(group)}</To>
+          </p>
+        )}
+        {shared && <p class="muted">Shared: {shared.reason}</p>}
+      </div>
+      <History
+        member={peer}
+        isWanted={(timeline) => timeline.workload !== undefined && keyOf(timeline.workload) === id}
+      />
+      <Answer asked={asked}>
+        {({ usedBy, notCounted, omitted, gaps }) => (
+          <>
+            <Callers
+              title={workload.state === "ACTIVE" ? "Why it is awake" : "Who used it"}
+              callers={usedBy}
+              none="No use was seen."
+            />
+            <Callers title="Not counted" callers={notCounted} none="No probes, scrapes or ignored calls." />
+            {omitted > 0 && <p class="muted">{counted(omitted, "older caller")} left out.</p>}
+            <Section title="Gaps in coverage">
+              {gaps.length > 0 ? <Gaps gaps={gaps} /> : <p class="muted">None on record.</p>}
+            </Section>
+          </>
+        )}
+      </Answer>
+      <EdgeList title="What it calls" edges={picture.edges.filter((edge) => keyOf(edge.client) === id)} side="server" />
+    </>
+  );
+}
+
+function Callers({ title, callers, none }: { title: string; callers: Caller[]; none: string }) {
+  return (
+    <Section title={title}>
+      {callers.length === 0 && <p class="muted">{none}</p>}
+      <Paged items={callers} size={10}>
+        {({ edge, sameApplication, clockwork, ignoreRule, note }) => (
+          <EdgeItem key={edgeKeyOf(edge)} edge={edge} name={nameOf(edge.client)}>
+            {sameApplication && <p class="muted">In the same application.</p>}
+            {clockwork && (
+              <p>
+                <span class="tag clockwork">clockwork</span> {bytes(Number(clockwork.bytes))} every{" "}
+                {duration(fromProto(clockwork.period))}, {counted(clockwork.calls, "time")} in a row
+              </p>
+            )}
+            {note && <p class="muted">{sentence(note)}</p>}
+            {ignoreRule && <Code text={`--ignore '${ignoreRule}'`} />}
+          </EdgeItem>
+        )}
+      </Paged>
+    </Section>
+  );
+}

@@ -1,0 +1,155 @@
+import type { Filter, Recommendation, Trial } from "../api/types";
+import { narrow } from "../model/groups";
+import { byName, keyOf } from "../model/peers";
+import { counted, duration, fromProto, number, sentence } from "../model/text";
+import { isPrice } from "../model/view";
+import { usePage } from "./context";
+import { useAnswer } from "./hooks";
+import { Answer, Code, Paged } from "./parts";
+
+const OUTCOMES: Record<string, string> = {
+  RECOMMENDED: "recommended",
+  HISTORY_TOO_SHORT: "history too short",
+  TOO_BUSY: "too busy",
+  NOTHING_TO_STOP: "nothing to stop",
+};
+
+export function useRecommendations(filter: Filter) {
+  const { cpuPrice, memoryPrice } = usePage().view;
+  const price = (text: string) => (text ? Number(text) : undefined);
+  const request = { filter, cpuPrice: price(cpuPrice), memoryPrice: price(memoryPrice) };
+  return useAnswer("ApplicationService/GetRecommendations", request, 30_000);
+}
+
+/** What frees the most comes first. */
+function byWorth(a: Recommendation, b: Recommendation): number {
+  const rank = (each: Recommendation) => Object.keys(OUTCOMES).indexOf(each.outcome);
+  const worth = ({ chosen }: Recommendation) => chosen?.estimatedSaving ?? chosen?.cpuHours ?? 0;
+  return rank(a) - rank(b) || worth(b) - worth(a) || byName(a.application.id, b.application.id);
+}
+
+export function RecommendationsTab() {
+  const { view, groups } = usePage();
+  const shown = new Set(narrow(groups, view).flatMap((group) => group.workloads.map(keyOf)));
+  const isShown = ({ application }: Recommendation) => application.workloads.some((each) => shown.has(keyOf(each)));
+  return (
+    <div class="sheet recommendations">
+      <div class="line">
+        <h2>Recommendations</h2>
+        <div class="prices">
+          <Price id="cpuPrice" label="Price of a CPU hour" />
+          <Price id="memoryPrice" label="of a GiB hour" />
+        </div>
+      </div>
+      <Answer asked={useRecommendations({ namespace: view.namespace })}>
+        {({ recommendations, notice }) => (
+          <>
+            {notice && <p class="muted">{sentence(notice)}</p>}
+            {!recommendations.some(isShown) && <p>No application is in view. Shared workloads get no rule.</p>}
+            <Paged items={recommendations.filter(isShown).sort(byWorth)} size={20}>
+              {(each) => (
+                <section key={each.application.id} class="card" aria-label={each.application.id}>
+                  <div class="line">
+                    <h3>{each.application.id}</h3>
+                    <span class={`tag ${each.outcome}`}>{OUTCOMES[each.outcome] ?? each.outcome}</span>
+                  </div>
+                  <Advice recommendation={each} />
+                </section>
+              )}
+            </Paged>
+          </>
+        )}
+      </Answer>
+    </div>
+  );
+}
+
+function Price({ id, label }: { id: "cpuPrice" | "memoryPrice"; label: string }) {
+  const { view, go } = usePage();
+  const set = (field: HTMLInputElement) => {
+    const price = field.value.trim();
+    field.setCustomValidity(price === "" || isPrice(price) ? "" : "A price is a number such as 0.03.");
+    if (field.reportValidity()) go({ [id]: price });
+  };
+  return (
+    <label>
+      {label}
+      <input
+        id={id}
+        key={view[id]}
+        size={6}
+        inputMode="decimal"
+        placeholder="none"
+        defaultValue={view[id]}
+        onChange={(event) => set(event.currentTarget)}
+      />
+    </label>
+  );
+}
+
+/** A trial's figures, by name. */
+function figures(trial: Trial): [string, string][] {
+  const all: [string, string][] = [
+    ["idle after", duration(fromProto(trial.idleAfter))],
+    ["asleep", `${Math.floor(trial.asleepShare * 100 + 1e-9)}%`],
+    ["wakes", number(trial.wakes)],
+    ["CPU hours freed", number(trial.cpuHours, 1)],
+    ["GiB hours freed", number(trial.memoryGibHours, 1)],
+  ];
+  return trial.estimatedSaving === undefined ? all : [...all, ["saved (estimate)", number(trial.estimatedSaving, 2)]];
+}
+
+/** One recommendation's reasons and its rule. */
+export function Advice({ recommendation }: { recommendation: Recommendation }) {
+  const { summary, outcome, chosen, trials, notes, ruleYaml, history, observed } = recommendation;
+  const [first] = trials;
+  return (
+    <div class="advice">
+      <p>{sentence(summary)}</p>
+      {chosen && outcome === "RECOMMENDED" && (
+        <div class="figures">
+          {figures(chosen).map(([name, value]) => (
+            <div>
+              <b>{value}</b> {name}
+            </div>
+          ))}
+        </div>
+      )}
+      {notes.map((note) => (
+        <p class="muted">{sentence(note)}</p>
+      ))}
+      {ruleYaml && (
+        <details class="rule">
+          <summary>The rule, as YAML</summary>
+          <Code text={ruleYaml} />
+        </details>
+      )}
+      {first && (
+        <details>
+          <summary>
+            {counted(trials.length, "idle time")} tried on {duration(fromProto(history))} of history,{" "}
+            {duration(fromProto(observed))} of it observed
+          </summary>
+          <table>
+            <thead>
+              <tr>
+                {figures(first).map(([name]) => (
+                  <th>{name}</th>
+                ))}
+              </tr>
+            </thead>
+            <tbody>
+              {trials.map((trial) => (
+                <tr aria-current={trial.idleAfter === chosen?.idleAfter}>
+                  {figures(trial).map(([, value]) => (
+                    <td>{value}</td>
+                  ))}
+                </tr>
+              ))}
+            </tbody>
+          </table>
+        </details>
+      )}
+    </div>
+  );
+}

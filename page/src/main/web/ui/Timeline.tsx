@@ -1,0 +1,72 @@
+import type { Activity, Filter, Step } from "../api/types";
+import { duration, fromProto, moment, toProto } from "../model/text";
+import { SPANS } from "../model/view";
+import { usePage } from "./context";
+import { type Asked, useAnswer } from "./hooks";
+
+const WORDS: Record<Step, string> = {
+  USED: "used",
+  CHATTER: "own calls only",
+  QUIET: "quiet",
+  UNOBSERVED: "not observed",
+};
+
+export function useActivity(filter: Filter): Asked<Activity> {
+  const { span } = usePage().view;
+  return useAnswer(
+    "ApplicationService/GetActivity",
+    { filter, span: toProto(span), step: toProto(SPANS[span]) },
+    15_000,
+  );
+}
+
+/** One bar of time, in which equal steps run together. Height tells them apart, as well as colour. */
+export function Strip({ activity, steps }: { activity: Activity; steps: Step[] | undefined }) {
+  if (!steps) return <span class="muted">no history yet</span>;
+  const timeOf = (index: number) => moment(Date.parse(activity.from) + index * fromProto(activity.step));
+  const runs: { step: Step; start: number; end: number }[] = [];
+  steps.forEach((step, index) => {
+    const last = runs.at(-1);
+    if (last?.step === step) last.end++;
+    else runs.push({ step, start: index, end: index + 1 });
+  });
+  const used = steps.filter((step) => step === "USED").length;
+  return (
+    <div class="strip" role="img" aria-label={`Used in ${used} of ${steps.length} steps`}>
+      {runs.map(({ step, start, end }) => (
+        <i
+          class={step}
+          style={{ flexGrow: end - start }}
+          onPointerEnter={(event) => (event.currentTarget.title = `${WORDS[step]}: ${timeOf(start)} to ${timeOf(end)}`)}
+        />
+      ))}
+    </div>
+  );
+}
+
+export function Axis({ activity, marks }: { activity: Activity; marks: number }) {
+  const span = (activity.timelines[0]?.steps.length ?? 0) * fromProto(activity.step);
+  return (
+    <div class="axis">
+      {Array.from({ length: marks }, (_, index) => (
+        <span>{duration((span * (marks - index)) / marks)} ago</span>
+      ))}
+      <span>now</span>
+    </div>
+  );
+}
+
+export function StepLegend() {
+  return (
+    <div class="legend">
+      {Object.entries(WORDS).map(([step, words]) => (
+        <span>
+          <span class="strip sample">
+            <i class={step} />
+          </span>
+          {words}
+        </span>
+      ))}
+    </div>
+  );
+}

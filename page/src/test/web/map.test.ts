@@ -1,0 +1,81 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { drawnLinks } from "../../main/web/map/elements";
+import { layOut, type Rect } from "../../main/web/map/layout";
+import { keyOf } from "../../main/web/model/peers";
+import { MAX_OUTSIDE, type Scene } from "../../main/web/model/scene";
+import { edge, peer, scene } from "./fixtures";
+
+const names = (prefix: string, count: number) => Array.from({ length: count }, (_, index) => `${prefix}${index}`);
+
+const titles = (shown: Scene, box: string) =>
+  shown.boxes.find((each) => each.title === box)?.cards.map((card) => card.title);
+
+const overlap = (a: Rect, b: Rect) =>
+  a.x < b.x + b.width && b.x < a.x + a.width && a.y < b.y + b.height && b.y < a.y + a.height;
+
+test("a caller is above what it calls, whatever their names", () => {
+  const rects = layOut(scene([["a", "m", "z"]], [edge("z", "m"), edge("m", "a"), edge("z", "a")]));
+  const [z = 0, m = 0, a = 0] = ["z", "m", "a"].map((name) => rects.get(keyOf(peer(name)))?.y);
+  assert.ok(z < m && m < a);
+});
+
+test("in any tangle each card is in its box, none covers another, and the order of the edges is of no account", () => {
+  let seed = 1;
+  const below = (limit: number) => (seed = (seed * 48_271) % 2_147_483_647) % limit;
+  for (let round = 0; round < 50; round++) {
+    const members = names("app", 1 + below(6)).map((app) => names(`${app}-`, 1 + below(25)));
+    const peers = [...members.flat(), ...names("192.0.2.", below(20))];
+    const any = () => peers[below(peers.length)] ?? "";
+    const edges = Array.from({ length: below(300) }, () => edge(any(), any()));
+    const shown = scene(members, edges);
+    const rects = layOut(shown);
+    const rectOf = ({ id }: { id: string }) => rects.get(id) ?? assert.fail(id);
+
+    const cards = shown.boxes.flatMap((box) => box.cards).map(rectOf);
+    for (const all of [cards, shown.boxes.map(rectOf)]) {
+      assert.ok(
+        all.every((a) => all.every((b) => a === b || !overlap(a, b))),
+        `round ${round}`,
+      );
+    }
+    assert.ok(shown.boxes.every((box) => box.cards.every((card) => overlap(rectOf(card), rectOf(box)))));
+    assert.deepEqual(layOut(scene(members, edges.reverse())), rects, `round ${round}`);
+  }
+});
+
+test("a chain of 5,000 workloads is laid out", () => {
+  const chain = names("link", 5_000);
+  const edges = chain.slice(1).map((name, index) => edge(`link${index}`, name));
+  assert.equal(layOut(scene([chain], edges)).size, 5_001);
+});
+
+test("many addresses share a card, keep their edges, and can be found", () => {
+  const edges = names("192.0.2.", 100).map((address) => edge(address, "web"));
+  const all = scene([["web"]], edges);
+  assert.equal(titles(all, "Callers")?.at(-1), `${101 - MAX_OUTSIDE} others`);
+  assert.equal(all.links.flatMap((link) => link.edges).length, 100);
+
+  const found = scene([["web"]], edges, "search=192.0.2.77");
+  assert.deepEqual(titles(found, "Callers"), ["192.0.2.77"]);
+  assert.deepEqual(titles(found, "shop/web"), ["web"]);
+});
+
+test("one application comes with the workloads that it talks to, and no others", () => {
+  const members = [["web", "api"], ["pay", "ledger"], ["blog"]];
+  const shown = scene(members, [edge("api", "pay"), edge("pay", "ledger")], "application=shop/web");
+  assert.deepEqual(
+    shown.boxes.map((box) => box.cards.map((card) => card.title)),
+    [["pay"], ["web", "api"]],
+  );
+});
+
+test("where arrows are too many, those of the selection are still drawn", () => {
+  const members = names("w", 500);
+  const shown = scene(
+    [members],
+    members.slice(1).map((name, index) => edge(`w${index}`, name)),
+  );
+  assert.equal(drawnLinks(shown, "").length, 0);
+  assert.equal(drawnLinks(shown, keyOf(peer("w7"))).length, 2);
+});
