@@ -1,5 +1,6 @@
 package dev.ebb.cli;
 
+import com.google.common.base.Suppliers;
 import dev.ebb.inventory.kube.Authorities;
 import dev.ebb.inventory.kube.Kube;
 import dev.ebb.inventory.kube.TokenFile;
@@ -14,6 +15,7 @@ import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
@@ -24,6 +26,9 @@ import picocli.CommandLine.Option;
 
 /** How to reach a controller. Only one on loopback, with no token or authority given, is called without TLS. */
 final class ConnectOptions implements AutoCloseable {
+    /** The page asks every few seconds, and each new token costs the API server three requests. */
+    private static final Duration TOKEN_REUSE = Duration.ofSeconds(20);
+
     @Option(
             names = "--controller",
             split = ",",
@@ -88,7 +93,8 @@ final class ConnectOptions implements AutoCloseable {
             }
         }
         Supplier<String> token = tokenFile == null
-                ? new ViewerToken(client(kubeconfig), system.installation(), namespace)
+                ? Suppliers.memoizeWithExpiration(
+                        new ViewerToken(client(kubeconfig), system.installation(), namespace)::get, TOKEN_REUSE)
                 : new TokenFile(tokenFile);
         return secure(() -> client(kubeconfig), token).dial(address);
     }

@@ -4,6 +4,7 @@ import dev.ebb.controller.Controller;
 import dev.ebb.controller.Store;
 import dev.ebb.controller.api.Access;
 import dev.ebb.controller.api.ControllerServer;
+import dev.ebb.controller.api.LocalApi;
 import dev.ebb.inventory.Inventory;
 import dev.ebb.monitor.Monitor;
 import dev.ebb.wire.SteadyClock;
@@ -36,6 +37,9 @@ final class ControllerCommand implements Runnable {
     private ListenOptions listen;
 
     @Mixin
+    private PageOptions page;
+
+    @Mixin
     private NameOptions names;
 
     @Mixin
@@ -58,7 +62,10 @@ final class ControllerCommand implements Runnable {
             Store store =
                     Store.open(data, inventory, new SteadyClock(), new Controller.Settings(retention, map.ignored()));
             monitor.require(store.controller()::isReady, "the cluster has not been listed yet");
-            try (ControllerServer server = new ControllerServer(store, address, access, monitor::step)) {
+            try (ControllerServer server = new ControllerServer(store, address, access, monitor::step);
+                    LocalApi api = server.openLocalApi(access);
+                    PageOptions _ = page) {
+                page.serveBeside(address, api.channel(), access);
                 command.commandLine()
                         .getErr()
                         .println("listening on " + HostAndPorts.text(address.getHostString(), server.port()));

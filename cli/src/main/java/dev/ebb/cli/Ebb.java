@@ -41,6 +41,7 @@ public final class Ebb {
             MapCommand.class,
             IdleCommand.class,
             WatchCommand.class,
+            UiCommand.class,
             AgentCommand.class,
             ControllerCommand.class,
             DoctorCommand.class,

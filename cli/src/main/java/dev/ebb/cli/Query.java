@@ -12,6 +12,8 @@ import picocli.CommandLine.Option;
 /** A command that asks a controller. */
 abstract class Query implements Runnable {
     static final Duration ANSWER_LIMIT = Duration.ofSeconds(30);
+    static final String KUBECONFIG_HELP =
+            "Find the controller in this cluster. Default: kubectl's; with none, the one on this machine.";
 
     @Mixin
     OutputOptions output;
@@ -19,11 +21,7 @@ abstract class Query implements Runnable {
     @Mixin
     private ConnectOptions connect;
 
-    @Option(
-            names = "--kubeconfig",
-            paramLabel = "FILE",
-            description =
-                    "Find the controller in this cluster. Default: kubectl's; with none, the one on this machine.")
+    @Option(names = "--kubeconfig", paramLabel = "FILE", description = KUBECONFIG_HELP)
     private @Nullable Path kubeconfig;
 
     @Override

@@ -4,8 +4,10 @@ import dev.ebb.agent.Uplinks;
 import dev.ebb.agent.capture.Replay;
 import dev.ebb.agent.capture.Source;
 import dev.ebb.agent.capture.Summary;
+import dev.ebb.controller.api.LocalApi;
 import dev.ebb.inventory.Inventory;
 import dev.ebb.inventory.kube.ClusterFile;
+import dev.ebb.page.Site;
 import dev.ebb.wire.Json;
 import java.io.PrintWriter;
 import java.nio.file.Path;
@@ -13,6 +15,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -38,6 +41,12 @@ final class ReplayCommand implements Runnable {
     @Option(names = "--cluster", paramLabel = "FILE", description = NameOptions.CLUSTER_HELP)
     private List<Path> clusterFiles = new ArrayList<>();
 
+    @Option(names = "--ui", description = "Show the map on the page, in the browser, until Ctrl-C.")
+    private boolean ui;
+
+    @Mixin
+    private PageOptions page;
+
     @Mixin
     private MapOptions map;
 
@@ -47,8 +56,13 @@ final class ReplayCommand implements Runnable {
     @Mixin
     private ConnectOptions connect;
 
+    private @Nullable Stop stop;
+
     @Override
     public void run() {
+        if (ui) {
+            PageOptions.requirePage();
+        }
         PrintWriter err = command.commandLine().getErr();
         List<Source> sources = captures.stream().distinct().map(this::source).toList();
         Inventory inventory = map.named(clusterFiles.isEmpty() ? Inventory.fixed() : ClusterFile.read(clusterFiles));
@@ -76,7 +90,14 @@ final class ReplayCommand implements Runnable {
             }
         }
         LocalController local = new LocalController(replay.agent(), inventory, replay.clock(), map.ignored());
-        output.print(local.updated().getMap(output.mapRequest()), Views::map);
+        // After a Ctrl-C that ended the capture, the process can't stay to serve a page.
+        if (ui && (stop == null || !stop.await(Duration.ZERO))) {
+            try (LocalApi api = new LocalApi(local.updated())) {
+                page.show(api.channel(), Site.Source.CAPTURE, output.filter(), stop == null ? Stop.onSignal() : stop);
+            }
+        } else {
+            output.print(local.updated().getMap(output.mapRequest()), Views::map);
+        }
     }
 
     private Source source(Path capture) {
@@ -86,7 +107,7 @@ final class ReplayCommand implements Runnable {
         if (Progress.isTerminal(0)) {
             throw new ParameterException(command.commandLine(), "standard input is a terminal; pipe a capture into it");
         }
-        Stop.onSignal(); // Ctrl-C also ends the tcpdump that feeds it, and then the map is wanted
+        stop = Stop.onSignal(); // Ctrl-C also ends the tcpdump that feeds it, and then the map is wanted
         return Source.of("standard input", System.in);
     }
 

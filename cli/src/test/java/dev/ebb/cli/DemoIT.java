@@ -61,6 +61,7 @@ class DemoIT {
     @NeedsKernel
     void endsByItselfWithTheShopsEdgesAndTheUncalledServiceIdle() throws IOException {
         start(EBB, "demo");
+        assertPageIsServed();
         List<ProcessHandle> shop = awaitShop();
         String output = finish();
 
@@ -112,6 +113,7 @@ class DemoIT {
         } else {
             start(EBB, "demo");
         }
+        assertPageIsServed();
         String output = finish();
 
         assertThat(errors())
@@ -120,6 +122,15 @@ class DemoIT {
                 .containsPattern("needs (root|Linux), so this replays a capture");
         assertStory(output);
         assertThat(temporary).isEmptyDirectory();
+    }
+
+    private void assertPageIsServed() throws IOException {
+        String line = out.lines()
+                .filter(each -> each.startsWith("The page is at "))
+                .findFirst()
+                .orElse("");
+        assertThat(line).as("%s", errors()).contains("/?after=4s");
+        Run.until(() -> assertThat(UiIT.workloadsAt(line.split(" ", -1)[4])).contains("\"reports\""));
     }
 
     private static void assertStory(String output) {

@@ -1,11 +1,14 @@
 package dev.ebb.demo;
 
 import dev.ebb.bpf.ProbeFailure;
+import dev.ebb.page.PageServer;
 import dev.ebb.testbed.Testbed;
 import dev.ebb.wire.Durations;
 import java.io.Console;
 import java.io.PrintWriter;
 import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.Optional;
 
@@ -14,12 +17,16 @@ public final class Demo {
     /** Long enough for each scene. */
     public static final Duration DEFAULT_LENGTH = Duration.ofSeconds(18);
 
+    private static final InetSocketAddress ANY_PORT = new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
+
     private Demo() {}
 
     public static void run(Duration length, PrintWriter out, PrintWriter err, Pause pause) {
         try (Scratch scratch = new Scratch();
-                Show show = open(scratch, err)) {
+                Show show = open(scratch, err);
+                PageServer page = PageServer.isBundled() ? new PageServer(ANY_PORT, show.site()) : null) {
             out.println(show.introduction());
+            out.println(page == null ? "Note: " + PageServer.NOT_BUNDLED + "." : invitation(page, show, length));
             out.println("A workload is idle here after " + Durations.text(Scene.IDLE_AFTER) + " without use.");
             out.println();
             Screen screen = screen(out);
@@ -35,6 +42,12 @@ public final class Demo {
             out.println(show.conclusion(last));
             out.flush();
         }
+    }
+
+    private static String invitation(PageServer page, Show show, Duration length) {
+        boolean brief = length.equals(DEFAULT_LENGTH) && show instanceof LiveShow;
+        return "The page is at " + page.url("after=" + Durations.text(Scene.IDLE_AFTER))
+                + (brief ? " (--for 10m keeps it there)" : "");
     }
 
     private static Show open(Scratch scratch, PrintWriter err) {

@@ -9,6 +9,8 @@ import dev.ebb.controller.Store;
 import dev.ebb.controller.api.Access;
 import dev.ebb.controller.api.ControllerServer;
 import dev.ebb.inventory.Inventory;
+import dev.ebb.page.Entrance;
+import dev.ebb.page.Site;
 import dev.ebb.testbed.Testbed;
 import dev.ebb.v1.MapServiceGrpc;
 import dev.ebb.wire.Dialer;
@@ -32,6 +34,7 @@ final class LiveShow implements Show {
     private final Observer observer;
     private final InetSocketAddress address;
     private final Uplinks uplinks;
+    private final ManagedChannel channel;
     private final MapServiceGrpc.MapServiceBlockingStub controller;
     private Duration elapsed = Duration.ZERO;
 
@@ -47,7 +50,7 @@ final class LiveShow implements Show {
             var server = new ControllerServer(store, new InetSocketAddress(LOOPBACK, 0), Access.LOOPBACK);
             closers.push(server::close);
             address = new InetSocketAddress(LOOPBACK, server.port());
-            ManagedChannel channel = Dialer.PLAINTEXT.dial(address);
+            channel = Dialer.PLAINTEXT.dial(address);
             closers.push(channel::shutdownNow);
             controller = MapServiceGrpc.newBlockingStub(channel);
             view(); // The first call is slow, so it is made before the clock starts.
@@ -67,6 +70,11 @@ final class LiveShow implements Show {
     public String introduction() {
         return "A shop of five processes runs in network namespaces, observed by the eBPF probe.\n"
                 + "While it runs, try: ebb map --controller " + LOOPBACK.getHostAddress() + ":" + address.getPort();
+    }
+
+    @Override
+    public Site site() {
+        return new Site(channel, Site.Source.LIVE, new Entrance.Open());
     }
 
     @Override

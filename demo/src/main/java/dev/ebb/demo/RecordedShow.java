@@ -5,6 +5,8 @@ import dev.ebb.agent.capture.Capture;
 import dev.ebb.bpf.Probe;
 import dev.ebb.controller.Controller;
 import dev.ebb.inventory.Inventory;
+import dev.ebb.page.Entrance;
+import dev.ebb.page.Site;
 import dev.ebb.wire.Times;
 import java.time.Duration;
 import java.time.Instant;
@@ -21,15 +23,22 @@ final class RecordedShow implements Show {
 
     private final Recording recording = new Recording();
     private final Inventory inventory;
+    private final LatestApi api = new LatestApi();
     private Duration elapsed = Duration.ZERO;
 
     RecordedShow(Scratch scratch) {
         inventory = scratch.inventory(recording.clusterFile());
+        settle(); // so that the page has someone to ask from the start
     }
 
     @Override
     public String introduction() {
         return "A shop of five processes was captured with tcpdump, and is replayed as it happened.";
+    }
+
+    @Override
+    public Site site() {
+        return new Site(api, Site.Source.CAPTURE, new Entrance.Open());
     }
 
     @Override
@@ -57,6 +66,7 @@ final class RecordedShow implements Show {
                 Agent.Feed feed = agent.feed()) {
             feed.accept(ingest.response());
             feed.drain(ingest::accept);
+            api.answerFrom(controller);
             return View.of(elapsed, controller.getMap(View.MAP), controller.getIdleness(View.IDLENESS));
         }
     }
@@ -67,5 +77,7 @@ final class RecordedShow implements Show {
     }
 
     @Override
-    public void close() {}
+    public void close() {
+        api.close();
+    }
 }

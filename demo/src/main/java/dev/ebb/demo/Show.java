@@ -1,10 +1,14 @@
 package dev.ebb.demo;
 
+import dev.ebb.page.Site;
 import java.time.Duration;
 
 /** The shop's traffic and what Ebb makes of it, live or from a capture. */
 sealed interface Show extends AutoCloseable permits LiveShow, RecordedShow {
     String introduction();
+
+    /** What the page shows. */
+    Site site();
 
     Duration longest();
 

@@ -124,6 +124,11 @@ public final class ControllerServer implements AutoCloseable {
         var _ = threads.scheduleWithFixedDelay(guarded, millis, millis, TimeUnit.MILLISECONDS);
     }
 
+    /** For the page, whose calls are shed like those on the port. */
+    public LocalApi openLocalApi(Access access) {
+        return new LocalApi(store.controller(), access, admission);
+    }
+
     public int port() {
         return server.getPort();
     }

@@ -14,12 +14,18 @@ public final class LocalApi implements AutoCloseable {
     private final Server server;
     private final ManagedChannel channel;
 
-    public LocalApi(Controller controller, Access access) {
+    /** With no checks, for a controller that has no server. */
+    public LocalApi(Controller controller) {
+        this(controller, Access.LOOPBACK, new Admission());
+    }
+
+    LocalApi(Controller controller, Access access, Admission admission) {
         String name = InProcessServerBuilder.generateName();
         try {
             server = InProcessServerBuilder.forName(name)
                     .addService(new MapService(controller, access))
                     .intercept(access.interceptor())
+                    .intercept(admission)
                     .build()
                     .start();
         } catch (IOException e) {
