@@ -235,6 +235,7 @@ spec:
   selector: {app.kubernetes.io/name: ebb, app.kubernetes.io/component: controller}
   ports:
     - {name: grpc, port: 7447}
+    - {name: page, port: 7480, appProtocol: https}
 ---
 # Source: ebb/templates/agent.yaml
 apiVersion: apps/v1
@@ -394,6 +395,7 @@ spec:
             - --retention=7d
           ports:
             - {name: grpc, containerPort: 7447}
+            - {name: page, containerPort: 7480}
             - {name: metrics, containerPort: 9447}
           readinessProbe:
             httpGet: {path: /readyz, port: metrics}

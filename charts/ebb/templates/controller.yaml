@@ -8,6 +8,7 @@ spec:
   selector: {{ include "ebb.labels" "controller" }}
   ports:
     - {name: grpc, port: 7447}
+    - {name: page, port: 7480, appProtocol: https}
 ---
 apiVersion: policy/v1
 kind: PodDisruptionBudget
@@ -68,6 +69,7 @@ spec:
             {{- end }}
           ports:
             - {name: grpc, containerPort: 7447}
+            - {name: page, containerPort: 7480}
             - {name: metrics, containerPort: 9447}
           {{- include "ebb.readiness" 2 | nindent 10 }}
           securityContext:
