@@ -6,6 +6,7 @@ import com.google.protobuf.InvalidProtocolBufferException;
 import dev.ebb.inventory.Inventory;
 import dev.ebb.v1.Gap;
 import dev.ebb.wire.Failure;
+import dev.ebb.wire.Throttle;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -36,7 +37,6 @@ public final class Store implements AutoCloseable {
 
     private static final Logger LOG = LoggerFactory.getLogger(Store.class);
     private static final int HALVES_PER_SECOND_OF_REST = 5_000;
-    private static final Duration WARN_EVERY = Duration.ofMinutes(1);
 
     private final Path file;
     private final Connection database;
@@ -44,7 +44,7 @@ public final class Store implements AutoCloseable {
     private final Controller controller;
     private volatile boolean failing;
     private Instant flushedAt = Instant.MIN;
-    private Instant warnedAt = Instant.MIN;
+    private final Throttle warnings = new Throttle(Duration.ofMinutes(1));
 
     private Store(Path file, Inventory inventory, InstantSource clock, Controller.Settings settings)
             throws SQLException, IOException {
@@ -157,8 +157,7 @@ public final class Store implements AutoCloseable {
         } catch (SQLException e) {
             rollBack();
             failing = true;
-            if (warnedAt.plus(WARN_EVERY).isBefore(clock.instant())) {
-                warnedAt = clock.instant();
+            if (warnings.allows(clock.instant())) {
                 LOG.error(
                         "can't write {} ({}); the map is kept in memory, and agents keep their totals",
                         file,
