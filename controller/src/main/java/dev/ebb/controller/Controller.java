@@ -53,9 +53,17 @@ public final class Controller {
      * @param halves the sides of edges that the map holds, of at most {@code maxHalves}
      * @param agents the nodes that have reported within the retention
      * @param freshAgents those that vouch for their node now
+     * @param losses the events in the gaps that are the controller's own, since it started
      */
     public record Stats(
-            int edges, int halves, int maxHalves, int workloads, int agents, int freshAgents, int consumers) {}
+            int edges,
+            int halves,
+            int maxHalves,
+            int workloads,
+            int agents,
+            int freshAgents,
+            int consumers,
+            Map<Gap.Kind, Long> losses) {}
 
     /** Past {@code maxHalves}, of which an edge has one or two, new addresses are folded and the oldest edges dropped. */
     public record Settings(Duration retention, List<IgnoreRule> ignored, int maxHalves) {
@@ -330,6 +338,10 @@ public final class Controller {
         gaps.extend(kind, 1, clock.instant(), detail);
     }
 
+    public Readings readings() {
+        return new Readings(this, clock, map, timers);
+    }
+
     public synchronized Stats stats() {
         Instant now = clock.instant();
         return new Stats(
@@ -339,7 +351,8 @@ public final class Controller {
                 timers.workloads().size(),
                 reporters.all().size(),
                 (int) reporters.all().stream().filter(each -> each.isFresh(now)).count(),
-                subscriptions.size());
+                subscriptions.size(),
+                gaps.ownCounts());
     }
 
     /** Sets aside for the store all that it has not written yet. */

@@ -21,6 +21,7 @@ final class Gaps {
     private final Consumer<Gap> events;
     private final SequencedMap<String, Gap> gaps = new LinkedHashMap<>();
     private final Map<Gap.Kind, String> ownIds = new EnumMap<>(Gap.Kind.class);
+    private final Map<Gap.Kind, Long> ownCounts = new EnumMap<>(Gap.Kind.class);
     private Instant droppedUpTo = Instant.MIN;
 
     Gaps(Changes changes, Consumer<Gap> events) {
@@ -67,6 +68,7 @@ final class Gaps {
         if (count == 0) {
             return;
         }
+        ownCounts.merge(kind, count, Long::sum);
         String id = ownIds.getOrDefault(kind, "");
         if (gaps.get(id) instanceof Gap known
                 && Times.instant(known.getTo()).plus(ONE_GAP).isAfter(now)) {
@@ -82,6 +84,10 @@ final class Gaps {
             ownIds.put(kind, id);
             record(id, of(kind, "", now, now, count, detail));
         }
+    }
+
+    Map<Gap.Kind, Long> ownCounts() {
+        return Map.copyOf(ownCounts);
     }
 
     void expire(Instant cutoff) {

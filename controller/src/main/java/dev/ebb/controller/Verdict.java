@@ -12,6 +12,7 @@ import dev.ebb.wire.Times;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Whether a workload is idle. The window ends where coverage does, a second or so before {@code now}.
@@ -30,6 +31,16 @@ record Verdict(
             return State.ACTIVE;
         }
         return remembered(covered).isAfter(windowStart()) ? State.UNKNOWN : State.IDLE;
+    }
+
+    /** How long it had gone unused when its coverage ended; null if it has none. */
+    @Nullable
+    Duration idle() {
+        if (!(coverage instanceof Covered covered)) {
+            return null;
+        }
+        Instant since = Times.later(lastUsed, remembered(covered));
+        return Duration.between(Times.earlier(since, covered.to()), covered.to());
     }
 
     private Instant windowStart() {

@@ -207,6 +207,9 @@ class MapTest {
                 .hasSize(4)
                 .contains("others>api:8080 USE 3/0/0 30/60", "web>api:8080 USE 1/0/0 10/20");
         assertThat(world.map().getGapsList()).extracting(Gap::getKind).containsExactly(Gap.Kind.FOLDED);
+        assertThat(world.controller.stats().losses())
+                .containsOnlyKeys(Gap.Kind.FOLDED)
+                .containsValue(world.map().getGaps(0).getCount());
     }
 
     @Test
