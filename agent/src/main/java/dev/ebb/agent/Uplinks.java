@@ -119,6 +119,7 @@ public final class Uplinks implements AutoCloseable {
     public void drain(Duration limit) {
         Instant deadline = clock.instant().plus(limit);
         while (agent.revision() > 0
+                && deliveries.hasConnected()
                 && links.values().stream().noneMatch(link -> link.storedRevision() >= agent.revision())
                 && clock.instant().isBefore(deadline)) {
             step();

@@ -4,10 +4,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.ebb.agent.Deliveries.Miss;
+import dev.ebb.inventory.Address;
 import dev.ebb.inventory.Inventory;
+import dev.ebb.v1.EdgeReport.Side;
 import dev.ebb.v1.IngestServiceGrpc;
+import dev.ebb.v1.Protocol;
 import dev.ebb.v1.ReportRequest;
 import dev.ebb.v1.ReportResponse;
+import dev.ebb.wire.Counts;
 import dev.ebb.wire.Dialer;
 import io.grpc.Server;
 import io.grpc.Status;
@@ -21,6 +25,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Predicate;
@@ -34,6 +39,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class UplinksTest {
     private final AtomicReference<Instant> now = new AtomicReference<>(Instant.EPOCH);
     private final BlockingQueue<StreamObserver<ReportResponse>> owed = new LinkedBlockingQueue<>();
+    private final Agent agent = new Agent("node1", Inventory.fixed(), now::get, 100);
     private Server controller;
     private Uplinks uplinks;
 
@@ -42,7 +48,7 @@ class UplinksTest {
         InetAddress loopback = InetAddress.getLoopbackAddress();
         controller = serve(new InetSocketAddress(loopback, 0));
         uplinks = new Uplinks(
-                new Agent("node1", Inventory.fixed(), now::get, 100),
+                agent,
                 List.of(InetSocketAddress.createUnresolved(loopback.getHostAddress(), controller.getPort())),
                 Dialer.PLAINTEXT,
                 now::get);
@@ -127,6 +133,25 @@ class UplinksTest {
         uplinks.step();
         answer();
         assertThat(until(stats -> stats.connected() == 1).reconnects()).isEqualTo(1);
+    }
+
+    @Test
+    void theLastReportWaitsForAControllerThatIsRestarting() throws Exception {
+        owed.take().onError(Status.UNAVAILABLE.asException());
+        until(stats -> stats.connected() == 0);
+        Flow flow = new Flow(Side.SERVER, 0, 0, false, Address.v4(1), Address.v4(2), 80, Protocol.TCP, null);
+        agent.accept(new Sighting(flow, Counts.ZERO.withFailed(1), now.get(), now.get()));
+
+        var drained =
+                CompletableFuture.runAsync(() -> uplinks.drain(Duration.ofSeconds(10)), Thread::startVirtualThread);
+        answer();
+        until(stats -> stats.sent() > 6);
+        assertThat(drained).isNotDone();
+        owed.take()
+                .onNext(ReportResponse.newBuilder()
+                        .setStoredRevision(agent.revision())
+                        .build());
+        assertThat(drained).succeedsWithin(Duration.ofSeconds(60));
     }
 
     @Test

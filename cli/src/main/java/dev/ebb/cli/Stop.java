@@ -9,7 +9,9 @@ import java.util.function.BooleanSupplier;
 
 /** Turns SIGINT and SIGTERM into a request to the running command, which then finishes and sets the exit status. */
 final class Stop {
-    private static final int GRACE_SECONDS = 20;
+    /** More than an agent waits for its last report to be stored, and less than a pod's 30. */
+    private static final int GRACE_SECONDS = 27;
+
     private static final CompletableFuture<Integer> STATUS = new CompletableFuture<>();
 
     private final CountDownLatch requested = new CountDownLatch(1);
