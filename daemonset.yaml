@@ -258,7 +258,7 @@ spec:
       serviceAccountName: ebb-agent
       # Links would set variables named EBB_*, which Ebb reads as options.
       enableServiceLinks: false
-      # Ebb ends within 20 s of SIGTERM.
+      # Ebb ends within 27 s of SIGTERM.
       terminationGracePeriodSeconds: 30
       nodeSelector:
         kubernetes.io/os: linux
@@ -347,7 +347,7 @@ spec:
       serviceAccountName: ebb-controller
       # Links would set variables named EBB_*, which Ebb reads as options.
       enableServiceLinks: false
-      # Ebb ends within 20 s of SIGTERM.
+      # Ebb ends within 27 s of SIGTERM.
       terminationGracePeriodSeconds: 30
       nodeSelector:
         kubernetes.io/os: linux
@@ -393,6 +393,8 @@ spec:
             - --listen=0.0.0.0:7447
             - --data=/data
             - --retention=7d
+            - --metrics-edges=0
+            - --metrics-workloads=10000
           ports:
             - {name: grpc, containerPort: 7447}
             - {name: page, containerPort: 7480}

@@ -22,6 +22,9 @@ rbac:
   actOnWorkloads: false
 
 metrics:
+  # How many of each the metrics name. They take no token: see docs/security.md.
+  workloads: 10000
+  edges: 0
   # For the Prometheus Operator. The labels are those that your Prometheus selects PodMonitors by.
   podMonitor: {enabled: false, labels: {}}
 

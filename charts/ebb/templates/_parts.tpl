@@ -39,7 +39,7 @@ subjects:
 serviceAccountName: ebb-{{ last . }}
 # Links would set variables named EBB_*, which Ebb reads as options.
 enableServiceLinks: false
-# Ebb ends within 20 s of SIGTERM.
+# Ebb ends within 27 s of SIGTERM.
 terminationGracePeriodSeconds: 30
 {{- with $values.image.pullSecrets }}
 imagePullSecrets:

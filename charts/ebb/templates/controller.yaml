@@ -56,6 +56,9 @@ spec:
             - --listen=0.0.0.0:7447
             - --data=/data
             - --retention={{ .Values.retention }}
+            {{- range $name, $limit := pick (.Values.metrics | default dict) "workloads" "edges" }}
+            - --metrics-{{ $name }}={{ int $limit }}
+            {{- end }}
             {{- if .Values.tls.secretName }}
             - --tls-dir=/etc/ebb/tls
             {{- end }}

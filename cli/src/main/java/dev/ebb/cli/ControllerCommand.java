@@ -6,6 +6,7 @@ import dev.ebb.controller.api.Access;
 import dev.ebb.controller.api.ControllerServer;
 import dev.ebb.controller.api.LocalApi;
 import dev.ebb.inventory.Inventory;
+import dev.ebb.monitor.ControllerMetrics;
 import dev.ebb.monitor.Monitor;
 import dev.ebb.wire.SteadyClock;
 import java.net.InetSocketAddress;
@@ -48,6 +49,9 @@ final class ControllerCommand implements Runnable {
     @Mixin
     private MonitorOptions monitoring;
 
+    @Mixin
+    private SeriesOptions series;
+
     @Override
     public void run() {
         Inventory inventory = map.named(names.inventory());
@@ -59,13 +63,15 @@ final class ControllerCommand implements Runnable {
             Access access = listen.access(names.client());
             // Not earlier: a signal must end the wait for a certificate.
             Stop stop = Stop.onSignal();
-            Store store =
-                    Store.open(data, inventory, new SteadyClock(), new Controller.Settings(retention, map.ignored()));
+            SteadyClock clock = new SteadyClock();
+            Store store = Store.open(data, inventory, clock, new Controller.Settings(retention, map.ignored()));
             monitor.require(store.controller()::isReady, "the cluster has not been listed yet");
             try (ControllerServer server = new ControllerServer(store, address, access, monitor::step);
                     LocalApi api = server.openLocalApi(access);
                     PageOptions _ = page) {
                 page.serveBeside(address, api.channel(), access);
+                monitor.expose(new ControllerMetrics(store, server, inventory));
+                series.expose(monitor, store.controller(), clock);
                 command.commandLine()
                         .getErr()
                         .println("listening on " + HostAndPorts.text(address.getHostString(), server.port()));

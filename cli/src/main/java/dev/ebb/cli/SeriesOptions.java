@@ -1,0 +1,46 @@
+package dev.ebb.cli;
+
+import dev.ebb.controller.Controller;
+import dev.ebb.monitor.EdgeMetrics;
+import dev.ebb.monitor.Monitor;
+import dev.ebb.monitor.WorkloadMetrics;
+import java.time.InstantSource;
+import picocli.CommandLine.ITypeConverter;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.TypeConversionException;
+
+/** The controller's metrics that name parts of the cluster. */
+final class SeriesOptions {
+    private static final int DEFAULT_WORKLOADS = 10_000;
+    private static final int MAX = 50_000;
+
+    @Option(
+            names = "--metrics-workloads",
+            paramLabel = "N",
+            converter = Limit.class,
+            description = "Show the idle time of at most this many workloads in /metrics. Default: " + DEFAULT_WORKLOADS
+                    + ".")
+    private int workloads = DEFAULT_WORKLOADS;
+
+    @Option(
+            names = "--metrics-edges",
+            paramLabel = "N",
+            converter = Limit.class,
+            description = "Show at most this many edges in /metrics, with four series each. Default: 0.")
+    private int edges;
+
+    void expose(Monitor monitor, Controller controller, InstantSource clock) {
+        monitor.expose(new WorkloadMetrics(controller, workloads));
+        monitor.expose(new EdgeMetrics(controller, clock, edges));
+    }
+
+    static final class Limit implements ITypeConverter<Integer> {
+        @Override
+        public Integer convert(String text) {
+            if (!text.matches("\\d{1,9}") || Integer.parseInt(text) > MAX) {
+                throw new TypeConversionException("'" + text + "' is not a number from 0 to " + MAX);
+            }
+            return Integer.valueOf(text);
+        }
+    }
+}
