@@ -10,5 +10,8 @@ tls: {secretName: own-certificate}
 rbac:
   actOnWorkloads: true
   ownerKinds: [{apiGroup: argoproj.io, resources: [rollouts]}]
+metrics: {workloads: 500, edges: 100}
+agent: {cpuThreshold: 64000m}
 controller:
+  cpuThreshold: 64
   persistence: {enabled: true, storageClass: lab, size: 1Gi}

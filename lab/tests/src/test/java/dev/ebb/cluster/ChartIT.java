@@ -46,8 +46,45 @@ class ChartIT {
                 .doesNotContain(SYSTEM);
     }
 
+    @Test
+    void thePodMonitorIsOptionalAndNamesAPortThatBothPodsHave() {
+        assertThat(template().output()).doesNotContain("PodMonitor");
+
+        String[] documents = template("--set=metrics.podMonitor.enabled=true,metrics.podMonitor.labels.release=ours")
+                .output()
+                .split("\n---\n");
+        assertThat(documents)
+                .filteredOn(document -> document.contains("kind: PodMonitor"))
+                .singleElement()
+                .asString()
+                .contains("\"release\":\"ours\"", "matchLabels: {app.kubernetes.io/name: ebb}", "- port: metrics");
+        assertThat(documents)
+                .filteredOn(document -> document.contains("{name: metrics, containerPort:"))
+                .hasSize(2);
+    }
+
+    /** As after {@code helm upgrade --reuse-values}, which leaves out the defaults of values that are new. */
+    @Test
+    void theValuesOfTheFirstReleaseStillRender() {
+        assertThat(template("--set=metrics=null,agent.cpuThreshold=null,controller.cpuThreshold=null")
+                        .output())
+                .contains("/readyz")
+                .doesNotContain("--metrics-", "EBB_CPU_THRESHOLD");
+    }
+
+    @Test
+    void aLimitOfZeroIsPassedOnAndNotTakenForNone() {
+        assertThat(template("--set=metrics.workloads=0").output()).contains("--metrics-workloads=0\n");
+    }
+
     @ParameterizedTest
-    @CsvSource({"retention=soon, retention", "controller.replicas=0, replicas", "agent.cgroupPth=/x, cgroupPth"})
+    @CsvSource({
+        "agent.cpuThreshold=80%, cpuThreshold",
+        "controller.cpuThreshold=0, cpuThreshold",
+        "retention=soon, retention",
+        "controller.replicas=0, replicas",
+        "agent.cgroupPth=/x, cgroupPth"
+    })
     void aWrongOrMisspeltValueIsRefusedByName(String setting, String name) {
         Run run = template("--set=" + setting);
 

@@ -13,6 +13,7 @@ import java.nio.file.Files;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.stream.Stream;
 import org.awaitility.Awaitility;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Order;
@@ -74,6 +75,9 @@ class IptablesIT extends Suite {
             // Left running, these would declare every pod unready, which rightly restarts the idle timers.
             List<String> others = List.of("kube-controller-manager", "kube-scheduler");
             others.forEach(program -> lab.kubelab("stop", "control", program));
+            List<String> daemons = Stream.of("agent", "controller")
+                    .flatMap(component -> OperationsChecks.targets(cluster, component).stream())
+                    .toList();
             Instant stopped = Instant.now();
             lab.stopApiServer();
             try {
@@ -89,6 +93,8 @@ class IptablesIT extends Suite {
                 Awaitility.await()
                         .atMost(Duration.ofMinutes(2))
                         .until(() -> Instant.now().isAfter(stopped.plusSeconds(60)));
+                daemons.forEach(
+                        daemon -> cluster.onHost("node1", "curl -gfsS '%1$s/livez' '%1$s/readyz'".formatted(daemon)));
             } finally {
                 lab.startApiServer();
                 others.forEach(program -> lab.kubelab("start", "control", program));

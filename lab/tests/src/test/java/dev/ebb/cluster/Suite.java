@@ -33,6 +33,7 @@ abstract class Suite {
         EdgeChecks.prepare(cluster);
         IdentityChecks.prepare(cluster);
         FailureChecks.prepare(cluster);
+        OperationsChecks.prepare(cluster);
         Stream<String> deploy = Stream.of(Lab.ROOT.resolve("lab/deploy").toString());
         Run.of(Stream.concat(deploy, prepareInstall(cluster).stream()).toArray(String[]::new))
                 .output();
@@ -60,6 +61,14 @@ abstract class Suite {
     @Order(1)
     class Edges extends EdgeChecks {
         Edges() {
+            super(lab());
+        }
+    }
+
+    @Nested
+    @Order(1)
+    class Operations extends OperationsChecks {
+        Operations() {
             super(lab());
         }
     }
