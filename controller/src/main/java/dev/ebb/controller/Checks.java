@@ -112,7 +112,7 @@ final class Checks {
         text(peer.getGroup(), peer.getKind(), peer.getNamespace(), peer.getName());
     }
 
-    private static void text(String... texts) {
+    static void text(String... texts) {
         for (String text : texts) {
             require(text.length() <= MAX_TEXT, "a text is longer than " + MAX_TEXT + " characters");
         }
@@ -122,14 +122,14 @@ final class Checks {
         require(isAge(age), "an age is negative, or above 100 years");
     }
 
-    private static boolean isAge(Duration age) {
+    static boolean isAge(Duration age) {
         return age.getSeconds() >= 0
                 && age.getSeconds() <= Durations.MAX.toSeconds()
                 && age.getNanos() >= 0
                 && age.getNanos() < 1_000_000_000;
     }
 
-    private static void require(boolean condition, String otherwise) {
+    static void require(boolean condition, String otherwise) {
         if (!condition) {
             throw new Refusal(Refusal.Reason.MALFORMED, otherwise);
         }

@@ -1,5 +1,6 @@
 package dev.ebb.controller;
 
+import dev.ebb.controller.apps.Applications;
 import dev.ebb.inventory.Inventory;
 import dev.ebb.v1.Edge;
 import dev.ebb.v1.Gap;
@@ -93,6 +94,7 @@ public final class Controller {
     private final Postings postings;
     private final Reporters reporters;
     private final Timers timers;
+    private final Applications applications;
     private final Subscriptions subscriptions;
     private Instant announcedAt = Instant.MIN;
     private Instant mapExpiredAt;
@@ -116,6 +118,8 @@ public final class Controller {
         postings = new Postings(inventory, new Naming(inventory, settings.ignored), map, gaps, settings);
         reporters = new Reporters(inventory, postings, gaps, changes);
         timers = new Timers(inventory, reporters, map, changes, settings.retention, subscriptions::removed);
+        applications = new Applications(inventory, clock, settings.retention, new ApplicationSource(this, map, timers));
+        map.listen((half, change, last) -> ApplicationSource.post(applications.history(), half, change, last));
         if (saved != null) {
             saved.agents()
                     .forEach(row -> reporters.of(row.node(), row.heardAt()).restore(row));
@@ -138,7 +142,7 @@ public final class Controller {
         return inventory.isSynced();
     }
 
-    private void requireReady() {
+    void requireReady() {
         if (!isReady()) {
             throw new Refusal(Refusal.Reason.NOT_READY, "the controller has not listed the cluster yet");
         }
@@ -206,6 +210,18 @@ public final class Controller {
             woken = subscriptions.withNews();
         }
         woken.forEach(each -> each.wake.run());
+        if (isReady()) {
+            applications.step();
+        }
+    }
+
+    /** Where to ask about applications. */
+    public Insight insight() {
+        return new Insight(this, applications);
+    }
+
+    Applications applications() {
+        return applications;
     }
 
     private void expire(Instant now) {

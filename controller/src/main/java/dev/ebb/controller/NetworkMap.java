@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -25,10 +26,6 @@ import java.util.stream.Stream;
 final class NetworkMap {
     /** Someone who has used a workload, and when last. */
     record Use(Peer client, Instant last) {}
-
-    interface UseVisitor {
-        void visit(Peer client, Peer server, Instant last);
-    }
 
     /**
      * Hears of traffic as it is posted, from each side that saw it. If it is later found to be another peer's, it is
@@ -265,12 +262,17 @@ final class NetworkMap {
         return rows(selection).stream().map(Row::edge).collect(Collectors.toCollection(ArrayList::new));
     }
 
-    /** Visits each pair of peers of which the one has used the other. */
-    void forEachUse(UseVisitor visitor) {
-        for (Vertex server : vertices.values()) {
-            for (Link link : server.inbound.values()) {
+    /** In no order. */
+    List<Peer> peers() {
+        return new ArrayList<>(vertices.keySet());
+    }
+
+    /** Visits each peer that has used this one. */
+    void forEachUser(Peer server, Consumer<Peer> visitor) {
+        if (vertices.get(server) instanceof Vertex vertex) {
+            for (Link link : vertex.inbound.values()) {
                 if (link.lastUse != Long.MIN_VALUE) {
-                    visitor.visit(link.client.peer, server.peer, Nanos.time(link.lastUse));
+                    visitor.accept(link.client.peer);
                 }
             }
         }

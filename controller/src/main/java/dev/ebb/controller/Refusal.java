@@ -6,6 +6,7 @@ public final class Refusal extends RuntimeException {
         MALFORMED,
         TOO_MUCH,
         NOT_READY,
+        NOT_FOUND,
         /** Another agent is reporting for the node. */
         NODE_TAKEN,
         /** A later run has taken this one's place for good. */

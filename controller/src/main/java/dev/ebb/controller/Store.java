@@ -33,7 +33,7 @@ public final class Store implements AutoCloseable {
     static final String FILE = "ebb.db";
 
     /** Kept in SQLite's {@code user_version}. Version N is reached by running {@code schema-N.sql} on version N - 1. */
-    static final int VERSION = 1;
+    static final int VERSION = 2;
 
     private static final Logger LOG = LoggerFactory.getLogger(Store.class);
     private static final int HALVES_PER_SECOND_OF_REST = 5_000;
@@ -42,6 +42,7 @@ public final class Store implements AutoCloseable {
     private final Connection database;
     private final InstantSource clock;
     private final Controller controller;
+    private final ApplicationTables applications;
     private volatile boolean failing;
     private Instant flushedAt = Instant.MIN;
     private final Throttle warnings = new Throttle(Duration.ofMinutes(1));
@@ -62,6 +63,7 @@ public final class Store implements AutoCloseable {
             Tables tables = new Tables(database);
             controller = new Controller(inventory, clock, settings, tables.load());
             tables.loadInto(controller);
+            applications = new ApplicationTables(database, controller.applications(), clock.instant());
         } catch (SQLException | IOException | RuntimeException e) {
             database.close();
             throw e;
@@ -153,6 +155,7 @@ public final class Store implements AutoCloseable {
         try {
             execute("BEGIN");
             new Tables(database).save(unsaved);
+            applications.save(clock.instant());
             execute("COMMIT");
         } catch (SQLException e) {
             rollBack();
@@ -167,6 +170,7 @@ public final class Store implements AutoCloseable {
         }
         controller.stored();
         unsaved.written();
+        applications.committed();
         failing = false;
         return true;
     }
@@ -196,12 +200,18 @@ public final class Store implements AutoCloseable {
         }
     }
 
+    /** Writes the latest history, which no agent could tell again, but leaves the map as last flushed. */
     @Override
     public void close() {
-        try {
-            database.close();
+        try (database) {
+            if (!database.isClosed()) {
+                applications.takeHistory(clock.instant());
+                execute("BEGIN");
+                applications.save(clock.instant());
+                execute("COMMIT");
+            }
         } catch (SQLException e) {
-            LOG.warn("can't close {} ({})", file, e.getMessage());
+            LOG.warn("can't finish writing {} ({})", file, e.getMessage());
         }
     }
 }

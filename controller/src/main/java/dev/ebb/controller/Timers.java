@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Queue;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -129,6 +130,11 @@ final class Timers {
         if (timer.step(roster.of(workload), reporters, restart, now)) {
             changes.timers.put(workload, timer.row(workload));
         }
+    }
+
+    /** As each was last stepped. */
+    void forEach(BiConsumer<Peer, Timer.Coverage> visitor) {
+        timers.forEach((workload, timer) -> visitor.accept(workload, timer.coverage()));
     }
 
     Set<Peer> workloads() {

@@ -7,7 +7,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.ebb.controller.World.FakeAgent;
 import dev.ebb.inventory.Pod;
+import dev.ebb.inventory.Route;
+import dev.ebb.v1.Application;
 import dev.ebb.v1.Gap;
+import dev.ebb.v1.GetApplicationsRequest;
 import dev.ebb.v1.GetMapResponse;
 import dev.ebb.v1.Idleness.State;
 import dev.ebb.v1.Loss;
@@ -19,6 +22,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.DriverManager;
 import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -87,18 +93,113 @@ class StoreTest {
     void aStoreOfVersionOneOpensWhole() throws IOException {
         FakeAgent agent = fill();
         GetMapResponse expected = world.map();
-        close();
-        Files.delete(directory.resolve(Store.FILE));
-        try (InputStream released = StoreTest.class.getResourceAsStream("store-1.db")) {
-            Files.copy(released, directory.resolve(Store.FILE));
-        }
-        open();
+        openFixture("store-1.db");
         assertThat(world.map()).isEqualTo(expected);
         agent.connect();
         agent.report(served(2, "10.0.1.1", api, 8080, 4));
         assertThat(world.edges()).contains("web>api:8080 USE via api:80 4/1/0 40/80");
         world.pass(31);
         assertThat(world.state("web")).isEqualTo(State.IDLE);
+    }
+
+    private void openFixture(String name) throws IOException {
+        close();
+        Files.delete(directory.resolve(Store.FILE));
+        try (InputStream released = StoreTest.class.getResourceAsStream(name)) {
+            Files.copy(released, directory.resolve(Store.FILE));
+        }
+        open();
+    }
+
+    /** Goes on until there is a history with every kind of minute, and a name that only the store can know. */
+    private void fillHistory(FakeAgent agent) {
+        world.pass(100);
+        agent.report(served(2, "10.0.1.1", api, 8080, 4));
+        world.pass(240);
+        world.inventory.put(new Route(
+                "door",
+                Peers.of("networking.k8s.io", "Ingress", "shop", "door"),
+                List.of(),
+                List.of(new Route.Backend("shop", "api", "", 80))));
+        world.pass(10);
+        assertThat(store.flush()).isTrue();
+        assertHistory();
+    }
+
+    private void assertHistory() {
+        assertThat(world.controller
+                        .insight()
+                        .getApplications(GetApplicationsRequest.getDefaultInstance())
+                        .getApplicationsList())
+                .map(Application::getId)
+                .containsExactly("shop/web");
+        assertThat(world.timelines(7)).hasSize(3).first().asString().startsWith("UQCQQQ");
+    }
+
+    @Test
+    void aStoreOfVersionOneGainsAHistoryThatOutlastsARestart() throws IOException {
+        FakeAgent agent = fill();
+        openFixture("store-1.db");
+        agent.connect();
+        world.pass(100);
+        agent.report(served(2, "10.0.1.1", api, 8080, 4));
+        world.pass(80);
+        assertThat(world.timelines(4)).first().isEqualTo("?QCQ");
+
+        restart();
+        world.controller.step();
+        assertThat(world.timelines(4)).first().isEqualTo("?QC?");
+    }
+
+    @Test
+    void aStoreOfVersionTwoOpensWhole() throws IOException {
+        fillHistory(fill());
+        GetMapResponse expected = world.map();
+        openFixture("store-2.db");
+        assertThat(world.map()).isEqualTo(expected);
+        assertHistory();
+    }
+
+    @Test
+    void aCrashLosesOnlyTheLastMinutesOfHistoryAndTheyReadAsUnobserved() throws IOException {
+        fillHistory(fill());
+        world.pass(120);
+        store.flush();
+        Path crashed = Files.createDirectory(parent.resolve("crashed"));
+        for (String file : List.of(Store.FILE, Store.FILE + "-wal")) {
+            Files.copy(directory.resolve(file), crashed.resolve(file));
+        }
+        close();
+        store = Store.open(crashed, world.inventory, world, Controller.Settings.DEFAULT);
+        world.controller = store.controller();
+
+        assertThat(world.timelines(9)).first().isEqualTo("UQCQQQ???");
+    }
+
+    @Test
+    void historyLeavesTheStoreWithItsWorkloadOrAfterAWeek() throws SQLException {
+        fillHistory(fill());
+        world.inventory.remove("web-1", world.now);
+        world.pass(11 * 60);
+        assertThat(storedHistories()).containsExactly("apps/Deployment/shop/api");
+
+        world.now = world.now.plus(Duration.ofDays(8));
+        assertThat(storedHistories()).isEmpty();
+    }
+
+    private List<String> storedHistories() throws SQLException {
+        close();
+        List<String> workloads = new ArrayList<>();
+        try (var database = DriverManager.getConnection(
+                        "jdbc:sqlite:" + directory.resolve(Store.FILE).toUri());
+                var statement = database.createStatement();
+                var row = statement.executeQuery("SELECT DISTINCT workload FROM activity")) {
+            while (row.next()) {
+                workloads.add(row.getString(1));
+            }
+        }
+        open();
+        return workloads;
     }
 
     @Test

@@ -8,6 +8,7 @@ import dev.ebb.inventory.Pod;
 import dev.ebb.inventory.Service;
 import dev.ebb.v1.Edge;
 import dev.ebb.v1.EdgeReport;
+import dev.ebb.v1.GetActivityRequest;
 import dev.ebb.v1.GetIdlenessRequest;
 import dev.ebb.v1.GetMapRequest;
 import dev.ebb.v1.GetMapResponse;
@@ -158,6 +159,16 @@ final class World implements InstantSource {
                         .setIdleAfter(Times.proto(window))
                         .build())
                 .getWorkloadsList();
+    }
+
+    /** Each application's last minutes and then each workload's: Used, Chatter, Quiet, or ? for unobserved. */
+    List<String> timelines(int minutes) {
+        var request = GetActivityRequest.newBuilder().setSpan(Times.proto(Duration.ofMinutes(minutes)));
+        return controller.insight().getActivity(request.build()).getTimelinesList().stream()
+                .map(timeline -> timeline.getStepsValueList().stream()
+                        .map(step -> "?QCU".substring(step, step + 1))
+                        .collect(Collectors.joining()))
+                .toList();
     }
 
     Idleness.State state(String workload) {

@@ -87,6 +87,8 @@ public final class ControllerServer implements AutoCloseable {
                     .addService(
                             ServerInterceptors.intercept(new IngestService(controller, access), access.interceptor()))
                     .addService(ServerInterceptors.intercept(new MapService(controller, access), access.interceptor()))
+                    .addService(ServerInterceptors.intercept(
+                            new ApplicationService(controller, access), access.interceptor()))
                     .addService(health.getHealthService())
                     .addService(ProtoReflectionServiceV1.newInstance())
                     .intercept(admission)

@@ -24,6 +24,7 @@ public final class LocalApi implements AutoCloseable {
         try {
             server = InProcessServerBuilder.forName(name)
                     .addService(new MapService(controller, access))
+                    .addService(new ApplicationService(controller, access))
                     .intercept(access.interceptor())
                     .intercept(admission)
                     .build()

@@ -1,7 +1,6 @@
 package dev.ebb.controller.api;
 
 import dev.ebb.controller.Controller;
-import dev.ebb.v1.Filter;
 import dev.ebb.v1.GetIdlenessRequest;
 import dev.ebb.v1.GetIdlenessResponse;
 import dev.ebb.v1.GetMapRequest;
@@ -25,17 +24,18 @@ final class MapService extends MapServiceGrpc.MapServiceImplBase {
 
     @Override
     public void getMap(GetMapRequest request, StreamObserver<GetMapResponse> responses) {
-        answer(request.getFilter(), responses, () -> controller.getMap(request));
+        answer(access, request.getFilter().getNamespace(), responses, () -> controller.getMap(request));
     }
 
     @Override
     public void getIdleness(GetIdlenessRequest request, StreamObserver<GetIdlenessResponse> responses) {
-        answer(request.getFilter(), responses, () -> controller.getIdleness(request));
+        answer(access, request.getFilter().getNamespace(), responses, () -> controller.getIdleness(request));
     }
 
-    private <T> void answer(Filter filter, StreamObserver<T> responses, Supplier<T> answer) {
+    /** Answers a caller who may read the namespace. */
+    static <T> void answer(Access access, String namespace, StreamObserver<T> responses, Supplier<T> answer) {
         try {
-            access.requireRead(filter.getNamespace());
+            access.requireRead(namespace);
             responses.onNext(answer.get());
             responses.onCompleted();
         } catch (RuntimeException e) {

@@ -31,6 +31,7 @@ final class Statuses {
             case MALFORMED -> Status.INVALID_ARGUMENT;
             case TOO_MUCH -> Status.RESOURCE_EXHAUSTED;
             case NOT_READY -> Status.UNAVAILABLE;
+            case NOT_FOUND -> Status.NOT_FOUND;
             case NODE_TAKEN -> Status.ALREADY_EXISTS;
             case RUN_ENDED -> Status.FAILED_PRECONDITION;
             case STREAM_REPLACED -> Status.ABORTED;

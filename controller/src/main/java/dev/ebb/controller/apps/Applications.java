@@ -33,11 +33,14 @@ public final class Applications {
     public static final Duration WEEK = Duration.ofMinutes(Minutes.WEEK);
 
     private static final Duration SAMPLE_EVERY = Duration.ofSeconds(15);
-    private static final Duration REGROUP_EVERY = Duration.ofSeconds(10);
-    private static final Duration REGROUP_FOR_A_QUESTION = Duration.ofSeconds(1);
 
-    /** Added to both for each edge, which keeps regrouping to a fixed share of a core. */
-    private static final Duration REGROUP_PER_EDGE = Duration.ofNanos(100_000);
+    /** A question is answered from a grouping this old, and older for each edge: it costs a fixed share of a core. */
+    private static final Duration FRESH = Duration.ofSeconds(1);
+
+    private static final Duration FRESH_PER_EDGE = Duration.ofNanos(100_000);
+
+    /** While nobody asks, a grouping lasts this many times as long. */
+    private static final int UNASKED = 5;
 
     /** What is read from the map and the timers. */
     public interface Source {
@@ -50,6 +53,7 @@ public final class Applications {
 
     private final Inventory inventory;
     private final InstantSource clock;
+    private final Duration retention;
     private final Source source;
     private final History history;
     private volatile Groups groups = Groups.remembering(Map.of());
@@ -57,7 +61,8 @@ public final class Applications {
     private Instant groupedAt = Instant.MIN;
     private long edges;
 
-    public Applications(Inventory inventory, InstantSource clock, Source source) {
+    public Applications(Inventory inventory, InstantSource clock, Duration retention, Source source) {
+        this.retention = retention;
         this.inventory = inventory;
         this.clock = clock;
         this.source = source;
@@ -80,15 +85,13 @@ public final class Applications {
 
     /** Call it at least every few seconds, once the cluster has been listed. */
     public void step() {
-        var _ = update(REGROUP_EVERY);
+        var _ = update(UNASKED);
     }
 
-    private synchronized Groups update(Duration regroupAfter) {
+    private synchronized Groups update(int patience) {
         Instant now = clock.instant();
-        boolean regroup = !groupedAt
-                .plus(regroupAfter)
-                .plus(REGROUP_PER_EDGE.multipliedBy(edges))
-                .isAfter(now);
+        Duration lasts = FRESH.plus(FRESH_PER_EDGE.multipliedBy(edges)).multipliedBy(patience);
+        boolean regroup = !groupedAt.plus(lasts).isAfter(now);
         if (!regroup && sampledAt.plus(SAMPLE_EVERY).isAfter(now)) {
             return groups;
         }
@@ -116,12 +119,12 @@ public final class Applications {
             graph.use(client, server);
         });
         Groups next = graph.group(groups.names(), now);
-        history.follow(next);
+        history.follow(next, now.minus(retention), now);
         groups = next;
     }
 
     private Groups current() {
-        return update(REGROUP_FOR_A_QUESTION);
+        return update(1);
     }
 
     public GetApplicationsResponse list(Predicate<Peer> wanted) {

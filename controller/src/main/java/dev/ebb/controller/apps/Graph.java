@@ -100,7 +100,7 @@ final class Graph {
             }
         }
         applications.sort(Comparator.comparing(Application::getNamespace).thenComparing(Application::getName));
-        return new Groups(applications, shared, names, traits, estranged(before), entered());
+        return new Groups(applications, shared, names, traits, estranged(before), divided(before), entered());
     }
 
     private static List<List<Member>> split(List<Member> namespace) {
@@ -178,6 +178,23 @@ final class Graph {
             }
         }
         return estranged;
+    }
+
+    private Set<Peer> divided(Map<Peer, Name> before) {
+        Map<List<String>, List<Member>> former = new HashMap<>();
+        for (Member member : members.values()) {
+            if (before.get(member.peer) instanceof Name name) {
+                former.computeIfAbsent(List.of(member.peer.getNamespace(), name.text()), _ -> new ArrayList<>())
+                        .add(member);
+            }
+        }
+        Set<Peer> divided = new HashSet<>();
+        for (List<Member> group : former.values()) {
+            if (group.stream().anyMatch(member -> member.group != group.getFirst().group)) {
+                group.forEach(member -> divided.add(member.peer));
+            }
+        }
+        return divided;
     }
 
     private Set<Peer> entered() {

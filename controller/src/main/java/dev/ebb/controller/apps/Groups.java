@@ -13,6 +13,7 @@ import java.util.function.Predicate;
  *
  * @param names of each workload that is not shared
  * @param estranged those with a caller that was in their application last time, and no longer is
+ * @param divided all whose application of last time has split
  * @param entered those to which an Ingress or a route leads
  */
 record Groups(
@@ -21,11 +22,12 @@ record Groups(
         Map<Peer, Name> names,
         Map<Peer, Traits> traits,
         Set<Peer> estranged,
+        Set<Peer> divided,
         Set<Peer> entered) {
 
     /** Before the first grouping, only the names of an earlier run are known. */
     static Groups remembering(Map<Peer, Name> names) {
-        return new Groups(List.of(), List.of(), names, Map.of(), Set.of(), Set.of());
+        return new Groups(List.of(), List.of(), names, Map.of(), Set.of(), Set.of(), Set.of());
     }
 
     List<Application> applications(Predicate<Peer> wanted) {

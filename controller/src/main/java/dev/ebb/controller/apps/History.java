@@ -100,8 +100,11 @@ public final class History {
         });
     }
 
-    /** Takes on a grouping, by which later calls are told to be chatter or use. */
-    void follow(Groups groups) {
+    /**
+     * Takes on a grouping, by which later calls are told to be chatter or use. The map has forgotten who called whom
+     * before {@code retained}, so after a split no chatter from then can be trusted.
+     */
+    void follow(Groups groups, Instant retained, Instant now) {
         Map<String, String> circles = new HashMap<>();
         groups.traits().forEach((workload, traits) -> {
             String circle = groups.names().containsKey(workload)
@@ -114,7 +117,9 @@ public final class History {
                 track.stoppable = stoppable;
                 track.worker = stoppable && !traits.exposed();
                 if (groups.estranged().contains(workload)) {
-                    track.doubtChatter();
+                    track.doubtChatter(Minutes.of(now) + 1);
+                } else if (groups.divided().contains(workload)) {
+                    track.doubtChatter(Minutes.of(retained) + 1);
                 }
             }
         });
@@ -157,9 +162,14 @@ public final class History {
         deleted.addAll(forgotten);
         written.keySet().removeIf(block -> !tracks.containsKey(block.workload));
         forgotten.clear();
-        tracks.forEach((workload, track) -> track.minutes.takeUnsaved((bytes, number) -> {
-            track.stored = true;
-            written.put(new Block(workload, number), bytes);
-        }));
+        tracks.forEach((workload, track) -> {
+            // Most of those that are gone were short-lived pods, and would only be deleted again.
+            if (!track.listedAt.isBefore(sampledAt)) {
+                track.minutes.takeUnsaved((bytes, number) -> {
+                    track.stored = true;
+                    written.put(new Block(workload, number), bytes);
+                });
+            }
+        });
     }
 }

@@ -59,14 +59,17 @@ final class Minutes {
         }
     }
 
-    /** Turns all chatter into use. */
-    void doubtChatter() {
+    /** Turns the chatter before a minute into use. */
+    void doubtChatter(int until) {
         for (int slot = 0; slot < BLOCKS; slot++) {
             if (blocks[slot] instanceof long[] block) {
                 for (int word = 0; word < WORDS; word++) {
-                    block[word] |= block[WORDS + word];
+                    int minutes = until - numbers[slot] * PER_BLOCK - word * Long.SIZE;
+                    long mask = minutes <= 0 ? 0 : minutes >= Long.SIZE ? -1 : (1L << minutes) - 1;
+                    long chatter = block[WORDS + word] & ~block[word] & mask;
+                    block[word] |= chatter;
+                    unsaved |= chatter == 0 ? 0 : 1 << slot;
                 }
-                unsaved |= 1 << slot;
             }
         }
     }

@@ -61,10 +61,10 @@ final class Track {
         return age >= 0 && age < Long.SIZE && (chatter >>> age & 1) != 0;
     }
 
-    void doubtChatter() {
-        minutes.doubtChatter();
+    void doubtChatter(int until) {
+        minutes.doubtChatter(until);
         for (int minute = lastChatter; minute > 0 && lastChatter - minute < Long.SIZE; minute--) {
-            if (hadChatter(minute)) {
+            if (minute < until && hadChatter(minute)) {
                 minutes.use(minute);
             }
         }

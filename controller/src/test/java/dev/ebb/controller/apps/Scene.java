@@ -38,7 +38,7 @@ final class Scene implements InstantSource, Applications.Source {
     final Set<Peer> uncovered = new HashSet<>();
     Instant now = START;
     Instant coveredFrom = START;
-    final Applications applications = new Applications(inventory, this, this);
+    final Applications applications = new Applications(inventory, this, Applications.WEEK, this);
 
     @Override
     public Instant instant() {

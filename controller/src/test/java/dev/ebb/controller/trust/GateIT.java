@@ -14,11 +14,17 @@ import dev.ebb.inventory.kube.Kube;
 import dev.ebb.inventory.kube.ViewerToken;
 import dev.ebb.testbed.lab.Lab;
 import dev.ebb.testbed.lab.Run;
+import dev.ebb.v1.ApplicationServiceGrpc;
 import dev.ebb.v1.Filter;
+import dev.ebb.v1.GetActivityRequest;
+import dev.ebb.v1.GetApplicationsRequest;
+import dev.ebb.v1.GetExplanationRequest;
 import dev.ebb.v1.GetMapRequest;
+import dev.ebb.v1.GetRecommendationsRequest;
 import dev.ebb.v1.Hello;
 import dev.ebb.v1.IngestServiceGrpc;
 import dev.ebb.v1.MapServiceGrpc;
+import dev.ebb.v1.Peer;
 import dev.ebb.v1.ReportRequest;
 import dev.ebb.v1.ReportResponse;
 import dev.ebb.v1.WatchRequest;
@@ -27,6 +33,7 @@ import dev.ebb.wire.SecureDialer;
 import dev.ebb.wire.SteadyClock;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.grpc.ManagedChannel;
+import io.grpc.Status;
 import io.grpc.StatusException;
 import io.grpc.health.v1.HealthCheckRequest;
 import io.grpc.health.v1.HealthCheckResponse.ServingStatus;
@@ -58,6 +65,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Each party has only the rights that daemonset.yaml gives it. */
@@ -239,6 +247,36 @@ class GateIT {
                         + " namespace default");
         assertThat(read(channel, "")).startsWith("PERMISSION_DENIED").endsWith("in all namespaces");
         assertThat(read(channel, "shop/../default")).startsWith("INVALID_ARGUMENT");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "shop, OK, NOT_FOUND",
+        "default, PERMISSION_DENIED, PERMISSION_DENIED",
+        "'', PERMISSION_DENIED, PERMISSION_DENIED"
+    })
+    void questionsAboutApplicationsNeedTheSameRight(String namespace, Status.Code listed, Status.Code explained)
+            throws Exception {
+        var stub = ApplicationServiceGrpc.newBlockingV2Stub(
+                dial(controller(null), shopViewerToken("analyst" + namespace)));
+        Filter filter = in(namespace);
+        Peer workload =
+                Peer.newBuilder().setNamespace(namespace).setName("absent").build();
+
+        assertThat(List.of(
+                        outcome(() -> stub.getApplications(GetApplicationsRequest.newBuilder()
+                                .setFilter(filter)
+                                .build())),
+                        outcome(() -> stub.getRecommendations(GetRecommendationsRequest.newBuilder()
+                                .setFilter(filter)
+                                .build())),
+                        outcome(() -> stub.getActivity(GetActivityRequest.newBuilder()
+                                .setFilter(filter)
+                                .build()))))
+                .allMatch(each -> listed == Status.Code.OK ? each.equals(OK) : each.startsWith(listed.name()));
+        assertThat(outcome(() -> stub.getExplanation(
+                        GetExplanationRequest.newBuilder().setWorkload(workload).build())))
+                .startsWith(explained.name());
     }
 
     @Test

@@ -1,0 +1,48 @@
+package dev.ebb.controller.api;
+
+import dev.ebb.controller.Controller;
+import dev.ebb.controller.Insight;
+import dev.ebb.v1.ApplicationServiceGrpc;
+import dev.ebb.v1.GetActivityRequest;
+import dev.ebb.v1.GetActivityResponse;
+import dev.ebb.v1.GetApplicationsRequest;
+import dev.ebb.v1.GetApplicationsResponse;
+import dev.ebb.v1.GetExplanationRequest;
+import dev.ebb.v1.GetExplanationResponse;
+import dev.ebb.v1.GetRecommendationsRequest;
+import dev.ebb.v1.GetRecommendationsResponse;
+import io.grpc.stub.StreamObserver;
+
+final class ApplicationService extends ApplicationServiceGrpc.ApplicationServiceImplBase {
+    private final Insight insight;
+    private final Access access;
+
+    ApplicationService(Controller controller, Access access) {
+        this.insight = controller.insight();
+        this.access = access;
+    }
+
+    @Override
+    public void getApplications(GetApplicationsRequest request, StreamObserver<GetApplicationsResponse> responses) {
+        MapService.answer(
+                access, request.getFilter().getNamespace(), responses, () -> insight.getApplications(request));
+    }
+
+    @Override
+    public void getRecommendations(
+            GetRecommendationsRequest request, StreamObserver<GetRecommendationsResponse> responses) {
+        MapService.answer(
+                access, request.getFilter().getNamespace(), responses, () -> insight.getRecommendations(request));
+    }
+
+    @Override
+    public void getExplanation(GetExplanationRequest request, StreamObserver<GetExplanationResponse> responses) {
+        MapService.answer(
+                access, request.getWorkload().getNamespace(), responses, () -> insight.getExplanation(request));
+    }
+
+    @Override
+    public void getActivity(GetActivityRequest request, StreamObserver<GetActivityResponse> responses) {
+        MapService.answer(access, request.getFilter().getNamespace(), responses, () -> insight.getActivity(request));
+    }
+}
