@@ -149,6 +149,8 @@ final class ConnectOptions implements AutoCloseable {
         return switch (status.getCode()) {
             case UNAVAILABLE, DEADLINE_EXCEEDED, CANCELLED ->
                 "can't reach the controller (" + reason + "): start one with ebb controller, or pass --controller";
+            case NOT_FOUND -> String.valueOf(reason);
+            case UNIMPLEMENTED -> "the controller is older than this command (" + reason + "): upgrade it";
             default -> "the controller refused: " + reason;
         };
     }

@@ -43,7 +43,9 @@ final class ObserveCommand implements Runnable {
     public void run() {
         Stop stop = Stop.onSignal();
         Inventory inventory = map.named(names.inventory());
-        boolean live = !output.isJson() && System.console() instanceof Console console && console.isTerminal();
+        boolean live = output.is(FormatOption.Format.TABLE)
+                && System.console() instanceof Console console
+                && console.isTerminal();
         try (Observer observer = probe.attach(inventory);
                 NameOptions _ = names) {
             Instant end = clock.instant().plus(duration);

@@ -159,7 +159,7 @@ final class Views {
                 bytes(edge.getBytesToClient()));
     }
 
-    private static String gap(Gap gap) {
+    static String gap(Gap gap) {
         return gap.getKind() + (gap.getNode().isEmpty() ? "" : " on " + gap.getNode()) + " from " + time(gap.getFrom())
                 + " to " + time(gap.getTo()) + (gap.getCount() == 0 ? "" : ", count " + gap.getCount()) + ": "
                 + gap.getDetail();
@@ -169,7 +169,7 @@ final class Views {
         return via.getName() + ":" + via.getPort();
     }
 
-    private static <T> String list(List<T> items, Function<T, String> text) {
+    static <T> String list(List<T> items, Function<T, String> text) {
         return items.isEmpty() ? NONE : items.stream().map(text).collect(Collectors.joining(", "));
     }
 
@@ -177,7 +177,7 @@ final class Views {
         return Times.instant(time).truncatedTo(ChronoUnit.SECONDS);
     }
 
-    private static String ago(Timestamp time, Timestamp now) {
+    static String ago(Timestamp time, Timestamp now) {
         Instant end = Times.instant(now);
         return Durations.rough(Duration.between(Times.earlier(Times.instant(time), end), end)) + " ago";
     }

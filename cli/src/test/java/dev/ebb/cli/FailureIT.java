@@ -40,6 +40,9 @@ class FailureIT {
                 "controller --ignore from=web | NAMESPACE/WORKLOAD",
                 "controller --range 10.0.0.0/8 | NAME=CIDR",
                 "map -o xml | xml",
+                "apps -o dot | only for map",
+                "why web | NAMESPACE/WORKLOAD",
+                "recommend --cpu-price NaN | is not a price",
                 "obsrve | ebb observe",
             })
     void aWrongCallExitsWithTwo(String arguments, String message) {

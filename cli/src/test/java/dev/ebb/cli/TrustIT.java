@@ -152,6 +152,8 @@ class TrustIT {
                 .output();
 
         assertThat(ebb("idle", ada, "-n", "shop").output()).contains("shop/web").doesNotContain("ebb-system");
+        assertThat(ebb("apps", ada, "-n", "shop").output()).contains("shop/web").doesNotContain("ebb-system");
+        assertThat(ebb("why", ada, "shop/web").output()).contains("is UNKNOWN");
         assertThat(refusal("idle", ada)).contains("you may not view all namespaces");
         assertThat(refusal("idle", ada, "-n", "default")).contains("forbidden");
     }
