@@ -24,8 +24,7 @@ record Ebb(Lab lab, List<String> options) {
     /** Long beside the agents' reports and a run of the command, and short enough to wait for. */
     static final String WINDOW = "15s";
 
-    private static final String COMMAND =
-            Lab.ROOT.resolve("dist/target/ebb/bin/ebb").toString();
+    static final String COMMAND = Lab.ROOT.resolve("dist/target/ebb/bin/ebb").toString();
 
     GetMapResponse map(String namespace) {
         return ask(GetMapResponse.newBuilder(), "map", "-n", namespace).build();

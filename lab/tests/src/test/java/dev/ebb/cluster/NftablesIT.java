@@ -40,6 +40,7 @@ class NftablesIT extends Suite {
                         .deployment(),
                 new App("checker", "node1", WAIT).deployment(),
                 new App("caller", "node1", WAIT).deployment());
+        ApplicationChecks.prepare(cluster);
         cluster.apply(SYSTEM, volume(cluster, "node1"), volume(cluster, "node2"));
         cluster.onHost("outside", """
                 cd %s
@@ -133,6 +134,14 @@ class NftablesIT extends Suite {
                     "outside",
                     "ip address add %1$s/32 dev eth0; curl -fsS -m 20 --interface %1$s %2$s:%3$s"
                             .formatted(address, NODE1, cluster.field(NS, "service/web", ".spec.ports[0].nodePort")));
+        }
+    }
+
+    @Nested
+    @Order(4)
+    class Applications extends ApplicationChecks {
+        Applications() {
+            super(lab);
         }
     }
 
