@@ -24,6 +24,9 @@
 struct segment {
     __u32 payload_seq; // of the first byte of payload
     __u32 payload_bytes;
+    __u32 ack_seq;
+    bool acknowledges; // whether ack_seq is the sender's own word on what it has taken in
+    bool is_tcp;
     bool fin;
 };
 
@@ -88,16 +91,18 @@ static __always_inline __u64 transport_offset(struct __sk_buff *skb, __u8 protoc
 }
 
 // Lengths come from skb->len, as those in the headers of an offloaded packet may be zero.
-static __always_inline bool read_segment(struct __sk_buff *skb, struct segment *segment)
+static __always_inline void read_segment(struct __sk_buff *skb, struct segment *segment)
 {
     __u64 offset = transport_offset(skb, IPPROTO_TCP);
     struct tcphdr *tcp = header(skb, offset, sizeof(*tcp));
     if (!offset || !tcp)
-        return false;
+        return;
+    segment->is_tcp = true;
     segment->payload_seq = bpf_ntohl(tcp->seq) + tcp->syn;
     segment->payload_bytes = skb->len - offset - tcp->doff * 4;
+    segment->ack_seq = bpf_ntohl(tcp->ack_seq);
+    segment->acknowledges = tcp->ack && !tcp->rst && !tcp->syn;
     segment->fin = tcp->fin;
-    return true;
 }
 
 static __always_inline bool read_datagram(struct __sk_buff *skb, struct datagram *datagram)

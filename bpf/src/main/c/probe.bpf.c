@@ -44,9 +44,15 @@ static __always_inline int see_packet(struct __sk_buff *skb, bool leaving)
     struct bpf_sock *sk = skb->sk;
     if (!sk)
         return PASS;
+    struct segment segment = {};
+    read_segment(skb, &segment);
+    if (!leaving && segment.acknowledges && !segment.payload_bytes && !segment.fin)
+        return PASS;
     // Most packets are on a known TCP connection, and need no other look at their socket.
     struct socket_state *state = state_of(sk);
     if (!state || !carries_payload(state)) {
+        if (state && segment.is_tcp)
+            return PASS;
         struct bpf_sock *full = bpf_sk_fullsock(sk);
         if (!full)
             return PASS;
@@ -56,9 +62,9 @@ static __always_inline int see_packet(struct __sk_buff *skb, bool leaving)
             return PASS;
     }
     if (leaving)
-        tcp_leaving(skb, sk, state);
+        tcp_leaving(&segment, sk, state);
     else
-        tcp_arriving(skb, sk, state);
+        tcp_arriving(&segment, sk, state);
     return PASS;
 }
 

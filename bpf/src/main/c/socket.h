@@ -22,6 +22,7 @@ enum phase {
 
 struct socket_state {
     struct slot_ref ref;
+    __u64 touched_tick; // TCP: when it last set the time of `ref`, in jiffies
     __u32 sent_seq;     // payload before this sequence number has been counted
     __u32 received_seq; // likewise
     __u32 fin_seq;      // of the peer's FIN, if fin_seen

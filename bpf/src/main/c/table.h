@@ -129,7 +129,6 @@ static __always_inline void add_payload(struct edge *edge, __u8 side, __u32 sent
 {
     __u64 to_server = side == SIDE_CLIENT ? sent_bytes : received_bytes;
     __u64 to_client = side == SIDE_CLIENT ? received_bytes : sent_bytes;
-    touch(edge);
     if (to_server)
         ADD(edge->bytes_to_server, to_server);
     if (to_client)

@@ -71,13 +71,28 @@ static __always_inline __u32 received_end(const struct socket_state *state, __u3
     return rcv_nxt - fin;
 }
 
+// The socket's edge, marked as seen now. That clock moves once in a tick, and reading it takes a call.
+static __always_inline struct edge *touched_edge(struct socket_state *state)
+{
+    __u64 tick = bpf_jiffies64();
+    struct edge *edge = edge_at(state->ref);
+    if (edge && tick == state->touched_tick)
+        return edge;
+    edge = edge_of(&state->key, &state->ref);
+    if (edge) {
+        touch(edge);
+        state->touched_tick = tick;
+    }
+    return edge;
+}
+
 static __always_inline void count_progress(struct socket_state *state, __u32 sent_end, __u32 received_end)
 {
     __u32 sent_bytes = advance(&state->sent_seq, sent_end);
     __u32 received_bytes = advance(&state->received_seq, received_end);
     if (!sent_bytes && !received_bytes)
         return;
-    struct edge *edge = edge_of(&state->key, &state->ref);
+    struct edge *edge = touched_edge(state);
     if (edge)
         add_payload(edge, state->key.side, sent_bytes, received_bytes);
 }
@@ -110,9 +125,7 @@ static __always_inline void tcp_connecting(struct bpf_sock_ops *ops, struct bpf_
     name_connection(state, sk, SIDE_CLIENT);
     state->phase = PHASE_CONNECTING;
     follow_state_changes(ops);
-    struct edge *edge = edge_of(&state->key, &state->ref);
-    if (edge)
-        touch(edge);
+    touched_edge(state);
 }
 
 static __always_inline void count_open(struct socket_state *state, __u32 sent_seq, __u32 received_seq)
@@ -120,9 +133,8 @@ static __always_inline void count_open(struct socket_state *state, __u32 sent_se
     state->sent_seq = sent_seq;
     state->received_seq = received_seq;
     state->phase = PHASE_OPEN;
-    struct edge *edge = edge_of(&state->key, &state->ref);
+    struct edge *edge = touched_edge(state);
     if (edge) {
-        touch(edge);
         ADD(edge->connections, 1);
         state->counted_open = 1;
     }
@@ -248,40 +260,38 @@ static __always_inline bool carries_payload(const struct socket_state *state)
     return state->phase >= PHASE_OPEN && state->phase <= PHASE_RELEASED;
 }
 
-static __always_inline void tcp_leaving(struct __sk_buff *skb, struct bpf_sock *sk, struct socket_state *state)
+// `segment` is all zeros if the packet is encrypted already.
+static __always_inline void tcp_leaving(const struct segment *segment, struct bpf_sock *sk, struct socket_state *state)
 {
     __u32 tcp_state = sk->state;
-    struct bpf_tcp_sock *tcp = bpf_tcp_sock(sk);
-    if (!tcp || !is_connected(tcp_state))
+    if (!is_connected(tcp_state))
         return;
-    struct segment segment = {};
-    __u32 sent_end = state->sent_seq;
-    if (!read_segment(skb, &segment)) {
-        if (tcp_state == BPF_TCP_ESTABLISHED)
-            sent_end = tcp->snd_nxt; // encrypted already: count up to the packet before this one
-    } else if (segment.payload_bytes) {
-        sent_end = segment.payload_seq + segment.payload_bytes;
+    __u32 sent_end = segment->payload_bytes ? segment->payload_seq + segment->payload_bytes : state->sent_seq;
+    __u32 rcv_nxt = segment->ack_seq;
+    if (!segment->acknowledges) {
+        struct bpf_tcp_sock *tcp = bpf_tcp_sock(sk);
+        if (!tcp)
+            return;
+        rcv_nxt = tcp->rcv_nxt;
+        if (!segment->is_tcp && tcp_state == BPF_TCP_ESTABLISHED)
+            sent_end = tcp->snd_nxt; // count up to the packet before this one
     }
-    count_progress(state, sent_end, received_end(state, tcp->rcv_nxt, tcp_state));
+    count_progress(state, sent_end, received_end(state, rcv_nxt, tcp_state));
 }
 
 // Runs before the stack has looked at the packet, and without the socket's lock.
-static __always_inline void tcp_arriving(struct __sk_buff *skb, struct bpf_sock *sk, struct socket_state *state)
+static __always_inline void tcp_arriving(const struct segment *segment, struct bpf_sock *sk, struct socket_state *state)
 {
-    struct segment segment = {};
-    if (!read_segment(skb, &segment))
-        return;
-    __u32 end = segment.payload_seq + segment.payload_bytes;
-    if (segment.fin) {
+    __u32 end = segment->payload_seq + segment->payload_bytes;
+    if (segment->fin) {
         state->fin_seq = end;
         state->fin_seen = 1;
     }
     // If a reset follows, an older socket neither acknowledges this payload nor tells of its end.
-    if (state->phase == PHASE_ADOPTED && segment.payload_bytes) {
+    if (state->phase == PHASE_ADOPTED && segment->payload_bytes) {
         struct bpf_tcp_sock *tcp = bpf_tcp_sock(sk);
-        struct edge *edge = tcp && (__s32)(end - tcp->rcv_nxt) > 0 ? edge_of(&state->key, &state->ref) : NULL;
-        if (edge)
-            touch(edge);
+        if (tcp && (__s32)(end - tcp->rcv_nxt) > 0)
+            touched_edge(state);
     }
 }
 

@@ -68,6 +68,8 @@ static __noinline void udp_passing(struct __sk_buff *skb, struct bpf_sock *sk, b
         state->key.port = key.port;
     }
     struct edge *edge = edge_of(&key, &ref);
-    if (edge)
+    if (edge) {
+        touch(edge);
         add_payload(edge, key.side, leaving ? datagram.payload_bytes : 0, leaving ? 0 : datagram.payload_bytes);
+    }
 }
