@@ -45,6 +45,8 @@ public final class Agent implements Consumer<Sighting> {
     private final Coverage coverage = new Coverage();
     private final List<Feed> feeds = new ArrayList<>();
     private List<LocalPod> pods = List.of();
+    private long podsVersion;
+    private boolean allPodsSeen;
 
     /**
      * An agent for a source that knows no cgroups.
@@ -77,18 +79,46 @@ public final class Agent implements Consumer<Sighting> {
 
     @Override
     public synchronized void accept(Sighting sighting) {
-        if (resolver.isEcho(sighting.flow())) {
+        var _ = add(sighting, clock.instant());
+    }
+
+    /** Returns the edge, if it is the one that the resolver names for the flow. */
+    private EdgeTable.@Nullable Entry add(Sighting sighting, Instant now) {
+        boolean echo = resolver.isEcho(sighting.flow());
+        if (echo) {
             if (sighting.change().failed() == 0) {
-                return;
+                return null;
             }
             Counts failed = Counts.ZERO.withFailed(sighting.change().failed());
             sighting = new Sighting(sighting.flow(), failed, sighting.first(), sighting.last());
         }
-        EdgeName name = table.nameOfClosing(sighting);
-        if (name == null) {
-            name = resolver.name(sighting.flow(), sighting.last() instanceof Instant last ? last : sighting.first());
+        if (table.nameOfClosing(sighting) instanceof EdgeName name) {
+            table.add(sighting, name, now);
+            return null;
         }
-        table.add(sighting, name, clock.instant());
+        Instant time = sighting.last() instanceof Instant last ? last : sighting.first();
+        EdgeTable.Entry entry = table.add(sighting, resolver.name(sighting.flow(), time), now);
+        return echo ? null : entry;
+    }
+
+    /** Like {@link #accept(Sighting)}, for a flow that is seen again and again. */
+    synchronized void accept(Sighting sighting, Trail trail, Instant now) {
+        long version = namesVersion();
+        // In a cluster the agent names by cgroup alone, so a name does not depend on the time.
+        if (inventory.isLive()
+                && trail.version == version
+                && sighting.change().open() == 0
+                && trail.entry instanceof EdgeTable.Entry entry
+                && !entry.isForgotten()) {
+            table.add(sighting, entry, now);
+        } else {
+            trail.version = version;
+            trail.entry = add(sighting, now);
+        }
+    }
+
+    private long namesVersion() {
+        return inventory.version() + cgroups.version();
     }
 
     /**
@@ -97,7 +127,13 @@ public final class Agent implements Consumer<Sighting> {
      */
     public synchronized void observed(Instant from, Instant to) {
         coverage.observed(from, to);
-        pods = LocalPods.of(inventory, cgroups, hello.getNode());
+        long version = namesVersion();
+        if (version != podsVersion || !allPodsSeen) {
+            podsVersion = version;
+            pods = LocalPods.of(inventory, cgroups, hello.getNode());
+            allPodsSeen = inventory.isLive()
+                    && pods.stream().allMatch(pod -> pod.unseenBecause().isEmpty());
+        }
     }
 
     /** Declares a gap. {@code detail} gives the cause and the cure, and is the same for each loss of one cause. */
@@ -136,6 +172,11 @@ public final class Agent implements Consumer<Sighting> {
     public final class Feed implements AutoCloseable {
         private final Queue<Long> forgotten = new ArrayDeque<>();
         private long sentRevision;
+        private EdgeTable.@Nullable Entry lastSent;
+
+        /** Every edge with an id up to this has been sent with its name. */
+        private long namedRevision;
+
         private @Nullable List<LocalPod> sentPods;
         private @Nullable ReportResponse response;
         private Instant respondedAt = Instant.MIN;
@@ -166,13 +207,16 @@ public final class Agent implements Consumer<Sighting> {
                     }
                     report.addForgottenEdges(forgotten.remove());
                 }
-                for (EdgeTable.Entry entry : table.changedAfter(sentRevision)) {
+                boolean keepsNames = response != null && response.getKeepsNames();
+                while (table.firstAfter(sentRevision, lastSent) instanceof EdgeTable.Entry entry) {
                     if (report.getEdgesCount() == EDGES_PER_REPORT) {
                         return report.build();
                     }
-                    report.addEdges(entry.report(now));
+                    report.addEdges(entry.report(!keepsNames || entry.id > namedRevision, now));
                     sentRevision = entry.revision;
+                    lastSent = entry;
                 }
+                namedRevision = table.revision();
                 return report.setHeartbeat(heartbeat(now)).build();
             }
         }

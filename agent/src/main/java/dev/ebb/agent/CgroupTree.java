@@ -41,6 +41,7 @@ final class CgroupTree implements Cgroups {
     private final Set<String> missingPods = new HashSet<>();
     private Instant now = Instant.MIN;
     private Instant walkedAt = Instant.MIN;
+    private long walks;
 
     CgroupTree(Path root) {
         this.root = root;
@@ -77,11 +78,17 @@ final class CgroupTree implements Cgroups {
         return !pods.isEmpty();
     }
 
+    @Override
+    public long version() {
+        return walks;
+    }
+
     private void walk() {
         if (walkedAt.equals(now)) {
             return;
         }
         walkedAt = now;
+        walks++;
         visit(root, "");
         cgroups.values().removeIf(known -> known.at.plus(MEMORY).isBefore(now));
         pods.clear();

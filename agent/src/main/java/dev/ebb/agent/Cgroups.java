@@ -20,6 +20,11 @@ interface Cgroups {
         public boolean hasPods() {
             return false;
         }
+
+        @Override
+        public long version() {
+            return 0;
+        }
     };
 
     /** The UID of the cgroup's pod; empty if it is no pod's, and null if the cgroup is not known. */
@@ -30,4 +35,7 @@ interface Cgroups {
 
     /** Whether any cgroup that has been met is a pod's. */
     boolean hasPods();
+
+    /** Grows whenever an answer may have changed. */
+    long version();
 }

@@ -52,7 +52,7 @@ final class Coverage {
 
     void forgot(EdgeTable.Entry entry) {
         forgottenRevision = Math.max(forgottenRevision, entry.revision);
-        forgottenLast = Times.later(forgottenLast, entry.last == null ? entry.changedAt : entry.last);
+        forgottenLast = Times.later(forgottenLast, entry.lastKnown());
     }
 
     Heartbeat.Builder heartbeat(Instant now) {

@@ -2,15 +2,12 @@ package dev.ebb.agent;
 
 import dev.ebb.v1.EdgeReport;
 import dev.ebb.wire.Counts;
+import dev.ebb.wire.Nanos;
 import dev.ebb.wire.Times;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Collection;
 import java.util.HashMap;
-import java.util.Iterator;
 import java.util.Map;
-import java.util.NavigableMap;
-import java.util.TreeMap;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -19,48 +16,73 @@ final class EdgeTable {
     /** How long an unchanged edge is kept, so that a controller that restarts within it misses nothing. */
     static final Duration KEEP = Duration.ofMinutes(10);
 
+    /** It holds bare numbers, as a new object each second for each edge would fill the old generation. */
     static final class Entry {
         final long id;
         final EdgeName name;
-        Counts totals = Counts.ZERO;
 
-        @Nullable
-        Instant first;
-
-        @Nullable
-        Instant last;
-
+        /** 0 once it is forgotten. */
         long revision;
-        Instant changedAt = Instant.MIN;
+
+        private long connections;
+        private long failed;
+        private long open;
+        private long bytesToServer;
+        private long bytesToClient;
+        private long firstNanos = Long.MAX_VALUE;
+        private long lastNanos = Long.MIN_VALUE;
+        private long changedNanos;
+        private @Nullable Entry older;
+        private @Nullable Entry newer;
 
         Entry(long id, EdgeName name) {
             this.id = id;
             this.name = name;
         }
 
-        EdgeReport report(Instant now) {
-            EdgeReport.Builder report = name.report()
+        boolean isForgotten() {
+            return revision == 0;
+        }
+
+        /** When it was last seen or, if it never was, when it last changed. */
+        Instant lastKnown() {
+            return Nanos.time(lastNanos == Long.MIN_VALUE ? changedNanos : lastNanos);
+        }
+
+        EdgeReport report(boolean named, Instant now) {
+            EdgeReport.Builder report = (named
+                            ? name.report()
+                            : EdgeReport.newBuilder().setSameName(true))
                     .setId(id)
-                    .setConnections(totals.connections())
-                    .setFailed(totals.failed())
-                    .setOpen(totals.open())
-                    .setBytesToServer(totals.bytesToServer())
-                    .setBytesToClient(totals.bytesToClient());
-            if (first != null && last != null) {
-                report.setFirstSeenAge(Times.age(first, now)).setLastSeenAge(Times.age(last, now));
+                    .setConnections(connections)
+                    .setFailed(failed)
+                    .setOpen(open)
+                    .setBytesToServer(bytesToServer)
+                    .setBytesToClient(bytesToClient);
+            if (lastNanos != Long.MIN_VALUE) {
+                report.setFirstSeenAge(Times.age(Nanos.time(firstNanos), now))
+                        .setLastSeenAge(Times.age(Nanos.time(lastNanos), now));
             }
             return report.build();
         }
     }
 
     /** A flow's open connections, and the edge that shows them. They move with it if it is named anew. */
-    private record Open(long count, Entry entry) {}
+    private static final class Open {
+        long count;
+        Entry entry;
+
+        Open(Entry entry) {
+            this.entry = entry;
+        }
+    }
 
     private final int limit;
     private final Consumer<Entry> forgotten;
     private final Map<EdgeName, Entry> entries = new HashMap<>();
-    private final NavigableMap<Long, Entry> byRevision = new TreeMap<>();
     private final Map<Flow, Open> open = new HashMap<>();
+    private @Nullable Entry oldest;
+    private @Nullable Entry newest;
     private long revision;
     private long storedRevision;
     private long evicted;
@@ -87,65 +109,103 @@ final class EdgeTable {
         return evicted;
     }
 
-    Collection<Entry> changedAfter(long revision) {
-        return byRevision.tailMap(revision, false).values();
+    /** The first edge to have changed after a revision. {@code hint} is the one that had it, and spares the search. */
+    @Nullable
+    Entry firstAfter(long earlier, @Nullable Entry hint) {
+        if (hint != null && hint.revision == earlier) {
+            return hint.newer;
+        }
+        Entry first = null;
+        for (Entry entry = newest; entry != null && entry.revision > earlier; entry = entry.older) {
+            first = entry;
+        }
+        return first;
     }
 
     /** The name under which a flow's open connections stand, if the sighting does nothing but close some. */
     @Nullable
     EdgeName nameOfClosing(Sighting sighting) {
-        return open.get(sighting.flow()) instanceof Open held
-                        && sighting.change().withOpen(0).equals(Counts.ZERO)
-                        && (sighting.last() == null
-                                || (held.entry.last != null && !sighting.last().isAfter(held.entry.last)))
+        return sighting.change().withOpen(0).equals(Counts.ZERO)
+                        && open.get(sighting.flow()) instanceof Open held
+                        && (sighting.last() == null || Nanos.of(sighting.last()) <= held.entry.lastNanos)
                 ? held.entry.name
                 : null;
     }
 
-    void add(Sighting sighting, EdgeName name, Instant now) {
-        long count = sighting.change().open();
-        if (open.remove(sighting.flow()) instanceof Open held) {
-            count += held.count;
-            if (entries.get(held.entry.name) == held.entry) {
-                change(held.entry, Counts.ZERO.withOpen(-Math.max(held.count, 0)), now);
-            }
-        }
+    /** Returns the edge that it went to, under which the flow's open connections now stand too. */
+    Entry add(Sighting sighting, EdgeName name, Instant now) {
         Entry entry = entries.computeIfAbsent(name, _ -> new Entry(revision + 1, name));
-        change(entry, sighting.change().withOpen(Math.max(count, 0)), now);
-        if (count != 0) {
-            open.put(sighting.flow(), new Open(count, entry));
+        add(sighting, entry, now);
+        Open held = open.computeIfAbsent(sighting.flow(), _ -> new Open(entry));
+        held.entry.open -= Math.max(held.count, 0);
+        if (!held.entry.equals(entry) && !held.entry.isForgotten()) {
+            changed(held.entry, now);
         }
-        if (sighting.last() instanceof Instant last) {
-            entry.first = Times.earlier(entry.first == null ? last : entry.first, sighting.first());
-            entry.last = entry.last == null ? last : Times.later(entry.last, last);
+        held.entry = entry;
+        held.count += sighting.change().open();
+        entry.open += Math.max(held.count, 0);
+        if (held.count == 0) {
+            open.remove(sighting.flow());
         }
         if (entries.size() > limit) {
             shrink();
         }
+        return entry;
     }
 
-    private void change(Entry entry, Counts change, Instant now) {
-        byRevision.remove(entry.revision);
-        entry.totals = entry.totals.plus(change);
+    /** Adds all of a sighting but its change in open connections. */
+    void add(Sighting sighting, Entry entry, Instant now) {
+        Counts change = sighting.change();
+        entry.connections += change.connections();
+        entry.failed += change.failed();
+        entry.bytesToServer += change.bytesToServer();
+        entry.bytesToClient += change.bytesToClient();
+        if (sighting.last() instanceof Instant last) {
+            entry.lastNanos = Math.max(entry.lastNanos, Nanos.of(last));
+            entry.firstNanos = Math.min(entry.firstNanos, Math.min(Nanos.of(sighting.first()), entry.lastNanos));
+        }
+        changed(entry, now);
+    }
+
+    private void changed(Entry entry, Instant now) {
+        if (entry.revision != 0) {
+            unlink(entry);
+        }
         entry.revision = ++revision;
-        entry.changedAt = now;
-        byRevision.put(entry.revision, entry);
+        entry.changedNanos = Nanos.of(now);
+        entry.older = newest;
+        if (newest == null) {
+            oldest = entry;
+        } else {
+            newest.newer = entry;
+        }
+        newest = entry;
+    }
+
+    private void unlink(Entry entry) {
+        if (entry.older == null) {
+            oldest = entry.newer;
+        } else {
+            entry.older.newer = entry.newer;
+        }
+        if (entry.newer == null) {
+            newest = entry.older;
+        } else {
+            entry.newer.older = entry.older;
+        }
+        entry.older = entry.newer = null;
     }
 
     /** Drops the edges that have been quiet for {@link #KEEP}, and that every controller has stored. */
     void expire(long storedRevision, Instant now) {
         this.storedRevision = storedRevision;
-        Instant quiet = now.minus(KEEP);
-        for (Iterator<Entry> oldest =
-                        byRevision.headMap(storedRevision, true).values().iterator();
-                oldest.hasNext(); ) {
-            Entry entry = oldest.next();
-            if (entry.changedAt.isAfter(quiet)) {
-                return;
+        long quiet = Nanos.of(now.minus(KEEP));
+        for (Entry entry = oldest; entry != null && entry.revision <= storedRevision && entry.changedNanos <= quiet; ) {
+            Entry next = entry.newer;
+            if (entry.open == 0) {
+                forget(entry);
             }
-            if (entry.totals.open() == 0) {
-                forget(oldest, entry);
-            }
+            entry = next;
         }
     }
 
@@ -153,20 +213,22 @@ final class EdgeTable {
     private void shrink() {
         int goal = limit - limit / 16;
         for (boolean openToo : new boolean[] {false, true}) {
-            for (Iterator<Entry> oldest = byRevision.values().iterator(); oldest.hasNext() && entries.size() > goal; ) {
-                Entry entry = oldest.next();
-                if (openToo || entry.totals.open() == 0) {
+            for (Entry entry = oldest; entry != null && entries.size() > goal; ) {
+                Entry next = entry.newer;
+                if (openToo || entry.open == 0) {
                     evicted += entry.revision > storedRevision ? 1 : 0;
-                    forget(oldest, entry);
+                    forget(entry);
                 }
+                entry = next;
             }
         }
-        open.values().removeIf(held -> entries.get(held.entry.name) != held.entry);
+        open.values().removeIf(held -> held.entry.isForgotten());
     }
 
-    private void forget(Iterator<Entry> position, Entry entry) {
-        position.remove();
+    private void forget(Entry entry) {
+        unlink(entry);
         entries.remove(entry.name);
         forgotten.accept(entry);
+        entry.revision = 0;
     }
 }

@@ -14,6 +14,7 @@ import dev.ebb.wire.Throttle;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -35,6 +36,7 @@ public final class Observer implements AutoCloseable {
     private final Instant attachedAt;
     private final CgroupTree cgroups;
     private final Agent agent;
+    private final @Nullable Trail[] trails;
     private final Throttle warnings = new Throttle(Duration.ofMinutes(10));
     private volatile Stats stats;
     private Instant steppedAt;
@@ -44,6 +46,7 @@ public final class Observer implements AutoCloseable {
         probe = Probe.attach(cgroup, maxEdges);
         attachedAt = steppedAt = clock.instant();
         stats = new Stats(0, maxEdges, 0, 0);
+        trails = new Trail[probe.slots()];
         cgroups = new CgroupTree(cgroup);
         // Room for a second table's worth, to ride out a controller's absence.
         agent = new Agent(node, inventory, clock, 2 * maxEdges + 1024, cgroups);
@@ -63,7 +66,7 @@ public final class Observer implements AutoCloseable {
         long nanos = System.nanoTime();
         Instant now = clock.at(nanos);
         cgroups.step(now);
-        probe.poll(nanos, change -> agent.accept(sighting(change)));
+        probe.poll(nanos, change -> accept(change, now));
 
         Probe.Losses total = probe.losses();
         declare(
@@ -91,27 +94,28 @@ public final class Observer implements AutoCloseable {
         }
     }
 
-    private Sighting sighting(EdgeChange change) {
-        EdgeKey key = change.key();
-        return new Sighting(
-                new Flow(
-                        key.serverSide() ? Side.SERVER : Side.CLIENT,
-                        key.cgroup(),
-                        key.originCgroup(),
-                        key.kubelet(),
-                        new Address(key.clientHigh(), key.clientLow()),
-                        new Address(key.serverHigh(), key.serverLow()),
-                        key.port(),
-                        key.tcp() ? Protocol.TCP : Protocol.UDP,
-                        null),
-                new Counts(
-                        change.connections(),
-                        change.failed(),
-                        change.open(),
-                        change.bytesToServer(),
-                        change.bytesToClient()),
-                clock.at(change.firstSeenNanos()),
-                change.lastSeenNanos() == 0 ? null : clock.at(change.lastSeenNanos()));
+    private void accept(EdgeChange change, Instant now) {
+        Trail trail = trails[change.slot()];
+        if (trail == null || change.isFirst()) {
+            trail = trails[change.slot()] = new Trail(flow(change.key()));
+        }
+        Counts counts = new Counts(
+                change.connections(), change.failed(), change.open(), change.bytesToServer(), change.bytesToClient());
+        Instant last = change.lastSeenNanos() == 0 ? null : clock.at(change.lastSeenNanos());
+        agent.accept(new Sighting(trail.flow, counts, clock.at(change.firstSeenNanos()), last), trail, now);
+    }
+
+    private static Flow flow(EdgeKey key) {
+        return new Flow(
+                key.serverSide() ? Side.SERVER : Side.CLIENT,
+                key.cgroup(),
+                key.originCgroup(),
+                key.kubelet(),
+                new Address(key.clientHigh(), key.clientLow()),
+                new Address(key.serverHigh(), key.serverLow()),
+                key.port(),
+                key.tcp() ? Protocol.TCP : Protocol.UDP,
+                null);
     }
 
     @Override

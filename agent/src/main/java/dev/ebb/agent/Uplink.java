@@ -1,5 +1,6 @@
 package dev.ebb.agent;
 
+import com.google.common.util.concurrent.MoreExecutors;
 import dev.ebb.v1.IngestServiceGrpc;
 import dev.ebb.v1.ReportRequest;
 import dev.ebb.v1.ReportResponse;
@@ -135,6 +136,7 @@ final class Uplink implements AutoCloseable {
         void open() {
             unanswered.add(clock.instant());
             IngestServiceGrpc.newStub(channel)
+                    .withExecutor(MoreExecutors.directExecutor()) // no callback blocks, so spare them a thread
                     .report(this)
                     .onNext(ReportRequest.newBuilder().setHello(agent.hello()).build());
         }

@@ -11,6 +11,7 @@ import dev.ebb.v1.Heartbeat;
 import dev.ebb.v1.Loss;
 import dev.ebb.v1.Protocol;
 import dev.ebb.v1.ReportRequest;
+import dev.ebb.v1.ReportResponse;
 import dev.ebb.wire.Counts;
 import dev.ebb.wire.Times;
 import java.time.Duration;
@@ -49,6 +50,26 @@ class AgentTest {
         assertThat(agent.feed().next().getEdgesList())
                 .extracting(EdgeReport::getConnections)
                 .containsExactly(1L, 5L);
+    }
+
+    @Test
+    void aNameIsSentOnceOnAStreamButEachTimeToAControllerThatKeepsNone() {
+        Agent.Feed toOlder = agent.feed();
+        toOlder.accept(ReportResponse.getDefaultInstance());
+        feed.accept(ReportResponse.newBuilder().setKeepsNames(true).build());
+        for (int client = 1; client <= 600; client++) {
+            see(client, 1, 0);
+        }
+        feed.next();
+        see(600, 1, 0); // changes again before it was ever sent
+        assertThat(feed.next().getEdgesList()).hasSize(100).allMatch(EdgeReport::hasClient);
+        toOlder.drain(_ -> {});
+        see(1, 1, 0);
+        see(601, 1, 0);
+        assertThat(feed.next().getEdgesList())
+                .extracting(EdgeReport::getSameName, EdgeReport::hasClient, EdgeReport::getConnections)
+                .containsExactly(tuple(true, false, 2L), tuple(false, true, 1L));
+        assertThat(toOlder.next().getEdgesList()).hasSize(2).allMatch(edge -> edge.hasClient() && !edge.getSameName());
     }
 
     @Test

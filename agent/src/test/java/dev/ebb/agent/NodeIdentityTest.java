@@ -7,8 +7,10 @@ import dev.ebb.inventory.Inventory;
 import dev.ebb.inventory.Life;
 import dev.ebb.inventory.Node;
 import dev.ebb.inventory.Pod;
+import dev.ebb.v1.EdgeReport;
 import dev.ebb.v1.EdgeReport.Side;
 import dev.ebb.v1.Protocol;
+import dev.ebb.wire.Counts;
 import dev.ebb.wire.Peers;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -70,6 +72,35 @@ class NodeIdentityTest {
 
     private long run(String name, String address) throws IOException {
         return cgroup("kubepods/burstable/pod" + list(name, address) + "/app");
+    }
+
+    @Test
+    void aFlowThatGoesOnIsNamedAgainWithItsOpenConnectionsOnceItsPodIsListed() throws IOException {
+        String uid = list("web", "10.0.0.1");
+        Pod web = inventory.pod(uid);
+        Inventory lagging = Inventory.live();
+        Agent agent = new Agent("node1", lagging, () -> now, 100, tree);
+        tree.step(now);
+        Trail trail = new Trail(new Flow(
+                EdgeReport.Side.SERVER,
+                cgroup("kubepods/pod" + uid + "/app"),
+                0,
+                false,
+                Address.parse("10.0.0.2"),
+                Address.parse("10.0.0.1"),
+                80,
+                Protocol.TCP,
+                null));
+        for (int second = 0; second < 7; second++) {
+            if (second == 4) {
+                lagging.put(web);
+            }
+            agent.accept(new Sighting(trail.flow, new Counts(0, 0, second == 0 ? 1 : 0, 10, 0), now, now), trail, now);
+        }
+        assertThat(agent.feed().next().getEdgesList())
+                .map(edge ->
+                        edge.getServer().getPeer().getName() + " " + edge.getOpen() + " " + edge.getBytesToServer())
+                .containsExactly(" 0 40", "web 1 30");
     }
 
     private String served(long cgroup, long origin, boolean kubelet, String client, String server, int port) {

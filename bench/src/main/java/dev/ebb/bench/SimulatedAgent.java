@@ -1,5 +1,7 @@
 package dev.ebb.bench;
 
+import java.util.function.Supplier;
+
 import dev.ebb.inventory.Address;
 import dev.ebb.inventory.Pod;
 import dev.ebb.v1.EdgeReport;
@@ -48,26 +50,28 @@ final class SimulatedAgent implements StreamObserver<ReportResponse> {
     }
 
     void called(long id, Pod client, Address service, long connections) {
-        edge(id, EdgeReport.Side.CLIENT, 80, connections).setClient(in(client)).setServer(at(service));
+        edge(id, connections, () -> name(EdgeReport.Side.CLIENT, 80).setClient(in(client)).setServer(at(service)));
     }
 
     void served(long id, Pod client, Pod server, long connections) {
-        edge(id, EdgeReport.Side.SERVER, 8080, connections)
+        edge(id, connections, () -> name(EdgeReport.Side.SERVER, 8080)
                 .setClient(at(client.addresses().getFirst()))
-                .setServer(in(server));
+                .setServer(in(server)));
     }
 
-    private EdgeReport.Builder edge(long id, EdgeReport.Side side, int port, long connections) {
+    private static EdgeReport.Builder name(EdgeReport.Side side, int port) {
+        return EdgeReport.newBuilder().setSide(side).setPort(port).setProtocol(Protocol.TCP);
+    }
+
+    /** The first report has every edge. Like a real agent, it leaves out the names after that. */
+    private void edge(long id, long connections, Supplier<EdgeReport.Builder> name) {
         revision++;
-        return report.addEdgesBuilder()
+        report.addEdges((hello != null ? name.get() : EdgeReport.newBuilder().setSameName(true))
                 .setId(id)
-                .setSide(side)
-                .setPort(port)
-                .setProtocol(Protocol.TCP)
                 .setConnections(connections)
                 .setBytesToServer(100 * connections)
                 .setFirstSeenAge(JUST_NOW)
-                .setLastSeenAge(JUST_NOW);
+                .setLastSeenAge(JUST_NOW));
     }
 
     private static EdgeReport.End.Builder at(Address address) {

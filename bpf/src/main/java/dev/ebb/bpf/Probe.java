@@ -1,5 +1,6 @@
 package dev.ebb.bpf;
 
+import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import java.lang.foreign.Arena;
@@ -50,6 +51,16 @@ public final class Probe implements AutoCloseable {
         }
     }
 
+    /** Runs what it can of {@link #attach} with no privilege and no libbpf, so that its classes can be archived. */
+    public static void rehearse() {
+        Machine.current();
+        Libc.open(Path.of(""));
+        try (Arena arena = Arena.ofShared()) {
+            MemorySegment memory = arena.allocate(Layout.EDGE);
+            memory.set(JAVA_INT, 0, (int) memory.get(JAVA_LONG, 0));
+        }
+    }
+
     static Probe load(Machine machine, int maxEdges) {
         Libbpf.load();
         BpfObject object = new BpfObject();
@@ -72,6 +83,11 @@ public final class Probe implements AutoCloseable {
 
     public Losses losses() {
         return new Losses(losses.get(JAVA_LONG, FOLDED), losses.get(JAVA_LONG, LOST));
+    }
+
+    /** How many slots the table has, its spare ones included. */
+    public int slots() {
+        return slots.length();
     }
 
     /** How many slots of the table were in use at the last poll. */

@@ -46,6 +46,7 @@ final class Slots {
         long toClient;
         long lastSeenNanos;
         long changedNanos;
+        boolean told;
         boolean retired;
         long retiredNanos;
 
@@ -88,6 +89,10 @@ final class Slots {
             table.set(JAVA_INT, slot * BYTES + GENERATION, 1);
             enqueue(slot);
         }
+    }
+
+    int length() {
+        return seen.length;
     }
 
     int used() {
@@ -140,6 +145,8 @@ final class Slots {
         }
         changes.accept(new EdgeChange(
                 edge.key,
+                (int) (at / BYTES),
+                !edge.told,
                 connections - edge.connections,
                 failed - edge.failed,
                 open - edge.open,
@@ -147,6 +154,7 @@ final class Slots {
                 toClient - edge.toClient,
                 table.get(JAVA_LONG, at + FIRST_SEEN),
                 lastSeenNanos));
+        edge.told = true;
         edge.connections = connections;
         edge.failed = failed;
         edge.open = open;

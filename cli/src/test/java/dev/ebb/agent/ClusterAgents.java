@@ -27,6 +27,11 @@ public final class ClusterAgents {
             public boolean hasPods() {
                 return !pods.isEmpty();
             }
+
+            @Override
+            public long version() {
+                return pods.size();
+            }
         });
     }
 }

@@ -6,6 +6,7 @@ import dev.ebb.controller.apps.Applications;
 import dev.ebb.controller.apps.History;
 import dev.ebb.controller.apps.Name;
 import dev.ebb.v1.Peer;
+import dev.ebb.wire.Nanos;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;

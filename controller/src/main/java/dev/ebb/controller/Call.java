@@ -24,6 +24,9 @@ record Call(
 
     private static final Interner<End> ENDS = Interners.newWeakInterner();
 
+    /** In place of the call of a report that leaves its name out. */
+    static final Call AS_BEFORE = of(EdgeReport.getDefaultInstance());
+
     record End(Address address, @Nullable Peer peer, String pod) {
         static End of(EdgeReport.End end) {
             return new End(

@@ -41,9 +41,6 @@ final class Checks {
 
     private static Call edge(EdgeReport edge) {
         try {
-            require(edge.getSide() == EdgeReport.Side.CLIENT || edge.getSide() == EdgeReport.Side.SERVER, "no side");
-            require(edge.getProtocol() == Protocol.TCP || edge.getProtocol() == Protocol.UDP, "no known protocol");
-            require(edge.getPort() >= 0 && edge.getPort() <= 65_535, "the port is above 65535");
             long counts = edge.getConnections()
                     | edge.getFailed()
                     | edge.getOpen()
@@ -55,14 +52,21 @@ final class Checks {
             require(
                     Times.duration(edge.getFirstSeenAge()).compareTo(Times.duration(edge.getLastSeenAge())) >= 0,
                     "it was first seen after it was last seen");
-            end(edge.getClient());
-            end(edge.getServer());
-            text(edge.getVia().getNamespace(), edge.getVia().getName());
-            return Call.of(edge);
+            return edge.getSameName() ? Call.AS_BEFORE : call(edge);
         } catch (Refusal | IllegalArgumentException e) {
             throw new Refusal(
                     Refusal.Reason.MALFORMED, "edge " + Long.toUnsignedString(edge.getId()) + ": " + e.getMessage());
         }
+    }
+
+    private static Call call(EdgeReport edge) {
+        require(edge.getSide() == EdgeReport.Side.CLIENT || edge.getSide() == EdgeReport.Side.SERVER, "no side");
+        require(edge.getProtocol() == Protocol.TCP || edge.getProtocol() == Protocol.UDP, "no known protocol");
+        require(edge.getPort() >= 0 && edge.getPort() <= 65_535, "the port is above 65535");
+        end(edge.getClient());
+        end(edge.getServer());
+        text(edge.getVia().getNamespace(), edge.getVia().getName());
+        return Call.of(edge);
     }
 
     private static void end(EdgeReport.End end) {

@@ -112,8 +112,7 @@ public final class Controller {
         expiredAt = mapExpiredAt = clock.instant();
         subscriptions = new Subscriptions(clock);
         changes = new Changes(saved != null);
-        map = new NetworkMap(
-                changes.halves, inventory.isLive() ? Postings.NAME_WAIT : Duration.ZERO, subscriptions::changed);
+        map = new NetworkMap(changes.halves, inventory, subscriptions::changed);
         gaps = new Gaps(changes, subscriptions::tell);
         postings = new Postings(inventory, new Naming(inventory, settings.ignored), map, gaps, settings);
         reporters = new Reporters(inventory, postings, gaps, changes);
@@ -181,6 +180,7 @@ public final class Controller {
                 return ReportResponse.newBuilder()
                         .setTime(Times.proto(clock.instant()))
                         .setStoredRevision(reporter.storedRevision())
+                        .setKeepsNames(true)
                         .build();
             }
         }

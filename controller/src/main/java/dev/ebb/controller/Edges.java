@@ -1,5 +1,9 @@
 package dev.ebb.controller;
 
+import com.google.common.net.InetAddresses;
+import dev.ebb.inventory.Address;
+import dev.ebb.inventory.Inventory;
+import dev.ebb.v1.Peer;
 import dev.ebb.wire.Peers;
 import java.time.Duration;
 import java.time.Instant;
@@ -21,16 +25,18 @@ final class Edges {
         REMOVED
     }
 
-    private final Duration nameWait;
+    /** A new edge with a bare address is held back for this long, if the watch may yet name that. */
+    private static final Duration NAME_WAIT = Duration.ofSeconds(3);
+
+    private final Inventory inventory;
     private final Predicate<Tally> answered;
     private final BiConsumer<Change, Row> events;
     private List<Link> stale = new ArrayList<>();
     private long serial;
     private int size;
 
-    /** A new edge with a bare address is held back for {@code nameWait}, in case the watch names it. */
-    Edges(Duration nameWait, Predicate<Tally> answered, BiConsumer<Change, Row> events) {
-        this.nameWait = nameWait;
+    Edges(Inventory inventory, Predicate<Tally> answered, BiConsumer<Change, Row> events) {
+        this.inventory = inventory;
         this.answered = answered;
         this.events = events;
     }
@@ -151,9 +157,15 @@ final class Edges {
     }
 
     private boolean awaitsName(Row row, Instant now) {
-        return (Peers.is(row.link.client.peer, "Address") || Peers.is(row.link.server.peer, "Address"))
-                && row.wasSeen()
-                && row.seen().first().plus(nameWait).isAfter(now)
-                && !nameWait.isZero();
+        return row.wasSeen()
+                && row.seen().first().plus(NAME_WAIT).isAfter(now)
+                && (mayYetBeNamed(row.link.client.peer) || mayYetBeNamed(row.link.server.peer));
+    }
+
+    private boolean mayYetBeNamed(Peer peer) {
+        // An agent may call anything an address.
+        return Peers.is(peer, "Address")
+                && InetAddresses.isInetAddress(peer.getName())
+                && inventory.mayYetName(Address.parse(peer.getName()));
     }
 }

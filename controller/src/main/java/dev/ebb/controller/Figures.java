@@ -1,6 +1,7 @@
 package dev.ebb.controller;
 
 import dev.ebb.wire.Counts;
+import dev.ebb.wire.Nanos;
 
 /**
  * Counts and a span that change in place. There are a million of these and they change all the time, so they hold bare

@@ -1,13 +1,18 @@
 package dev.ebb.controller;
 
 import dev.ebb.v1.EdgeReport;
+import dev.ebb.v1.ReportRequest;
 import dev.ebb.wire.Counts;
+import dev.ebb.wire.Nanos;
 import dev.ebb.wire.Times;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The totals that one run of an agent last gave for each edge. Only the difference is posted, so a repeat adds nothing. */
@@ -67,11 +72,28 @@ final class Ledger {
         entry.hasRow = true;
     }
 
+    /** Refuses a report that leaves out a name which the ledger does not have. */
+    void requireNames(ReportRequest report) {
+        Set<Long> forgotten = new HashSet<>(report.getForgottenEdgesList());
+        for (EdgeReport edge : report.getEdgesList()) {
+            Long id = edge.getId();
+            if (edge.getSameName()
+                    && (forgotten.contains(id) || !(entries.get(id) instanceof Entry entry && entry.mentioned))) {
+                throw new Refusal(
+                        Refusal.Reason.MALFORMED,
+                        "edge " + Long.toUnsignedString(id) + ": this stream has not given its name");
+            }
+        }
+    }
+
     void apply(EdgeReport report, Call call, Instant now) {
         Entry entry = entry(report.getId());
         if (!entry.mentioned) {
             entry.mentioned = true;
             mentioned++;
+        }
+        if (!report.getSameName() && !call.equals(entry.call)) {
+            entry.call = call.interned();
         }
         Counts totals = new Counts(
                 report.getConnections(),
@@ -101,11 +123,7 @@ final class Ledger {
             seen = new Span(held, held);
         }
         if (active || (report.getOpen() > 0 && entry.open() == 0)) {
-            // Every report spells its names out again. Its postings outlive it, and share one copy.
-            if (entry.call == null || !call.equals(entry.call)) {
-                entry.call = call.interned();
-            }
-            postings.post(entry, entry.call, change, seen, report.getOpen(), now);
+            postings.post(entry, Objects.requireNonNull(entry.call), change, seen, report.getOpen(), now);
         } else {
             postings.hold(entry, report.getOpen());
         }

@@ -2,12 +2,13 @@ package dev.ebb.controller;
 
 import com.google.common.collect.Interner;
 import com.google.common.collect.Interners;
+import dev.ebb.inventory.Inventory;
 import dev.ebb.v1.Edge;
 import dev.ebb.v1.Peer;
 import dev.ebb.v1.Via;
 import dev.ebb.wire.Counts;
+import dev.ebb.wire.Nanos;
 import dev.ebb.wire.Peers;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -45,9 +46,9 @@ final class NetworkMap {
     private long lastId;
     private int addressHalves;
 
-    NetworkMap(Sheet<Tally> changes, Duration nameWait, BiConsumer<Edges.Change, Row> events) {
+    NetworkMap(Sheet<Tally> changes, Inventory inventory, BiConsumer<Edges.Change, Row> events) {
         this.changes = changes;
-        this.edges = new Edges(nameWait, this::isAnswered, events);
+        this.edges = new Edges(inventory, this::isAnswered, events);
     }
 
     void listen(Listener listener) {

@@ -5,6 +5,7 @@ import dev.ebb.inventory.Inventory;
 import dev.ebb.v1.Gap;
 import dev.ebb.v1.Peer;
 import dev.ebb.wire.Counts;
+import dev.ebb.wire.Nanos;
 import dev.ebb.wire.Peers;
 import java.time.Duration;
 import java.time.Instant;
@@ -17,9 +18,6 @@ import java.util.Set;
  * again, each as of its own time, and moved if that differs.
  */
 final class Postings {
-    /** How long a new edge waits for a bare address to get a name. */
-    static final Duration NAME_WAIT = Duration.ofSeconds(3);
-
     /** A posting can be corrected for this long, unless too many come after it. */
     private static final Duration PROVISIONAL = Duration.ofMinutes(3);
 

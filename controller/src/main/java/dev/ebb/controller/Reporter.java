@@ -142,6 +142,7 @@ final class Reporter {
                     "the controller has no room for the " + edges + " edges of node " + node
                             + ": raise the controller's memory limit, or lower the agents' --max-edges");
         }
+        ledger.requireNames(report);
         heardAt = now;
         report.getForgottenEdgesList().forEach(ledger::forget);
         for (int i = 0; i < calls.size(); i++) {

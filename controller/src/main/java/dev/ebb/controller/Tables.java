@@ -1,7 +1,7 @@
 package dev.ebb.controller;
 
 import static dev.ebb.controller.Columns.text;
-import static dev.ebb.controller.Nanos.time;
+import static dev.ebb.wire.Nanos.time;
 
 import com.google.protobuf.InvalidProtocolBufferException;
 import dev.ebb.controller.Saved.AgentRow;
@@ -17,6 +17,7 @@ import dev.ebb.v1.Peer;
 import dev.ebb.v1.Protocol;
 import dev.ebb.v1.Via;
 import dev.ebb.wire.Counts;
+import dev.ebb.wire.Nanos;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;

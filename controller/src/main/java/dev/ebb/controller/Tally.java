@@ -1,5 +1,7 @@
 package dev.ebb.controller;
 
+import dev.ebb.wire.Nanos;
+
 /** All that has been posted to a half. */
 final class Tally extends Stored {
     final Half half;

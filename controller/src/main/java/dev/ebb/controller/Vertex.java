@@ -1,6 +1,7 @@
 package dev.ebb.controller;
 
 import dev.ebb.v1.Peer;
+import dev.ebb.wire.Nanos;
 import dev.ebb.wire.Peers;
 import java.util.Comparator;
 import java.util.HashMap;

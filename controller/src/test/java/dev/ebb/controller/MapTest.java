@@ -133,14 +133,19 @@ class MapTest {
     }
 
     @Test
-    void anUnknownAddressIsUseAtOnceAndIsShownAfterAShortWaitForItsName() {
-        two.report(served(1, "10.0.1.9", api, 8080, 1), served(2, "203.0.113.9", api, 8080, 1));
+    void anUnknownAddressIsUseAtOnceAndWaitsBrieflyForItsNameOnlyIfItIsNearThePods() {
+        two.report(served(1, "10.0.1.9", api, 8080, 1), served(3, "10.0.7.7", api, 8080, 1));
         assertThat(world.edges()).isEmpty();
         assertThat(world.state("api")).isEqualTo(State.ACTIVE);
+        two.report(served(2, "203.0.113.9", api, 8080, 1));
+        assertThat(world.edges()).containsExactly("203.0.113.9>api:8080 USE 1/0/0 10/20");
         world.pod("late-1", "node1", "10.0.1.9");
         world.pass(3);
         assertThat(world.edges())
-                .containsExactly("203.0.113.9>api:8080 USE 1/0/0 10/20", "late>api:8080 USE 1/0/0 10/20");
+                .containsExactly(
+                        "10.0.7.7>api:8080 USE 1/0/0 10/20",
+                        "203.0.113.9>api:8080 USE 1/0/0 10/20",
+                        "late>api:8080 USE 1/0/0 10/20");
     }
 
     @Test

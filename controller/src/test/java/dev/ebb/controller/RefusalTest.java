@@ -41,6 +41,7 @@ class RefusalTest {
 
     static Stream<Arguments> faults() {
         return Stream.of(
+                fault("this stream has not given its name", edge -> edge.setSameName(true)),
                 fault("no side", EdgeReport.Builder::clearSide),
                 fault("no known protocol", edge -> edge.setProtocolValue(9)),
                 fault("port", edge -> edge.setPort(70_000)),

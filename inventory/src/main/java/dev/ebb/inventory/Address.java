@@ -28,6 +28,11 @@ public record Address(long high, long low) {
         return isV4() ? (low >>> 24 & 0xff) == 127 : high == 0 && low == 1;
     }
 
+    /** The /16 or the /48 that it lies in. */
+    Address neighbourhood() {
+        return isV4() ? new Address(0, low & ~0xffffL) : new Address(high & ~0xffffL, 0);
+    }
+
     @Override
     public String toString() {
         try {

@@ -215,6 +215,11 @@ public final class Inventory {
         return network.holder(address, time);
     }
 
+    /** Whether a watch that lags may yet name this address: pods or Services have had addresses near it. */
+    public synchronized boolean mayYetName(Address address) {
+        return live && network.isNearby(address);
+    }
+
     /** What a call to this address and port reached. */
     public synchronized Target target(Address address, int port, Protocol protocol, Instant time) {
         return network.target(address, port, protocol, time);

@@ -11,6 +11,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -21,6 +22,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Where addresses and ports lead, as of a time. */
 final class Network {
+    private static final int MAX_NEIGHBOURHOODS = 10_000;
+
     private record NamedRange(Peer peer, Range range) {}
 
     private final Map<String, Namespace> namespaces = new HashMap<>();
@@ -39,7 +42,23 @@ final class Network {
             Service::life);
     private final Tenancies<Address, Node> nodeAddresses = new Tenancies<>(Node::addresses, Node::life);
 
+    /** Each that a pod or a Service has had an address in, up to a limit. */
+    private final Set<Address> neighbourhoods = new HashSet<>();
+
+    private void settleIn(List<Address> addresses) {
+        if (neighbourhoods.size() < MAX_NEIGHBOURHOODS) {
+            addresses.forEach(address -> neighbourhoods.add(address.neighbourhood()));
+        }
+    }
+
+    boolean isNearby(Address address) {
+        return neighbourhoods.size() >= MAX_NEIGHBOURHOODS || neighbourhoods.contains(address.neighbourhood());
+    }
+
     void replace(@Nullable Pod old, @Nullable Pod pod) {
+        if (pod != null && !pod.hostNetwork()) {
+            settleIn(pod.addresses());
+        }
         podAddresses.replace(old, pod);
         hostPorts.replace(old, pod);
         Pod either = requireNonNull(pod == null ? old : pod);
@@ -50,6 +69,9 @@ final class Network {
     }
 
     void replace(@Nullable Service old, @Nullable Service service) {
+        if (service != null) {
+            settleIn(service.addresses());
+        }
         serviceAddresses.replace(old, service);
         nodePorts.replace(old, service);
         Service either = requireNonNull(service == null ? old : service);

@@ -9,6 +9,7 @@ import dev.ebb.controller.Store;
 import dev.ebb.controller.api.ControllerServer;
 import dev.ebb.inventory.Inventory;
 import dev.ebb.inventory.kube.Authorities;
+import dev.ebb.inventory.kube.Endpoint;
 import dev.ebb.inventory.kube.Installation;
 import dev.ebb.inventory.kube.Kube;
 import dev.ebb.inventory.kube.ViewerToken;
@@ -95,7 +96,7 @@ class GateIT {
         kubectl("patch secret ebb-tls --type=merge -p {\"data\":null}");
         kubectl("patch configmap ebb-ca --type=merge -p {\"data\":null}");
         asController = client("ebb-controller");
-        authorities = new Authorities(client("ebb-agent"), EBB);
+        authorities = new Authorities(Endpoint.of(client("ebb-agent")), EBB);
     }
 
     @AfterEach
@@ -435,7 +436,7 @@ class GateIT {
         ControllerServer server = controller(null);
         kubectl("create serviceaccount user");
         KubernetesClient user = client("user");
-        assertThatThrownBy(new Authorities(user, EBB)::get).hasMessageContaining("the role ebb-connect");
+        assertThatThrownBy(new Authorities(Endpoint.of(user), EBB)::get).hasMessageContaining("the role ebb-connect");
         assertThatThrownBy(new ViewerToken(user, EBB, "")::get).hasMessageContaining("pass -n");
         assertThatThrownBy(new ViewerToken(user, EBB, "shop")::get).hasMessageContaining("forbidden");
 
