@@ -79,13 +79,15 @@ final class AgentCommand implements Runnable {
     }
 
     private void report(Observer observer, Monitor monitor, Stop stop) {
-        try (Uplinks uplinks = new Uplinks(observer.agent(), connect.controllers(), connect.dialer(names.client()))) {
+        try (Uplinks uplinks = new Uplinks(observer.agent(), connect.controllers(), connect.dialer(names.endpoint()))) {
             monitor.expose(new DeliveryMetrics(uplinks.deliveries()));
             // Once is enough. A rollout replaces unready agents all at once, with the totals that they hold.
             monitor.require(uplinks.deliveries()::hasConnected, "no controller has let this agent in yet");
+            HeapKeeper heap = new HeapKeeper(8);
             do {
                 observer.step();
                 uplinks.step(monitor.step());
+                heap.step();
             } while (!stop.await(Observer.INTERVAL));
             monitor.stopping();
             observer.step();

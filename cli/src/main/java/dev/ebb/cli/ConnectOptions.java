@@ -2,6 +2,7 @@ package dev.ebb.cli;
 
 import com.google.common.base.Suppliers;
 import dev.ebb.inventory.kube.Authorities;
+import dev.ebb.inventory.kube.Endpoint;
 import dev.ebb.inventory.kube.Kube;
 import dev.ebb.inventory.kube.TokenFile;
 import dev.ebb.inventory.kube.Tunnel;
@@ -64,9 +65,9 @@ final class ConnectOptions implements AutoCloseable {
     }
 
     /** For reporting. The authority is read through {@code cluster}, if there is one. */
-    Dialer dialer(@Nullable KubernetesClient cluster) {
+    Dialer dialer(@Nullable Endpoint cluster) {
         if (tokenFile != null) {
-            return secure(() -> cluster == null ? client(null) : cluster, new TokenFile(tokenFile));
+            return secure(() -> cluster == null ? Endpoint.of(client(null)) : cluster, new TokenFile(tokenFile));
         }
         return address -> {
             if (!isPlain(address)) {
@@ -96,7 +97,7 @@ final class ConnectOptions implements AutoCloseable {
                 ? Suppliers.memoizeWithExpiration(
                         new ViewerToken(client(kubeconfig), system.installation(), namespace)::get, TOKEN_REUSE)
                 : new TokenFile(tokenFile);
-        return secure(() -> client(kubeconfig), token).dial(address);
+        return secure(() -> Endpoint.of(client(kubeconfig)), token).dial(address);
     }
 
     private boolean isPlain(InetSocketAddress address) {
@@ -105,7 +106,7 @@ final class ConnectOptions implements AutoCloseable {
                 && address.getAddress().isLoopbackAddress();
     }
 
-    private Dialer secure(Supplier<KubernetesClient> cluster, Supplier<String> token) {
+    private Dialer secure(Supplier<Endpoint> cluster, Supplier<String> token) {
         return new SecureDialer(
                 system.installation().serverName(),
                 authorityFile == null

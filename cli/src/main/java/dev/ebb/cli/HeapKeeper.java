@@ -1,25 +1,30 @@
 package dev.ebb.cli;
 
 /**
- * Keeps the heap near what is live. Left alone, the JVM lets old garbage fill a quarter of the machine before it
- * collects any, and a fixed limit would refuse large cluster files.
+ * Keeps the heap near what is live. Left alone, the JVM lets old garbage fill the whole heap before it collects any,
+ * and a small heap would refuse large cluster files and floods of edges.
  */
 final class HeapKeeper {
-    private static final long SLACK_BYTES = 48 << 20;
+    private final long slackBytes;
+    private long limit;
 
-    private long limit = used() + SLACK_BYTES;
+    /** Garbage may come to this much, or to half of what is live. */
+    HeapKeeper(int slackMebibytes) {
+        slackBytes = (long) slackMebibytes << 20;
+        limit = used() + slackBytes;
+    }
 
     void step() {
         if (used() > limit) {
             System.gc();
             long live = used();
-            limit = live + Math.max(SLACK_BYTES, live / 2);
+            limit = live + Math.max(slackBytes, live / 2);
         }
     }
 
     /** For when much has just become garbage. */
     void release() {
-        limit = Math.min(limit, SLACK_BYTES);
+        limit = Math.min(limit, slackBytes);
         step();
     }
 

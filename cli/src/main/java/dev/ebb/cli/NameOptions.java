@@ -3,6 +3,7 @@ package dev.ebb.cli;
 import dev.ebb.inventory.Inventory;
 import dev.ebb.inventory.kube.ClusterFile;
 import dev.ebb.inventory.kube.ClusterWatch;
+import dev.ebb.inventory.kube.Endpoint;
 import dev.ebb.inventory.kube.Kube;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import java.nio.file.Path;
@@ -32,6 +33,7 @@ final class NameOptions implements AutoCloseable {
     private @Nullable Path kubeconfig;
 
     private @Nullable KubernetesClient client;
+    private @Nullable Endpoint endpoint;
     private @Nullable ClusterWatch watch;
 
     boolean isLive() {
@@ -55,8 +57,17 @@ final class NameOptions implements AutoCloseable {
         return client;
     }
 
+    /** Like {@link #client}, but lighter, and enough for a node. */
+    @Nullable
+    Endpoint endpoint() {
+        if (endpoint == null && isLive()) {
+            endpoint = Endpoint.lean(kubeconfig);
+        }
+        return endpoint;
+    }
+
     void watchNode(String node, Inventory inventory) {
-        if (client() instanceof KubernetesClient cluster) {
+        if (endpoint() instanceof Endpoint cluster) {
             watch = ClusterWatch.ofNode(cluster, node, inventory);
         }
     }
@@ -71,6 +82,9 @@ final class NameOptions implements AutoCloseable {
     public void close() {
         if (watch != null) {
             watch.close();
+        }
+        if (endpoint != null) {
+            endpoint.close();
         }
         if (client != null) {
             client.close();

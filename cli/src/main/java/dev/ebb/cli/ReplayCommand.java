@@ -74,7 +74,7 @@ final class ReplayCommand implements Runnable {
             Json.prepareForMap();
         }
         Replay replay;
-        HeapKeeper heap = new HeapKeeper();
+        HeapKeeper heap = new HeapKeeper(48);
         try (Progress progress = new Progress(sources, err)) {
             replay = Replay.of(sources, inventory, node, bytes -> {
                 heap.step();

@@ -17,7 +17,7 @@ import javax.net.ssl.TrustManagerFactory;
 import javax.net.ssl.X509ExtendedTrustManager;
 
 /** Checks a server as the JDK does, against authorities that are fetched at each handshake and so are never stale. */
-final class Anchors extends X509ExtendedTrustManager {
+public final class Anchors extends X509ExtendedTrustManager {
     private final Supplier<String> pem;
 
     Anchors(Supplier<String> pem) {
@@ -39,17 +39,24 @@ final class Anchors extends X509ExtendedTrustManager {
 
     private X509ExtendedTrustManager current() throws CertificateException {
         try {
+            return in(pem.get());
+        } catch (Failure e) {
+            throw new CertificateException(e.getMessage());
+        }
+    }
+
+    /** Trusts the authorities in this PEM text, and no others. */
+    public static X509ExtendedTrustManager in(String pem) throws CertificateException {
+        try {
             KeyStore store = KeyStore.getInstance(KeyStore.getDefaultType());
             store.load(null, null);
             for (Certificate authority : CertificateFactory.getInstance("X.509")
-                    .generateCertificates(new ByteArrayInputStream(pem.get().getBytes(UTF_8)))) {
+                    .generateCertificates(new ByteArrayInputStream(pem.getBytes(UTF_8)))) {
                 store.setCertificateEntry("authority" + store.size(), authority);
             }
             TrustManagerFactory factory = TrustManagerFactory.getInstance("PKIX");
             factory.init(store);
             return (X509ExtendedTrustManager) factory.getTrustManagers()[0];
-        } catch (Failure e) {
-            throw new CertificateException(e.getMessage());
         } catch (GeneralSecurityException | IOException e) {
             throw new CertificateException("the trusted authorities are not PEM certificates: " + e.getMessage());
         }

@@ -37,12 +37,16 @@ public final class Api {
     static final String METADATA = "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1," + WHOLE;
     static final String METADATA_LIST = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1," + WHOLE;
 
-    private final KubernetesClient client;
+    private final Endpoint endpoint;
     private final Duration patience;
 
     /** A call fails when the server has said nothing for as long as {@code patience}. */
     public Api(KubernetesClient client, Duration patience) {
-        this.client = client;
+        this(Endpoint.of(client), patience);
+    }
+
+    Api(Endpoint endpoint, Duration patience) {
+        this.endpoint = endpoint;
         this.patience = patience;
     }
 
@@ -61,7 +65,7 @@ public final class Api {
     }
 
     public String server() {
-        return client.getMasterUrl().toString().replaceFirst("/$", "");
+        return endpoint.server();
     }
 
     public Tree get(String path) throws IOException {
@@ -94,10 +98,8 @@ public final class Api {
         return Tree.read(parser);
     }
 
-    private HttpRequest.Builder request(String path, String accept) {
-        return client.getHttpClient()
-                .newHttpRequestBuilder()
-                .uri(server() + path)
+    private HttpRequest.Builder request(String path, String accept) throws IOException {
+        return endpoint.request(path)
                 .header("Accept", accept)
                 .timeout(patience.toMillis(), TimeUnit.MILLISECONDS)
                 .forStreaming();
@@ -106,7 +108,7 @@ public final class Api {
     private <T> T call(HttpRequest.Builder request, Duration silence, Function<JsonParser, T> reader)
             throws IOException {
         BlockingQueue<ByteBuffer> arrived = new LinkedBlockingQueue<>();
-        HttpResponse<AsyncBody> response = await(client.getHttpClient().consumeBytes(request.build(), (buffers, _) -> {
+        HttpResponse<AsyncBody> response = await(endpoint.http().consumeBytes(request.build(), (buffers, _) -> {
             // Even an empty delivery wakes the reader, which then asks for the next.
             arrived.addAll(buffers.isEmpty() ? List.of(ByteBuffer.allocate(0)) : buffers);
         }));

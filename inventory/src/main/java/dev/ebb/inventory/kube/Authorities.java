@@ -1,7 +1,6 @@
 package dev.ebb.inventory.kube;
 
 import dev.ebb.wire.Failure;
-import io.fabric8.kubernetes.client.KubernetesClient;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.function.Supplier;
@@ -13,9 +12,9 @@ public final class Authorities implements Supplier<String> {
     private final Installation installation;
     private volatile String last = "";
 
-    public Authorities(KubernetesClient client, Installation installation) {
-        this.api = new Api(client, Duration.ofSeconds(15));
-        this.hurried = new Api(client, Duration.ofSeconds(2));
+    public Authorities(Endpoint cluster, Installation installation) {
+        this.api = new Api(cluster, Duration.ofSeconds(15));
+        this.hurried = new Api(cluster, Duration.ofSeconds(2));
         this.installation = installation;
     }
 

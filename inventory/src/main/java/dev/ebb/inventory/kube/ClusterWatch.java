@@ -29,21 +29,21 @@ public final class ClusterWatch implements AutoCloseable {
     private final Api api;
     private final Owners owners;
 
-    ClusterWatch(KubernetesClient client, Inventory inventory, Feed.Pace pace) {
+    ClusterWatch(Endpoint cluster, Inventory inventory, Feed.Pace pace) {
         this.inventory = inventory;
         this.pace = pace;
-        this.api = new Api(client, pace.answer());
+        this.api = new Api(cluster, pace.answer());
         this.owners = new Owners(api, clock);
     }
 
     /** For an agent: one node and its pods. Their owners are asked for one by one. */
-    public static ClusterWatch ofNode(KubernetesClient client, String node, Inventory inventory) {
-        return new ClusterWatch(client, inventory, Feed.Pace.USUAL).watchNode(node);
+    public static ClusterWatch ofNode(Endpoint cluster, String node, Inventory inventory) {
+        return new ClusterWatch(cluster, inventory, Feed.Pace.USUAL).watchNode(node);
     }
 
     /** For a controller: all pods, workloads, Services, nodes and routes. */
     public static ClusterWatch ofCluster(KubernetesClient client, Inventory inventory) {
-        return new ClusterWatch(client, inventory, Feed.Pace.USUAL).watchCluster();
+        return new ClusterWatch(Endpoint.of(client), inventory, Feed.Pace.USUAL).watchCluster();
     }
 
     ClusterWatch watchNode(String node) {

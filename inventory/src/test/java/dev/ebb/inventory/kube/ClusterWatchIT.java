@@ -126,7 +126,7 @@ class ClusterWatchIT {
 
     private ClusterWatch watch(Path kubeconfig, Inventory inventory) {
         KubernetesClient client = Kube.client(kubeconfig);
-        ClusterWatch watch = new ClusterWatch(client, inventory, BRISK);
+        ClusterWatch watch = new ClusterWatch(Endpoint.of(client), inventory, BRISK);
         open.push(client);
         open.push(watch);
         return watch;
@@ -286,7 +286,7 @@ class ClusterWatchIT {
                         .withConfig(plain.getConfiguration())
                         .withHttpClientBuilderConsumer(builder -> builder.addOrReplaceInterceptor("spy", spy))
                         .build();
-                ClusterWatch _ = ClusterWatch.ofNode(client, "node1", Inventory.live())) {
+                ClusterWatch _ = ClusterWatch.ofNode(Endpoint.of(client), "node1", Inventory.live())) {
             eventually(() -> assertThat(requests)
                     .filteredOn(uri -> uri.contains("watch=true"))
                     .hasSizeGreaterThan(1));
