@@ -1,0 +1,17 @@
+# shellcheck shell=bash
+# Sums up the numbers on standard input, one to a line.
+
+median() { sort -g | awk '{ all[NR] = $1 } END { print all[int((NR + 1) / 2)] }'; }
+
+# spread TITLE
+spread() {
+  sort -g | awk -v title="$1" '
+    function at(share) { return all[int(share * (NR - 1) + 1.5)] }
+    { all[NR] = $1 }
+    END {
+      if (!NR) exit 1
+      printf "%s: median %.3g, quartiles %.3g to %.3g, ", title, at(0.5), at(0.25), at(0.75)
+      if (NR >= 100) printf "99th percentile %.3g, ", at(0.99)
+      printf "range %.3g to %.3g, of %d\n", all[1], all[NR], NR
+    }'
+}
