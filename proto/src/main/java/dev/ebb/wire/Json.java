@@ -4,29 +4,35 @@ import com.google.protobuf.InvalidProtocolBufferException;
 import com.google.protobuf.Message;
 import com.google.protobuf.Timestamp;
 import com.google.protobuf.util.JsonFormat;
-import dev.ebb.v1.Edge;
 import dev.ebb.v1.GetMapResponse;
-import java.util.Collections;
 
 /** Prints messages as proto3 JSON, zero values included. */
 public final class Json {
     private static final JsonFormat.Printer INDENTED = JsonFormat.printer().alwaysPrintFieldsWithNoPresence();
     private static final JsonFormat.Printer LINE = INDENTED.omittingInsignificantWhitespace();
 
+    private static final String EDGES = "\n  \"edges\": ";
+
     private Json() {}
 
     /** Has a spare core do the reflection that the first map to be printed would otherwise wait for. */
     public static void prepareForMap() {
         Thread.ofPlatform().daemon().name("ebb-json").start(() -> {
-            Edge.Builder edge = Edge.newBuilder().setClient(Peers.FOLDED).setLastSeen(Timestamp.getDefaultInstance());
             indented(GetMapResponse.newBuilder()
-                    .addAllEdges(Collections.nCopies(300, edge.build()))
+                    .setAsOf(Timestamp.getDefaultInstance())
                     .build());
         });
     }
 
     public static String indented(Message message) {
-        return print(INDENTED, message);
+        if (!(message instanceof GetMapResponse map)) {
+            return print(INDENTED, message);
+        }
+        String rest = print(INDENTED, map.toBuilder().clearEdges().build());
+        int list = rest.indexOf(EDGES + "[]") + EDGES.length();
+        StringBuilder whole = new StringBuilder().append(rest, 0, list);
+        new EdgeJson(whole).edges(map.getEdgesList());
+        return whole.append(rest, list + "[]".length(), rest.length()).toString();
     }
 
     public static String line(Message message) {

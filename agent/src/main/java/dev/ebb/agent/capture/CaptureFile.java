@@ -18,6 +18,7 @@ final class CaptureFile implements AutoCloseable {
     final Frame frame = new Frame();
 
     private final String name;
+    private final boolean isFile;
     private final CountingInputStream raw;
     private InputStream stream;
     private @Nullable Format format;
@@ -28,6 +29,7 @@ final class CaptureFile implements AutoCloseable {
 
     CaptureFile(Source source) {
         name = source.name();
+        isFile = source.size().isPresent();
         try {
             raw = new CountingInputStream(source.opener().open());
         } catch (IOException e) {
@@ -66,7 +68,7 @@ final class CaptureFile implements AutoCloseable {
         plain.unread(magic);
         boolean gzip = magic.length == 2 && magic[0] == 0x1f && magic[1] == (byte) 0x8b;
         stream = gzip ? new GZIPInputStream(plain, GZIP_BUFFER_BYTES) : plain;
-        Input input = new Input(stream);
+        Input input = new Input(stream, isFile && !gzip);
         byte[] start = input.peek(4);
         if (start.length == 0) {
             return null;

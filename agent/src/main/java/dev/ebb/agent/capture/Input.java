@@ -9,15 +9,24 @@ import java.util.Arrays;
 final class Input {
     private static final int BUFFER_BYTES = 64 << 10;
 
+    /** Seeking past this much takes less time than reading it. */
+    private static final int LEAP_BYTES = 8 << 10;
+
     private final InputStream stream;
+    private final boolean seekable;
     private final byte[] buffer = new byte[BUFFER_BYTES];
     private int at;
     private int end;
     private long filled;
+
+    /** Small after a leap, as more long packets are likely to follow. */
+    private int readBytes = BUFFER_BYTES;
+
     private boolean littleEndian;
 
-    Input(InputStream stream) {
+    Input(InputStream stream, boolean seekable) {
         this.stream = stream;
+        this.seekable = seekable;
     }
 
     /** Changes to the other byte order. It starts as big-endian. */
@@ -78,6 +87,13 @@ final class Input {
         while (left > end - at) {
             left -= end - at;
             at = end;
+            if (seekable && left > LEAP_BYTES) {
+                // A seek may pass the end of a file, so the last byte is read.
+                long leapt = stream.skip(left - 1);
+                filled += leapt;
+                left -= leapt;
+                readBytes = 2 * Frame.KEPT_BYTES;
+            }
             if (!fill(1)) {
                 throw new EOFException();
             }
@@ -98,7 +114,8 @@ final class Input {
         end -= at;
         at = 0;
         while (end < count) {
-            int got = stream.read(buffer, end, buffer.length - end);
+            int got = stream.read(buffer, end, Math.min(buffer.length - end, readBytes));
+            readBytes = Math.min(2 * readBytes, BUFFER_BYTES);
             if (got < 0) {
                 return false;
             }

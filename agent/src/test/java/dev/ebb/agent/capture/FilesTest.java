@@ -8,16 +8,22 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import dev.ebb.inventory.Address;
+import dev.ebb.inventory.Inventory;
 import dev.ebb.wire.Counts;
 import dev.ebb.wire.Failure;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -60,6 +66,22 @@ class FilesTest {
             assertThat(replayed.edges()).isEqualTo(sent(11));
             assertThat(replayed.summary().warnings()).containsExactly("a.pcap is cut off after 2 packets");
             assertThat(replayed.losses()).hasSize(1);
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"PCAP", "PCAPNG"})
+    void longPacketsAreSoughtPastAndACutInOneIsStillFound(Container container, @TempDir Path directory)
+            throws IOException {
+        Traffic large = new Traffic(4);
+        var conversation = large.between("10.0.0.1:40000", "10.0.0.2:53");
+        IntStream.of(60_000, 7, 50_000, 40_000, 30_000).forEach(bytes -> conversation.datagram(true, bytes));
+        byte[] whole = container.write(large.packets, Link.ETHERNET);
+        for (int cut : new int[] {0, 1, 5, 20_000}) {
+            Path file = Files.write(directory.resolve("a.pcap"), Arrays.copyOf(whole, whole.length - cut));
+            Replayed replayed = Replayed.of(Inventory.fixed(), Limits.DEFAULT, List.of(Source.of(file)));
+            assertThat(replayed.edges()).isEqualTo(sent(cut == 0 ? 180_007 : 150_007));
+            assertThat(replayed.summary().warnings()).hasSize(Math.min(cut, 1));
         }
     }
 

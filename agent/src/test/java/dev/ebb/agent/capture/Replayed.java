@@ -24,6 +24,10 @@ record Replayed(List<Sighting> sightings, Summary summary) {
         List<Source> sources = Arrays.stream(files)
                 .map(file -> new Source("a.pcap", OptionalLong.of(file.length), () -> new ByteArrayInputStream(file)))
                 .toList();
+        return of(inventory, limits, sources);
+    }
+
+    static Replayed of(Inventory inventory, Limits limits, List<Source> sources) {
         List<Sighting> sightings = new ArrayList<>();
         return new Replayed(sightings, Capture.read(sources, inventory, sightings::add, _ -> {}, limits));
     }
