@@ -25,6 +25,9 @@ import java.util.stream.IntStream;
 final class ControllerLoad {
     private static final int CHANGING_PERCENT = 5;
 
+    /** A large controller writes its store once in this time. */
+    private static final int STRETCH_SECONDS = 15;
+
     private final Cluster cluster;
     private final List<Pod> pods;
     private final List<SimulatedAgent> agents;
@@ -59,41 +62,50 @@ final class ControllerLoad {
             second();
         }
 
-        Instant start = Instant.now();
-        Duration cpuAtStart = process.info().totalCpuDuration().orElseThrow();
         List<CompletableFuture<Double>> answers = new ArrayList<>();
-        for (int second = seconds / 2; second < seconds; second++) {
-            // At no fixed point of the controller's own second.
-            answers.add(CompletableFuture.supplyAsync(
-                    this::timeOneMap,
-                    CompletableFuture.delayedExecutor(
-                            random.nextInt(1000), TimeUnit.MILLISECONDS, Thread::startVirtualThread)));
-            second();
+        double[] cores = new double[seconds / 2 / STRETCH_SECONDS];
+        long writtenAtStart = figure(process, "io", "write_bytes");
+        for (int stretch = 0; stretch < cores.length; stretch++) {
+            long start = System.nanoTime();
+            long cpuAtStart = cpuNanos(process);
+            for (int second = 0; second < STRETCH_SECONDS; second++) {
+                // At no fixed point of the controller's own second.
+                answers.add(CompletableFuture.supplyAsync(
+                        this::timeOneMap,
+                        CompletableFuture.delayedExecutor(
+                                random.nextInt(1000), TimeUnit.MILLISECONDS, Thread::startVirtualThread)));
+                second();
+            }
+            cores[stretch] = (cpuNanos(process) - cpuAtStart) / (double) (System.nanoTime() - start);
         }
-        double cores = process.info()
-                        .totalCpuDuration()
-                        .orElseThrow()
-                        .minus(cpuAtStart)
-                        .toMillis()
-                / (double) Duration.between(start, Instant.now()).toMillis();
-        double[] millis =
-                answers.stream().mapToDouble(CompletableFuture::join).sorted().toArray();
-        long peakKib = Files.readAllLines(Path.of("/proc/" + process.pid() + "/status")).stream()
-                .filter(line -> line.startsWith("VmHWM"))
+        System.out.printf("%d agents, %d pods, %d edges%n", agents.size(), pods.size(), connections.length);
+        print("cores", cores);
+        print(
+                "a namespace's map, ms",
+                answers.stream().mapToDouble(CompletableFuture::join).toArray());
+        System.out.printf(
+                "written: %.1f MB/s%n", (figure(process, "io", "write_bytes") - writtenAtStart) / 1e6 / answers.size());
+        checkTotals();
+        System.out.printf("resident at most: %d MiB%n", figure(process, "status", "VmHWM") / 1024);
+    }
+
+    private static long cpuNanos(ProcessHandle process) {
+        return process.info().totalCpuDuration().orElseThrow().toNanos();
+    }
+
+    private static long figure(ProcessHandle process, String file, String name) throws IOException {
+        return Files.readAllLines(Path.of("/proc", String.valueOf(process.pid()), file)).stream()
+                .filter(line -> line.startsWith(name))
                 .mapToLong(line -> Long.parseLong(line.replaceAll("\\D", "")))
                 .sum();
+    }
 
+    private static void print(String title, double[] all) {
+        Arrays.sort(all);
+        int last = all.length - 1;
         System.out.printf(
-                "%d agents, %d pods, %d edges: %.2f cores, %d MiB at most; a namespace's map in %.0f ms (median), %.0f ms (99th percentile), %.0f ms (slowest)%n",
-                agents.size(),
-                pods.size(),
-                connections.length,
-                cores,
-                peakKib / 1024,
-                millis[millis.length / 2],
-                millis[millis.length * 99 / 100],
-                millis[millis.length - 1]);
-        checkTotals();
+                "%s: median %.2f, 95th percentile %.2f, range %.2f to %.2f, of %d%n",
+                title, all[last / 2], all[Math.ceilDiv(last * 95, 100)], all[0], all[last], all.length);
     }
 
     private SimulatedAgent agentOf(int pod) {

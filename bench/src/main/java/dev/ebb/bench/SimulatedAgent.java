@@ -1,7 +1,5 @@
 package dev.ebb.bench;
 
-import java.util.function.Supplier;
-
 import dev.ebb.inventory.Address;
 import dev.ebb.inventory.Pod;
 import dev.ebb.v1.EdgeReport;
@@ -18,6 +16,7 @@ import io.grpc.stub.StreamObserver;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** One node's stream of reports, on a connection of its own. */
@@ -50,13 +49,19 @@ final class SimulatedAgent implements StreamObserver<ReportResponse> {
     }
 
     void called(long id, Pod client, Address service, long connections) {
-        edge(id, connections, () -> name(EdgeReport.Side.CLIENT, 80).setClient(in(client)).setServer(at(service)));
+        edge(
+                id,
+                connections,
+                () -> name(EdgeReport.Side.CLIENT, 80).setClient(in(client)).setServer(at(service)));
     }
 
     void served(long id, Pod client, Pod server, long connections) {
-        edge(id, connections, () -> name(EdgeReport.Side.SERVER, 8080)
-                .setClient(at(client.addresses().getFirst()))
-                .setServer(in(server)));
+        edge(
+                id,
+                connections,
+                () -> name(EdgeReport.Side.SERVER, 8080)
+                        .setClient(at(client.addresses().getFirst()))
+                        .setServer(in(server)));
     }
 
     private static EdgeReport.Builder name(EdgeReport.Side side, int port) {
