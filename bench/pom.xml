@@ -15,5 +15,10 @@
       <artifactId>ebb-controller</artifactId>
       <version>${project.version}</version>
     </dependency>
+    <dependency>
+      <groupId>dev.ebb</groupId>
+      <artifactId>ebb-testbed</artifactId>
+      <version>${project.version}</version>
+    </dependency>
   </dependencies>
 </project>

@@ -72,6 +72,10 @@ public final class Actor implements AutoCloseable {
         remote.tell(sockets -> sockets.call(dial, exchange, times));
     }
 
+    void callFromEach(InetSocketAddress server, int firstAddress, int addresses, Exchange exchange) {
+        remote.tell(sockets -> sockets.callFromEach(Dial.to(server), firstAddress, addresses, exchange));
+    }
+
     /** An AF_INET socket on a port that the kernel picks. */
     public UdpSocket udp() {
         return udp(0);

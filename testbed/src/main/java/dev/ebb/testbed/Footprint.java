@@ -79,7 +79,7 @@ final class Footprint {
         }
     }
 
-    private static void removeNetns(String name) {
+    static void removeNetns(String name) {
         try {
             Programs.run(List.of("ip", "netns", "delete", name));
         } catch (IllegalStateException e) {

@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.net.ConnectException;
 import java.net.DatagramPacket;
 import java.net.Inet6Address;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ProtocolFamily;
 import java.net.StandardSocketOptions;
@@ -112,6 +113,14 @@ final class RealSockets implements Sockets {
                     readEnd(connection);
                 }
             }
+        }
+    }
+
+    @Override
+    public void callFromEach(Dial dial, int firstAddress, int addresses, Exchange exchange) throws IOException {
+        for (int i = 0; i < addresses; i++) {
+            byte[] source = ByteBuffer.allocate(4).putInt(firstAddress + i).array();
+            call(dial.from(InetAddress.getByAddress(source)), exchange, 1);
         }
     }
 

@@ -19,6 +19,8 @@ interface Sockets {
 
     void call(Dial dial, Exchange exchange, int times) throws IOException;
 
+    void callFromEach(Dial dial, int firstAddress, int addresses, Exchange exchange) throws IOException;
+
     void send(int connection, long bytes) throws IOException;
 
     void receive(int connection, long bytes) throws IOException;

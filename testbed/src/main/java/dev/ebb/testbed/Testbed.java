@@ -5,8 +5,11 @@ import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.stream.IntStream;
 
 /**
  * A private network of {@link Host}s on one bridge, with no route out, and a cgroup to attach the probe to.
@@ -22,7 +25,7 @@ public final class Testbed implements AutoCloseable {
     private final Footprint footprint;
     private final Thread shutdownHook;
     private final Place hub;
-    private int nextHost = FIRST_HOST;
+    private final Map<Integer, Place> plugged = new HashMap<>();
 
     private Testbed(Footprint footprint) {
         this.footprint = footprint;
@@ -87,6 +90,23 @@ public final class Testbed implements AutoCloseable {
     }
 
     /**
+     * Removes a host as a pod is removed: its processes, its namespace, and the whole of its cgroup directly below {@link
+     * #cgroup}. The next host gets its addresses.
+     */
+    public synchronized void remove(Host host) {
+        int number = Byte.toUnsignedInt(host.ipv4().getAddress()[3]);
+        if (!(plugged.get(number) instanceof Place place)
+                || !place.cgroup().equals(host.cgroup())
+                || !place.cgroup().startsWith(cgroup())) {
+            throw new IllegalArgumentException(host + " is not an observed host of this testbed");
+        }
+        Cgroups.destroy(cgroup().resolve(cgroup().relativize(place.cgroup()).getName(0)));
+        hub.ip("link delete port" + number); // a namespace is torn down in the background, and would hold the name
+        Footprint.removeNetns(place.netns());
+        plugged.remove(number);
+    }
+
+    /**
      * The namespace of the bridge itself as a host, which is how a Kubernetes node stands to its pods. Call it once.
      *
      * @param cgroup below {@link #cgroup}
@@ -146,20 +166,24 @@ public final class Testbed implements AutoCloseable {
         if (!name.matches("[A-Za-z0-9][A-Za-z0-9_.-]{0,62}")) {
             throw new IllegalArgumentException("not a host name: " + name);
         }
-        if (nextHost > LAST_HOST) {
-            throw new IllegalStateException("a testbed holds at most " + (LAST_HOST - FIRST_HOST + 1) + " hosts");
-        }
-        int number = nextHost++;
+        int number = IntStream.rangeClosed(FIRST_HOST, LAST_HOST)
+                .filter(each -> !plugged.containsKey(each))
+                .findFirst()
+                .orElseThrow(() -> new IllegalStateException(
+                        "a testbed holds at most " + (LAST_HOST - FIRST_HOST + 1) + " hosts"));
         String ipv4 = "10.77.0." + number;
         String ipv6 = "fd77::" + number;
         String port = "port" + number;
         var place = new Place(footprint, footprint.addNetns(number + "-" + name), footprint.addCgroup(cgroup));
+        plugged.put(number, place);
         hub.ip(
                 "link add " + port + " type veth peer name eth0 netns " + place.netns(),
                 "link set " + port + " addrgenmode none",
                 "link set " + port + " master " + BRIDGE + " up");
         place.ip(
                 "link set lo up",
+                // Neighbours remember the hardware address of this address's last holder.
+                "link set eth0 address 02:00:00:00:00:%02x".formatted(number),
                 "link set eth0 addrgenmode none",
                 "link set eth0 up",
                 "address add " + ipv4 + "/24 dev eth0",

@@ -31,6 +31,25 @@ class TestbedTest {
     }
 
     @Test
+    void aRemovedHostLeavesNothingAndItsSuccessorIsReachedAtItsAddress() {
+        try (var testbed = Testbed.create()) {
+            Exchange exchange = Exchange.clientCloses(1, 1);
+            Actor client = testbed.host("client").actor();
+            Host old = testbed.host("old", "pod1/app");
+            old.actor().listen(80).serve(exchange);
+            client.call(old.ipv4(80), exchange, 1);
+
+            testbed.remove(old);
+            assertThat(testbed.cgroup().resolve("pod1")).doesNotExist();
+            assertThatThrownBy(() -> testbed.remove(old)).hasMessageContaining("not an observed host");
+
+            Listener successor = testbed.host("new").actor().listen(80).serve(exchange);
+            client.call(old.ipv4(80), exchange, 1);
+            successor.awaitServed(1);
+        }
+    }
+
+    @Test
     void aHostHasNoRouteOut() {
         try (var testbed = Testbed.create()) {
             Host host = testbed.host("alone");

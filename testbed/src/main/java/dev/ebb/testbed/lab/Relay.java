@@ -8,17 +8,17 @@ import java.net.ServerSocket;
 import java.net.Socket;
 import java.util.List;
 
-/** A loopback port that leads into the lab: each connection is piped through its own run of a command. */
-final class Relay implements AutoCloseable {
+/** A loopback port that leads into a network namespace: each connection is piped through its own run of a command. */
+public final class Relay implements AutoCloseable {
     private final ServerSocket listener = new ServerSocket(0, 128, InetAddress.ofLiteral("127.0.0.1"));
     private final List<String> command;
 
-    Relay(List<String> command) throws IOException {
+    public Relay(List<String> command) throws IOException {
         this.command = command;
         Thread.ofPlatform().daemon().start(this::accept);
     }
 
-    int port() {
+    public int port() {
         return listener.getLocalPort();
     }
 
