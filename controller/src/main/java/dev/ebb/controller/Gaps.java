@@ -105,6 +105,14 @@ final class Gaps {
         }
     }
 
+    /** {@link Instant#MIN} if it never was. */
+    Instant storeLostAt() {
+        return gaps.values().stream()
+                .filter(gap -> gap.getKind() == Gap.Kind.LOST && gap.getNode().isEmpty())
+                .map(gap -> Times.instant(gap.getTo()))
+                .reduce(Instant.MIN, Times::later);
+    }
+
     List<Gap> all() {
         return List.copyOf(gaps.values());
     }

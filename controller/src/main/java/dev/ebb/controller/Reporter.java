@@ -25,6 +25,12 @@ final class Reporter {
 
     private static final int MAX_ENDED_RUNS = 16;
 
+    /** How far an agent's clock and the controller's may drift apart while the controller restarts. */
+    private static final Duration DRIFT = Duration.ofSeconds(1);
+
+    /** An agent that first reports within this long of the store's loss is taken to have had a predecessor. */
+    private static final Duration REBUILDING = Duration.ofMinutes(10);
+
     /** {@code readySince} is null while the pod is not ready. */
     record VouchedPod(PodReport report, @Nullable Instant readySince) {}
 
@@ -46,6 +52,7 @@ final class Reporter {
     private @Nullable Object stream;
     private boolean inFullState;
     private boolean vouching;
+    private boolean onEarlierClock;
 
     Reporter(String node, Postings postings, Gaps gaps, Changes changes, Instant now) {
         this.node = node;
@@ -63,6 +70,7 @@ final class Reporter {
         coveredBy = row.coveredBy();
         trustedFrom = row.trustedFrom();
         heardAt = row.heardAt();
+        onEarlierClock = true;
     }
 
     void restore(Saved.PodsRow row) {
@@ -198,14 +206,31 @@ final class Reporter {
         Instant made = Times.instant(heartbeat.getEcho()).plus(Times.duration(heartbeat.getEchoAge()));
         Instant from = now.minus(Times.duration(heartbeat.getCoveredFromAge()));
         Instant to = Times.earlier(made, now).minus(Times.duration(heartbeat.getCoveredToAge()));
-        if (!run.equals(coveredBy) && covered.happened() && covered.last().isBefore(from)) {
-            gaps.record(
-                    run + " start", Gaps.of(Gap.Kind.UNOBSERVED, node, covered.last(), from, 0, "the agent restarted"));
+        if (!run.equals(coveredBy)) {
+            declareRestart(from, now);
+        } else if (onEarlierClock
+                && made.minus(Times.duration(heartbeat.getCoveredFromAge()))
+                        .isAfter(covered.first().plus(DRIFT))) {
+            // One moment has a later time now than in the store: this controller's clock is ahead of the last one's,
+            // and all stored use looks older than it is.
+            trustedFrom = now;
         }
+        onEarlierClock = false;
         coveredBy = run;
-        from = Times.later(from, trustedFrom);
         covered = new Span(from, Times.later(from, to));
-        vouching = !to.isBefore(from);
+        vouching = !to.isBefore(covered().first());
+    }
+
+    private void declareRestart(Instant coveredFrom, Instant now) {
+        Instant since = covered.happened() ? covered.last() : gaps.storeLostAt();
+        // A stored time is no proof that the runs overlapped, as it may be off another clock.
+        boolean missed = covered.happened()
+                ? since.isBefore(coveredFrom) || onEarlierClock
+                : since.isBefore(coveredFrom) && since.plus(REBUILDING).isAfter(now);
+        if (missed) {
+            gaps.record(
+                    run + " start", Gaps.of(Gap.Kind.UNOBSERVED, node, since, coveredFrom, 0, "the agent restarted"));
+        }
     }
 
     private void save() {
@@ -231,7 +256,9 @@ final class Reporter {
 
     /** What it last vouched for. */
     Span covered() {
-        return covered;
+        return trustedFrom.isAfter(covered.first())
+                ? new Span(trustedFrom, Times.later(trustedFrom, covered.last()))
+                : covered;
     }
 
     Instant heardAt() {

@@ -231,6 +231,19 @@ class StoreTest {
     }
 
     @Test
+    void aClockThatIsAheadOfTheLastControllersStartsTheTimersAgain() {
+        FakeAgent agent = fill();
+        world.now = world.now.plusSeconds(40);
+        agent.coveredFrom = agent.coveredFrom.plusSeconds(40); // to the agent, no time has passed
+        restart();
+        agent.connect();
+        world.pass(58);
+        assertThat(world.state("api")).isEqualTo(State.UNKNOWN);
+        world.pass(4);
+        assertThat(world.state("api")).isEqualTo(State.IDLE);
+    }
+
+    @Test
     void aLongAbsenceStartsEveryTimerAgain() {
         FakeAgent agent = fill();
         world.now = world.now.plusSeconds(600);
