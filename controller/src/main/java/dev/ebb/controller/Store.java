@@ -18,7 +18,6 @@ import java.sql.Statement;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
-import java.util.List;
 import java.util.Objects;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -75,21 +74,23 @@ public final class Store implements AutoCloseable {
         Path file = directory.toAbsolutePath().resolve(FILE);
         try {
             Files.createDirectories(directory);
+            DamagedFiles damaged = new DamagedFiles(file);
+            Store store;
             try {
-                return new Store(file, inventory, clock, settings);
-            } catch (SQLException | InvalidProtocolBufferException e) {
-                if (e instanceof SQLException sql
-                        && !is(sql, SQLiteErrorCode.SQLITE_CORRUPT)
-                        && !is(sql, SQLiteErrorCode.SQLITE_NOTADB)) {
+                store = new Store(file, inventory, clock, settings);
+            } catch (SQLException | IOException | RuntimeException e) {
+                if (!isDamage(e)) {
                     throw e;
                 }
-                String detail = "the store was damaged, and is now " + setAside(file, clock.instant())
-                        + ": earlier history is lost";
-                LOG.error("{} ({})", detail, e.getMessage());
-                Store store = new Store(file, inventory, clock, settings);
-                store.controller.declare(Gap.Kind.LOST, detail);
-                return store;
+                LOG.error("{} ({})", loss(damaged.setAside(clock.instant())), e.getMessage());
+                store = new Store(file, inventory, clock, settings);
             }
+            // Judged by the files, so that a crash before the first write can't hide the loss.
+            if (store.isBlank() && !damaged.names().isEmpty()) {
+                store.controller.declare(Gap.Kind.LOST, loss(damaged.names().getLast()));
+                store.flush();
+            }
+            return store;
         } catch (SQLException e) {
             throw new Failure(
                     is(e, SQLiteErrorCode.SQLITE_BUSY)
@@ -108,27 +109,50 @@ public final class Store implements AutoCloseable {
         return (e.getErrorCode() & 0xff) == code.code;
     }
 
-    private static String setAside(Path file, Instant now) throws IOException {
-        String aside = FILE + ".damaged-" + now.toEpochMilli();
-        for (String suffix : List.of("-wal", "")) {
-            if (Files.exists(file.resolveSibling(FILE + suffix))) {
-                Files.move(file.resolveSibling(FILE + suffix), file.resolveSibling(aside + suffix));
-            }
+    private static boolean isDamage(Exception e) {
+        return switch (e) {
+            case SQLException sql ->
+                is(sql, SQLiteErrorCode.SQLITE_CORRUPT)
+                        || is(sql, SQLiteErrorCode.SQLITE_NOTADB)
+                        || (is(sql, SQLiteErrorCode.SQLITE_ERROR)
+                                && String.valueOf(sql.getMessage()).contains("no such "));
+            // A sound page may hold a value that can't be read.
+            case InvalidProtocolBufferException _, IllegalArgumentException _, IndexOutOfBoundsException _ -> true;
+            default -> false;
+        };
+    }
+
+    private static String loss(String aside) {
+        return "the store was damaged, and is now " + aside + ": earlier history is lost";
+    }
+
+    // Reading every row would miss a damaged index or list of free pages, on which every write would then fail.
+    private void checkPages() throws SQLException {
+        String verdict = ask("PRAGMA quick_check(1)");
+        if (!verdict.equals("ok")) {
+            throw new SQLException(verdict.replace('\n', ' '), null, SQLiteErrorCode.SQLITE_CORRUPT.code);
         }
-        return aside;
+    }
+
+    private boolean isBlank() throws SQLException {
+        return ask("SELECT count(*) FROM progress").equals("0");
+    }
+
+    private String ask(String sql) throws SQLException {
+        try (Statement statement = database.createStatement();
+                ResultSet row = statement.executeQuery(sql)) {
+            return row.getString(1);
+        }
     }
 
     private void migrate() throws SQLException, IOException {
         execute("BEGIN EXCLUSIVE");
-        int version;
-        try (Statement statement = database.createStatement();
-                ResultSet row = statement.executeQuery("PRAGMA user_version")) {
-            version = row.getInt(1);
-        }
+        int version = Integer.parseInt(ask("PRAGMA user_version"));
         if (version > VERSION) {
             throw new Failure(file + " has version " + version + " of the store, and this Ebb knows up to " + VERSION
                     + ": upgrade Ebb, or pass another --data");
         }
+        checkPages();
         while (version < VERSION) {
             try (InputStream script =
                     Objects.requireNonNull(Store.class.getResourceAsStream("schema-" + ++version + ".sql"))) {

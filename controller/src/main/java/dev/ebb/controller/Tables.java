@@ -31,6 +31,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** Rows to SQL and back. Values are always bound, never spliced into a statement. */
 final class Tables {
@@ -87,8 +88,8 @@ final class Tables {
                 peers.apply(row.getString("client")),
                 peers.apply(row.getString("server")),
                 row.getInt("port"),
-                Protocol.forNumber(row.getInt("protocol")),
-                Edge.Class.forNumber(row.getInt("class")),
+                known(Protocol.forNumber(row.getInt("protocol"))),
+                known(Edge.Class.forNumber(row.getInt("class"))),
                 via,
                 Columns.list(row.getString("candidates"), Columns::candidate));
         return new HalfRow(
@@ -96,6 +97,13 @@ final class Tables {
                 half,
                 counts(row),
                 new Span(time(row.getLong("first_seen")), time(row.getLong("last_seen"))));
+    }
+
+    private static <E> E known(@Nullable E constant) {
+        if (constant == null) {
+            throw new IllegalArgumentException("a half has an unknown protocol or class");
+        }
+        return constant;
     }
 
     private static AgentRow agent(ResultSet row) throws SQLException {

@@ -107,6 +107,11 @@ final class Cluster {
             }
         }
 
+        /** Whether it told of the pod while that ran. */
+        boolean met(Tenant pod) {
+            return toldAt.getOrDefault(pod, Instant.MAX).isBefore(pod.ended);
+        }
+
         boolean knew(Tenant pod, Instant time) {
             return !toldAt.getOrDefault(pod, Instant.MAX).isAfter(time);
         }

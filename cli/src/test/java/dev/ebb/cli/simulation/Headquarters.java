@@ -64,6 +64,10 @@ final class Headquarters implements AutoCloseable {
         return watch.knew(pod, time);
     }
 
+    boolean met(Tenant pod) {
+        return watch.met(pod);
+    }
+
     private Instant clock() {
         return schedule.now().plus(clockError);
     }

@@ -25,13 +25,6 @@ final class Schedule {
                 faults.add(fault);
             }
         }
-        // The controller is known to fail these pairs: a timer runs out early, and a loss is not declared.
-        if (has(Fault.SMALL_TABLE) || has(Fault.LONG_QUIET)) {
-            faults.remove(Fault.CONTROLLER_CLOCK);
-        }
-        if (has(Fault.AGENT_CRASH) || has(Fault.SMALL_TABLE) || has(Fault.LONG_QUIET)) {
-            faults.remove(Fault.DAMAGED_STORE);
-        }
     }
 
     Instant now() {

@@ -36,19 +36,21 @@ final class Truth {
         calls.add(call);
     }
 
-    /** A call is excused only if the controller's watch did not know its pod, and no agent has said whose it is. */
+    /** A call is excused only if no agent has said whose its pod is, and the controller's watch has not met that pod. */
     void checkIdle(Idleness workload) {
         Instant since = headquarters.trueTime(workload.getUnusedSince());
         Instant until = schedule.now().minus(LAG);
         assertThat(since.plus(Headquarters.WINDOW)).as("%s", schedule).isBeforeOrEqualTo(schedule.now());
+        // The controller can't tell a jump of its clock by under a second from drift.
+        Duration slack = DRIFT.plusSeconds(schedule.has(Fault.CONTROLLER_CLOCK) ? 1 : 0);
         for (Call call : calls.reversed()) {
-            if (!call.time.isAfter(since.plus(DRIFT))) {
+            if (!call.time.isAfter(since.plus(slack))) {
                 return;
             }
             if (call.server.workload.equals(workload.getName())
                     && !call.refused
                     && !call.time.isAfter(until)
-                    && (call.told || headquarters.knew(call.server, until))) {
+                    && (call.told || (headquarters.met(call.server) && headquarters.knew(call.server, until)))) {
                 throw new AssertionError(schedule + ": idle since " + since + " in spite of " + call);
             }
         }

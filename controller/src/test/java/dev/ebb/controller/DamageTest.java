@@ -1,0 +1,141 @@
+package dev.ebb.controller;
+
+import static dev.ebb.controller.World.served;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.ebb.controller.World.FakeAgent;
+import dev.ebb.inventory.Pod;
+import dev.ebb.v1.EdgeReport;
+import dev.ebb.v1.Gap;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.util.Arrays;
+import java.util.Random;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** A store's file is damaged in one way after another. */
+class DamageTest {
+    private static final int PAGE_BYTES = 4_096;
+
+    @TempDir
+    Path directory;
+
+    private final World world = new World();
+    private final Pod api = world.pod("api-1", "node1", "10.0.1.2");
+    private Path file;
+    private Store store;
+    private FakeAgent agent;
+
+    @BeforeEach
+    void fill() {
+        file = directory.resolve(Store.FILE);
+        open();
+        agent = world.agent("node1");
+        visit(1);
+        assertThat(store.flush()).isTrue();
+        store.close();
+    }
+
+    private void visit(int times) {
+        agent.report(IntStream.range(1, 200)
+                .mapToObj(i -> served(i, "203.0.113." + i, api, 80, times))
+                .toArray(EdgeReport.Builder[]::new));
+        world.pass(5);
+    }
+
+    private void open() {
+        store = Store.open(directory, world.inventory, world, Controller.Settings.DEFAULT);
+        world.controller = store.controller();
+    }
+
+    @AfterEach
+    void close() {
+        store.close();
+    }
+
+    private void overwrite(int offset, int length) throws IOException {
+        byte[] noise = new byte[length];
+        new Random(offset).nextBytes(noise);
+        try (FileChannel channel = FileChannel.open(file, StandardOpenOption.WRITE)) {
+            channel.write(ByteBuffer.wrap(noise), offset);
+        }
+    }
+
+    private void assertLossDeclared() {
+        assertThat(world.edges()).isEmpty();
+        assertThat(world.map().getGapsList())
+                .singleElement()
+                .matches(
+                        gap -> gap.getKind() == Gap.Kind.LOST && gap.getDetail().contains("ebb.db.damaged-"));
+    }
+
+    @Test
+    void whicheverPageIsDamagedOrCutOffTheFileIsSetAsideAndOnlyTheLatestAreKept() throws IOException {
+        byte[] whole = Files.readAllBytes(file);
+        assertThat(whole.length).isGreaterThan(15 * PAGE_BYTES);
+        for (int offset = 0; offset < whole.length; offset += PAGE_BYTES) {
+            Files.write(file, whole);
+            overwrite(offset, PAGE_BYTES);
+            open();
+            assertLossDeclared();
+            assertThat(store.flush()).isTrue();
+            close();
+        }
+        Files.write(file, Arrays.copyOf(whole, whole.length / 2));
+        open();
+        assertLossDeclared();
+        assertThat(new DamagedFiles(file).names()).hasSize(DamagedFiles.KEPT);
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "UPDATE half SET client = 'no peer'",
+                "UPDATE half SET via = '%zz'",
+                "UPDATE half SET protocol = 99",
+                "UPDATE agent_pods SET pods = x'ff'",
+                "DROP TABLE ledger"
+            })
+    void soundPagesWithNonsenseInThemAreDamageToo(String damage) throws SQLException {
+        try (var database = DriverManager.getConnection("jdbc:sqlite:" + file.toUri());
+                var statement = database.createStatement()) {
+            assertThat(statement.executeUpdate(damage)).isNotNegative();
+        }
+        open();
+        assertLossDeclared();
+    }
+
+    @Test
+    void theLossIsDeclaredThoughTheControllerCrashesBeforeItsFirstWrite() throws IOException {
+        overwrite(0, 100);
+        open();
+        close();
+        open();
+        assertLossDeclared();
+    }
+
+    @Test
+    void anAgentThatRestartsBeforeItHasToldTheNewStoreLeavesAGap() throws IOException {
+        overwrite(0, 100);
+        open();
+        world.agents.clear();
+        world.pass(10);
+        world.agent("node1");
+        world.pass(1);
+        assertThat(world.map().getGapsList())
+                .extracting(Gap::getKind)
+                .containsExactlyInAnyOrder(Gap.Kind.LOST, Gap.Kind.UNOBSERVED);
+    }
+}
