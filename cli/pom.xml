@@ -9,6 +9,11 @@
   <artifactId>ebb-cli</artifactId>
   <description>The ebb command: it parses, wires and prints.</description>
 
+  <properties>
+    <!-- scripts/faults runs the tests with this tag. -->
+    <excludedGroups>slow</excludedGroups>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.ebb</groupId>

@@ -11,140 +11,18 @@ import dev.ebb.testbed.Connection;
 import dev.ebb.testbed.Dial;
 import dev.ebb.testbed.Exchange;
 import dev.ebb.testbed.Host;
-import dev.ebb.testbed.NeedsKernel;
-import dev.ebb.testbed.Testbed;
 import dev.ebb.v1.Gap;
-import dev.ebb.v1.GetIdlenessRequest;
-import dev.ebb.v1.GetMapRequest;
 import dev.ebb.v1.GetMapResponse;
-import dev.ebb.v1.Idleness;
-import dev.ebb.v1.MapServiceGrpc;
-import dev.ebb.v1.MapServiceGrpc.MapServiceBlockingStub;
-import dev.ebb.wire.Dialer;
-import dev.ebb.wire.Times;
-import io.grpc.ManagedChannel;
 import java.io.IOException;
 import java.net.InetAddress;
-import java.net.InetSocketAddress;
-import java.nio.file.Path;
-import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
-/** The real probe, agent and controller, each of the two a process of its own. The controller has no names of its own. */
-@NeedsKernel
-class PipelineIT {
-    private static final Exchange EXCHANGE = Exchange.clientCloses(10, 20);
-    private static final Duration WINDOW = Duration.ofSeconds(4);
-
-    private final Testbed testbed = Testbed.create();
-    private final Pods pods = new Pods(testbed);
-    private final Host web = pods.add("web");
-    private final Host api = pods.add("api");
-    private final List<Run> runs = new ArrayList<>();
-    private int port;
-
-    @TempDir
-    Path directory;
-
-    @AfterEach
-    void cleanUp() {
-        runs.forEach(Run::close);
-        testbed.close();
-    }
-
-    private Run start(Object... arguments) {
-        runs.add(Run.ebb(arguments));
-        return runs.getLast();
-    }
-
-    private Run controller() {
-        Run controller = start("controller", "--listen", "127.0.0.1:" + port, "--data", directory);
-        port = controller.port();
-        return controller;
-    }
-
-    private Run agent(Object... more) throws IOException {
-        Stream<Object> usual = Stream.of(
-                "agent",
-                "--cgroup",
-                testbed.cgroup(),
-                "--cluster",
-                pods.file(directory),
-                "--controller",
-                "127.0.0.1:" + port);
-        return start(Stream.concat(usual, Stream.of(more)).toArray()).observing();
-    }
-
-    private <T> T ask(Function<MapServiceBlockingStub, T> question) {
-        ManagedChannel channel = Dialer.PLAINTEXT.dial(new InetSocketAddress(InetAddress.ofLiteral("127.0.0.1"), port));
-        try {
-            return question.apply(MapServiceGrpc.newBlockingStub(channel));
-        } finally {
-            channel.shutdownNow();
-        }
-    }
-
-    private GetMapResponse map() {
-        return ask(controller -> controller.getMap(GetMapRequest.getDefaultInstance()));
-    }
-
-    private Idleness idleness(String workload) {
-        GetIdlenessRequest request = GetIdlenessRequest.newBuilder()
-                .setIdleAfter(Times.proto(WINDOW))
-                .build();
-        return ask(controller -> controller.getIdleness(request)).getWorkloadsList().stream()
-                .filter(each -> each.getName().equals(workload))
-                .findFirst()
-                .orElse(Idleness.getDefaultInstance());
-    }
-
-    private void awaitState(String workload, Idleness.State state) {
-        until(() -> assertThat(idleness(workload))
-                .extracting(Idleness::getName, Idleness::getState)
-                .containsExactly(workload, state));
-    }
-
-    /** Repeats something ten times a second, for at most three minutes. */
-    private static final class Traffic {
-        final AtomicLong rounds = new AtomicLong();
-        private final AtomicBoolean stop = new AtomicBoolean();
-        private final CompletableFuture<Void> done;
-
-        Traffic(Runnable round) {
-            done = CompletableFuture.runAsync(
-                    () -> {
-                        while (!stop.get() && rounds.get() < 1800) {
-                            round.run();
-                            rounds.incrementAndGet();
-                            LockSupport.parkNanos(100_000_000);
-                        }
-                    },
-                    Thread::startVirtualThread);
-        }
-
-        void awaitMore(long more) {
-            long goal = rounds.get() + more;
-            until(() -> assertThat(rounds).hasValueGreaterThanOrEqualTo(goal));
-        }
-
-        long stop() {
-            stop.set(true);
-            done.join();
-            return rounds.get();
-        }
-    }
-
+/** From real sockets to the map and the timers. */
+class PipelineIT extends OnOneNode {
     @Test
     void aConnectionThatIsOnlyKeptAliveGoesIdleAndOneThatCarriesAByteNowAndThenDoesNot() throws IOException {
         Host db = pods.add("db");
@@ -188,7 +66,7 @@ class PipelineIT {
         Actor client = web.actor();
         Traffic traffic = new Traffic(() -> client.call(api.ipv4(80), EXCHANGE, 7));
         for (int kills = 0; kills < 3; kills++) {
-            long floor = 7 * traffic.rounds.get() + 100;
+            long floor = 7L * traffic.rounds.size() + 100;
             until(() -> assertThat(map().getEdgesList()).anyMatch(edge -> edge.getConnections() > floor));
             controller.kill();
             traffic.awaitMore(5);

@@ -109,6 +109,14 @@ final class Run implements AutoCloseable {
         status();
     }
 
+    /** The most that has been resident at once. */
+    long peakBytes() {
+        Matcher peak =
+                Pattern.compile("VmHWM:\\s+(\\d+) kB").matcher(read(Path.of("/proc/" + process.pid(), "status")));
+        assertThat(peak.find()).isTrue();
+        return Long.parseLong(peak.group(1)) << 10;
+    }
+
     String out() {
         return read(out);
     }

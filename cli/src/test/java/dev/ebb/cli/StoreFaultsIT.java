@@ -1,0 +1,160 @@
+package dev.ebb.cli;
+
+import static dev.ebb.cli.Run.until;
+import static java.nio.file.StandardOpenOption.WRITE;
+import static java.nio.file.StandardWatchEventKinds.ENTRY_MODIFY;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIOException;
+
+import dev.ebb.testbed.Crowd;
+import dev.ebb.v1.Edge;
+import dev.ebb.v1.Gap;
+import dev.ebb.v1.GetMapResponse;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.WatchService;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
+
+/** What a real controller does when its file lets it down, or it is killed while it writes. */
+@Execution(ExecutionMode.CONCURRENT)
+class StoreFaultsIT extends UnderTraffic {
+    private static final int PAGE_BYTES = 4_096;
+
+    /** Enough edges for a write of many pages. */
+    private static final int VISITORS = 1_500;
+
+    private static final int KILLS = Integer.getInteger("ebb.kills", 1);
+
+    private final Crowd crowd = new Crowd(testbed, api);
+
+    private void visit() {
+        crowd.call(80, EXCHANGE, 0, VISITORS);
+    }
+
+    private GetMapResponse awaitExact(int visits) {
+        until(() -> assertThat(map().getEdgesList().stream()
+                        .filter(edge -> edge.getClient().getKind().equals("Address"))
+                        .filter(edge -> edge.getConnections() == visits && edge.getBytesToClient() == 20L * visits)
+                        .count())
+                .isEqualTo(VISITORS));
+        return awaitExact();
+    }
+
+    /** With the agent gone, only the file can tell a new controller. */
+    private void assertStored(Run agent, Run controller) {
+        List<Edge> edges = map().getEdgesList();
+        assertThat(agent.stop()).isZero();
+        controller.kill();
+        controller();
+        assertThat(Run.edges(map()))
+                .isEqualTo(
+                        Run.edges(GetMapResponse.newBuilder().addAllEdges(edges).build()));
+    }
+
+    @Test
+    void aControllerThatIsKilledAsItWritesLosesNothingAndCountsNothingTwice() throws Exception {
+        Run controller = controller();
+        agent();
+        startCalling();
+        for (int kills = 0; kills < KILLS; kills++) {
+            controller.signal("STOP"); // so that all visits go into one write
+            visit();
+            try (WatchService writes = data().getFileSystem().newWatchService()) {
+                data().register(writes, ENTRY_MODIFY);
+                controller.signal("CONT");
+                awaitLargeWrite(writes);
+                controller.kill();
+            }
+            controller = controller();
+        }
+        assertThat(awaitExact(KILLS).getGapsList()).isEmpty();
+    }
+
+    // SQLite writes a page at a time, so a large transaction is a burst of events.
+    private static void awaitLargeWrite(WatchService writes) throws InterruptedException {
+        for (int burst = 0, waits = 0; burst < 20 && waits < 5_000; ) {
+            var key = writes.poll(2, TimeUnit.MILLISECONDS);
+            if (key == null) {
+                burst = 0;
+                waits++;
+            } else {
+                burst += key.pollEvents().stream()
+                        .mapToInt(event -> event.count())
+                        .sum();
+                key.reset();
+            }
+        }
+    }
+
+    @Test
+    void onAFullDiskTheControllerAnswersFromMemoryAndStoresItAllOnceThereIsRoom() throws IOException {
+        Files.createDirectory(data());
+        String mount = "mount -t tmpfs -o size=16m ebb \"$0\" && echo mounted && exec cat";
+        Process disk = web.unobserved()
+                .command("unshare", "--mount", "sh", "-c", mount, data().toString())
+                .start();
+        assertThat(disk.inputReader().readLine()).isEqualTo("mounted");
+        before = List.of("nsenter", "--mount=/proc/" + disk.pid() + "/ns/mnt");
+        Run controller = controller();
+        Run agent = agent();
+        startCalling();
+
+        Path filler = Path.of("/proc/" + disk.pid() + "/root" + data(), "filler");
+        assertThatIOException()
+                .isThrownBy(() -> Files.write(filler, new byte[16 << 20]))
+                .withMessageContaining("No space left");
+        visit();
+        controller.awaitErr(".*can't write .*ebb.db .*disk is full.*");
+        awaitCounted();
+        controller.kill();
+        controller = controller();
+        assertThat(awaitExact(1).getGapsList()).isEmpty();
+
+        Files.delete(filler);
+        assertStored(agent, controller);
+    }
+
+    @Test
+    @Tag(SLOW)
+    void aFileThatIsDamagedInTheMiddleIsSetAsideAtTheStartAndTheMapIsBuiltAgain() throws IOException {
+        Run controller = controller();
+        Run agent = agent();
+        startCalling();
+        visit();
+        awaitCounted();
+        assertThat(controller.stop()).isZero();
+        long pages = Files.size(data().resolve("ebb.db")) / PAGE_BYTES;
+        overwrite(data().resolve("ebb.db"), pages / 2, 1);
+
+        controller = controller();
+        assertSetAside(controller, awaitExact(1));
+        assertStored(agent, controller);
+    }
+
+    private void assertSetAside(Run controller, GetMapResponse map) {
+        String aside = controller
+                .awaitErr(".*the store was damaged, and is now (ebb.db.damaged-\\d+).*")
+                .group(1);
+        assertThat(data().resolve(aside)).isNotEmptyFile();
+        assertThat(map.getGapsList())
+                .anyMatch(
+                        gap -> gap.getKind() == Gap.Kind.LOST && gap.getDetail().contains(aside));
+    }
+
+    private static void overwrite(Path file, long firstPage, int pages) throws IOException {
+        byte[] noise = new byte[pages * PAGE_BYTES];
+        new Random(1).nextBytes(noise);
+        try (FileChannel channel = FileChannel.open(file, WRITE)) {
+            channel.write(ByteBuffer.wrap(noise), firstPage * PAGE_BYTES);
+        }
+    }
+}
