@@ -136,18 +136,36 @@ class StoreFaultsIT extends UnderTraffic {
         overwrite(data().resolve("ebb.db"), pages / 2, 1);
 
         controller = controller();
-        assertSetAside(controller, awaitExact(1));
+        String aside = awaitSetAside(controller);
+        assertThat(awaitExact(1).getGapsList())
+                .anyMatch(
+                        gap -> gap.getKind() == Gap.Kind.LOST && gap.getDetail().contains(aside));
         assertStored(agent, controller);
     }
 
-    private void assertSetAside(Run controller, GetMapResponse map) {
+    @Test
+    @Tag(SLOW)
+    void aFileThatIsDamagedUnderARunningControllerIsSetAsideAndWrittenAgainFromMemory() throws IOException {
+        Run controller = controller();
+        Run agent = agent();
+        startCalling();
+        visit();
+        awaitCounted();
+        for (String name : List.of("ebb.db", "ebb.db-wal")) {
+            overwrite(data().resolve(name), 0, (int) (Files.size(data().resolve(name)) / PAGE_BYTES));
+        }
+        awaitSetAside(controller);
+        visit();
+        assertThat(awaitExact(2).getGapsList()).isEmpty();
+        assertStored(agent, controller);
+    }
+
+    private String awaitSetAside(Run controller) {
         String aside = controller
                 .awaitErr(".*the store was damaged, and is now (ebb.db.damaged-\\d+).*")
                 .group(1);
         assertThat(data().resolve(aside)).isNotEmptyFile();
-        assertThat(map.getGapsList())
-                .anyMatch(
-                        gap -> gap.getKind() == Gap.Kind.LOST && gap.getDetail().contains(aside));
+        return aside;
     }
 
     private static void overwrite(Path file, long firstPage, int pages) throws IOException {

@@ -24,7 +24,7 @@ final class ApplicationTables {
     /** Every workload's history grows each minute, so it is written seldom. What a crash loses reads as unobserved. */
     static final Duration HISTORY_EVERY = Duration.ofMinutes(5);
 
-    private final Connection database;
+    private Connection database;
     private final Applications applications;
     private final Set<Peer> deleted = new HashSet<>();
     private final Map<History.Block, byte[]> unsaved = new HashMap<>();
@@ -120,6 +120,14 @@ final class ApplicationTables {
             gone.flush();
             changed.flush();
         }
+    }
+
+    /** Has the next {@link #save} fill an empty database. */
+    void storeAllAgain(Connection empty, Instant now) {
+        database = empty;
+        storedNames = Map.of();
+        applications.history().storeAllAgain();
+        takeHistory(now);
     }
 
     void committed() {

@@ -377,6 +377,14 @@ public final class Controller {
         return changes;
     }
 
+    /** Counts everything as changed, for a store that starts empty. */
+    synchronized void storeAllAgain() {
+        map.storeAllAgain();
+        reporters.all().forEach(Reporter::storeAllAgain);
+        timers.storeAllAgain();
+        gaps.storeAllAgain();
+    }
+
     /** Lets agents know that they may drop what was taken. */
     synchronized void stored() {
         changes.agents.taken().values().stream().flatMap(Optional::stream).forEach(row -> {

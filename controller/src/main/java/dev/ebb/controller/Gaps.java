@@ -40,6 +40,10 @@ final class Gaps {
                 .build();
     }
 
+    void storeAllAgain() {
+        gaps.forEach((id, gap) -> changes.gaps.put(id, new Saved.GapRow(id, gap)));
+    }
+
     void restore(Saved.GapRow row) {
         gaps.put(row.id(), row.gap());
     }

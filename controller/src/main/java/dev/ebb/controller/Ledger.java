@@ -65,6 +65,10 @@ final class Ledger {
         return entries.computeIfAbsent(id, _ -> new Entry(node, id));
     }
 
+    void storeAllAgain() {
+        entries.values().forEach(changes::putAgain);
+    }
+
     void restore(Saved.LedgerRow row) {
         Entry entry = entry(row.edge());
         entry.set(row.totals());

@@ -80,6 +80,10 @@ final class NetworkMap {
         return tallies.get(half) instanceof Tally known ? known : add(lastId + 1, half);
     }
 
+    void storeAllAgain() {
+        tallies.values().forEach(changes::putAgain);
+    }
+
     void restore(Saved.HalfRow row) {
         Tally tally = add(row.id(), row.half());
         tally.set(row.counts());

@@ -240,6 +240,14 @@ final class Reporter {
                         node, run, List.copyOf(endedRuns), revision, covered, coveredBy, trustedFrom, heardAt));
     }
 
+    void storeAllAgain() {
+        save();
+        ledger.storeAllAgain();
+        Heartbeat.Pods.Builder all = Heartbeat.Pods.newBuilder();
+        pods.values().forEach(pod -> all.addPods(pod.report()));
+        changes.pods.put(node, new Saved.PodsRow(node, all.build()));
+    }
+
     void stored(Saved.AgentRow row) {
         if (row.run().equals(run)) {
             storedRevision = row.revision();

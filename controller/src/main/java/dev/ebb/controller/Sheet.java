@@ -28,6 +28,12 @@ final class Sheet<T extends Stored> {
         }
     }
 
+    /** Lists a row that the store no longer has. For the store's thread. */
+    void putAgain(T row) {
+        row.hasRow = false;
+        put(row);
+    }
+
     void remove(T row) {
         row.removed = true;
         put(row);

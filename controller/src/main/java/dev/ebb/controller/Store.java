@@ -38,10 +38,11 @@ public final class Store implements AutoCloseable {
     private static final int HALVES_PER_SECOND_OF_REST = 5_000;
 
     private final Path file;
-    private final Connection database;
     private final InstantSource clock;
     private final Controller controller;
     private final ApplicationTables applications;
+    private Connection database;
+    private boolean damaged;
     private volatile boolean failing;
     private Instant flushedAt = Instant.MIN;
     private final Throttle warnings = new Throttle(Duration.ofMinutes(1));
@@ -50,15 +51,9 @@ public final class Store implements AutoCloseable {
             throws SQLException, IOException {
         this.file = file;
         this.clock = clock;
-        SqliteLibrary.load();
-        SQLiteConfig config = new SQLiteConfig();
-        config.setBusyTimeout(0);
-        database = config.createConnection("jdbc:sqlite:" + file.toUri());
+        database = connect(file);
         try {
-            execute("PRAGMA locking_mode = EXCLUSIVE");
-            migrate();
-            execute("PRAGMA journal_mode = WAL");
-            execute("PRAGMA synchronous = FULL");
+            prepare();
             Tables tables = new Tables(database);
             controller = new Controller(inventory, clock, settings, tables.load());
             tables.loadInto(controller);
@@ -67,6 +62,20 @@ public final class Store implements AutoCloseable {
             database.close();
             throw e;
         }
+    }
+
+    private static Connection connect(Path file) throws SQLException {
+        SqliteLibrary.load();
+        SQLiteConfig config = new SQLiteConfig();
+        config.setBusyTimeout(0);
+        return config.createConnection("jdbc:sqlite:" + file.toUri());
+    }
+
+    private void prepare() throws SQLException, IOException {
+        execute("PRAGMA locking_mode = EXCLUSIVE");
+        migrate();
+        execute("PRAGMA journal_mode = WAL");
+        execute("PRAGMA synchronous = FULL");
     }
 
     /** Opens or makes the store in a directory. A damaged one is set aside, and the map is built again from the agents. */
@@ -173,16 +182,20 @@ public final class Store implements AutoCloseable {
         return controller;
     }
 
-    /** Writes what has changed. If that fails, as on a full disk, the changes are kept for the next try. */
+    /**
+     * Writes what has changed. If that fails, as on a full disk, the changes are kept for the next try. A file that
+     * turns out to be damaged is set aside, and a new one is written from memory.
+     */
     public boolean flush() {
-        Changes unsaved = controller.takeChanges();
         try {
-            execute("BEGIN");
-            new Tables(database).save(unsaved);
-            applications.save(clock.instant());
-            execute("COMMIT");
-        } catch (SQLException e) {
-            rollBack();
+            if (!damaged) {
+                write();
+            }
+            if (damaged) {
+                replaceFile();
+                write();
+            }
+        } catch (SQLException | IOException e) {
             failing = true;
             if (warnings.allows(clock.instant())) {
                 LOG.error(
@@ -192,11 +205,48 @@ public final class Store implements AutoCloseable {
             }
             return false;
         }
+        failing = damaged;
+        return !damaged;
+    }
+
+    private void write() throws SQLException {
+        Changes unsaved = controller.takeChanges();
+        try {
+            execute("PRAGMA shrink_memory"); // or cached pages would hide damage until the next start, and its loss
+            execute("BEGIN");
+            new Tables(database).save(unsaved);
+            applications.save(clock.instant());
+            execute("COMMIT");
+        } catch (SQLException e) {
+            rollBack();
+            damaged = isDamage(e);
+            if (damaged) {
+                return;
+            }
+            throw e;
+        }
         controller.stored();
         unsaved.written();
         applications.committed();
-        failing = false;
-        return true;
+    }
+
+    private void replaceFile() throws SQLException, IOException {
+        if (!database.isClosed()) {
+            database.close();
+            LOG.error(
+                    "the store was damaged, and is now {}: a new one is written from memory",
+                    new DamagedFiles(file).setAside(clock.instant()));
+        }
+        database = connect(file);
+        try {
+            prepare();
+        } catch (SQLException | IOException e) {
+            database.close();
+            throw e;
+        }
+        controller.storeAllAgain();
+        applications.storeAllAgain(database, clock.instant());
+        damaged = false;
     }
 
     /** Whether the latest {@link #flush} failed. Any thread may ask. */
@@ -227,7 +277,7 @@ public final class Store implements AutoCloseable {
     /** Writes the latest history, which no agent could tell again, but leaves the map as last flushed. */
     @Override
     public void close() {
-        try (database) {
+        try (Connection _ = database) {
             if (!database.isClosed()) {
                 applications.takeHistory(clock.instant());
                 execute("BEGIN");

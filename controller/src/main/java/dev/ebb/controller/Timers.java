@@ -54,6 +54,10 @@ final class Timers {
         this.removals = removals;
     }
 
+    void storeAllAgain() {
+        timers.forEach((workload, timer) -> changes.timers.put(workload, timer.row(workload)));
+    }
+
     void restore(Saved saved) {
         saved.timers().forEach(row -> timers.put(row.workload(), Timer.restore(row, saved.lookedAt())));
         turns.addAll(timers.keySet());

@@ -7,6 +7,7 @@ import dev.ebb.controller.World.FakeAgent;
 import dev.ebb.inventory.Pod;
 import dev.ebb.v1.EdgeReport;
 import dev.ebb.v1.Gap;
+import dev.ebb.v1.Loss;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
@@ -16,6 +17,9 @@ import java.nio.file.StandardOpenOption;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
@@ -137,5 +141,51 @@ class DamageTest {
         assertThat(world.map().getGapsList())
                 .extracting(Gap::getKind)
                 .containsExactlyInAnyOrder(Gap.Kind.LOST, Gap.Kind.UNOBSERVED);
+    }
+
+    @Test
+    void damageThatARunningControllerFindsLosesNoRow() throws IOException, SQLException {
+        open();
+        agent.connect();
+        visit(1);
+        agent.beat(beat -> beat.addLosses(Loss.newBuilder().setId(1).setKind(Gap.Kind.FOLDED)));
+        world.pass(400);
+        store.flush();
+        close();
+        Map<String, Integer> rows = rows();
+        assertThat(rows).doesNotContainValue(0);
+
+        open();
+        overwrite(0, (int) Files.size(file));
+        agent.connect();
+        visit(2);
+        List<String> edges = world.edges();
+        assertThat(store.flush()).isTrue();
+        assertThat(new DamagedFiles(file).names()).hasSize(1);
+        close();
+
+        assertThat(rows()).isEqualTo(rows);
+        open();
+        assertThat(world.edges()).isEqualTo(edges);
+        agent.connect();
+        visit(2);
+        assertThat(world.edges()).isEqualTo(edges);
+        assertThat(world.map().getGapsList()).extracting(Gap::getKind).containsExactly(Gap.Kind.FOLDED);
+    }
+
+    /** How many each table has, so that a table which is added later is held to this too. */
+    private Map<String, Integer> rows() throws SQLException {
+        Map<String, Integer> rows = new HashMap<>();
+        try (var database = DriverManager.getConnection("jdbc:sqlite:" + file.toUri());
+                var listing = database.createStatement();
+                var counting = database.createStatement();
+                var tables = listing.executeQuery("SELECT name FROM sqlite_schema WHERE type = 'table'")) {
+            while (tables.next()) {
+                try (var count = counting.executeQuery("SELECT count(*) FROM " + tables.getString(1))) {
+                    rows.put(tables.getString(1), count.getInt(1));
+                }
+            }
+        }
+        return rows;
     }
 }

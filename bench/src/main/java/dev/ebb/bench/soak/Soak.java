@@ -95,7 +95,8 @@ final class Soak {
 
     private static void churnFrom(Instant start, Churn churn) throws InterruptedException {
         for (int step = 0; step < STEPS_PER_SAMPLE; step++) {
-            Thread.sleep(Instant.now().until(start.plus(SAMPLE_EVERY.multipliedBy(step).dividedBy(STEPS_PER_SAMPLE))));
+            Thread.sleep(Instant.now()
+                    .until(start.plus(SAMPLE_EVERY.multipliedBy(step).dividedBy(STEPS_PER_SAMPLE))));
             churn.step();
         }
     }

@@ -157,6 +157,11 @@ public final class History {
         track.minutes.restore(block.number, bytes);
     }
 
+    /** Counts every block as unsaved. */
+    public synchronized void storeAllAgain() {
+        tracks.values().forEach(track -> track.minutes.storeAllAgain());
+    }
+
     /** Moves over the workloads whose blocks are to be deleted, and the blocks that are to be written after that. */
     public synchronized void takeUnsaved(Set<Peer> deleted, Map<Block, byte[]> written) {
         deleted.addAll(forgotten);

@@ -110,6 +110,10 @@ final class Minutes {
     }
 
     /** A block of the wrong size is left out, and so reads as unobserved. */
+    void storeAllAgain() {
+        unsaved = (1 << BLOCKS) - 1;
+    }
+
     void restore(int number, byte[] bytes) {
         if (bytes.length == 2 * WORDS * Long.BYTES) {
             long[] block = new long[2 * WORDS];
