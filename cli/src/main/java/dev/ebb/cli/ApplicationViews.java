@@ -156,7 +156,7 @@ final class ApplicationViews {
         answer.getUsedByList().stream().filter(Caller::hasClockwork).forEach(caller -> clockwork(caller, out));
         out.println();
         if (answer.getGapsCount() == 0) {
-            out.println("No gap in its history.");
+            out.println("No gap in coverage is on record.");
         }
         answer.getGapsList().forEach(gap -> out.println(printable("gap: " + Views.gap(gap))));
     }
@@ -187,7 +187,7 @@ final class ApplicationViews {
     private static void clockwork(Caller caller, PrintWriter out) {
         Caller.Clockwork clockwork = caller.getClockwork();
         out.println();
-        out.println(printable("%s has called %s every %s with %s, %s times in a row."
+        out.println(printable("%s has called %s every %s with %s, %s times."
                 .formatted(
                         Peers.text(caller.getEdge().getClient()),
                         port(caller.getEdge()),

@@ -8,33 +8,44 @@ import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How regularly one client calls one port. A call is a burst of postings, and is judged when the next one starts: it
- * keeps to the rhythm if its size, and the time to the next, are near those of the calls before. Times are milliseconds.
+ * How regularly one client calls one port. Times are milliseconds.
+ *
+ * <p>A call is a burst of postings, and is judged when the next one starts. It earns a point if its size, and the time
+ * to the next, are near those of the calls before, and otherwise costs two. So a rhythm outlasts a late report or a
+ * slow call, and is sought anew only when it has no points left.
  */
 final class Rhythm {
     private static final int ONE_BURST = 700;
-    private static final int SLOWEST_REPLY = 10_000;
+    private static final int SLOWEST_CALL = 10_000;
     private static final int LONGEST_PERIOD = 86_400_000;
-    private static final int MIN_CALLS = 5;
+    private static final int MIN_POINTS = 5;
     private static final int MIN_RUN = 20_000;
+    private static final int SPARE_POINTS = 6;
 
-    /** Agents report once a second, so any busy edge has this period, and a steadier size than a check's is asked. */
+    /** Agents report once a second, so any busy edge has this period, and must show a steadier size. */
     private static final int REPORT_PERIOD = 1_500;
 
     private static final int MAX_BYTES_AT_REPORT_PERIOD = 64 << 10;
-    private static final int MIXED_AFTER = 3;
+    private static final int OFTEN = 3;
 
     final Peer client;
     final int port;
+
+    // The call under way.
     private long began = Long.MIN_VALUE;
     private int lasted;
     private int bytes;
+    private boolean connected;
+
     private int period;
     private int size;
     private int calls;
+    private int points;
 
-    /** How often a call's size has broken the rhythm. */
-    private int strays;
+    /** How often a larger call has come between the regular ones, and how often no rhythm was found; up to OFTEN. */
+    private byte strays;
+
+    private byte failures;
 
     Rhythm(Peer client, int port) {
         this.client = client;
@@ -42,68 +53,86 @@ final class Rhythm {
     }
 
     void post(Counts change, long time) {
-        long payload = change.bytesToServer() + change.bytesToClient();
         if (began == Long.MIN_VALUE || time - began > LONGEST_PERIOD) {
-            calls = 0;
-            begin(time);
-        } else if (time - heardAt() > patience(change)) {
+            points = 0;
+            begin(change, time);
+        } else if (!continues(change, time)) {
             judge((int) (time - began));
-            begin(time);
+            begin(change, time);
         }
         lasted = Math.clamp(time - began, lasted, LONGEST_PERIOD);
-        bytes = Math.clamp(bytes + payload, 0, Integer.MAX_VALUE);
+        bytes = Math.clamp(bytes + change.bytesToServer() + change.bytesToClient(), 0, Integer.MAX_VALUE);
     }
 
-    private int patience(Counts change) {
-        boolean onlyReply = change.bytesToServer() == 0 && change.connections() == 0;
-        return onlyReply ? SLOWEST_REPLY : calls > 1 ? Math.clamp(period / 4, ONE_BURST, SLOWEST_REPLY) : ONE_BURST;
+    private boolean continues(Counts change, long time) {
+        long pause = time - heardAt();
+        if (change.connections() == 0 && pause <= SLOWEST_CALL) {
+            if (change.bytesToServer() == 0 || (connected && time - began <= SLOWEST_CALL)) {
+                return true;
+            }
+        }
+        return pause <= (points > 1 ? Math.clamp(period / 4, ONE_BURST, SLOWEST_CALL) : ONE_BURST);
     }
 
-    private void begin(long time) {
+    private void begin(Counts change, long time) {
         began = time;
         lasted = 0;
         bytes = 0;
+        connected = change.connections() > 0;
     }
 
     private void judge(int interval) {
         boolean fast = interval < REPORT_PERIOD;
-        boolean sameSize = Math.abs((long) bytes - size) <= 16 + size / (fast ? 100 : 10)
-                && (!fast || bytes <= MAX_BYTES_AT_REPORT_PERIOD);
-        if (calls > 0 && sameSize && Math.abs(interval - period) <= 250 + period / 10) {
-            calls++;
-            int weight = Math.min(calls, 16);
+        long slack = 16L + size / (fast ? 100 : 10);
+        boolean sameSize = Math.abs((long) bytes - size) <= slack && (!fast || bytes <= MAX_BYTES_AT_REPORT_PERIOD);
+        if (points > 0 && sameSize && Math.abs(interval - period) <= Math.min(period / 3, 750 + period / 10)) {
+            points = Math.min(points + 1, pointsNeeded() + SPARE_POINTS);
+            int weight = Math.min(++calls, 16);
             period += (interval - period) / weight;
             size += (bytes - size) / weight;
-        } else {
-            strays = calls > 0 && !sameSize ? Math.min(strays + 1, MIXED_AFTER) : strays;
-            calls = 1;
+            return;
+        }
+        // A late report holds several of the regular calls.
+        if (points > 2 && bytes > size + slack && (size == 0 || (bytes + slack) % size > 2 * slack)) {
+            strays = (byte) Math.min(strays + 1, OFTEN);
+        }
+        points -= 2;
+        if (points <= 0) {
+            failures = (byte) Math.min(failures + 1, OFTEN + 1);
+            points = calls = 1;
             period = interval;
             size = bytes;
         }
     }
 
-    long heardAt() {
+    private int pointsNeeded() {
+        return Math.max(MIN_POINTS, MIN_RUN / period);
+    }
+
+    private long heardAt() {
         return began + lasted;
     }
 
-    /** Whether it has carried other things than calls of one size. */
+    /** Whether it has carried other things between its regular calls. */
     boolean isMixed() {
-        return strays >= MIXED_AFTER;
+        return strays >= OFTEN;
     }
 
     /** Whether its place is better given to another client. */
     boolean isSpent(long now) {
-        return calls < 2 ? isMixed() || now - heardAt() > Duration.ofMinutes(65).toMillis() : hasStopped(now);
+        return points < 2
+                ? failures > OFTEN || now - heardAt() > Duration.ofMinutes(65).toMillis()
+                : hasStopped(now);
     }
 
     private boolean hasStopped(long now) {
-        return now - began > 2L * period + SLOWEST_REPLY;
+        return now - began > 2L * period + SLOWEST_CALL;
     }
 
     /** Null unless it is keeping to a rhythm now. */
     @Nullable
     Clockwork clockwork(long now) {
-        if (calls < MIN_CALLS || (long) calls * period < MIN_RUN || hasStopped(now) || bytes > 16 + size * 1.1) {
+        if (points == 0 || points < pointsNeeded() || hasStopped(now)) {
             return null;
         }
         long unit = period < 10_000 ? 100 : 1_000;

@@ -38,6 +38,37 @@ class RhythmTest {
     }
 
     @Test
+    void aRhythmOutlastsLateReportsAndCallsThatStraddleThem() {
+        long start = now;
+        int recognised = 0;
+        for (int i = 0; i < 1_000; i++) {
+            now = start + 4_000L * i + random.nextInt(600) + (random.nextInt(15) == 0 ? 1_800 : 0);
+            if (i % 50 == 48) {
+                continue;
+            } else if (i % 50 == 49) {
+                rhythm.post(new Counts(2, 0, 0, 160, 840), now);
+            } else {
+                rhythm.post(new Counts(1, 0, 0, 0, 0), now);
+                rhythm.post(new Counts(0, 0, 0, 80, 420), now + random.nextInt(1_500));
+            }
+            recognised += rhythm.clockwork(now) == null ? 0 : 1;
+        }
+
+        assertThat(recognised).isGreaterThan(800);
+        assertThat(rhythm.isMixed()).isFalse();
+    }
+
+    @Test
+    void checksWithUsersBetweenThemAreClockworkButMixed() {
+        for (int i = 1; i <= 70; i++) {
+            call(10_000, i % 20 == 0 ? 7_777 : 500);
+        }
+
+        assertThat(rhythm.clockwork(now).getBytes()).isEqualTo(500);
+        assertThat(rhythm.isMixed()).isTrue();
+    }
+
+    @Test
     void aSlowReplyBelongsToItsRequest() {
         for (int i = 0; i < 6; i++) {
             now += 30_000;
