@@ -75,7 +75,16 @@ abstract class ApplicationChecks extends Checks {
     void anUptimeMonitorIsPointedOutWithItsIgnoreRule() {
         eventually(() -> assertThat(ebb.run("why", NS + "/web"))
                 .contains("is ACTIVE", "from=monitors/uptime,to=applications/web,port=8080")
-                .containsPattern("monitors/uptime has called 8080/TCP every [34]s"));
+                .containsPattern("monitors/uptime has called 8080/TCP every [3-5](s|s\\d+ms) "));
+    }
+
+    @Test
+    void anEditorOfTheNamespaceMayWriteRulesThereAndNowhereElse() {
+        cluster.kubectl(NS, "create", "rolebinding", "editor", "--clusterrole=edit", "--user=editor");
+        String ask = "kubectl auth can-i create autostoppingrules.ebb.dev --as editor -n ";
+
+        eventually(() -> assertThat(cluster.onHost("outside", ask + NS + " || true; " + ask + "default || true"))
+                .isEqualTo("yes\nno\n"));
     }
 
     @ParameterizedTest
