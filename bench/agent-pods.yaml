@@ -27,7 +27,7 @@ apiVersion: apps/v1
 kind: Deployment
 metadata: {name: sleepers}
 spec:
-  replicas: 106
+  replicas: 105
   selector: {matchLabels: {app: sleepers}}
   template:
     metadata: {labels: {app: sleepers}}
