@@ -26,6 +26,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.IntConsumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -269,15 +270,26 @@ public final class Controller {
         return all;
     }
 
+    public Settings settings() {
+        return settings;
+    }
+
     public GetMapResponse getMap(GetMapRequest request) {
+        return getMap(request, _ -> {});
+    }
+
+    /** {@code admit} is told the number of edges before any is copied, and may refuse by throwing. */
+    public GetMapResponse getMap(GetMapRequest request, IntConsumer admit) {
         Selection selection = new Selection(request.getFilter());
         GetMapResponse.Builder response = GetMapResponse.newBuilder();
-        List<Edge> edges;
+        List<Edge> edges = new ArrayList<>();
         List<Peer> workloads;
         Instant now;
         synchronized (this) {
             now = refresh();
-            edges = map.edges(selection);
+            List<Row> rows = map.rows(selection);
+            admit.accept(rows.size());
+            rows.forEach(row -> edges.add(row.edge()));
             workloads = timers.workloads(selection);
             response.setAsOf(Times.proto(now)).addAllGaps(allGaps(now));
         }

@@ -20,7 +20,6 @@ import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** The tallies, as a graph of peers and links. What it shows is as of the last {@link #publish}. */
@@ -260,11 +259,6 @@ final class NetworkMap {
         }
         rows.removeIf(row -> !row.isShown());
         return rows;
-    }
-
-    /** The edges with either end selected, in no order. */
-    List<Edge> edges(Selection selection) {
-        return rows(selection).stream().map(Row::edge).collect(Collectors.toCollection(ArrayList::new));
     }
 
     /** In no order. */

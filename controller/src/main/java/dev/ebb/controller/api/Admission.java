@@ -20,6 +20,8 @@ final class Admission implements ServerInterceptor {
             "it is above its --cpu-threshold and takes no new consumers: try again later");
     private static final Status STOPPING = Status.UNAVAILABLE.withDescription("it is shutting down");
 
+    final LargeAnswers largeAnswers = new LargeAnswers();
+
     private final Set<Evictable<?, ?>> streams = ConcurrentHashMap.newKeySet();
     private final AtomicLong turnedAway = new AtomicLong();
     private volatile boolean shedding;

@@ -86,7 +86,8 @@ public final class ControllerServer implements AutoCloseable {
             return NettyServerBuilder.forAddress(address, access.credentials())
                     .addService(
                             ServerInterceptors.intercept(new IngestService(controller, access), access.interceptor()))
-                    .addService(ServerInterceptors.intercept(new MapService(controller, access), access.interceptor()))
+                    .addService(ServerInterceptors.intercept(
+                            new MapService(controller, access, admission.largeAnswers), access.interceptor()))
                     .addService(ServerInterceptors.intercept(
                             new ApplicationService(controller, access), access.interceptor()))
                     .addService(health.getHealthService())

@@ -23,7 +23,7 @@ public final class LocalApi implements AutoCloseable {
         String name = InProcessServerBuilder.generateName();
         try {
             server = InProcessServerBuilder.forName(name)
-                    .addService(new MapService(controller, access))
+                    .addService(new MapService(controller, access, admission.largeAnswers))
                     .addService(new ApplicationService(controller, access))
                     .intercept(access.interceptor())
                     .intercept(admission)

@@ -10,21 +10,27 @@ import dev.ebb.v1.WatchRequest;
 import dev.ebb.v1.WatchResponse;
 import io.grpc.stub.ServerCallStreamObserver;
 import io.grpc.stub.StreamObserver;
+import java.util.function.IntConsumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 final class MapService extends MapServiceGrpc.MapServiceImplBase {
     private final Controller controller;
     private final Access access;
+    private final LargeAnswers largeAnswers;
 
-    MapService(Controller controller, Access access) {
+    MapService(Controller controller, Access access, LargeAnswers largeAnswers) {
+        this.largeAnswers = largeAnswers;
         this.controller = controller;
         this.access = access;
     }
 
     @Override
     public void getMap(GetMapRequest request, StreamObserver<GetMapResponse> responses) {
-        answer(access, request.getFilter().getNamespace(), responses, () -> controller.getMap(request));
+        IntConsumer admit = largeAnswers.admitter(
+                (ServerCallStreamObserver<GetMapResponse>) responses,
+                controller.settings().maxHalves() / 3);
+        answer(access, request.getFilter().getNamespace(), responses, () -> controller.getMap(request, admit));
     }
 
     @Override

@@ -35,8 +35,11 @@ import io.grpc.stub.BlockingClientCall;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Iterator;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -84,7 +87,11 @@ class ControllerServerTest {
     }
 
     private Store store() {
-        return Store.open(data, Inventory.fixed(), new SteadyClock(), Controller.Settings.DEFAULT);
+        return Store.open(
+                data,
+                Inventory.fixed(),
+                new SteadyClock(),
+                new Controller.Settings(Duration.ofDays(1), List.of(), 60_000));
     }
 
     private GetMapResponse map() {
@@ -135,6 +142,29 @@ class ControllerServerTest {
         assertThat(stalled.limit(2 * EDGES).filter(WatchResponse::hasGap).findFirst())
                 .hasValueSatisfying(
                         event -> assertThat(event.getGap().getKind()).isEqualTo(Gap.Kind.SLOW_CONSUMER));
+    }
+
+    @Test
+    void aLargeMapIsRefusedWhileAnotherIsUnreadAndNoLonger() throws Exception {
+        send(edges(12_000, 1));
+        var unread = narrow.newCall(MapServiceGrpc.getGetMapMethod(), CallOptions.DEFAULT);
+        CompletableFuture<Metadata> begun = new CompletableFuture<>();
+        unread.start(
+                new ClientCall.Listener<>() {
+                    @Override
+                    public void onHeaders(Metadata headers) {
+                        begun.complete(headers);
+                    }
+                },
+                new Metadata());
+        unread.sendMessage(GetMapRequest.getDefaultInstance());
+        unread.halfClose();
+        begun.get(30, TimeUnit.SECONDS);
+        assertThatThrownBy(this::map)
+                .hasMessageStartingWith("RESOURCE_EXHAUSTED")
+                .hasMessageContaining("12000 edges");
+        unread.cancel("the test is done with it", null);
+        await().ignoreExceptions().until(() -> map().getEdgesCount() == 12_000);
     }
 
     @Test
