@@ -69,6 +69,17 @@ test("a snapshot replaces the map only once it is whole", () => {
   assert.deepEqual(clients(), ["api"]);
 });
 
+test("use on the stream renews the last use, and a probe does not", () => {
+  const mirror = new Mirror();
+  const workloads = [workload("web", { state: "ACTIVE", lastUsed: secondsAgo(90) })];
+  mirror.apply({ time, snapshot: { first: true, last: true, edges: [], workloads, gaps: [] } });
+
+  mirror.apply({ time, edgeUpdated: edge("api", "web", { lastSeen: secondsAgo(30) }) });
+  mirror.apply({ time, edgeUpdated: edge("192.0.2.1", "web", { class: "PROBE" }) });
+
+  assert.equal(statusOf([...(mirror.shown?.workloads.values() ?? [])], NOW).text, "active 30s ago");
+});
+
 test("a late answer can't make a workload idle again, or bring one back", () => {
   const mirror = new Mirror();
   mirror.apply({

@@ -1,6 +1,6 @@
 import type { ElementDefinition } from "cytoscape";
 import type { Link, Scene } from "../model/scene";
-import { CARD, layOut, type Rect } from "./layout";
+import { layOut, type Rect } from "./layout";
 
 /** Past these, arrows would hide the map, so only those of the selection are drawn. */
 const MAX_INNER_LINKS = 400;
@@ -41,7 +41,7 @@ export function elementsOf(scene: Scene, selected: string, shorten: Shorten): El
       const card = rects.get(id);
       if (!card) continue;
       const dim = faint && "faint";
-      const room = CARD.width - 22;
+      const room = card.width - 22;
       shape(id, ["card", kind, state, dim], card);
       add(`title ${id}`, ["text", "title", dim], card.x + 12, card.y + 16, { text: shorten(title, room, "title") });
       add(`caption ${id}`, ["text", "caption", state, dim], card.x + 12, card.y + 32, {
@@ -72,5 +72,5 @@ function bendOf(link: Link, rects: Map<string, Rect>): number {
   const from = rects.get(link.from);
   const to = rects.get(link.to);
   if (!from || !to) return 0;
-  return from.x === to.x && Math.abs(from.y - to.y) > 2.5 * CARD.height ? CARD.width + 20 : 0;
+  return from.x === to.x && Math.abs(from.y - to.y) > 2.5 * from.height ? from.width + 20 : 0;
 }

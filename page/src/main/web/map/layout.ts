@@ -9,9 +9,8 @@ export interface Rect {
   height: number;
 }
 
-export const CARD = { width: 164, height: 46 };
-export const BOX_HEAD = 48;
-
+const CARD_HEIGHT = 46;
+const BOX_HEAD = 48;
 const PADDING = 16;
 const CARD_GAP = 14;
 const LAYER_GAP = 34;
@@ -69,8 +68,9 @@ function shelve(boxes: Placed[]): Placed[][] {
 /** Places a box's cards in layers, each caller above what it calls. A long layer wraps. */
 function fill(box: Box, calls: Map<string, Link[]>): Placed {
   const layers = layersOf(box.cards, calls);
-  const pitch = CARD.width + CARD_GAP;
-  const square = Math.ceil(Math.sqrt((box.cards.length * ASPECT * (CARD.height + CARD_GAP)) / pitch));
+  const size = { width: cardWidth(box), height: CARD_HEIGHT };
+  const pitch = size.width + CARD_GAP;
+  const square = Math.ceil(Math.sqrt((box.cards.length * ASPECT * (size.height + CARD_GAP)) / pitch));
   const most = Math.max(square, box.band !== "middle" ? 8 : layers.length > 1 ? 4 : 1);
   const columns = Math.min(most, Math.max(...layers.map((layer) => layer.length)));
 
@@ -80,12 +80,18 @@ function fill(box: Box, calls: Map<string, Link[]>): Placed {
     for (let start = 0; start < layer.length; start += columns) {
       const row = layer.slice(start, start + columns);
       const indent = layers.length > 1 ? ((columns - row.length) * pitch) / 2 : 0;
-      row.forEach((id, column) => cards.set(id, { x: PADDING + indent + column * pitch, y, ...CARD }));
-      y += CARD.height + CARD_GAP;
+      row.forEach((id, column) => cards.set(id, { x: PADDING + indent + column * pitch, y, ...size }));
+      y += size.height + CARD_GAP;
     }
     y += LAYER_GAP - CARD_GAP;
   }
   return { box, cards, width: columns * pitch - CARD_GAP + 2 * PADDING, height: y - LAYER_GAP + PADDING };
+}
+
+/** Enough for the box's longest name, within limits. */
+function cardWidth({ cards }: Box): number {
+  const longest = cards.reduce((most, card) => Math.max(most, card.title.length), 0);
+  return Math.min(Math.max(longest * 7.5 + 24, 136), 220);
 }
 
 /** In a deep chain, or a tangle, the longest path would make a box of one tall column. */

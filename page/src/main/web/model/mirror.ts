@@ -1,5 +1,5 @@
 import type { Edge, Gap, Idleness, WatchResponse } from "../api/types";
-import { edgeKeyOf, keyOf } from "./peers";
+import { edgeKeyOf, keyOf, lastSeenOf } from "./peers";
 
 const MAX_GAPS = 1_000;
 
@@ -37,8 +37,18 @@ export class Mirror {
       [event.workloadIdle, event.workloadActive, event.workloadUnknown],
       [event.gap],
     );
+    this.noteUse(event.edgeNew ?? event.edgeUpdated);
     if (event.edgeRemoved) this.shown?.edges.delete(edgeKeyOf(event.edgeRemoved));
     if (event.workloadRemoved) this.shown?.workloads.delete(keyOf(event.workloadRemoved));
+  }
+
+  /** Keeps a busy workload's last use current between answers, of which a controller under load gives none. */
+  private noteUse(edge: Edge | undefined): void {
+    if (edge?.class !== "USE" || keyOf(edge.client) === keyOf(edge.server)) return;
+    const server = this.shown?.workloads.get(keyOf(edge.server));
+    if (server?.lastUsed && server.state === "ACTIVE" && lastSeenOf(edge) > Date.parse(server.lastUsed)) {
+      this.shown?.put([], [{ ...server, lastUsed: edge.lastSeen }], []);
+    }
   }
 
   /** Takes newer times and reasons, which the stream doesn't send. An answer that the stream has overtaken is skipped. */

@@ -9,7 +9,7 @@ import { EdgeList } from "./Edges";
 import { History } from "./History";
 
 const MEANINGS: Partial<Record<Group["kind"], string>> = {
-  standalone: "Nothing was seen to use these workloads, and they use nothing but what is shared.",
+  standalone: "Nothing was seen to use these workloads, or to be used by them.",
   shared: "These serve many applications, and are part of none.",
   ungrouped: "The controller has not placed these in an application.",
 };
