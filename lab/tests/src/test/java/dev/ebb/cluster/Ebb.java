@@ -93,7 +93,7 @@ record Ebb(Lab lab, List<String> options) {
         return run.output();
     }
 
-    private <B extends Message.Builder> B ask(B answer, String... arguments) {
+    <B extends Message.Builder> B ask(B answer, String... arguments) {
         String json =
                 run(Stream.concat(Stream.of(arguments), Stream.of("-o", "json")).toArray(String[]::new));
         try {

@@ -1,0 +1,268 @@
+package dev.ebb.browser;
+
+import static dev.ebb.browser.Browser.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.ebb.testbed.lab.Lab;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.openqa.selenium.Keys;
+
+/** The page in Chromium, against a real controller. */
+class PageIT {
+    private static final String WEB = "Deployment.apps/shop/web";
+    private static final String API = "Deployment.apps/shop/api";
+    private static final String MARKUP = "<img src=x>";
+
+    @TempDir
+    private static Path folder;
+
+    private static Browser browser;
+
+    /** With over a day of history, in which the preview was visited for half an hour in every twelve. */
+    private static Rig rig;
+
+    @BeforeAll
+    static void start() throws IOException {
+        browser = new Browser();
+        int[] beats = {0};
+        Town town = new Town()
+                .infrastructure()
+                .shop("shop", _ -> true)
+                .calls(Town.NODE_ADDRESS, "shop/web", 8080, _ -> ++beats[0] > 0)
+                .shop("preview", _ -> beats[0] % 1_440 < 60)
+                .calls("203.0.113.50", "shop/web", 8080, _ -> beats[0] % 10 == 0 && beats[0] <= 3_120)
+                .workload("shop/" + MARKUP);
+        rig = new Rig(town, folder, Duration.ofHours(26));
+    }
+
+    @AfterEach
+    void nothingWentWrongInTheBrowser() {
+        List<String> errors = browser.errors();
+        browser.open("about:blank");
+        browser.resize(1440, 900);
+        browser.prefer("light");
+        assertThat(errors).isEmpty();
+    }
+
+    @AfterAll
+    static void stop() {
+        try (Browser _ = browser;
+                Rig _ = rig) {}
+    }
+
+    private static void open(String query) {
+        browser.open(rig.url(query));
+        browser.awaitText("#connection", "Live");
+    }
+
+    @Test
+    void theMapGroupsWorkloadsByApplicationWithTheirEntryPointsAndStates() {
+        open("");
+
+        eventually(() -> assertThat(browser.boxes().get("shop/shop"))
+                .containsExactlyInAnyOrder("shop.example", "web", "api", "search", "db", "cache"));
+        assertThat(browser.boxes().get("Shared")).containsExactlyInAnyOrder("traefik", "coredns");
+        assertThat(browser.boxes().get("Callers")).containsExactly("203.0.113.7", "203.0.113.50");
+        assertThat(browser.caption(WEB)).isEqualTo("active now");
+        assertThat(browser.caption("Deployment.apps/preview/db")).matches("idle 1h\\d+m");
+        assertThat(browser.arrows())
+                .contains(WEB + ">" + API, "application:shop/shop>Deployment.apps/kube-system/coredns");
+    }
+
+    @Test
+    void aClickOnAnArrowShowsItsEdges() {
+        open("namespace=shop");
+        eventually(() -> assertThat(browser.boxes().get("shop/shop")).contains("shop.example"));
+
+        browser.clickOnMap(API + ">Deployment.apps/shop/db");
+
+        browser.awaitText(".panel", "shop/api → shop/db", "Port 5432/TCP", "0 failed", "KiB");
+        String before = browser.text(".panel dl").replaceAll("\\S+ ago", "");
+        eventually(() ->
+                assertThat(browser.text(".panel dl").replaceAll("\\S+ ago", "")).isNotEqualTo(before));
+    }
+
+    @Test
+    void aClickOnAWorkloadSaysWhyItIsAwake() {
+        open("namespace=shop");
+        eventually(() -> assertThat(browser.boxes().get("shop/shop")).contains("shop.example"));
+
+        browser.clickOnMap(WEB);
+
+        browser.awaitText("[aria-label='Why it is awake']", Town.INGRESS, "clockwork", "--ignore 'from=203.0.113.50");
+        browser.awaitText("[aria-label='Not counted']", Town.NODE, "probe");
+    }
+
+    @Test
+    void filtersChangeTheMapAndSurviveAReload() {
+        open("");
+        String probe = "Node//node1>" + WEB;
+        eventually(() -> assertThat(browser.boxes()).containsKeys("shop/shop", "preview/shop"));
+        assertThat(browser.arrows()).doesNotContain(probe).anyMatch(arrow -> arrow.contains("preview/db"));
+
+        browser.click("#class-PROBE");
+        browser.click("#since option[value='15m']");
+        eventually(() -> assertThat(browser.arrows()).contains(probe).noneMatch(arrow -> arrow.contains("preview/db")));
+        browser.click("#namespace option[value=shop]");
+        browser.type("#search", "CACHE");
+        browser.reload();
+
+        assertThat(browser.url()).isEqualTo(rig.url("namespace=shop&search=CACHE&classes=USE,PROBE&since=15m"));
+        eventually(() -> assertThat(browser.boxes()).containsOnlyKeys("shop/shop", "Callers", "Called"));
+        assertThat(browser.arrows()).contains(probe);
+        browser.back();
+        eventually(() -> assertThat(browser.boxes()).containsKeys("preview/shop", "shop/standalone"));
+    }
+
+    @Test
+    void theTimelineShowsWhenEachApplicationWasUsed() {
+        open("tab=activity&span=7d");
+
+        String steps = "return [...document.querySelectorAll(arguments[0] + ' .head i')].map((run) => run.className)";
+        eventually(() ->
+                assertThat(browser.run(steps, "[aria-label='shop/shop']")).isEqualTo(List.of("UNOBSERVED", "USED")));
+        assertThat(browser.run(steps, "[aria-label='preview/shop']").toString())
+                .startsWith("[UNOBSERVED, USED, QUIET, USED, QUIET, USED");
+    }
+
+    @Test
+    void aRecommendationHasItsRuleAndMoneyOnlyAtTheUsersPrices() {
+        open("tab=recommendations");
+        String preview = "[aria-label='preview/shop']";
+
+        browser.awaitText("[aria-label='shop/shop']", "too busy");
+        browser.click(preview + " .rule summary");
+        browser.awaitText(preview, "recommended", "CPU hours freed", "kind: AutoStoppingRule", "idleAfter:");
+        assertThat(browser.text(preview)).doesNotContain("estimate");
+
+        browser.type("#cpuPrice", "0.05", Keys.ENTER);
+        browser.awaitText(preview, "saved (estimate)");
+        assertThat(browser.url()).endsWith("cpuPrice=0.05");
+    }
+
+    @Test
+    void textFromTheClusterAndTheAddressStaysText() {
+        open("tab=activity&search=%3Cimg");
+        browser.follow(MARKUP);
+
+        browser.awaitText(".panel h2", "shop/" + MARKUP);
+        assertThat(browser.run("return document.querySelectorAll('img[src=x]').length"))
+                .isEqualTo(0L);
+    }
+
+    @Test
+    void theThemeFollowsTheSystemUntilTheUserChooses() {
+        String titles = "return graph.nodes('.title')[0].style('color')";
+        String light = "rgb(24,32,48)";
+        open("");
+        eventually(() -> assertThat(browser.run(titles)).isEqualTo(light));
+
+        browser.prefer("dark");
+        eventually(() -> assertThat(browser.run(titles)).isEqualTo("rgb(229,233,240)"));
+        browser.click("#theme");
+        browser.reload();
+
+        eventually(() -> assertThat(browser.run(titles)).isEqualTo(light));
+        browser.click("#theme");
+    }
+
+    @Test
+    void nothingSticksOutOfANarrowWindow() {
+        browser.resize(380, 700);
+        for (String tab : List.of("map", "activity", "recommendations")) {
+            open("tab=" + tab + "&select=" + WEB);
+            browser.awaitText(".panel", "shop/web");
+
+            assertThat(browser.run("return [document.documentElement.scrollWidth, document.body.scrollHeight]"))
+                    .isEqualTo(List.of(380L, 700L));
+        }
+    }
+
+    @Test
+    void anEmptyPageSaysWhy() throws IOException {
+        open("namespace=nowhere");
+        browser.awaitText("main", "Nothing is known in the namespace nowhere");
+        open("search=nothing-has-this-name");
+        browser.awaitText("main", "Nothing matches these filters");
+        try (Rig empty = new Rig(new Town(), folder, Duration.ZERO)) {
+            browser.open(empty.url(""));
+            browser.awaitText("main", "Nothing has been observed yet");
+        }
+    }
+
+    @Test
+    void itFollowsAnApplicationToIdleAndToUnknownAndSaysWhenItIsCutOff() throws IOException {
+        AtomicBoolean visited = new AtomicBoolean(true);
+        try (Rig own = new Rig(new Town().infrastructure().shop("shop", _ -> visited.get()), folder, Duration.ZERO)) {
+            browser.open(own.url(""));
+            eventually(
+                    () -> assertThat(browser.caption("application:shop/shop")).isEqualTo("active now"));
+
+            visited.set(false);
+            own.pass(Duration.ofMinutes(20));
+            eventually(
+                    () -> assertThat(browser.caption("application:shop/shop")).isEqualTo("idle 20m"));
+
+            own.stopServing();
+            browser.awaitText("[role=alert]", "Disconnected");
+            own.silenceAgent();
+            own.pass(Duration.ofMinutes(5));
+            assertThat(browser.caption(WEB)).isEqualTo("idle 20m");
+
+            own.serve();
+            browser.awaitText("#connection", "Live");
+            eventually(() -> assertThat(browser.caption(WEB)).isEqualTo("unknown"));
+            browser.follow("1 recent gap");
+            browser.awaitText(".panel", "unobserved on node1");
+        }
+    }
+
+    @Test
+    void aThousandWorkloadsAreTilesThatOpen() throws IOException {
+        Town town = new Town().infrastructure();
+        for (int i = 0; i < 200; i++) {
+            town.shop("preview-" + i, _ -> true);
+        }
+        try (Rig large = new Rig(town, folder, Duration.ZERO)) {
+            browser.open(large.url(""));
+            browser.awaitText(".totals", "1,002 active");
+            eventually(() -> assertThat(browser.boxes().get("Applications")).hasSize(200));
+
+            browser.clickOnMap("application:preview-137/shop");
+
+            eventually(() -> assertThat(browser.boxes()).containsOnlyKeys("preview-137/shop", "Shared"));
+            assertThat(browser.boxes().get("preview-137/shop")).contains("web", "db");
+        }
+    }
+
+    @Test
+    void theTarballShowsACaptureButOnlyToWhoeverHasTheLink() throws IOException {
+        Path fixtures = Lab.ROOT.resolve("test-fixtures");
+        try (Served replay = new Served(new ProcessBuilder(
+                Lab.ROOT.resolve("dist/target/ebb/bin/ebb").toString(),
+                "replay",
+                "--ui",
+                fixtures.resolve("shop.pcap").toString(),
+                "--cluster=" + fixtures.resolve("shop.yaml")))) {
+            browser.open(replay.address().replaceFirst("#.*", ""));
+            browser.awaitText(".notice", "Open the whole address that ebb printed");
+
+            browser.open(replay.address());
+
+            browser.awaitText(".banner", "A packet capture");
+            assertThat(browser.url()).doesNotContain("key");
+            eventually(() -> assertThat(browser.boxes().values())
+                    .anySatisfy(cards -> assertThat(cards).containsExactlyInAnyOrder("gateway", "web", "api", "db")));
+            assertThat(browser.caption(API)).isEqualTo("unknown");
+        }
+    }
+}

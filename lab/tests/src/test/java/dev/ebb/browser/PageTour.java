@@ -1,0 +1,130 @@
+package dev.ebb.browser;
+
+import static dev.ebb.browser.Browser.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.ebb.testbed.lab.Lab;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.function.Predicate;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Not part of the tests: it runs only when named. It leaves pictures in target/page, and prints timings. */
+class PageTour {
+    private static final Path PICTURES = Lab.ROOT.resolve("lab/tests/target/page");
+
+    @AutoClose
+    private final Browser browser = new Browser();
+
+    @TempDir
+    private Path folder;
+
+    @Test
+    void aWeekOfASmallCluster() throws IOException {
+        Town town = new Town()
+                .infrastructure()
+                .shop("shop", _ -> true)
+                .shop("staging", now -> hour(now) >= 8 && hour(now) < 18 && slot(now) % 5 != 0)
+                .shop("preview-42", visitsUntil(Instant.now().minus(Duration.ofMinutes(192))))
+                .workload("shop/reports")
+                .calls("shop/api", "198.51.100.20", 443, _ -> true)
+                .calls("203.0.113.50", "staging/web", 8080, now -> now.getEpochSecond() % 3_600 < 30)
+                .calls(Town.NODE_ADDRESS, "staging/web", 8080, _ -> true);
+        try (Rig rig = new Rig(town, folder, Duration.ofDays(7))) {
+            String why = "select=Deployment.apps/staging/web";
+            shoot(rig, "", "map", ".sidebar", "applications");
+            shoot(rig, "select=application:preview-42/shop&span=7d", "application", ".panel", "as YAML");
+            shoot(rig, why + "&classes=USE,PROBE", "why", ".panel", "Not counted");
+            shoot(rig, "tab=activity&span=7d", "activity", "main", "steps of");
+            shoot(rig, "tab=recommendations&cpuPrice=0.03&memoryPrice=0.004", "recommendations", "main", "as YAML");
+            browser.prefer("dark");
+            shoot(rig, "select=Deployment.apps/shop/api%3EDeployment.apps/shop/db", "dark", ".panel", "5432");
+            browser.prefer("light");
+            browser.resize(420, 860);
+            shoot(rig, "namespace=shop", "narrow", ".sidebar", "shop");
+            shoot(rig, "tab=activity&" + why, "narrow-why", ".panel", "Not counted");
+            browser.resize(1440, 900);
+            shoot(rig, "namespace=nowhere", "empty", "main", "Nothing");
+            shoot(rig, "", "map", ".sidebar", "applications");
+            rig.stopServing();
+            browser.awaitText(".banner", "Disconnected");
+            browser.screenshot(PICTURES.resolve("disconnected.png"));
+        }
+    }
+
+    @Test
+    void aThousandWorkloadsInTwoHundredApplications() throws IOException {
+        Town town = new Town().infrastructure();
+        Instant start = Instant.now().minus(Duration.ofMinutes(59));
+        for (int i = 0; i < 200; i++) {
+            Instant last = start.plus(Duration.ofMinutes(i % 3 == 0 ? 600 : i * 7 % 40));
+            town.shop("preview-" + i, last::isAfter);
+        }
+        time(town, "many", 200);
+    }
+
+    @Test
+    void aThousandWorkloadsInOneApplication() throws IOException {
+        Town town = new Town();
+        Random random = new Random(1);
+        for (int i = 0; i < 1_000; i++) {
+            town.workload("mesh/service-" + i);
+        }
+        for (int i = 0; i < 5_000; i++) {
+            town.calls("mesh/service-" + i / 5, "mesh/service-" + random.nextInt(1_000), 8080 + i % 5, _ -> true);
+        }
+        time(town, "one", 1_000);
+    }
+
+    private void time(Town town, String name, int cards) throws IOException {
+        try (Rig rig = new Rig(town, folder, Duration.ofHours(1))) {
+            List<Object> millis = new ArrayList<>();
+            for (int i = 0; i < 6; i++) {
+                browser.open(rig.url(""));
+                millis.add(browser.run("""
+                        return new Promise((done) => (function look(cards) {
+                          const drawn = document.querySelector('#canvas')?._cyreg.cy.nodes('.card').length >= cards;
+                          const next = () => setTimeout(() => done(Math.round(performance.now())));
+                          requestAnimationFrame(drawn ? next : () => look(cards));
+                        })(arguments[0]));""", cards));
+            }
+            Object busy = browser.run("""
+                    const tasks = [];
+                    new PerformanceObserver((list) => tasks.push(...list.getEntries().map((task) => task.duration)))
+                      .observe({ type: 'longtask' });
+                    return new Promise((done) => setTimeout(() => done(tasks), 10000));""");
+            browser.screenshot(PICTURES.resolve("thousand-" + name + ".png"));
+            System.out.println(Map.of(name, "ms until drawn: " + millis + "; tasks over 50 ms in 10 s: " + busy));
+            assertThat(browser.errors()).isEmpty();
+        }
+    }
+
+    private void shoot(Rig rig, String query, String name, String selector, String text) {
+        browser.open(rig.url(query));
+        browser.awaitText(selector, text);
+        eventually(() -> assertThat(browser.text("body")).doesNotContain("Loading"));
+        browser.screenshot(PICTURES.resolve(name + ".png"));
+        assertThat(browser.errors()).isEmpty();
+    }
+
+    private static Predicate<Instant> visitsUntil(Instant last) {
+        return now -> now.isBefore(last) && (slot(now) % 67 < 3 || now.isAfter(last.minusSeconds(2_400)));
+    }
+
+    private static int hour(Instant time) {
+        return time.atZone(ZoneOffset.UTC).getHour();
+    }
+
+    private static long slot(Instant time) {
+        return time.getEpochSecond() / 1_200;
+    }
+}

@@ -1,0 +1,105 @@
+package dev.ebb.browser;
+
+import dev.ebb.controller.Controller;
+import dev.ebb.controller.api.LocalApi;
+import dev.ebb.page.Entrance;
+import dev.ebb.page.PageServer;
+import dev.ebb.page.Site;
+import dev.ebb.v1.Hello;
+import dev.ebb.wire.SteadyClock;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.URI;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+
+/** A real controller with its page, to which a {@link Town} reports. Its clock runs, and can also be put forward. */
+final class Rig implements AutoCloseable {
+    private static final Duration STRIDE = Duration.ofSeconds(30);
+
+    private final InstantSource realTime = new SteadyClock();
+    private final ScheduledExecutorService thread = Executors.newSingleThreadScheduledExecutor();
+    private final Town town;
+    private final Controller controller;
+    private final Controller.Ingest ingest;
+    private final Instant started;
+    private final LocalApi api;
+    private final Future<?> beats;
+    private volatile Duration ahead;
+    private volatile boolean reporting = true;
+    private PageServer page;
+    private int port;
+
+    /** It has run for as long as {@code history} already. */
+    Rig(Town town, Path folder, Duration history) throws IOException {
+        this.town = town;
+        ahead = history.negated();
+        started = now();
+        controller = new Controller(town.inventory(folder), this::now, Controller.Settings.DEFAULT);
+        ingest = controller.ingest(
+                Hello.newBuilder().setNode(Town.NODE).setRun("only").build());
+        beat();
+        pass(history);
+        api = new LocalApi(controller);
+        serve();
+        beats = thread.scheduleWithFixedDelay(this::beat, 0, 1, TimeUnit.SECONDS);
+    }
+
+    private Instant now() {
+        return realTime.instant().plus(ahead);
+    }
+
+    private synchronized void beat() {
+        if (reporting) {
+            town.report(ingest, started, now());
+        }
+        controller.step();
+    }
+
+    synchronized void pass(Duration time) {
+        for (long i = time.dividedBy(STRIDE); i > 0; i--) {
+            synchronized (controller) { // or a question could find the agent silent
+                ahead = ahead.plus(STRIDE);
+                beat();
+            }
+        }
+    }
+
+    void silenceAgent() {
+        reporting = false;
+    }
+
+    /** Starts the page's server, on the port that it had before. */
+    void serve() {
+        page = new PageServer(
+                new InetSocketAddress(InetAddress.getLoopbackAddress(), port),
+                new Site(api.channel(), Site.Source.LIVE, new Entrance.Open()));
+        port = URI.create(url("")).getPort();
+    }
+
+    void stopServing() {
+        page.close();
+    }
+
+    String url(String query) {
+        return page.url(query);
+    }
+
+    @Override
+    public void close() {
+        Throwable failure = beats.isDone() ? beats.exceptionNow() : null;
+        thread.close();
+        page.close();
+        api.close();
+        if (failure != null) {
+            throw new AssertionError("the controller refused a report", failure);
+        }
+    }
+}

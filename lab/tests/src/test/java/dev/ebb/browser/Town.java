@@ -1,0 +1,153 @@
+package dev.ebb.browser;
+
+import dev.ebb.controller.Controller;
+import dev.ebb.inventory.Address;
+import dev.ebb.inventory.Inventory;
+import dev.ebb.inventory.kube.ClusterFile;
+import dev.ebb.v1.Edge;
+import dev.ebb.v1.EdgeReport;
+import dev.ebb.v1.Heartbeat;
+import dev.ebb.v1.PodReport;
+import dev.ebb.v1.Protocol;
+import dev.ebb.v1.ReportRequest;
+import dev.ebb.wire.Times;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+
+/** A made-up cluster of one node, and what its agent would report. Workloads go by {@code NAMESPACE/NAME}. */
+final class Town {
+    static final String NODE = "node1";
+    static final String NODE_ADDRESS = "192.0.2.1";
+    static final String INGRESS = "ingress/traefik";
+    static final String DNS = "kube-system/coredns";
+
+    private record Call(EdgeReport.Builder edge, Predicate<Instant> when) {}
+
+    private final StringBuilder manifests = new StringBuilder("""
+            {apiVersion: v1, kind: Node, metadata: {name: %s}, status: {addresses: [{type: InternalIP, address: %s}]}}
+            """.formatted(NODE, NODE_ADDRESS));
+    private final Map<String, String> addresses = new HashMap<>();
+    private final List<Call> calls = new ArrayList<>();
+    private Inventory inventory;
+    private long revision;
+    private boolean toldOfPods;
+
+    /** Adds a Deployment with one pod, and a Service. */
+    Town workload(String workload) {
+        String address = Address.v4(0x0a00_0001 + addresses.size()).toString();
+        addresses.put(workload, address);
+        String[] parts = workload.split("/", 2);
+        manifests.append("""
+                ---
+                apiVersion: v1
+                kind: Pod
+                metadata:
+                  {namespace: %1$s, name: '%2$s-0', uid: pod-%3$s, labels: {app: '%2$s'},
+                   ownerReferences: [{apiVersion: apps/v1, kind: Deployment, name: '%2$s', controller: true}]}
+                spec:
+                  nodeName: %4$s
+                  containers: [{name: main, resources: {requests: {cpu: 250m, memory: 512Mi}}}]
+                status: {phase: Running, podIP: %3$s}
+                ---
+                apiVersion: v1
+                kind: Service
+                metadata: {namespace: %1$s, name: '%2$s'}
+                spec: {clusterIP: None, selector: {app: '%2$s'}, ports: [{port: 8080}]}
+                """.formatted(parts[0], parts[1], address, NODE));
+        return this;
+    }
+
+    /** Adds the ingress controller, with visitors, and DNS. */
+    Town infrastructure() {
+        return workload(INGRESS).workload(DNS).calls("203.0.113.7", INGRESS, 8000, _ -> true);
+    }
+
+    /** Adds five workloads behind an Ingress, which are in use whenever they are {@code visited}. */
+    Town shop(String namespace, Predicate<Instant> visited) {
+        String in = namespace + "/";
+        for (String name : List.of("web", "api", "search", "db", "cache")) {
+            workload(in + name);
+        }
+        manifests.append("""
+                ---
+                apiVersion: networking.k8s.io/v1
+                kind: Ingress
+                metadata: {namespace: %1$s, name: shop}
+                spec:
+                  rules: [{host: %1$s.example, http: {paths: [{backend: {service: {name: web, port: {number: 8080}}}}]}}]
+                """.formatted(namespace));
+        return calls(INGRESS, in + "web", 8080, visited)
+                .calls(in + "web", in + "api", 8080, visited)
+                .calls(in + "web", in + "search", 9200, visited)
+                .calls(in + "api", in + "db", 5432, visited)
+                .calls(in + "api", in + "cache", 6379, visited)
+                .calls(in + "web", DNS, 53, visited)
+                .calls(in + "api", DNS, 53, visited);
+    }
+
+    /** Either end is a workload or an address. The node's own calls are the kubelet's probes. */
+    Town calls(String client, String server, int port, Predicate<Instant> when) {
+        EdgeReport.Builder edge = EdgeReport.newBuilder()
+                .setId(calls.size() + 1)
+                .setSide(addresses.containsKey(server) ? EdgeReport.Side.SERVER : EdgeReport.Side.CLIENT)
+                .setClient(end(client))
+                .setServer(end(server))
+                .setPort(port)
+                .setProtocol(port == 53 ? Protocol.UDP : Protocol.TCP)
+                .setClass_(client.equals(NODE_ADDRESS) ? Edge.Class.PROBE : Edge.Class.USE);
+        calls.add(new Call(edge, when));
+        return this;
+    }
+
+    private EdgeReport.End.Builder end(String peer) {
+        return EdgeReport.End.newBuilder().setAddress(addresses.getOrDefault(peer, peer));
+    }
+
+    Inventory inventory(Path folder) throws IOException {
+        inventory = ClusterFile.read(List.of(Files.writeString(folder.resolve("town.yaml"), manifests)));
+        return inventory;
+    }
+
+    /** Makes the calls that are due, and reports them. Only those from outside addresses keep to one size. */
+    void report(Controller.Ingest controller, Instant started, Instant now) {
+        var justNow = Times.proto(Duration.ZERO);
+        ReportRequest.Builder report = ReportRequest.newBuilder();
+        for (Call call : calls) {
+            if (call.when.test(now)) {
+                EdgeReport.Builder edge = call.edge;
+                boolean steady = !edge.getClient().getAddress().startsWith("10.");
+                report.addEdges(edge.setConnections(edge.getConnections() + (edge.getPort() == 53 ? 0 : 1))
+                        .setBytesToServer(edge.getBytesToServer() + 200)
+                        .setBytesToClient(edge.getBytesToClient() + (steady ? 300 : 100 << (++revision % 7)))
+                        .setFirstSeenAge(Times.age(started, now))
+                        .setLastSeenAge(justNow));
+            }
+        }
+        Heartbeat.Builder heartbeat = report.getHeartbeatBuilder()
+                .setRevision(++revision)
+                .setCoveredFromAge(Times.age(started, now))
+                .setCoveredToAge(justNow)
+                .setEcho(Times.proto(now));
+        if (!toldOfPods) {
+            toldOfPods = true;
+            inventory
+                    .runningPods()
+                    .forEach(pod -> heartbeat
+                            .getPodsBuilder()
+                            .addPods(PodReport.newBuilder()
+                                    .setUid(pod.uid())
+                                    .setName(pod.name())
+                                    .setWorkload(pod.workload())
+                                    .setReadyAge(Times.age(started, now))));
+        }
+        controller.accept(report.build());
+    }
+}

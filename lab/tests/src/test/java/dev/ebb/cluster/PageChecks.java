@@ -1,0 +1,197 @@
+package dev.ebb.cluster;
+
+import static dev.ebb.cluster.Cluster.NODE1;
+import static dev.ebb.cluster.Cluster.SYSTEM;
+import static dev.ebb.cluster.Cluster.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.ebb.browser.Browser;
+import dev.ebb.browser.Served;
+import dev.ebb.testbed.lab.Lab;
+import dev.ebb.v1.Application;
+import dev.ebb.v1.GetApplicationsResponse;
+import dev.ebb.v1.Peer;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.openqa.selenium.Keys;
+
+/** Two copies of a shop behind one Traefik, which find their parts through one CoreDNS, as the page shows them. */
+abstract class PageChecks extends Checks {
+    private static final List<String> SHOPS = List.of("shop-a", "shop-b");
+    private static final String SHARED = "shared";
+    private static final String DNS = "10.96.0.53";
+    private static final Path TOOLS = Lab.STATE.resolve("tools/bin");
+
+    /** All that Traefik needs and busybox lacks. */
+    private static final String LOADER = "/lib64/ld-linux-x86-64.so.2";
+
+    private Browser browser;
+
+    PageChecks(Lab lab) {
+        super(lab);
+    }
+
+    @BeforeAll
+    void openShops() throws IOException {
+        cluster.apply(
+                SHARED,
+                Files.readString(Lab.ROOT.resolve("lab/tests/src/test/resources/shared.yaml")),
+                real(
+                                "traefik",
+                                "/tools/traefik --global.checknewversion=false --global.sendanonymoususage=false"
+                                        + " --entrypoints.web.address=:8080 --providers.kubernetesingress")
+                        .service("{type: NodePort, ports: [{port: 80, targetPort: 8080, nodePort: 30088}]}")
+                        .deployment(),
+                real("coredns", "/tools/coredns -conf /tmp/Corefile")
+                        .container("ports: [{containerPort: 53, protocol: UDP}]")
+                        .service("{clusterIP: %s, ports: [{port: 53, protocol: UDP}]}".formatted(DNS))
+                        .deployment());
+        for (String shop : SHOPS) {
+            cluster.apply(
+                    shop,
+                    tier("web", "api." + shop),
+                    tier("api", "db." + shop),
+                    new App("db", "node1", App.SERVE).service().deployment(),
+                    """
+                    apiVersion: networking.k8s.io/v1
+                    kind: Ingress
+                    metadata: {name: shop}
+                    spec:
+                      rules:
+                        - host: %s.test
+                          http: {paths: [{path: /, pathType: Prefix, backend: {service: {name: web, port: {number: 80}}}}]}
+                    """.formatted(shop));
+        }
+        browser = new Browser();
+        SHOPS.forEach(shop -> eventually(() -> visit(shop)));
+    }
+
+    /** A pod of one of the lab's own programs. */
+    private static App real(String name, String command) {
+        return new App(name, "node1", "printf '. {\\n kubernetes cluster.local\\n}\\n' >/tmp/Corefile; exec " + command)
+                .pod("automountServiceAccountToken: true")
+                .pod("volumes: [{name: tools, hostPath: {path: '%s'}}, {name: loader, hostPath: {path: %s}}]".formatted(TOOLS, LOADER))
+                .container("""
+                        volumeMounts:
+                          - {name: tools, mountPath: /tools, readOnly: true}
+                          - {name: loader, mountPath: %s, readOnly: true}
+                        """.formatted(LOADER));
+    }
+
+    /** Answers each request with what the next tier answers, which it finds by name. */
+    private static String tier(String name, String next) {
+        String script = """
+                cd /tmp; mkdir cgi-bin
+                printf '#!/bin/sh\\necho; exec wget -qO- http://%s.svc.cluster.local\\n' >cgi-bin/index.cgi
+                chmod +x cgi-bin/index.cgi; exec httpd -f -p 8080""".formatted(next);
+        return new App(name, "node2", script)
+                .pod("{dnsPolicy: None, dnsConfig: {nameservers: [%s]}}".formatted(DNS))
+                .service()
+                .deployment();
+    }
+
+    private void visit(String shop) {
+        assertThat(cluster.onHost("outside", "curl -sS -m 2 -H 'Host: %s.test' %s:30088".formatted(shop, NODE1)))
+                .contains("hello");
+    }
+
+    @AfterAll
+    void closeShops() {
+        try (Browser _ = browser) {
+            cluster.lab().kubectl("delete", "namespace", SHARED, "shop-a", "shop-b", "--wait=false");
+        }
+    }
+
+    @Test
+    void twoCopiesAreTwoApplicationsAndThePageShowsOneGoingIdleWithoutAReload() throws IOException {
+        eventually(() -> {
+            GetApplicationsResponse answer =
+                    ebb.ask(GetApplicationsResponse.newBuilder(), "apps").build();
+            assertThat(answer.getApplicationsList())
+                    .filteredOn(application -> SHOPS.contains(application.getNamespace()))
+                    .map(PageChecks::describe)
+                    .containsExactly(
+                            "shop-a/shop [api, db, web] on [coredns]", "shop-b/shop [api, db, web] on [coredns]");
+            assertThat(answer.getSharedList())
+                    .map(shared -> shared.getWorkload().getName())
+                    .contains("traefik", "coredns");
+        });
+
+        try (Served ui = new Served(new ProcessBuilder(
+                Ebb.COMMAND, "ui", "--kubeconfig=" + cluster.lab().kubeconfig()))) {
+            browser.open(ui.address().replace("#", "?search=shop-&after=6s#"));
+            browser.run("window.neverReloaded = true");
+            eventually(() -> {
+                SHOPS.forEach(this::visit);
+                assertThat(SHOPS).map(this::state).allMatch(state -> state.startsWith("active"));
+                assertThat(browser.boxes().get("shop-b/shop"))
+                        .containsExactlyInAnyOrder("shop-b.test", "web", "api", "db");
+            });
+            assertThat(browser.boxes().get("Shared")).containsExactlyInAnyOrder("traefik", "coredns");
+
+            eventually(() -> {
+                visit("shop-a");
+                assertThat(state("shop-b")).startsWith("idle");
+                assertThat(state("shop-a")).startsWith("active");
+            });
+
+            assertThat(browser.run("return window.neverReloaded")).isEqualTo(true);
+            assertThat(browser.errors()).isEmpty();
+            browser.screenshot(Lab.ROOT.resolve("lab/tests/target/page/two-shops.png"));
+        }
+    }
+
+    @Test
+    void theControllersOwnPageShowsOnlyWhatATokenMayRead() throws IOException {
+        cluster.kubectl(
+                "shop-a",
+                "create",
+                "rolebinding",
+                "view",
+                "--clusterrole=ebb-viewer",
+                "--serviceaccount=shop-a:default");
+        String token = cluster.kubectl("shop-a", "create", "token", "default", "--audience=ebb");
+        try (Served forward = new Served(new ProcessBuilder(
+                TOOLS.resolve("kubectl").toString(),
+                "--kubeconfig=" + cluster.lab().kubeconfig(),
+                "--namespace=" + SYSTEM,
+                "port-forward",
+                "--address=127.0.0.1",
+                "ebb-controller-0",
+                ":7480"))) {
+            browser.open("https://" + forward.address());
+            browser.awaitText(".notice", "Ebb doesn't know who you are");
+
+            browser.type("#token", token.strip(), Keys.ENTER);
+            browser.awaitText(".notice", "may not get maps.ebb.dev in all namespaces");
+
+            browser.type("#namespace", "shop-a", Keys.ENTER);
+            Browser.eventually(() -> assertThat(browser.boxes()).containsKey("shop-a/shop"));
+            assertThat(browser.text("body")).doesNotContain("shop-b");
+
+            browser.open("https://" + forward.address() + "/?namespace=shop-b");
+            browser.awaitText(".notice", "may not get maps.ebb.dev in the namespace shop-b");
+        }
+    }
+
+    private String state(String shop) {
+        return browser.caption("application:" + shop + "/shop");
+    }
+
+    private static String describe(Application application) {
+        return "%s %s on %s"
+                .formatted(
+                        application.getId(),
+                        names(application.getWorkloadsList()),
+                        names(application.getDependsOnList()));
+    }
+
+    private static List<String> names(List<Peer> peers) {
+        return peers.stream().map(Peer::getName).sorted().toList();
+    }
+}
