@@ -25,6 +25,7 @@ export async function repeat(
   failed: (error: unknown) => void,
 ): Promise<void> {
   const wanted = () => !signal.aborted;
+  let tookBefore = 0;
   for (let failures = 0; wanted();) {
     const start = performance.now();
     let rest = RETRY_MS;
@@ -32,7 +33,10 @@ export async function repeat(
       if (!document.hidden) {
         await work();
         failures = 0;
-        rest = Math.max(restMs, Math.min(10 * (performance.now() - start), LONGEST_REST_MS));
+        const took = performance.now() - start;
+        // One slow answer, as a controller's first often is, does not count.
+        rest = Math.max(restMs, Math.min(10 * took, 10 * tookBefore, LONGEST_REST_MS));
+        tookBefore = took;
       }
     } catch (error) {
       if (wanted()) failed(error);

@@ -1,4 +1,5 @@
 import type { ElementDefinition } from "cytoscape";
+import { keyOf } from "../model/peers";
 import type { Link, Scene } from "../model/scene";
 import { layOut, type Rect } from "./layout";
 
@@ -11,7 +12,13 @@ export type Element = ElementDefinition & { data: { id: string } };
 /** Shortens a text to a width in pixels, in the font of a title or of a caption. */
 export type Shorten = (text: string, width: number, role: "title" | "caption") => string;
 
-const touches = (link: Link, id: string) => link.id === id || link.from === id || link.to === id;
+/** An arrow from a box is also that of each workload whose edges it stands for. */
+const touches = (link: Link, id: string) =>
+  id !== "" &&
+  (link.id === id ||
+    link.from === id ||
+    link.to === id ||
+    (!link.inner && link.edges.some((edge) => keyOf(edge.client) === id)));
 
 export function drawnLinks(scene: Scene, selected: string): Link[] {
   const inner = scene.links.filter((link) => link.inner).length;
@@ -33,10 +40,10 @@ export function elementsOf(scene: Scene, selected: string, shorten: Shorten): El
     if (!rect) continue;
     shape(box.id, ["box", box.band, box.state], rect);
     const left = rect.x + 16;
-    add(`title ${box.id}`, ["text", "title", "heading"], left, rect.y + 18, {
+    add(`title ${box.id}`, ["text", "title", "heading", box.band], left, rect.y + 18, {
       text: shorten(box.title, rect.width - 30, "title"),
     });
-    add(`caption ${box.id}`, ["text", "caption", box.state], left, rect.y + 34, { text: box.caption });
+    add(`caption ${box.id}`, ["text", "caption", "heading", box.state], left, rect.y + 34, { text: box.caption });
     for (const { id, kind, title, caption, state, faint } of box.cards) {
       const card = rects.get(id);
       if (!card) continue;
@@ -49,13 +56,15 @@ export function elementsOf(scene: Scene, selected: string, shorten: Shorten): El
       });
     }
   }
+  const boxes = new Set(scene.boxes.map((box) => box.id));
   for (const link of drawnLinks(scene, selected)) {
     const classes = [kindOf(link), link.inner ? "inner" : "outer", touches(link, selected) ? "chosen" : ""];
     const bend = link.inner && link.from !== link.to ? bendOf(link, rects) : 0;
+    if (boxes.has(link.from)) classes.push("bundle");
     if (bend !== 0) classes.push("bent");
     elements.push({
       data: { id: link.id, source: link.from, target: link.to, bend },
-      classes: classes.join(" ").trim(),
+      classes: classes.filter(Boolean).join(" "),
     });
   }
   return elements;

@@ -1,6 +1,6 @@
 // Places a scene with no physics and no chance: the same scene always looks the same, and the time is near linear.
 import { byName, file } from "../model/peers";
-import { type Band, BANDS, type Box, type Card, type Link, type Scene } from "../model/scene";
+import { type Band, type Box, type Card, type Link, type Scene } from "../model/scene";
 
 export interface Rect {
   x: number;
@@ -15,7 +15,10 @@ const PADDING = 16;
 const CARD_GAP = 14;
 const LAYER_GAP = 34;
 const BOX_GAP = 26;
-const BAND_GAP = 44;
+const BAND_GAP = 56;
+
+/** The two lowest share a row, or an arrow to one would seem to come from the other. */
+const ROWS: Band[][] = [["callers"], ["front"], ["middle"], ["back", "called"]];
 
 /** Width to height, as in a usual window. */
 const ASPECT = 1.6;
@@ -32,11 +35,13 @@ export function layOut(scene: Scene): Map<string, Rect> {
   const calls = new Map<string, Link[]>();
   scene.links.forEach((link) => link.inner && link.from !== link.to && file(calls, link.from, link));
   const bands = new Map<Band, Placed[]>();
-  scene.boxes.forEach((box) => file(bands, box.band, fill(box, calls)));
+  // Applications first, as the small boxes of loose workloads would stand in the way of their arrows.
+  const boxes = [...scene.boxes].sort((a, b) => Number(!a.state) - Number(!b.state));
+  boxes.forEach((box) => file(bands, box.band, fill(box, calls)));
 
   const rects = new Map<string, Rect>();
   let top = 0;
-  for (const row of BANDS.flatMap((band) => shelve(bands.get(band) ?? []))) {
+  for (const row of ROWS.flatMap((each) => shelve(each.flatMap((band) => bands.get(band) ?? [])))) {
     let left = -(row.reduce((sum, { width }) => sum + width + BOX_GAP, 0) - BOX_GAP) / 2;
     for (const { box, width, height, cards } of row) {
       rects.set(box.id, { x: left, y: top, width, height });
@@ -68,12 +73,13 @@ function shelve(boxes: Placed[]): Placed[][] {
 /** Places a box's cards in layers, each caller above what it calls. A long layer wraps. */
 function fill(box: Box, calls: Map<string, Link[]>): Placed {
   const layers = layersOf(box.cards, calls);
-  const size = { width: cardWidth(box), height: CARD_HEIGHT };
+  const size = { width: widthFor(box.cards.filter((card) => card.kind !== "entry")), height: CARD_HEIGHT };
   const pitch = size.width + CARD_GAP;
   const square = Math.ceil(Math.sqrt((box.cards.length * ASPECT * (size.height + CARD_GAP)) / pitch));
   const most = Math.max(square, box.band !== "middle" ? 8 : layers.length > 1 ? 4 : 1);
   const columns = Math.min(most, Math.max(...layers.map((layer) => layer.length)));
 
+  const entries = new Map(box.cards.filter((card) => card.kind === "entry").map((card) => [card.id, card]));
   const cards = new Map<string, Rect>();
   let y = box.caption ? BOX_HEAD : BOX_HEAD - 14;
   for (const layer of layers) {
@@ -81,6 +87,11 @@ function fill(box: Box, calls: Map<string, Link[]>): Placed {
       const row = layer.slice(start, start + columns);
       const indent = layers.length > 1 ? ((columns - row.length) * pitch) / 2 : 0;
       row.forEach((id, column) => cards.set(id, { x: PADDING + indent + column * pitch, y, ...size }));
+      const lone = row.length === 1 && layers.length > 1 && entries.get(row[0] ?? "");
+      if (lone) {
+        const width = Math.min(widthFor([lone]), columns * pitch - CARD_GAP);
+        cards.set(lone.id, { ...size, x: PADDING + indent - (width - size.width) / 2, y, width });
+      }
       y += size.height + CARD_GAP;
     }
     y += LAYER_GAP - CARD_GAP;
@@ -88,10 +99,10 @@ function fill(box: Box, calls: Map<string, Link[]>): Placed {
   return { box, cards, width: columns * pitch - CARD_GAP + 2 * PADDING, height: y - LAYER_GAP + PADDING };
 }
 
-/** Enough for the box's longest name, within limits. */
-function cardWidth({ cards }: Box): number {
+/** Enough for the longest name, within limits. */
+function widthFor(cards: Card[]): number {
   const longest = cards.reduce((most, card) => Math.max(most, card.title.length), 0);
-  return Math.min(Math.max(longest * 7.5 + 24, 136), 220);
+  return Math.min(Math.max(longest * 7.5 + 24, 140), 220);
 }
 
 /** In a deep chain, or a tangle, the longest path would make a box of one tall column. */

@@ -39,6 +39,8 @@ export function lookOf(container: HTMLElement): StylesheetJson {
       "min-zoomed-font-size": 4,
       "z-index": 4,
     },
+    ".heading": { "text-background-color": colour("box"), "text-background-opacity": 1, "text-background-padding": 1 },
+    ".heading.callers, .heading.called": { "text-background-color": colour("ground") },
     ".title": { ...font("title"), color: colour("text") },
     ".caption": { ...font("caption"), color: colour("muted") },
   };
@@ -59,6 +61,7 @@ export function lookOf(container: HTMLElement): StylesheetJson {
       "z-index": 1,
     },
     "edge.outer": { opacity: 0.6 },
+    "edge.bundle": { "source-endpoint": "0% 50%" },
     "edge.bent": { "curve-style": "unbundled-bezier", "control-point-distances": "data(bend)" },
     "edge:loop": { "loop-direction": "90deg", "loop-sweep": "-25deg", "control-point-step-size": 72 },
     "edge.route": { "line-style": "dotted", "target-arrow-shape": "none", events: "no" },

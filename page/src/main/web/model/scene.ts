@@ -22,9 +22,8 @@ export interface Card {
   faint?: boolean;
 }
 
-/** Callers are above the applications, and what the applications call is below. */
-export const BANDS = ["callers", "front", "middle", "back", "called"] as const;
-export type Band = (typeof BANDS)[number];
+/** Outside callers and the shared front are above the applications; the shared back and what is called, below. */
+export type Band = "callers" | "front" | "middle" | "back" | "called";
 
 export interface Box {
   id: string;
@@ -144,7 +143,7 @@ function addOutside(stage: Stage, ends: Ends, view: View): void {
         id,
         kind: "outside",
         title: peer.name,
-        caption: peer.namespace ? `${peer.kind} in ${peer.namespace}` : peer.kind,
+        caption: peer.namespace ? `${peer.kind === "Service" ? "Service in" : "in"} ${peer.namespace}` : peer.kind,
       });
     }
     if (rest.length > 0) {
@@ -232,8 +231,9 @@ class Stage {
     const client = this.places.get(keyOf(edge.client));
     const server = this.places.get(keyOf(edge.server));
     if (!client || !server || (client.card === server.card && client.card.kind !== "workload")) return;
-    // Every member calls DNS, so a box has one arrow to each shared workload.
-    const asBox = server.box.band === "back" && client.box.band === "middle" && client.card.kind === "workload";
+    // Every member calls DNS, so a box has one arrow to each card below the applications.
+    const below = server.box.band === "back" || server.box.band === "called";
+    const asBox = below && client.box.band === "middle" && client.card.kind === "workload";
     const inner = client.box === server.box && client.card.kind === "workload";
     this.link(asBox ? client.box.id : client.card.id, server.card.id, inner).edges.push(edge);
   }

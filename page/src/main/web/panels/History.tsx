@@ -26,7 +26,7 @@ export function History({
         {(activity) => (
           <>
             <Strip activity={activity} steps={activity.timelines.find(isWanted)?.steps} />
-            <Axis activity={activity} marks={2} />
+            <Axis activity={activity} />
             <StepLegend />
           </>
         )}

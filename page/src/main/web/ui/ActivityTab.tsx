@@ -30,7 +30,7 @@ function Rows({ activity, groups }: { activity: Activity; groups: Group[] }) {
         <StepLegend />
       </div>
       <div class="row scale">
-        <Axis activity={activity} marks={4} />
+        <Axis activity={activity} />
       </div>
       <Paged items={groups} size={20}>
         {(group) => {

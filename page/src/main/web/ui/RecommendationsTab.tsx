@@ -1,11 +1,11 @@
-import type { Filter, Recommendation, Trial } from "../api/types";
-import { narrow } from "../model/groups";
+import type { Application, Filter, Recommendation, Trial } from "../api/types";
+import { applicationGroupId, narrow } from "../model/groups";
 import { byName, keyOf } from "../model/peers";
 import { counted, duration, fromProto, number, sentence } from "../model/text";
 import { isPrice } from "../model/view";
 import { usePage } from "./context";
 import { useAnswer } from "./hooks";
-import { Answer, Code, Paged } from "./parts";
+import { Answer, Code, Paged, To } from "./parts";
 
 const OUTCOMES: Record<string, string> = {
   RECOMMENDED: "recommended",
@@ -31,6 +31,9 @@ function byWorth(a: Recommendation, b: Recommendation): number {
 export function RecommendationsTab() {
   const { view, groups } = usePage();
   const shown = new Set(narrow(groups, view).flatMap((group) => group.workloads.map(keyOf)));
+  const ids = new Set(groups.map((group) => group.id));
+  const selectionOf = ({ id, workloads: [only] }: Application) =>
+    ids.has(applicationGroupId(id)) || !only ? applicationGroupId(id) : keyOf(only);
   const isShown = ({ application }: Recommendation) => application.workloads.some((each) => shown.has(keyOf(each)));
   return (
     <div class="sheet recommendations">
@@ -50,7 +53,9 @@ export function RecommendationsTab() {
               {(each) => (
                 <section key={each.application.id} class="card" aria-label={each.application.id}>
                   <div class="line">
-                    <h3>{each.application.id}</h3>
+                    <h3>
+                      <To change={{ select: selectionOf(each.application) }}>{each.application.id}</To>
+                    </h3>
                     <span class={`tag ${each.outcome}`}>{OUTCOMES[each.outcome] ?? each.outcome}</span>
                   </div>
                   <Advice recommendation={each} />

@@ -1,6 +1,6 @@
 import type { Activity, Filter, Step } from "../api/types";
 import { duration, fromProto, moment, toProto } from "../model/text";
-import { SPANS } from "../model/view";
+import { SPANS, type View } from "../model/view";
 import { usePage } from "./context";
 import { type Asked, useAnswer } from "./hooks";
 
@@ -44,7 +44,11 @@ export function Strip({ activity, steps }: { activity: Activity; steps: Step[] |
   );
 }
 
-export function Axis({ activity, marks }: { activity: Activity; marks: number }) {
+/** Into how many parts each span divides evenly. */
+const MARKS: Record<View["span"], number> = { "1h": 4, "6h": 6, "1d": 4, "7d": 7 };
+
+export function Axis({ activity }: { activity: Activity }) {
+  const marks = MARKS[usePage().view.span];
   const span = (activity.timelines[0]?.steps.length ?? 0) * fromProto(activity.step);
   return (
     <div class="axis">

@@ -21,6 +21,7 @@ import io.netty.handler.codec.http.DefaultLastHttpContent;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import java.time.Duration;
 import java.util.Objects;
+import java.util.concurrent.RejectedExecutionException;
 
 /**
  * One gRPC call on a browser's behalf, with JSON on the browser's side. A stream is read only as fast as the browser
@@ -67,12 +68,14 @@ final class Relay<Q extends Message, A extends Message> extends ClientCall.Liste
     @Override
     public void onMessage(A message) {
         byte[] line = (Json.line(message) + "\n").getBytes(UTF_8);
-        if (streams) {
-            stream(line);
-        } else {
-            Replies.send(browser, HttpResponseStatus.OK, Replies.JSON, line);
-        }
-        answered = true;
+        onLoop(() -> {
+            if (streams) {
+                stream(line);
+            } else {
+                Replies.send(browser, HttpResponseStatus.OK, Replies.JSON, line);
+            }
+            answered = true;
+        });
     }
 
     private void stream(byte[] line) {
@@ -89,11 +92,22 @@ final class Relay<Q extends Message, A extends Message> extends ClientCall.Liste
 
     @Override
     public void onClose(Status status, Metadata trailers) {
-        if (!answered) {
-            Replies.fail(browser, status);
-        } else if (streams) {
-            var _ = browser.writeAndFlush(new DefaultLastHttpContent(Unpooled.wrappedBuffer(Replies.line(status))))
-                    .addListener(ChannelFutureListener.CLOSE);
+        onLoop(() -> {
+            if (!answered) {
+                Replies.fail(browser, status);
+            } else if (streams) {
+                var _ = browser.writeAndFlush(new DefaultLastHttpContent(Unpooled.wrappedBuffer(Replies.line(status))))
+                        .addListener(ChannelFutureListener.CLOSE);
+            }
+        });
+    }
+
+    /** JSON is printed on gRPC's threads, so that a large answer holds nobody up. Only the writing is done here. */
+    private void onLoop(Runnable write) {
+        try {
+            browser.eventLoop().execute(write);
+        } catch (RejectedExecutionException _) {
+            // The server has stopped, and closed this connection.
         }
     }
 }

@@ -133,6 +133,11 @@ public final class Browser implements AutoCloseable {
         eventually(() -> driver.findElement(By.cssSelector(selector)).click());
     }
 
+    public void choose(String selectId, String option) {
+        By path = By.xpath("//select[@id='%s']/option[.='%s']".formatted(selectId, option));
+        eventually(() -> driver.findElement(path).click());
+    }
+
     public void follow(String linkText) {
         eventually(() -> driver.findElement(By.linkText(linkText)).click());
     }

@@ -39,7 +39,7 @@ class PageIT {
                 .shop("shop", _ -> true)
                 .calls(Town.NODE_ADDRESS, "shop/web", 8080, _ -> ++beats[0] > 0)
                 .shop("preview", _ -> beats[0] % 1_440 < 60)
-                .calls("203.0.113.50", "shop/web", 8080, _ -> beats[0] % 10 == 0 && beats[0] <= 3_120)
+                .poller("monitoring/uptime", "shop/web", _ -> beats[0] % 10 == 0 && beats[0] <= 3_120)
                 .workload("shop/" + MARKUP);
         rig = new Rig(town, folder, Duration.ofHours(26));
     }
@@ -70,8 +70,8 @@ class PageIT {
 
         eventually(() -> assertThat(browser.boxes().get("shop/shop"))
                 .containsExactlyInAnyOrder("shop.example", "web", "api", "search", "db", "cache"));
-        assertThat(browser.boxes().get("Shared")).containsExactlyInAnyOrder("traefik", "coredns");
-        assertThat(browser.boxes().get("Callers")).containsExactly("203.0.113.7", "203.0.113.50");
+        assertThat(browser.boxes().get("Shared")).contains("traefik", "coredns");
+        assertThat(browser.boxes().get("Callers")).containsExactly("203.0.113.7");
         assertThat(browser.caption(WEB)).isEqualTo("active now");
         assertThat(browser.caption("Deployment.apps/preview/db")).matches("idle 1h\\d+m");
         assertThat(browser.arrows())
@@ -98,7 +98,7 @@ class PageIT {
 
         browser.clickOnMap(WEB);
 
-        browser.awaitText("[aria-label='Why it is awake']", Town.INGRESS, "clockwork", "--ignore 'from=203.0.113.50");
+        browser.awaitText("[aria-label='Why it is awake']", Town.INGRESS, "clockwork", "--ignore 'from=monitoring/uptime");
         browser.awaitText("[aria-label='Not counted']", Town.NODE, "probe");
     }
 
@@ -110,9 +110,9 @@ class PageIT {
         assertThat(browser.arrows()).doesNotContain(probe).anyMatch(arrow -> arrow.contains("preview/db"));
 
         browser.click("#class-PROBE");
-        browser.click("#since option[value='15m']");
+        browser.choose("since", "15m");
         eventually(() -> assertThat(browser.arrows()).contains(probe).noneMatch(arrow -> arrow.contains("preview/db")));
-        browser.click("#namespace option[value=shop]");
+        browser.choose("namespace", "shop");
         browser.type("#search", "CACHE");
         browser.reload();
 

@@ -37,7 +37,7 @@ class PageTour {
                 .shop("preview-42", visitsUntil(Instant.now().minus(Duration.ofMinutes(192))))
                 .workload("shop/reports")
                 .calls("shop/api", "198.51.100.20", 443, _ -> true)
-                .calls("203.0.113.50", "staging/web", 8080, now -> now.getEpochSecond() % 3_600 < 30)
+                .poller("monitoring/uptime", "staging/web", now -> now.getEpochSecond() % 3_600 < 30)
                 .calls(Town.NODE_ADDRESS, "staging/web", 8080, _ -> true);
         try (Rig rig = new Rig(town, folder, Duration.ofDays(7))) {
             String why = "select=Deployment.apps/staging/web";

@@ -45,30 +45,30 @@ final class Rig implements AutoCloseable {
         controller = new Controller(town.inventory(folder), this::now, Controller.Settings.DEFAULT);
         ingest = controller.ingest(
                 Hello.newBuilder().setNode(Town.NODE).setRun("only").build());
-        beat();
+        beat(Duration.ZERO);
         pass(history);
         api = new LocalApi(controller);
         serve();
-        beats = thread.scheduleWithFixedDelay(this::beat, 0, 1, TimeUnit.SECONDS);
+        beats = thread.scheduleWithFixedDelay(() -> beat(Duration.ZERO), 0, 1, TimeUnit.SECONDS);
     }
 
     private Instant now() {
         return realTime.instant().plus(ahead);
     }
 
-    private synchronized void beat() {
-        if (reporting) {
-            town.report(ingest, started, now());
+    private synchronized void beat(Duration leap) {
+        synchronized (controller) { // or a question between these two would find the agent silent
+            ahead = ahead.plus(leap);
+            if (reporting) {
+                town.report(ingest, started, now());
+            }
         }
         controller.step();
     }
 
     synchronized void pass(Duration time) {
         for (long i = time.dividedBy(STRIDE); i > 0; i--) {
-            synchronized (controller) { // or a question could find the agent silent
-                ahead = ahead.plus(STRIDE);
-                beat();
-            }
+            beat(STRIDE);
         }
     }
 

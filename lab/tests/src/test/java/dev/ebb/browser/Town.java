@@ -29,7 +29,7 @@ final class Town {
     static final String INGRESS = "ingress/traefik";
     static final String DNS = "kube-system/coredns";
 
-    private record Call(EdgeReport.Builder edge, Predicate<Instant> when) {}
+    private record Call(EdgeReport.Builder edge, Predicate<Instant> when, boolean steady) {}
 
     private final StringBuilder manifests = new StringBuilder("""
             {apiVersion: v1, kind: Node, metadata: {name: %s}, status: {addresses: [{type: InternalIP, address: %s}]}}
@@ -95,6 +95,15 @@ final class Town {
 
     /** Either end is a workload or an address. The node's own calls are the kubelet's probes. */
     Town calls(String client, String server, int port, Predicate<Instant> when) {
+        return add(client, server, port, when, false);
+    }
+
+    /** Adds a workload whose calls are all of one size. */
+    Town poller(String client, String server, Predicate<Instant> when) {
+        return workload(client).add(client, server, 8080, when, true);
+    }
+
+    private Town add(String client, String server, int port, Predicate<Instant> when, boolean steady) {
         EdgeReport.Builder edge = EdgeReport.newBuilder()
                 .setId(calls.size() + 1)
                 .setSide(addresses.containsKey(server) ? EdgeReport.Side.SERVER : EdgeReport.Side.CLIENT)
@@ -103,7 +112,7 @@ final class Town {
                 .setPort(port)
                 .setProtocol(port == 53 ? Protocol.UDP : Protocol.TCP)
                 .setClass_(client.equals(NODE_ADDRESS) ? Edge.Class.PROBE : Edge.Class.USE);
-        calls.add(new Call(edge, when));
+        calls.add(new Call(edge, when, steady));
         return this;
     }
 
@@ -116,17 +125,16 @@ final class Town {
         return inventory;
     }
 
-    /** Makes the calls that are due, and reports them. Only those from outside addresses keep to one size. */
+    /** Makes the calls that are due, and reports them. */
     void report(Controller.Ingest controller, Instant started, Instant now) {
         var justNow = Times.proto(Duration.ZERO);
         ReportRequest.Builder report = ReportRequest.newBuilder();
         for (Call call : calls) {
             if (call.when.test(now)) {
                 EdgeReport.Builder edge = call.edge;
-                boolean steady = !edge.getClient().getAddress().startsWith("10.");
                 report.addEdges(edge.setConnections(edge.getConnections() + (edge.getPort() == 53 ? 0 : 1))
                         .setBytesToServer(edge.getBytesToServer() + 200)
-                        .setBytesToClient(edge.getBytesToClient() + (steady ? 300 : 100 << (++revision % 7)))
+                        .setBytesToClient(edge.getBytesToClient() + (call.steady ? 300 : 100 << (++revision % 7)))
                         .setFirstSeenAge(Times.age(started, now))
                         .setLastSeenAge(justNow));
             }
