@@ -20,6 +20,12 @@ test("a caller is above what it calls, whatever their names", () => {
   assert.ok(z < m && m < a);
 });
 
+test("an application that only calls another is above it", () => {
+  const rects = layOut(scene([["api"], ["uptime"]], [edge("uptime", "api")]));
+  const [uptime = 0, api = 0] = ["uptime", "api"].map((name) => rects.get(`application:shop/${name}`)?.y);
+  assert.ok(uptime < api);
+});
+
 test("in any tangle each card is in its box, none covers another, and the order of the edges is of no account", () => {
   let seed = 1;
   const below = (limit: number) => (seed = (seed * 48_271) % 2_147_483_647) % limit;

@@ -35,9 +35,8 @@ export function layOut(scene: Scene): Map<string, Rect> {
   const calls = new Map<string, Link[]>();
   scene.links.forEach((link) => link.inner && link.from !== link.to && file(calls, link.from, link));
   const bands = new Map<Band, Placed[]>();
-  // Applications first, as the small boxes of loose workloads would stand in the way of their arrows.
-  const boxes = [...scene.boxes].sort((a, b) => Number(!a.state) - Number(!b.state));
-  boxes.forEach((box) => file(bands, box.band, fill(box, calls)));
+  const bandOf = placer(scene);
+  scene.boxes.forEach((box) => file(bands, bandOf(box), fill(box, calls)));
 
   const rects = new Map<string, Rect>();
   let top = 0;
@@ -51,6 +50,22 @@ export function layOut(scene: Scene): Map<string, Rect> {
     top += Math.max(...row.map(({ height }) => height)) + BAND_GAP;
   }
   return rects;
+}
+
+/** Clears the applications' row: one that only calls others goes above it, and loose workloads with no arrow below. */
+function placer({ boxes, links }: Scene): (box: Box) => Band {
+  const homes = new Map(boxes.flatMap((box) => [box, ...box.cards].map(({ id }) => [id, box] as const)));
+  const outer = links
+    .map((link) => ({ from: homes.get(link.from), to: homes.get(link.to) }))
+    .filter(({ from, to }) => from !== to);
+  const called = new Set(outer.map(({ to }) => to));
+  const calling = new Set(outer.map(({ from }) => from));
+  const callingPeers = new Set(outer.filter(({ to }) => to?.band === "middle").map(({ from }) => from));
+  return (box) => {
+    if (box.band !== "middle" || called.has(box)) return box.band;
+    if (callingPeers.has(box)) return "front";
+    return box.state || calling.has(box) ? "middle" : "called";
+  };
 }
 
 /** Breaks boxes into rows, in their order. */

@@ -98,7 +98,8 @@ class PageIT {
 
         browser.clickOnMap(WEB);
 
-        browser.awaitText("[aria-label='Why it is awake']", Town.INGRESS, "clockwork", "--ignore 'from=monitoring/uptime");
+        browser.awaitText(
+                "[aria-label='Why it is awake']", Town.INGRESS, "clockwork", "--ignore 'from=monitoring/uptime");
         browser.awaitText("[aria-label='Not counted']", Town.NODE, "probe");
     }
 

@@ -75,7 +75,8 @@ abstract class PageChecks extends Checks {
     private static App real(String name, String command) {
         return new App(name, "node1", "printf '. {\\n kubernetes cluster.local\\n}\\n' >/tmp/Corefile; exec " + command)
                 .pod("automountServiceAccountToken: true")
-                .pod("volumes: [{name: tools, hostPath: {path: '%s'}}, {name: loader, hostPath: {path: %s}}]".formatted(TOOLS, LOADER))
+                .pod("volumes: [{name: tools, hostPath: {path: '%s'}}, {name: loader, hostPath: {path: %s}}]"
+                        .formatted(TOOLS, LOADER))
                 .container("""
                         volumeMounts:
                           - {name: tools, mountPath: /tools, readOnly: true}
