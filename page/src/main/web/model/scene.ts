@@ -89,7 +89,6 @@ export function sceneOf(picture: Picture, all: Group[], view: View): Scene {
       }
     } else if (tiled && !(whole.has(group.id) && chosen.length === 1)) {
       const tile: Card = { id: group.id, kind: "tile", title: titleOf(group), ...summary(group, picture.now) };
-      tile.caption += ` · ${number(group.workloads.length)}`;
       stage.add({ id: "tiles", band: "middle", title: "Applications", caption: "" }, tile, workloads.map(keyOf));
     } else {
       const box = { id: group.id, band: "middle" as const, title: titleOf(group), ...summary(group, picture.now) };

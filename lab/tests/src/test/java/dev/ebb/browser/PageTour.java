@@ -11,7 +11,6 @@ import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Random;
 import java.util.function.Predicate;
 import org.junit.jupiter.api.AutoClose;
@@ -39,7 +38,7 @@ class PageTour {
                 .calls("shop/api", "198.51.100.20", 443, _ -> true)
                 .poller("monitoring/uptime", "staging/web", now -> now.getEpochSecond() % 3_600 < 30)
                 .calls(Town.NODE_ADDRESS, "staging/web", 8080, _ -> true);
-        try (Rig rig = new Rig(town, folder, Duration.ofDays(7))) {
+        try (Rig rig = new Rig(town, folder, Duration.ofHours(7 * 24 + 1))) {
             String why = "select=Deployment.apps/staging/web";
             shoot(rig, "", "map", ".sidebar", "applications");
             shoot(rig, "select=application:preview-42/shop&span=7d", "application", ".panel", "as YAML");
@@ -69,7 +68,7 @@ class PageTour {
             Instant last = start.plus(Duration.ofMinutes(i % 3 == 0 ? 600 : i * 7 % 40));
             town.shop("preview-" + i, last::isAfter);
         }
-        time(town, "many", 200);
+        time(town, Duration.ofHours(1), "many", 200);
     }
 
     @Test
@@ -82,13 +81,13 @@ class PageTour {
         for (int i = 0; i < 5_000; i++) {
             town.calls("mesh/service-" + i / 5, "mesh/service-" + random.nextInt(1_000), 8080 + i % 5, _ -> true);
         }
-        time(town, "one", 1_000);
+        time(town, Duration.ZERO, "one", 1_000);
     }
 
-    private void time(Town town, String name, int cards) throws IOException {
-        try (Rig rig = new Rig(town, folder, Duration.ofHours(1))) {
+    private void time(Town town, Duration history, String name, int cards) throws IOException {
+        try (Rig rig = new Rig(town, folder, history)) {
             List<Object> millis = new ArrayList<>();
-            for (int i = 0; i < 6; i++) {
+            for (int i = 0; i < 5; i++) {
                 browser.open(rig.url(""));
                 millis.add(browser.run("""
                         return new Promise((done) => (function look(cards) {
@@ -103,7 +102,7 @@ class PageTour {
                       .observe({ type: 'longtask' });
                     return new Promise((done) => setTimeout(() => done(tasks), 10000));""");
             browser.screenshot(PICTURES.resolve("thousand-" + name + ".png"));
-            System.out.println(Map.of(name, "ms until drawn: " + millis + "; tasks over 50 ms in 10 s: " + busy));
+            System.out.println(name + ": ms until drawn: " + millis + "; tasks over 50 ms in 10 s: " + busy);
             assertThat(browser.errors()).isEmpty();
         }
     }
