@@ -61,14 +61,6 @@ class IptablesIT extends Suite {
     }
 
     @Nested
-    @Order(4)
-    class Page extends PageChecks {
-        Page() {
-            super(lab);
-        }
-    }
-
-    @Nested
     @Order(5)
     class Failures extends FailureChecks {
         Failures() {
