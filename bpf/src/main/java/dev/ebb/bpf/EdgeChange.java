@@ -1,8 +1,8 @@
 package dev.ebb.bpf;
 
 /**
- * What happened on an edge since the poll before. Times are on {@link System#nanoTime}'s clock, and may be a timer
- * tick early.
+ * What happened on an edge since the poll before. Times are on {@link System#nanoTime}'s clock, and may be two timer
+ * ticks early.
  *
  * @param slot its place in the table, below {@link Probe#slots}
  * @param isFirst whether the slot has not told of this key since it last held another
