@@ -109,6 +109,10 @@ final class Run implements AutoCloseable {
         status();
     }
 
+    long pid() {
+        return process.pid();
+    }
+
     /** The most that has been resident at once. */
     long peakBytes() {
         Matcher peak =

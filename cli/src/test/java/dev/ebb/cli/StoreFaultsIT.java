@@ -32,8 +32,6 @@ class StoreFaultsIT extends UnderTraffic {
     /** Enough edges for a write of many pages. */
     private static final int VISITORS = 1_500;
 
-    private static final int KILLS = Integer.getInteger("ebb.kills", 1);
-
     private final Crowd crowd = new Crowd(testbed, api);
 
     private void visit() {
@@ -65,34 +63,28 @@ class StoreFaultsIT extends UnderTraffic {
         Run controller = controller();
         agent();
         startCalling();
-        for (int kills = 0; kills < KILLS; kills++) {
-            controller.signal("STOP"); // so that all visits go into one write
-            visit();
-            try (WatchService writes = data().getFileSystem().newWatchService()) {
-                data().register(writes, ENTRY_MODIFY);
-                controller.signal("CONT");
-                awaitLargeWrite(writes);
-                controller.kill();
-            }
-            controller = controller();
-        }
-        assertThat(awaitExact(KILLS).getGapsList()).isEmpty();
-    }
 
-    // SQLite writes a page at a time, so a large transaction is a burst of events.
-    private static void awaitLargeWrite(WatchService writes) throws InterruptedException {
-        for (int burst = 0, waits = 0; burst < 20 && waits < 5_000; ) {
-            var key = writes.poll(2, TimeUnit.MILLISECONDS);
-            if (key == null) {
-                burst = 0;
-                waits++;
-            } else {
-                burst += key.pollEvents().stream()
-                        .mapToInt(event -> event.count())
-                        .sum();
-                key.reset();
-            }
+        // A write is over before a signal can land in it, so a limit on the file's size holds it inside its third page.
+        Path log = data().resolve("ebb.db-wal");
+        controller.signal("STOP");
+        long limit = Files.size(log) + 10_000;
+        web.unobserved().run("prlimit", "--pid=" + controller.pid(), "--fsize=" + limit);
+        visit();
+        controller.signal("CONT");
+        until(() -> assertThat(log).hasSize(limit));
+        controller.kill();
+
+        // This one lands around a commit, which the agent may not have heard of.
+        controller = controller();
+        awaitCounted();
+        visit();
+        try (WatchService writes = data().getFileSystem().newWatchService()) {
+            data().register(writes, ENTRY_MODIFY);
+            assertThat(writes.poll(1, TimeUnit.MINUTES)).isNotNull();
+            controller.kill();
         }
+        controller();
+        assertThat(awaitExact(2).getGapsList()).isEmpty();
     }
 
     @Test
