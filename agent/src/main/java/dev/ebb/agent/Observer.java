@@ -67,6 +67,7 @@ public final class Observer implements AutoCloseable {
         Instant now = clock.at(nanos);
         cgroups.step(now);
         probe.poll(nanos, change -> accept(change, now));
+        dropFreedTrails();
 
         Probe.Losses total = probe.losses();
         declare(
@@ -91,6 +92,15 @@ public final class Observer implements AutoCloseable {
         agent.lose(kind, count, steppedAt, now, detail);
         if (warnings.allows(now)) {
             LOG.warn(detail);
+        }
+    }
+
+    // Slots are used in turn, so a trail that was left would pin its edge until the whole table had come round.
+    private void dropFreedTrails() {
+        for (int slot = 0; slot < trails.length; slot++) {
+            if (trails[slot] != null && !probe.isUsed(slot)) {
+                trails[slot] = null;
+            }
         }
     }
 

@@ -81,6 +81,11 @@ public final class Probe implements AutoCloseable {
         slots.poll(nowNanos, changes);
     }
 
+    /** Whether a slot held an edge after the last poll. */
+    public boolean isUsed(int slot) {
+        return slots.isUsed(slot);
+    }
+
     public Losses losses() {
         return new Losses(losses.get(JAVA_LONG, FOLDED), losses.get(JAVA_LONG, LOST));
     }

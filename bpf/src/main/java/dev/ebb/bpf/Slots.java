@@ -99,6 +99,10 @@ final class Slots {
         return used;
     }
 
+    boolean isUsed(int slot) {
+        return seen[slot] != null;
+    }
+
     void poll(long nowNanos, Consumer<EdgeChange> changes) {
         long quietNanos = used > ordinary - ordinary / 8 ? QUIET_WHEN_FULL_NANOS : QUIET_NANOS;
         for (int slot = 0; slot < seen.length; slot++) {
