@@ -85,3 +85,8 @@ test("where arrows are too many, those of the selection are still drawn", () => 
   assert.equal(drawnLinks(shown, "").length, 0);
   assert.equal(drawnLinks(shown, keyOf(peer("w7"))).length, 2);
 });
+
+test("a search in a large application shows what it found, with its neighbours", () => {
+  const shown = scene([names("w", 500)], [edge("w1", "w499"), edge("w1", "w2")], "search=w499");
+  assert.deepEqual(titles(shown, "shop/w0"), ["w1", "w499"]);
+});

@@ -59,7 +59,7 @@ export function filterEdges(picture: Picture, view: View): Edge[] {
 export function sceneOf(picture: Picture, all: Group[], view: View): Scene {
   const matches = matcher(view.search);
   const chosen = narrow(all, view);
-  const subjects = new Set(chosen.flatMap((group) => group.workloads.map(keyOf)));
+  const subjects = new Set(chosen.flatMap((group) => soughtIn(group, matches).map(keyOf)));
   const isSubject = (peer: Peer) =>
     subjects.has(keyOf(peer)) || (!view.application && !picture.workloads.has(keyOf(peer)) && matches(nameOf(peer)));
   const edges = filterEdges(picture, view).filter((edge) => isSubject(edge.client) || isSubject(edge.server));
@@ -110,6 +110,12 @@ export function sceneOf(picture: Picture, all: Group[], view: View): Scene {
   addOutside(stage, ends, view);
   edges.forEach((edge) => stage.connect(edge));
   return { boxes: [...stage.boxes.values()], links: [...stage.links.values()], tiled };
+}
+
+/** A search shows an application whole, unless that is too large to find anything in. */
+function soughtIn({ workloads }: Group, matches: (text: string) => boolean): Idleness[] {
+  const found = workloads.length > MAX_OPEN_WORKLOADS ? workloads.filter((each) => matches(nameOf(each))) : [];
+  return found.length > 0 ? found : workloads;
 }
 
 function captioned(workloads: Idleness[], now: number): { caption: string; state: State } {

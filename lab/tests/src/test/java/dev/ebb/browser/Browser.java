@@ -195,6 +195,20 @@ public final class Browser implements AutoCloseable {
                 .toList();
     }
 
+    /** The CPU time of the page's main thread since the last call, in milliseconds. Other load adds little to it. */
+    public long cpuMillis() {
+        long millis = 0;
+        for (Object each : (List<?>)
+                driver.executeCdpCommand("Performance.getMetrics", Map.of()).get("metrics")) {
+            if (each instanceof Map<?, ?> metric && "TaskDuration".equals(metric.get("name"))) {
+                millis = Math.round(((Number) metric.get("value")).doubleValue() * 1_000);
+            }
+        }
+        driver.executeCdpCommand("Performance.disable", Map.of());
+        driver.executeCdpCommand("Performance.enable", Map.of("timeDomain", "threadTicks"));
+        return millis;
+    }
+
     public void screenshot(Path file) {
         try {
             driver.executeAsyncScript("requestAnimationFrame(() => requestAnimationFrame(arguments[0]))");

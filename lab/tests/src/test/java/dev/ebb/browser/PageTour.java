@@ -87,7 +87,10 @@ class PageTour {
     private void time(Town town, Duration history, String name, int cards) throws IOException {
         try (Rig rig = new Rig(town, folder, history)) {
             List<Object> millis = new ArrayList<>();
-            for (int i = 0; i < 5; i++) {
+            List<Long> cpu = new ArrayList<>();
+            for (int i = 0; i < 3; i++) {
+                browser.open("about:blank");
+                browser.cpuMillis();
                 browser.open(rig.url(""));
                 millis.add(browser.run("""
                         return new Promise((done) => (function look(cards) {
@@ -95,14 +98,14 @@ class PageTour {
                           const next = () => setTimeout(() => done(Math.round(performance.now())));
                           requestAnimationFrame(drawn ? next : () => look(cards));
                         })(arguments[0]));""", cards));
+                cpu.add(browser.cpuMillis());
             }
-            Object busy = browser.run("""
-                    const tasks = [];
-                    new PerformanceObserver((list) => tasks.push(...list.getEntries().map((task) => task.duration)))
-                      .observe({ type: 'longtask' });
-                    return new Promise((done) => setTimeout(() => done(tasks), 10000));""");
+            browser.run("return new Promise((done) => setTimeout(done, 10000))");
+            long following = browser.cpuMillis();
             browser.screenshot(PICTURES.resolve("thousand-" + name + ".png"));
-            System.out.println(name + ": ms until drawn: " + millis + "; tasks over 50 ms in 10 s: " + busy);
+            System.out.printf(
+                    "%s: drawn after %s ms, with %s ms of CPU; then %d ms of CPU in 10 s%n",
+                    name, millis, cpu, following);
             assertThat(browser.errors()).isEmpty();
         }
     }

@@ -14,7 +14,9 @@ import dev.ebb.v1.Peer;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -29,6 +31,9 @@ abstract class PageChecks extends Checks {
 
     /** All that Traefik needs and busybox lacks. */
     private static final String LOADER = "/lib64/ld-linux-x86-64.so.2";
+
+    /** By namespace. An application keeps its first name, which depends on what the controller saw first. */
+    private final Map<String, String> ids = new HashMap<>();
 
     private Browser browser;
 
@@ -116,8 +121,8 @@ abstract class PageChecks extends Checks {
             assertThat(answer.getApplicationsList())
                     .filteredOn(application -> SHOPS.contains(application.getNamespace()))
                     .map(PageChecks::describe)
-                    .containsExactly(
-                            "shop-a/shop [api, db, web] on [coredns]", "shop-b/shop [api, db, web] on [coredns]");
+                    .containsExactly("shop-a [api, db, web] on [coredns]", "shop-b [api, db, web] on [coredns]");
+            answer.getApplicationsList().forEach(each -> ids.put(each.getNamespace(), each.getId()));
             assertThat(answer.getSharedList())
                     .map(shared -> shared.getWorkload().getName())
                     .contains("traefik", "coredns");
@@ -130,7 +135,7 @@ abstract class PageChecks extends Checks {
             eventually(() -> {
                 SHOPS.forEach(this::visit);
                 assertThat(SHOPS).map(this::state).allMatch(state -> state.startsWith("active"));
-                assertThat(browser.boxes().get("shop-b/shop"))
+                assertThat(browser.boxes().get(ids.get("shop-b")))
                         .containsExactlyInAnyOrder("shop-b.test", "web", "api", "db");
             });
             assertThat(browser.boxes().get("Shared")).containsExactlyInAnyOrder("traefik", "coredns");
@@ -172,7 +177,8 @@ abstract class PageChecks extends Checks {
             browser.awaitText(".notice", "may not get maps.ebb.dev in all namespaces");
 
             browser.type("#namespace", "shop-a", Keys.ENTER);
-            Browser.eventually(() -> assertThat(browser.boxes()).containsKey("shop-a/shop"));
+            Browser.eventually(() -> assertThat(browser.boxes().values())
+                    .anyMatch(cards -> cards.containsAll(List.of("shop-a.test", "web", "api", "db"))));
             assertThat(browser.text("body")).doesNotContain("shop-b");
 
             browser.open("https://" + forward.address() + "/?namespace=shop-b");
@@ -181,13 +187,13 @@ abstract class PageChecks extends Checks {
     }
 
     private String state(String shop) {
-        return browser.caption("application:" + shop + "/shop");
+        return browser.caption("application:" + ids.get(shop));
     }
 
     private static String describe(Application application) {
         return "%s %s on %s"
                 .formatted(
-                        application.getId(),
+                        application.getNamespace(),
                         names(application.getWorkloadsList()),
                         names(application.getDependsOnList()));
     }
