@@ -1,5 +1,10 @@
 {{- /* Not in crds/, which helm upgrade leaves alone. */ -}}
 {{- $name := "^[a-z0-9]([a-z0-9.-]*[a-z0-9])?$" -}}
+{{- $duration := `type: string
+maxLength: 64
+x-kubernetes-validations:
+  - rule: self.matches('^([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,7}m)?([0-9]{1,8}s)?([0-9]{1,9}ms)?$') && self.matches('[1-9]')
+    message: must be a duration above zero, such as 30s, 15m, 1h30m or 7d` -}}
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 {{ include "ebb.metadata" (list "autostoppingrules.ebb.dev" "controller") }}
@@ -17,21 +22,28 @@ spec:
         - {name: Idle after, type: string, jsonPath: .spec.idleAfter}
         - {name: Mode, type: string, jsonPath: .spec.mode}
         - {name: Phase, type: string, jsonPath: .status.phase}
+        - {name: Reason, type: string, jsonPath: .status.reason}
+        - {name: Hours slept, type: string, jsonPath: .status.saved.hours}
         - {name: Age, type: date, jsonPath: .metadata.creationTimestamp}
+        - {name: Message, type: string, jsonPath: .status.message, priority: 1}
       schema:
         openAPIV3Schema:
-          description: Which workloads to stop together while they are idle. Nothing acts on a rule in this release.
+          description: Which workloads of this namespace to stop together while nobody uses them.
           type: object
           required: [spec]
           properties:
             spec:
               type: object
-              required: [workloads, idleAfter]
+              required: [idleAfter]
+              x-kubernetes-validations:
+                - rule: has(self.workloads) || has(self.selector)
+                  message: "must have workloads or a selector; for the whole namespace, write selector: {}"
               properties:
                 workloads:
-                  description: The workloads, all in the rule's own namespace.
+                  description: Deployments, StatefulSets, CronJobs, or anything with a scale subresource, by name.
                   type: array
                   minItems: 1
+                  maxItems: 200
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys: [group, kind, name]
                   items:
@@ -41,22 +53,173 @@ spec:
                       group: {type: string, default: apps, maxLength: 253, pattern: '^$|{{ $name }}'}
                       kind: {type: string, maxLength: 63, pattern: '^[A-Z][A-Za-z0-9]*$'}
                       name: {type: string, maxLength: 253, pattern: '{{ $name }}'}
+                selector:
+                  description: Workloads by their own labels. An empty selector is the whole namespace.
+                  type: object
+                  properties:
+                    matchLabels: {type: object, additionalProperties: {type: string}}
+                    matchExpressions:
+                      type: array
+                      maxItems: 20
+                      items:
+                        type: object
+                        required: [key, operator]
+                        x-kubernetes-validations:
+                          - rule: (self.operator in ['In', 'NotIn']) == (has(self.values) && size(self.values) > 0)
+                            message: In and NotIn need values, and the other operators take none
+                        properties:
+                          key: {type: string}
+                          operator: {type: string, enum: [In, NotIn, Exists, DoesNotExist]}
+                          values: {type: array, items: {type: string}}
                 idleAfter:
                   description: How long they must go without use from outside, such as 30s, 15m, 1h30m or 7d.
-                  type: string
-                  maxLength: 64
-                  x-kubernetes-validations:
-                    - rule: self.matches('^([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,7}m)?([0-9]{1,8}s)?([0-9]{1,9}ms)?$') && self.matches('[1-9]')
-                      message: must be a duration above zero, such as 30s, 15m, 1h30m or 7d
+                  {{- $duration | nindent 18 }}
                 mode:
                   description: Whether to stop them, or only to record when they would have been.
                   type: string
                   enum: [DryRun, Enforce]
                   default: DryRun
+                suspendCronJobs:
+                  description: Whether the CronJobs that the selector matches are suspended during sleep.
+                  type: boolean
+                keepAwake:
+                  description: What keeps them awake besides use.
+                  type: object
+                  properties:
+                    openConnections:
+                      description: Whether an open connection from outside does. Default true.
+                      type: boolean
+                    silentFor:
+                      description: Until it has been silent for this long. Default 1h.
+                      {{- $duration | nindent 22 }}
+                    workers:
+                      description: Whether the outbound traffic of a workload that no Service exposes does. Default true.
+                      type: boolean
+                startOrder:
+                  description: Names of workloads that start one after another, before the rest. Default as the map shows.
+                  type: array
+                  maxItems: 200
+                  x-kubernetes-list-type: set
+                  items: {type: string, maxLength: 253, pattern: '{{ $name }}'}
+                dependsOn:
+                  description: Rules that wake before this one, and stay awake as long as it does.
+                  type: array
+                  maxItems: 20
+                  items:
+                    type: object
+                    required: [name]
+                    properties:
+                      namespace: {type: string, maxLength: 63, pattern: '{{ $name }}'}
+                      name: {type: string, maxLength: 253, pattern: '{{ $name }}'}
+                allowDependants:
+                  description: Other namespaces whose rules may depend on this one. A name may end in *.
+                  type: array
+                  maxItems: 100
+                  items: {type: string, minLength: 1, maxLength: 64, pattern: '^[a-z0-9-]*\*?$'}
+                waker:
+                  description: How callers are met during sleep.
+                  type: object
+                  properties:
+                    hidePage:
+                      description: Whether a browser is held like any other caller.
+                      type: boolean
+                    holdFor:
+                      description: How long a connection may be held. Default 5m, at most 1h.
+                      {{- $duration | nindent 22 }}
+                    maxHeld:
+                      description: How many may be held at once. Default 1000.
+                      type: integer
+                      minimum: 1
+                      maximum: 2000
+                    healthPaths:
+                      description: Paths whose GET or HEAD is answered and wakes nothing.
+                      type: array
+                      maxItems: 50
+                      items: {type: string, maxLength: 256, pattern: '^/[^?\s]*$'}
+                    healthUserAgents:
+                      description: Starts of such user agents. They replace the defaults of load balancers and collectors.
+                      type: array
+                      maxItems: 50
+                      items: {type: string, minLength: 1, maxLength: 128}
             status:
               type: object
               properties:
                 phase: {type: string, enum: [Awake, Stopping, Asleep, Waking]}
+                since: {type: string, format: date-time, description: When the phase began.}
+                reason: {type: string, description: Why it is in this phase.}
+                message: {type: string}
+                observedGeneration: {type: integer, format: int64}
+                conditions:
+                  type: array
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys: [type]
+                  items:
+                    type: object
+                    required: [type, status, reason, lastTransitionTime]
+                    properties:
+                      type: {type: string}
+                      status: {type: string, enum: ["True", "False", Unknown]}
+                      reason: {type: string}
+                      message: {type: string}
+                      lastTransitionTime: {type: string, format: date-time}
+                workloads:
+                  description: What the rule covers and, unless it is awake, what a wake restores.
+                  type: array
+                  items:
+                    type: object
+                    required: [apiVersion, kind, resource, name]
+                    properties:
+                      apiVersion: {type: string}
+                      kind: {type: string}
+                      resource: {type: string}
+                      name: {type: string}
+                      replicas: {type: integer, minimum: 0}
+                      stage: {type: integer, description: Lower stages start first.}
+                      state: {type: string, enum: [Running, Stopped, Started]}
+                      scaler: {type: string, description: The KEDA ScaledObject that is paused.}
+                routes:
+                  description: The Service ports that lead to the waker.
+                  type: array
+                  items:
+                    type: object
+                    required: [service, port]
+                    properties:
+                      service: {type: string}
+                      name: {type: string}
+                      protocol: {type: string}
+                      port: {type: integer, description: The waker's.}
+                      scrape: {type: boolean}
+                timer:
+                  description: What last restarted the timer, other than use.
+                  type: object
+                  properties:
+                    at: {type: string, format: date-time}
+                    cause: {type: string}
+                    revision: {type: string, description: A digest of the workloads' templates.}
+                pause:
+                  description: Why no stop is tried for a while.
+                  type: object
+                  properties:
+                    until: {type: string, format: date-time}
+                    reason: {type: string}
+                    message: {type: string}
+                    manager: {type: string, description: Who scaled it up during its last sleep.}
+                    generation: {type: integer, format: int64}
+                request: {type: string, description: The last value of the annotation ebb.dev/request that was acted on.}
+                saved: &saved
+                  description: What its sleeps have added up to until asOf. From then on, cpus and memoryGiB are free.
+                  type: object
+                  properties:
+                    sleeps: {type: integer}
+                    hours: {type: number}
+                    cpuHours: {type: number}
+                    memoryGiBHours: {type: number}
+                    asOf: {type: string, format: date-time, description: Present only during a sleep.}
+                    cpus: {type: number}
+                    memoryGiB: {type: number}
+                wouldHaveSaved:
+                  <<: *saved
+                  description: The same for the sleeps that DryRun left out.
 ---
 # Whoever may scale a namespace's workloads may write its rules.
 apiVersion: rbac.authorization.k8s.io/v1
