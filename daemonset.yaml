@@ -210,6 +210,13 @@ spec:
                       x-kubernetes-validations:
                         - rule: self.matches('^([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,7}m)?([0-9]{1,8}s)?([0-9]{1,9}ms)?$') && self.matches('[1-9]')
                           message: must be a duration above zero, such as 30s, 15m, 1h30m or 7d
+                    settleFor:
+                      description: How long routes get to take in the waker before pods are stopped. Default 2s.
+                      type: string
+                      maxLength: 64
+                      x-kubernetes-validations:
+                        - rule: self.matches('^([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,7}m)?([0-9]{1,8}s)?([0-9]{1,9}ms)?$') && self.matches('[1-9]')
+                          message: must be a duration above zero, such as 30s, 15m, 1h30m or 7d
                     maxHeld:
                       description: How many may be held at once. Default 1000.
                       type: integer
@@ -348,6 +355,7 @@ rules:
   - apiGroups: [gateway.networking.k8s.io]
     resources: [httproutes, grpcroutes, tlsroutes, tcproutes, udproutes]
     verbs: [list, watch]
+  - {apiGroups: [ebb.dev], resources: [autostoppingrules], verbs: [get, list, watch]}
   # Questions to the API server about a caller. They store nothing.
   - {apiGroups: [authentication.k8s.io], resources: [tokenreviews], verbs: [create]}
   - {apiGroups: [authorization.k8s.io], resources: [subjectaccessreviews], verbs: [create]}

@@ -126,6 +126,9 @@ spec:
                     holdFor:
                       description: How long a connection may be held. Default 5m, at most 1h.
                       {{- $duration | nindent 22 }}
+                    settleFor:
+                      description: How long routes get to take in the waker before pods are stopped. Default 2s.
+                      {{- $duration | nindent 22 }}
                     maxHeld:
                       description: How many may be held at once. Default 1000.
                       type: integer

@@ -15,6 +15,7 @@ rules:
   - apiGroups: [gateway.networking.k8s.io]
     resources: [httproutes, grpcroutes, tlsroutes, tcproutes, udproutes]
     verbs: [list, watch]
+  - {apiGroups: [ebb.dev], resources: [autostoppingrules], verbs: [get, list, watch]}
   # Questions to the API server about a caller. They store nothing.
   - {apiGroups: [authentication.k8s.io], resources: [tokenreviews], verbs: [create]}
   - {apiGroups: [authorization.k8s.io], resources: [subjectaccessreviews], verbs: [create]}

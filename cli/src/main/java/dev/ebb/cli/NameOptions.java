@@ -1,5 +1,7 @@
 package dev.ebb.cli;
 
+import dev.ebb.controller.rules.RuleWatch;
+
 import dev.ebb.inventory.Inventory;
 import dev.ebb.inventory.kube.ClusterFile;
 import dev.ebb.inventory.kube.ClusterWatch;
@@ -35,6 +37,7 @@ final class NameOptions implements AutoCloseable {
     private @Nullable KubernetesClient client;
     private @Nullable Endpoint endpoint;
     private @Nullable ClusterWatch watch;
+    private @Nullable RuleWatch rules;
 
     boolean isLive() {
         if (kubeconfig != null && !files.isEmpty()) {
@@ -78,8 +81,26 @@ final class NameOptions implements AutoCloseable {
         }
     }
 
+    /** Null unless names come from Kubernetes. */
+    @Nullable
+    RuleWatch rules() {
+        if (rules == null && client() instanceof KubernetesClient cluster) {
+            rules = new RuleWatch(cluster);
+        }
+        return rules;
+    }
+
+    /** Null until a watch is started. */
+    @Nullable
+    ClusterWatch watch() {
+        return watch;
+    }
+
     @Override
     public void close() {
+        if (rules != null) {
+            rules.close();
+        }
         if (watch != null) {
             watch.close();
         }

@@ -60,7 +60,8 @@ public final class Api {
         return UrlEscapers.urlFormParameterEscaper().escape(text).replace("+", "%20");
     }
 
-    static String root(String apiVersion) {
+    /** The path under which an API version, such as {@code apps/v1}, is served. */
+    public static String root(String apiVersion) {
         return (apiVersion.contains("/") ? "/apis/" : "/api/") + apiVersion;
     }
 
@@ -82,6 +83,37 @@ public final class Api {
 
     public Tree patch(String path, Map<String, ?> changes) throws IOException {
         return call(request(path, WHOLE).patch("application/merge-patch+json", json(changes)), patience, Api::tree);
+    }
+
+    public Tree put(String path, Map<String, ?> object) throws IOException {
+        return call(request(path, WHOLE).put(WHOLE, json(object)), patience, Api::tree);
+    }
+
+    /** Server-side apply, which takes over the fields from any other manager. */
+    public Tree apply(String path, String manager, Map<String, ?> object) throws IOException {
+        HttpRequest.Builder request = request(path + "?force=true&fieldManager=" + escape(manager), WHOLE);
+        return call(request.patch("application/apply-patch+yaml", json(object)), patience, Api::tree);
+    }
+
+    /** What is gone already is no failure. */
+    public void delete(String path) throws IOException {
+        try {
+            call(request(path, WHOLE).delete(WHOLE, "{}"), patience, Api::tree);
+        } catch (Refusal e) {
+            if (!e.isNotFound()) {
+                throw e;
+            }
+        }
+    }
+
+    /** The items of an object's {@code managedFields}. */
+    public List<Tree> managers(String path) throws IOException {
+        return stream(path, METADATA, Duration.ZERO, parser -> {
+                    parser.nextToken();
+                    return Tree.read(parser, true);
+                })
+                .each("metadata", "managedFields")
+                .toList();
     }
 
     /** Reads a response while it arrives. It may be silent for {@code quiet} longer than usual. */

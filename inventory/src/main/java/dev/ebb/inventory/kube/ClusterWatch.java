@@ -1,5 +1,7 @@
 package dev.ebb.inventory.kube;
 
+import java.util.function.Consumer;
+
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.ebb.inventory.Inventory;
 import dev.ebb.wire.SteadyClock;
@@ -18,6 +20,12 @@ public final class ClusterWatch implements AutoCloseable {
     private static final String WITHOUT_SELECTOR =
             "endpointslice.kubernetes.io/managed-by!=endpointslice-controller.k8s.io";
 
+    /** Hears of each object that changes, on a thread of the watch, so it must not block. */
+    public interface Listener {
+        /** {@code resource} is a plural such as {@code pods}. */
+        void changed(String resource, String namespace);
+    }
+
     private interface Work {
         void run() throws InterruptedException;
     }
@@ -28,6 +36,7 @@ public final class ClusterWatch implements AutoCloseable {
     private final Feed.Pace pace;
     private final Api api;
     private final Owners owners;
+    private volatile Listener listener = (_, _) -> {};
 
     ClusterWatch(Endpoint cluster, Inventory inventory, Feed.Pace pace) {
         this.inventory = inventory;
@@ -46,6 +55,36 @@ public final class ClusterWatch implements AutoCloseable {
         return new ClusterWatch(Endpoint.of(client), inventory, Feed.Pace.USUAL).watchCluster();
     }
 
+    /** Hands over each AutoStoppingRule as it changes, and the UID of each that is deleted. */
+    public static ClusterWatch ofRules(KubernetesClient client, Consumer<Tree> put, Consumer<String> remove) {
+        ClusterWatch watch = new ClusterWatch(Endpoint.of(client), Inventory.live(), Feed.Pace.USUAL);
+        Feed.Sink sink = new Feed.Sink() {
+            @Override
+            public void put(Entry entry) {
+                if (entry.content() instanceof Tree rule) {
+                    put.accept(rule);
+                }
+            }
+
+            @Override
+            public void remove(String key) {
+                remove.accept(key);
+            }
+        };
+        Feed feed = new Feed(watch.api, Kind.RULE, "", sink, watch.clock, watch.pace);
+        watch.start("watch-rules", List.of(), feed::run);
+        return watch.syncAfter(List.of(feed));
+    }
+
+    /** Whether the first listings are in. */
+    public boolean isSynced() {
+        return inventory.isSynced();
+    }
+
+    public void tell(Listener listener) {
+        this.listener = listener;
+    }
+
     ClusterWatch watchNode(String node) {
         return syncAfter(List.of(
                 feed(Kind.POD, "fieldSelector=" + Api.escape("spec.nodeName=" + node), List.of()),
@@ -58,7 +97,7 @@ public final class ClusterWatch implements AutoCloseable {
         List<Feed> all = feeds(feeds(tops, Kind.REPLICA_SET, Kind.JOB), Kind.POD);
         all.addAll(feeds(List.of(), Kind.SERVICE, Kind.NODE, Kind.INGRESS));
         all.addAll(
-                feeds(List.of(), Stream.of(Kind.values()).filter(Kind::isCustom).toArray(Kind[]::new)));
+                feeds(List.of(), Stream.of(Kind.values()).filter(Kind::isGatewayRoute).toArray(Kind[]::new)));
         all.add(feed(Kind.SLICE, "labelSelector=" + Api.escape(WITHOUT_SELECTOR), List.of()));
         return syncAfter(all);
     }
@@ -76,6 +115,7 @@ public final class ClusterWatch implements AutoCloseable {
                     owners.note(entry);
                 }
                 entry.addTo(inventory, owners::of);
+                listener.changed(kind.plural, entry.self().namespace());
             }
 
             @Override

@@ -19,7 +19,8 @@ enum Kind {
     GRPC_ROUTE(Kind.GATEWAY_API, "GRPCRoute", "grpcroutes"),
     TLS_ROUTE(Kind.GATEWAY_API, "TLSRoute", "tlsroutes"),
     TCP_ROUTE(Kind.GATEWAY_API, "TCPRoute", "tcproutes"),
-    UDP_ROUTE(Kind.GATEWAY_API, "UDPRoute", "udproutes");
+    UDP_ROUTE(Kind.GATEWAY_API, "UDPRoute", "udproutes"),
+    RULE("ebb.dev", "AutoStoppingRule", "autostoppingrules");
 
     static final String GATEWAY_API = "gateway.networking.k8s.io";
 
@@ -45,6 +46,10 @@ enum Kind {
 
     /** Whether it exists only where its definition was installed. */
     boolean isCustom() {
+        return isGatewayRoute() || this == RULE;
+    }
+
+    boolean isGatewayRoute() {
         return group.equals(GATEWAY_API);
     }
 

@@ -24,6 +24,11 @@ public final class Refusal extends IOException {
         return code == 409;
     }
 
+    /** The request itself is at fault, so the same one will fail again. */
+    public boolean isFinal() {
+        return code == 400 || code == 403 || code == 404 || code == 405 || code == 422;
+    }
+
     /** The server no longer has the changes that a watch asked for. */
     boolean isExpired() {
         return code == 410;

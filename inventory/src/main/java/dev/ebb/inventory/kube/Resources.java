@@ -5,14 +5,14 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Adds up what a pod requests, as the scheduler does. */
-final class Resources {
+public final class Resources {
     private static final Pattern QUANTITY = Pattern.compile(
             "\\+?(\\d{1,30}(?:\\.\\d{0,30})?|\\.\\d{1,30})(?:[eE]([+-]?\\d{1,2})|([KMGTPE])i|([numkMGTPE]))?");
 
     private Resources() {}
 
     /** Init containers run one at a time, each beside the sidecars that started before it. */
-    static Requests of(Tree pod) {
+    public static Requests of(Tree pod) {
         Requests sidecars = Requests.NONE;
         Requests starting = Requests.NONE;
         for (Tree container : pod.each("spec", "initContainers").toList()) {

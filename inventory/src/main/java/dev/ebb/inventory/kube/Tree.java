@@ -23,16 +23,21 @@ public record Tree(@Nullable Object value) {
 
     /** Reads the value at which the parser stands. Scalars stay as they were spelled: a label 1.10 is not 1.1. */
     static Tree read(JsonParser parser) {
-        return new Tree(value(parser));
+        return read(parser, false);
     }
 
-    private static @Nullable Object value(JsonParser parser) {
+    /** With {@code managers}, it keeps {@code managedFields}, which are half of most objects. */
+    static Tree read(JsonParser parser, boolean managers) {
+        return new Tree(value(parser, managers));
+    }
+
+    private static @Nullable Object value(JsonParser parser, boolean managers) {
         return switch (parser.currentToken()) {
-            case START_OBJECT -> fields(parser);
+            case START_OBJECT -> fields(parser, managers);
             case START_ARRAY -> {
                 List<@Nullable Object> items = new ArrayList<>();
                 while (parser.nextToken() != JsonToken.END_ARRAY) {
-                    items.add(value(parser));
+                    items.add(value(parser, managers));
                 }
                 yield items;
             }
@@ -42,13 +47,13 @@ public record Tree(@Nullable Object value) {
         };
     }
 
-    private static Map<String, Object> fields(JsonParser parser) {
+    private static Map<String, Object> fields(JsonParser parser, boolean managers) {
         Map<String, Object> fields = new HashMap<>();
         while (parser.nextName() instanceof String name) {
             parser.nextToken();
-            if (name.equals("managedFields")) {
+            if (!managers && name.equals("managedFields")) {
                 parser.skipChildren();
-            } else if (value(parser) instanceof Object value) {
+            } else if (value(parser, managers) instanceof Object value) {
                 fields.put(name, value);
             }
         }
@@ -71,7 +76,7 @@ public record Tree(@Nullable Object value) {
         return new Tree(fields);
     }
 
-    boolean exists() {
+    public boolean exists() {
         return value != null;
     }
 
@@ -79,8 +84,18 @@ public record Tree(@Nullable Object value) {
         return at(path).value instanceof String text ? text : "";
     }
 
-    String or(String fallback) {
+    public String or(String fallback) {
         return text().isEmpty() ? fallback : text();
+    }
+
+    /** 0 if it is absent. */
+    public double number(String... path) {
+        return Double.parseDouble(at(path).or("0"));
+    }
+
+    /** The items of a list of strings. */
+    public List<String> texts(String... path) {
+        return each(path).map(Tree::text).toList();
     }
 
     public boolean is(String... path) {
@@ -105,7 +120,7 @@ public record Tree(@Nullable Object value) {
     }
 
     /** A map of strings. They are interned, as the pods of a workload all repeat the same labels. */
-    Map<String, String> labels(String... path) {
+    public Map<String, String> labels(String... path) {
         Map<String, String> labels = new HashMap<>();
         children(path)
                 .forEach((name, child) -> labels.put(name.intern(), child.text().intern()));

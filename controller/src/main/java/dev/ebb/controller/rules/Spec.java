@@ -1,0 +1,103 @@
+package dev.ebb.controller.rules;
+
+import dev.ebb.inventory.kube.Tree;
+import dev.ebb.wire.Durations;
+import dev.ebb.wire.Peers;
+import dev.ebb.v1.Peer;
+import java.time.Duration;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a rule asks for, with the defaults filled in. The CustomResourceDefinition describes each field.
+ *
+ * @param workloads without their namespace
+ * @param silentFor zero if open connections keep nothing awake
+ * @param dependsOn an empty namespace is the rule's own
+ */
+public record Spec(
+        List<Peer> workloads,
+        @Nullable Selector selector,
+        Duration idleAfter,
+        boolean enforce,
+        boolean suspendCronJobs,
+        Duration silentFor,
+        boolean workers,
+        List<String> startOrder,
+        List<Rule.Name> dependsOn,
+        List<String> allowDependants,
+        Waker waker) {
+
+    public record Waker(
+            boolean hidePage,
+            Duration holdFor,
+            int maxHeld,
+            Duration settleFor,
+            List<String> healthPaths,
+            List<String> healthUserAgents) {}
+
+    private static final Duration LONGEST_HOLD = Duration.ofHours(1);
+    private static final List<String> HEALTH_USER_AGENTS = List.of(
+            "ELB-HealthChecker/",
+            "Amazon-Route53-Health-Check-Service",
+            "GoogleHC/",
+            "Edge Health Probe",
+            "Load Balancer Agent",
+            "Azure Traffic Manager Endpoint Monitor",
+            "Mozilla/5.0 (compatible; Cloudflare-Traffic-Manager/",
+            "Envoy/HC",
+            "Consul Health Check",
+            "kube-probe/",
+            "Prometheus/",
+            "vm_promscrape",
+            "GrafanaAgent/",
+            "Alloy/");
+
+    static Spec read(Tree spec) {
+        Tree keepAwake = spec.at("keepAwake");
+        return new Spec(
+                spec.each("workloads").map(Spec::workload).toList(),
+                spec.at("selector").exists() ? Selector.read(spec.at("selector")) : null,
+                Durations.parse(spec.at("idleAfter").or("15m")),
+                spec.text("mode").equals("Enforce"),
+                spec.is("suspendCronJobs"),
+                keepAwake.text("openConnections").equals("false")
+                        ? Duration.ZERO
+                        : Durations.parse(keepAwake.at("silentFor").or("1h")),
+                !keepAwake.text("workers").equals("false"),
+                spec.texts("startOrder"),
+                spec.each("dependsOn")
+                        .map(each -> new Rule.Name(each.text("namespace"), each.text("name")))
+                        .toList(),
+                spec.texts("allowDependants"),
+                waker(spec.at("waker")));
+    }
+
+    // The schema has one default for every kind's group.
+    private static Peer workload(Tree named) {
+        String group = named.at("group").exists() ? named.text("group") : "apps";
+        boolean cronJob = named.text("kind").equals("CronJob") && group.equals("apps");
+        return Peers.of(cronJob ? "batch" : group, named.text("kind"), "", named.text("name"));
+    }
+
+    private static Waker waker(Tree waker) {
+        Duration holdFor = Durations.parse(waker.at("holdFor").or("5m"));
+        if (holdFor.compareTo(LONGEST_HOLD) > 0) {
+            throw new IllegalArgumentException("spec.waker.holdFor may be at most 1h");
+        }
+        return new Waker(
+                waker.is("hidePage"),
+                holdFor,
+                Integer.parseInt(waker.at("maxHeld").or("1000")),
+                Durations.parse(waker.at("settleFor").or("2s")),
+                waker.texts("healthPaths"),
+                waker.at("healthUserAgents").exists() ? waker.texts("healthUserAgents") : HEALTH_USER_AGENTS);
+    }
+
+    boolean allows(String namespace) {
+        return allowDependants.stream()
+                .anyMatch(each -> each.endsWith("*")
+                        ? namespace.startsWith(each.substring(0, each.length() - 1))
+                        : namespace.equals(each));
+    }
+}

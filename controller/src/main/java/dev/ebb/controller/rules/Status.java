@@ -1,0 +1,131 @@
+package dev.ebb.controller.rules;
+
+import dev.ebb.inventory.kube.Tree;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A rule's status. The CustomResourceDefinition describes each field.
+ *
+ * @param since null if no controller has acted on the rule
+ */
+public record Status(
+        Phase phase,
+        @Nullable Instant since,
+        String reason,
+        String message,
+        long observedGeneration,
+        List<Condition> conditions,
+        List<Member> workloads,
+        List<Route> routes,
+        @Nullable Timer timer,
+        @Nullable Pause pause,
+        String request,
+        Saved saved,
+        Saved wouldHaveSaved) {
+
+    /** {@code status} is True, False or Unknown. */
+    public record Condition(String type, String status, String reason, String message, Instant lastTransitionTime) {}
+
+    /** A Service's port, by name, and the waker's port that stands in for it. */
+    public record Route(String service, String name, String protocol, int port, boolean scrape) {}
+
+    public record Timer(Instant at, String cause, String revision) {}
+
+    public record Pause(Instant until, String reason, String message, String manager, long generation) {}
+
+    static Status read(Tree status) {
+        Tree timer = status.at("timer");
+        Tree pause = status.at("pause");
+        return new Status(
+                Phase.read(status.text("phase")),
+                status.time("since"),
+                status.text("reason"),
+                status.text("message"),
+                (long) status.number("observedGeneration"),
+                status.each("conditions")
+                        .map(each -> new Condition(
+                                each.text("type"),
+                                each.text("status"),
+                                each.text("reason"),
+                                each.text("message"),
+                                time(each, "lastTransitionTime")))
+                        .toList(),
+                status.each("workloads").map(Member::read).toList(),
+                status.each("routes")
+                        .map(each -> new Route(
+                                each.text("service"),
+                                each.text("name"),
+                                each.text("protocol"),
+                                (int) each.number("port"),
+                                each.is("scrape")))
+                        .toList(),
+                timer.exists() ? new Timer(time(timer, "at"), timer.text("cause"), timer.text("revision")) : null,
+                pause.exists()
+                        ? new Pause(
+                                time(pause, "until"),
+                                pause.text("reason"),
+                                pause.text("message"),
+                                pause.text("manager"),
+                                (long) pause.number("generation"))
+                        : null,
+                status.text("request"),
+                Saved.read(status.at("saved")),
+                Saved.read(status.at("wouldHaveSaved")));
+    }
+
+    private static Instant time(Tree object, String field) {
+        return Objects.requireNonNullElse(object.time(field), Instant.EPOCH);
+    }
+
+    Map<String, Object> json() {
+        return Fields.of(
+                "phase", phase.text(),
+                "since", since,
+                "reason", reason,
+                "message", message,
+                "observedGeneration", observedGeneration,
+                "conditions", conditions.stream().map(Status::json).toList(),
+                "workloads", workloads.stream().map(Member::json).toList(),
+                "routes", routes.stream().map(Status::json).toList(),
+                "timer", timer == null ? null : json(timer),
+                "pause", pause == null ? null : json(pause),
+                "request", request,
+                "saved", saved.json(),
+                "wouldHaveSaved", wouldHaveSaved.json());
+    }
+
+    private static Map<String, Object> json(Condition it) {
+        return Fields.of(
+                "type", it.type,
+                "status", it.status,
+                "reason", it.reason,
+                "message", it.message,
+                "lastTransitionTime", it.lastTransitionTime);
+    }
+
+    private static Map<String, Object> json(Route it) {
+        return Fields.of(
+                "service", it.service,
+                "name", it.name,
+                "protocol", it.protocol,
+                "port", it.port,
+                "scrape", it.scrape ? true : null);
+    }
+
+    private static Map<String, Object> json(Timer it) {
+        return Fields.of("at", it.at, "cause", it.cause, "revision", it.revision);
+    }
+
+    private static Map<String, Object> json(Pause it) {
+        return Fields.of(
+                "until", it.until,
+                "reason", it.reason,
+                "message", it.message,
+                "manager", it.manager,
+                "generation", it.generation);
+    }
+}
