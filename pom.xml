@@ -21,6 +21,7 @@
     <module>inventory</module>
     <module>agent</module>
     <module>controller</module>
+    <module>waker</module>
     <module>monitor</module>
     <module>page</module>
     <module>demo</module>

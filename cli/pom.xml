@@ -27,6 +27,11 @@
     </dependency>
     <dependency>
       <groupId>dev.ebb</groupId>
+      <artifactId>ebb-waker</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.ebb</groupId>
       <artifactId>ebb-monitor</artifactId>
       <version>${project.version}</version>
     </dependency>

@@ -47,6 +47,7 @@ public final class Ebb {
             UiCommand.class,
             AgentCommand.class,
             ControllerCommand.class,
+            WakerCommand.class,
             DoctorCommand.class,
             CompletionCommand.class);
 

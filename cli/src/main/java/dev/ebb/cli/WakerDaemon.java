@@ -1,0 +1,61 @@
+package dev.ebb.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.ebb.waker.Waker;
+import dev.ebb.wire.Failure;
+import java.io.PrintWriter;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+
+/** Runs a waker until a signal has come and it has drained. */
+final class WakerDaemon {
+    static final String DEFAULT_ADDRESS = "0.0.0.0:7448";
+
+    /** Time for another waker to take over, within {@link Stop}'s grace. */
+    private static final Duration DRAIN = Duration.ofSeconds(25);
+
+    private WakerDaemon() {}
+
+    /** {@code ebb waker} with all its options in variables, as in a pod. It saves the memory that the parser takes. */
+    static void main() {
+        PrintWriter err = new PrintWriter(System.err, true, UTF_8);
+        String listen = variable("EBB_LISTEN");
+        InetSocketAddress address;
+        try {
+            address = address(listen.isEmpty() ? DEFAULT_ADDRESS : listen);
+        } catch (IllegalArgumentException e) {
+            err.println("ebb: EBB_LISTEN: " + Table.printable(String.valueOf(e.getMessage())));
+            Stop.exit(2);
+            return;
+        }
+        try {
+            run(address, variable("EBB_AUTHORITIES"), variable("EBB_CONTROLLER_NAME"), err);
+            Stop.exit(0);
+        } catch (Failure e) {
+            err.println("ebb: " + Table.printable(String.valueOf(e.getMessage())));
+            Stop.exit(1);
+        }
+    }
+
+    private static String variable(String name) {
+        return System.getenv().getOrDefault(name, "");
+    }
+
+    static InetSocketAddress address(String text) {
+        return HostAndPorts.parse(text, 7448);
+    }
+
+    static void run(InetSocketAddress address, String authorities, String controllerName, PrintWriter err) {
+        Stop stop = Stop.onSignal();
+        try (Waker waker = new Waker(HostAndPorts.resolve(address), authorities, controllerName)) {
+            err.println("listening on " + HostAndPorts.text(address.getHostString(), waker.port()));
+            HeapKeeper heap = new HeapKeeper(4);
+            while (!stop.await(Duration.ofMillis(500))) {
+                waker.check();
+                heap.step();
+            }
+            waker.drain(DRAIN);
+        }
+    }
+}

@@ -1,0 +1,114 @@
+package dev.ebb.waker;
+
+import dev.ebb.wire.Throttle;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.net.SocketTimeoutException;
+import java.security.cert.CertificateException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Where controllers connect. Each that proves itself replaces the one before. */
+final class LinkPort implements AutoCloseable {
+    private static final Logger log = LoggerFactory.getLogger(LinkPort.class);
+    private static final int SILENCE_MILLIS = 10_000;
+
+    private final ServerSocket listener = new ServerSocket();
+    private final Lobby lobby = new Lobby();
+    private final Throttle warnings = new Throttle(Duration.ofSeconds(30));
+    private final Trust trust;
+    private final Mailbox mailbox;
+
+    LinkPort(InetSocketAddress address, Trust trust, Mailbox mailbox) throws IOException {
+        this.trust = trust;
+        this.mailbox = mailbox;
+        try {
+            listener.bind(address, 128);
+            listener.setSoTimeout(1000);
+        } catch (IOException e) {
+            Sockets.close(listener);
+            throw e;
+        }
+    }
+
+    int port() {
+        return listener.getLocalPort();
+    }
+
+    /** Returns once it is closed. */
+    void run() {
+        while (!listener.isClosed()) {
+            try {
+                Socket socket = listener.accept();
+                if (lobby.enter(socket)) {
+                    Thread.ofPlatform().name("waker-link").daemon().start(() -> serve(socket));
+                } else {
+                    Sockets.close(socket);
+                }
+            } catch (SocketTimeoutException _) {
+                // Time to look for the overdue.
+            } catch (IOException e) {
+                if (!listener.isClosed()) {
+                    warn("can't accept a link: " + Text.line(e.getMessage()));
+                    LockSupport.parkNanos(100_000_000);
+                }
+            }
+            lobby.expelOverdue();
+        }
+        lobby.expelAll();
+    }
+
+    private void serve(Socket socket) {
+        String peer = socket.getInetAddress().getHostAddress();
+        try {
+            if (verify(socket, peer) instanceof Link link && lobby.approve(socket)) {
+                mailbox.replace(link);
+                log.info("linked to the controller at {}", peer);
+                link.run();
+            }
+        } catch (IOException e) {
+            if (!listener.isClosed()) {
+                log.info("the link to {} has ended: {}", peer, Text.line(e.getMessage()));
+            }
+        } finally {
+            lobby.expel(socket);
+        }
+    }
+
+    private @Nullable Link verify(Socket socket, String peer) {
+        try {
+            socket.setTcpNoDelay(true);
+            socket.setSoTimeout(SILENCE_MILLIS);
+            return new Link(socket, trust.verify(socket), mailbox);
+        } catch (IOException e) {
+            // A readiness probe connects and leaves, which is nothing to tell.
+            for (Throwable cause = e; cause != null; cause = cause.getCause()) {
+                if (cause instanceof CertificateException) {
+                    warn("refused a link from " + peer + ", whose certificate is not the controller's: "
+                            + Text.line(cause.getMessage()));
+                    return null;
+                }
+            }
+            log.debug("no link with {}: {}", peer, Text.line(e.getMessage()));
+            return null;
+        }
+    }
+
+    private synchronized void warn(String message) {
+        if (warnings.allows(Instant.now())) {
+            log.warn("{}", message);
+        }
+    }
+
+    @Override
+    public void close() {
+        Sockets.close(listener);
+        mailbox.close();
+    }
+}

@@ -1,0 +1,104 @@
+package dev.ebb.waker;
+
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** All that the waker has in hand, and the limits that keep it within its memory. */
+final class Load {
+    /** Over all applications. The connections are those that are held or carried. */
+    record Limits(int connections, int bufferedBytes, int udpClients) {
+        static final Limits DEFAULT = new Limits(3000, 4 << 20, 256);
+
+        /** The rest are for those that are yet to speak, or are being answered. */
+        int sockets() {
+            return connections + connections / 3;
+        }
+    }
+
+    private final Limits limits;
+    private final Set<Connection> open = new LinkedHashSet<>();
+    private final Map<String, Integer> held = new HashMap<>();
+    private int admitted;
+    private int udpClients;
+    private int bufferedBytes;
+
+    Load(Limits limits) {
+        this.limits = limits;
+    }
+
+    Limits limits() {
+        return limits;
+    }
+
+    boolean hasRoomForSocket() {
+        return open.size() < limits.sockets();
+    }
+
+    void add(Connection connection) {
+        open.add(connection);
+    }
+
+    void remove(Connection connection) {
+        open.remove(connection);
+    }
+
+    /** A copy, with the oldest first. */
+    List<Connection> open() {
+        return List.copyOf(open);
+    }
+
+    boolean isEmpty() {
+        return open.isEmpty();
+    }
+
+    /** Takes one of the places for held and carried connections, if there is one. */
+    boolean admit() {
+        boolean room = admitted < limits.connections;
+        admitted += room ? 1 : 0;
+        return room;
+    }
+
+    void dismiss() {
+        admitted--;
+    }
+
+    int admitted() {
+        return admitted;
+    }
+
+    /** Takes one of an application's places for held connections, if there is one. */
+    boolean hold(Application application) {
+        boolean room = held.getOrDefault(application.name(), 0) < application.maxHeld();
+        if (room) {
+            held.merge(application.name(), 1, Integer::sum);
+        }
+        return room;
+    }
+
+    void release(Application application) {
+        held.computeIfPresent(application.name(), (_, count) -> count == 1 ? null : count - 1);
+    }
+
+    boolean admitUdpClient() {
+        boolean room = udpClients < limits.udpClients;
+        udpClients += room ? 1 : 0;
+        return room;
+    }
+
+    void dismissUdpClient() {
+        udpClients--;
+    }
+
+    /** Notes bytes that are kept on the heap or, if negative, that no longer are. */
+    void buffer(int bytes) {
+        bufferedBytes += bytes;
+    }
+
+    /** While it is, each connection may keep only a little. */
+    boolean isShortOfMemory() {
+        return bufferedBytes >= limits.bufferedBytes;
+    }
+}

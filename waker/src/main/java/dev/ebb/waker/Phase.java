@@ -1,0 +1,18 @@
+package dev.ebb.waker;
+
+import dev.ebb.v1.WakerPlan;
+
+/** An application's phase, as far as the waker tells them apart. */
+enum Phase {
+    AWAKE,
+    ASLEEP,
+    WAKING;
+
+    static Phase of(WakerPlan.Phase phase) {
+        return switch (phase) {
+            case AWAKE -> AWAKE;
+            case WAKING -> WAKING;
+            case STOPPING, ASLEEP, PHASE_UNSPECIFIED, UNRECOGNIZED -> ASLEEP;
+        };
+    }
+}

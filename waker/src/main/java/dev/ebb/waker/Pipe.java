@@ -1,0 +1,106 @@
+package dev.ebb.waker;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.SocketChannel;
+import org.jspecify.annotations.Nullable;
+
+/** One direction of a splice. It reads only once all that it read before has been written. */
+final class Pipe {
+    private static final int READ_BYTES = 32 << 10;
+    private static final int SPARING_READ_BYTES = 1 << 10;
+
+    /** So that one fast stream can't keep the others waiting. */
+    private static final int READS_AT_ONCE = 4;
+
+    enum State {
+        OPEN,
+        /** The source has ended, and the sink has been given all of it. */
+        ENDED,
+        SOURCE_FAILED,
+        SINK_FAILED
+    }
+
+    private final Desk desk;
+    private final SocketChannel source;
+    private final SocketChannel sink;
+    private @Nullable ByteBuffer unwritten;
+    private State state = State.OPEN;
+    private boolean used;
+
+    Pipe(Desk desk, SocketChannel source, SocketChannel sink) {
+        this.desk = desk;
+        this.source = source;
+        this.sink = sink;
+    }
+
+    /** These go first. */
+    void keep(ByteBuffer bytes) {
+        if (bytes.hasRemaining()) {
+            used = true;
+            unwritten = bytes;
+            desk.load().buffer(bytes.capacity());
+        }
+    }
+
+    void move() {
+        if (unwritten != null && write(unwritten)) {
+            discard();
+        }
+        for (int reads = 0; reads < READS_AT_ONCE && wantsToRead(); reads++) {
+            ByteBuffer bytes = desk.loop().scratch(desk.load().isShortOfMemory() ? SPARING_READ_BYTES : READ_BYTES);
+            if (!read(bytes)) {
+                return;
+            }
+            used = true;
+            if (!write(bytes.flip())) {
+                keep(ByteBuffer.allocate(bytes.remaining()).put(bytes).flip());
+            }
+        }
+    }
+
+    private boolean read(ByteBuffer bytes) {
+        try {
+            int count = source.read(bytes);
+            state = count < 0 ? State.ENDED : state;
+            return count > 0;
+        } catch (IOException _) {
+            state = State.SOURCE_FAILED;
+            return false;
+        }
+    }
+
+    /** Says whether it is done with these bytes. */
+    private boolean write(ByteBuffer bytes) {
+        try {
+            sink.write(bytes);
+            return !bytes.hasRemaining();
+        } catch (IOException _) {
+            state = State.SINK_FAILED;
+            return true;
+        }
+    }
+
+    void discard() {
+        if (unwritten != null) {
+            desk.load().buffer(-unwritten.capacity());
+            unwritten = null;
+        }
+    }
+
+    State state() {
+        return state;
+    }
+
+    boolean wantsToRead() {
+        return state == State.OPEN && unwritten == null;
+    }
+
+    boolean wantsToWrite() {
+        return unwritten != null;
+    }
+
+    boolean sourceEndedWithoutAByte() {
+        return !used && (state == State.ENDED || state == State.SOURCE_FAILED);
+    }
+}

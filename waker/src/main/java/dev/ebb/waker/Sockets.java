@@ -1,0 +1,46 @@
+package dev.ebb.waker;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.net.StandardSocketOptions;
+import java.nio.channels.SocketChannel;
+import jdk.net.ExtendedSocketOptions;
+
+/** How the waker's sockets are set up and ended. */
+final class Sockets {
+    /** The kernel's buffers count against the pod's memory, and would grow to megabytes each. Linux doubles these. */
+    static final int CALLER_RECEIVE_BYTES = 16 << 10;
+
+    static final int BUFFER_BYTES = 32 << 10;
+
+    private Sockets() {}
+
+    /** Makes it non-blocking, and has the kernel find a dead peer within a minute. */
+    static void prepare(SocketChannel channel) throws IOException {
+        channel.configureBlocking(false);
+        channel.setOption(StandardSocketOptions.TCP_NODELAY, true)
+                .setOption(StandardSocketOptions.SO_SNDBUF, BUFFER_BYTES)
+                .setOption(StandardSocketOptions.SO_KEEPALIVE, true)
+                .setOption(ExtendedSocketOptions.TCP_KEEPIDLE, 30)
+                .setOption(ExtendedSocketOptions.TCP_KEEPINTERVAL, 10)
+                .setOption(ExtendedSocketOptions.TCP_KEEPCOUNT, 3);
+    }
+
+    /** Ends it so that the peer can't take the end for a complete answer. */
+    static void reset(SocketChannel channel) {
+        try {
+            channel.setOption(StandardSocketOptions.SO_LINGER, 0);
+        } catch (IOException _) {
+            // It has ended already.
+        }
+        close(channel);
+    }
+
+    static void close(Closeable socket) {
+        try {
+            socket.close();
+        } catch (IOException _) {
+            // The descriptor is released all the same.
+        }
+    }
+}

@@ -1,0 +1,114 @@
+package dev.ebb.waker;
+
+import dev.ebb.v1.WakerReport;
+import java.io.IOException;
+import java.net.InetAddress;
+import org.jspecify.annotations.Nullable;
+
+/** Puts plans into force, serves callers, and writes the reports, all on the thread that calls {@link #run}. */
+final class Switchboard {
+    /** How late a mere change in the number of connections may be reported. */
+    private static final int COUNT_MILLIS = 50;
+
+    /** How long the last refusals are given to reach their callers. */
+    private static final int FAREWELL_MILLIS = 500;
+
+    private final Loop loop;
+    private final Mailbox mailbox;
+    private final Load load;
+    private final Demands demands;
+    private final Ports ports;
+    private final Loop.Timer recount;
+
+    private Plan plan = Plan.NONE;
+    private @Nullable Link source;
+    private boolean changed;
+    private int connections;
+    private long countedAt;
+
+    private volatile boolean needed;
+    private volatile boolean stopped;
+
+    Switchboard(Loop loop, Mailbox mailbox, InetAddress host, Load.Limits limits) {
+        this.loop = loop;
+        this.mailbox = mailbox;
+        load = new Load(limits);
+        Runnable report = () -> changed = true;
+        demands = new Demands(report);
+        ports = new Ports(new Desk(loop, load, demands, report), host);
+        recount = loop.timer(() -> {});
+    }
+
+    void run() throws IOException {
+        try (loop) {
+            while (!stopped) {
+                if (mailbox.take() instanceof Mailbox.Delivery delivery) {
+                    source = delivery.link();
+                    enforce(delivery.plan());
+                } else {
+                    loop.turn();
+                }
+                needed = !plan.applications().isEmpty() || !load.isEmpty();
+                report();
+            }
+            leave();
+        }
+    }
+
+    private void enforce(Plan next) throws IOException {
+        ports.catchUp();
+        plan = next;
+        demands.replan(next);
+        ports.replan(next);
+        load.open().forEach(Connection::replan);
+        loop.poll();
+        changed = true;
+    }
+
+    private void report() {
+        if (!changed && loop.now() < countedAt + COUNT_MILLIS) {
+            recount.at(countedAt + COUNT_MILLIS);
+            return;
+        }
+        countedAt = loop.now();
+        int count = load.admitted() + ports.holding();
+        if (changed || count != connections) {
+            changed = false;
+            connections = count;
+            mailbox.publish(
+                    source,
+                    WakerReport.newBuilder()
+                            .setRevision(plan.revision())
+                            .addAllDemands(demands.all())
+                            .addAllKnocked(ports.knocked())
+                            .setFailure(ports.failure())
+                            .setConnections(count)
+                            .build());
+        }
+    }
+
+    private void leave() throws IOException {
+        ports.catchUp();
+        ports.replan(Plan.NONE);
+        for (Connection connection : load.open()) {
+            if (!(connection instanceof Answer)) {
+                connection.abandon();
+            }
+        }
+        loop.timer(() -> load.open().forEach(Connection::abandon)).in(FAREWELL_MILLIS);
+        while (!load.isEmpty()) {
+            loop.turn();
+        }
+    }
+
+    /** Whether the plan has an application, or any caller is connected. For any thread. */
+    boolean isNeeded() {
+        return needed;
+    }
+
+    /** For any thread. */
+    void stop() {
+        stopped = true;
+        loop.wake();
+    }
+}

@@ -1,0 +1,118 @@
+package dev.ebb.waker;
+
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.nio.ByteBuffer;
+import java.nio.channels.DatagramChannel;
+import java.nio.channels.SelectionKey;
+import java.nio.channels.UnsupportedAddressTypeException;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** One client of a UDP route: its first few datagrams while there is no backend, and then a relay in both directions. */
+final class UdpSession {
+    static final int MAX_HELD = 8;
+
+    private static final int QUIET_MILLIS = 30_000;
+
+    private final Desk desk;
+    private final UdpPort port;
+    private final InetSocketAddress client;
+    private final Loop.Timer expiry;
+    private final List<ByteBuffer> held = new ArrayList<>();
+    private @Nullable DatagramChannel relay;
+    private @Nullable InetSocketAddress backend;
+
+    UdpSession(Desk desk, UdpPort port, InetSocketAddress client) {
+        this.desk = desk;
+        this.port = port;
+        this.client = client;
+        expiry = desk.loop().timer(this::close);
+        expiry.in(QUIET_MILLIS);
+    }
+
+    void hold(ByteBuffer datagram) {
+        if (held.size() < MAX_HELD && !desk.load().isShortOfMemory()) {
+            if (held.isEmpty()) {
+                expiry.in(port.route().application().holdMillis());
+            }
+            desk.load().buffer(datagram.remaining());
+            held.add(ByteBuffer.allocate(datagram.remaining()).put(datagram).flip());
+        }
+    }
+
+    void pass(ByteBuffer datagram) {
+        expiry.in(QUIET_MILLIS);
+        try {
+            DatagramChannel channel = relay;
+            if (channel == null) {
+                channel = DatagramChannel.open();
+                relay = channel;
+                backend = port.nextBackend();
+                channel.configureBlocking(false);
+                channel.connect(backend);
+                desk.loop().watch(channel, SelectionKey.OP_READ, this::relayReplies);
+            }
+            channel.write(datagram);
+        } catch (IOException | UnsupportedAddressTypeException _) {
+            disconnect();
+        }
+    }
+
+    private void relayReplies() {
+        try {
+            for (int count = 0; count < UdpPort.DATAGRAMS_AT_ONCE && relay != null; count++) {
+                ByteBuffer datagram = desk.loop().scratch(Integer.MAX_VALUE);
+                if (relay.receive(datagram) == null) {
+                    return;
+                }
+                port.reply(datagram.flip(), client);
+                if (held.isEmpty()) {
+                    expiry.in(QUIET_MILLIS);
+                }
+            }
+        } catch (IOException _) {
+            // The backend refuses, so the next datagram goes to another.
+            disconnect();
+        }
+    }
+
+    void replan() {
+        if (!port.route().backends().contains(backend)) {
+            disconnect();
+        }
+        if (isHolding()) {
+            Verdict verdict = port.judge(client);
+            if (verdict == Verdict.PASS) {
+                held.forEach(this::pass);
+            }
+            if (verdict != Verdict.HOLD) {
+                discard();
+            }
+        }
+    }
+
+    boolean isHolding() {
+        return !held.isEmpty();
+    }
+
+    private void discard() {
+        held.forEach(datagram -> desk.load().buffer(-datagram.capacity()));
+        held.clear();
+    }
+
+    private void disconnect() {
+        if (relay != null) {
+            Sockets.close(relay);
+            relay = null;
+        }
+    }
+
+    void close() {
+        expiry.cancel();
+        discard();
+        disconnect();
+        port.forget(client);
+    }
+}

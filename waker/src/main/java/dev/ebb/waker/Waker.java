@@ -1,0 +1,97 @@
+package dev.ebb.waker;
+
+import dev.ebb.wire.Failure;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+
+/** A running waker. It does nothing until a controller links to it and sends a plan. */
+public final class Waker implements AutoCloseable {
+    private static final Duration STEP = Duration.ofMillis(20);
+
+    private final LinkPort links;
+    private final Switchboard switchboard;
+    private final Thread linking;
+    private final Thread serving;
+
+    /**
+     * Throws a {@link Failure} if it can't start.
+     *
+     * @param address where controllers connect; routes are served on the same host
+     * @param authorities PEM certificates, one of which must have signed the controller's
+     * @param controllerName the DNS name that the controller's certificate must bear
+     */
+    public Waker(InetSocketAddress address, String authorities, String controllerName) {
+        this(address, authorities, controllerName, Load.Limits.DEFAULT);
+    }
+
+    Waker(InetSocketAddress address, String authorities, String controllerName, Load.Limits limits) {
+        Trust trust = new Trust(authorities, controllerName);
+        Loop loop = null;
+        try {
+            loop = new Loop();
+            Mailbox mailbox = new Mailbox(loop::wake);
+            links = new LinkPort(address, trust, mailbox);
+            switchboard = new Switchboard(loop, mailbox, address.getAddress(), limits);
+        } catch (IOException e) {
+            if (loop != null) {
+                loop.close();
+            }
+            throw new Failure(
+                    "can't listen on port " + address.getPort() + " of " + address.getHostString() + ": " + e.getMessage(),
+                    e);
+        }
+        serving = Thread.ofPlatform().name("waker").daemon().start(this::serve);
+        linking = Thread.ofPlatform().name("waker-links").daemon().start(links::run);
+    }
+
+    private void serve() {
+        try {
+            switchboard.run();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        } finally {
+            // A link must not vouch for a waker that serves nobody.
+            links.close();
+        }
+    }
+
+    /** The port for controllers. */
+    public int port() {
+        return links.port();
+    }
+
+    /** Throws a {@link Failure} if it has broken down. */
+    public void check() {
+        if (!serving.isAlive() || !linking.isAlive()) {
+            throw new Failure("the waker has broken down: see the error above");
+        }
+    }
+
+    /** Goes on serving until the plan has no application and no caller is connected, or for at most this long. */
+    public void drain(Duration limit) {
+        long began = System.nanoTime();
+        while (switchboard.isNeeded() && System.nanoTime() - began < limit.toNanos()) {
+            if (awaitEnd(STEP)) {
+                return;
+            }
+        }
+    }
+
+    /** Refuses what is held, and resets what is carried. */
+    @Override
+    public void close() {
+        switchboard.stop();
+        awaitEnd(Duration.ofMillis(1500));
+    }
+
+    private boolean awaitEnd(Duration limit) {
+        try {
+            return serving.join(limit);
+        } catch (InterruptedException _) {
+            Thread.currentThread().interrupt();
+            return true;
+        }
+    }
+}
