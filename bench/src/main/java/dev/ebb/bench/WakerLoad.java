@@ -64,9 +64,12 @@ final class WakerLoad {
                 throw new IOException(line);
             }
             System.out.printf("start to listening: %.0f ms%n", millisSince(began));
-            Thread.ofPlatform().daemon().start(() -> waker.errorReader().lines()
-                    .filter(logged -> !logged.contains(" INFO "))
-                    .forEach(System.err::println));
+            Thread.ofPlatform()
+                    .daemon()
+                    .start(() -> waker.errorReader()
+                            .lines()
+                            .filter(logged -> !logged.contains(" INFO "))
+                            .forEach(System.err::println));
             int linkPort = Integer.parseInt(line.substring(line.lastIndexOf(':') + 1));
             for (int cycle = 1; cycle <= cycles; cycle++) {
                 try (Socket link = tls.getSocketFactory().createSocket(connect(linkPort), null, true)) {
@@ -153,7 +156,8 @@ final class WakerLoad {
 
     private void enforce(Socket link) throws IOException {
         plan.setRevision(plan.getRevision() + 1).build().writeDelimitedTo(link.getOutputStream());
-        String failure = await(link, report -> report.getRevision() == plan.getRevision()).getFailure();
+        String failure = await(link, report -> report.getRevision() == plan.getRevision())
+                .getFailure();
         if (!failure.isEmpty()) {
             throw new IOException(failure);
         }
@@ -185,6 +189,7 @@ final class WakerLoad {
 
     private static void print(String title, List<Double> millis) {
         List<Double> sorted = millis.stream().sorted().toList();
-        System.out.printf("%s: median %.1f ms, slowest %.1f ms%n", title, sorted.get(sorted.size() / 2), sorted.getLast());
+        System.out.printf(
+                "%s: median %.1f ms, slowest %.1f ms%n", title, sorted.get(sorted.size() / 2), sorted.getLast());
     }
 }

@@ -1,7 +1,6 @@
 package dev.ebb.cli;
 
 import dev.ebb.controller.rules.RuleWatch;
-
 import dev.ebb.inventory.Inventory;
 import dev.ebb.inventory.kube.ClusterFile;
 import dev.ebb.inventory.kube.ClusterWatch;

@@ -36,7 +36,8 @@ final class WakerCommand implements Runnable {
 
     @Override
     public void run() {
-        WakerDaemon.run(address, authorities, controllerName, command.commandLine().getErr());
+        WakerDaemon.run(
+                address, authorities, controllerName, command.commandLine().getErr());
     }
 
     static final class Address implements ITypeConverter<InetSocketAddress> {

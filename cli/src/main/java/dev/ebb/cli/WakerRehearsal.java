@@ -37,12 +37,15 @@ final class WakerRehearsal {
         SSLContext tls = SSLContext.getInstance("TLSv1.3");
         tls.init(managers.getKeyManagers(), null, null);
 
-        String certificate = Base64.getMimeEncoder().encodeToString(keys.getCertificate(NAME).getEncoded());
+        String certificate =
+                Base64.getMimeEncoder().encodeToString(keys.getCertificate(NAME).getEncoded());
         ProcessBuilder builder = new ProcessBuilder(arguments[1], "waker");
         builder.environment().put("EBB_LISTEN", "127.0.0.1:0");
         builder.environment().put("EBB_CONTROLLER_NAME", NAME);
         builder.environment()
-                .put("EBB_AUTHORITIES", "-----BEGIN CERTIFICATE-----\n" + certificate + "\n-----END CERTIFICATE-----\n");
+                .put(
+                        "EBB_AUTHORITIES",
+                        "-----BEGIN CERTIFICATE-----\n" + certificate + "\n-----END CERTIFICATE-----\n");
         Process waker = builder.start();
         try (Socket link = tls.getSocketFactory().createSocket(call(port(waker), ""), null, true)) {
             sleepAndWake(link);
@@ -77,8 +80,12 @@ final class WakerRehearsal {
                     .setMaxHeld(1)
                     .addMembers("127.0.0.2")
                     .addHealthAgents(NAME)
-                    .addWorkloads(WakerPlan.Workload.newBuilder().setName(NAME).setStarted(true).setWanted(1));
-            WakerPlan.Route.Builder route = application.addRoutesBuilder().setPort(port).addIgnored("127.0.0.3/32");
+                    .addWorkloads(WakerPlan.Workload.newBuilder()
+                            .setName(NAME)
+                            .setStarted(true)
+                            .setWanted(1));
+            WakerPlan.Route.Builder route =
+                    application.addRoutesBuilder().setPort(port).addIgnored("127.0.0.3/32");
             enforce(link, plan);
             try (Socket _ = call(port, "POST / HTTP/1.1\r\n\r\n");
                     Socket browser = call(port, "GET / HTTP/1.1\r\nAccept: text/html,*/*;q=0.8\r\n\r\n")) {

@@ -32,16 +32,19 @@ class WakerIT {
     @BeforeAll
     static void makeCertificate(@TempDir Path directory) throws Exception {
         Path file = directory.resolve("keys");
-        String options = "-genkeypair -storepass %s -alias %<s -keyalg EC -dname CN=%<s -ext san=dns:%<s".formatted(NAME);
+        String options =
+                "-genkeypair -storepass %s -alias %<s -keyalg EC -dname CN=%<s -ext san=dns:%<s".formatted(NAME);
         String keytool = System.getProperty("java.home") + "/bin/keytool";
-        dev.ebb.testbed.lab.Run.of("sh", "-c", "\"$0\" -keystore \"$1\" " + options, keytool, file.toString()).output();
+        dev.ebb.testbed.lab.Run.of("sh", "-c", "\"$0\" -keystore \"$1\" " + options, keytool, file.toString())
+                .output();
         KeyStore keys = KeyStore.getInstance(file.toFile(), NAME.toCharArray());
         KeyManagerFactory managers = KeyManagerFactory.getInstance("PKIX");
         managers.init(keys, NAME.toCharArray());
         tls = SSLContext.getInstance("TLSv1.3");
         tls.init(managers.getKeyManagers(), null, null);
         authority = "-----BEGIN CERTIFICATE-----\n"
-                + Base64.getMimeEncoder().encodeToString(keys.getCertificate(NAME).getEncoded())
+                + Base64.getMimeEncoder()
+                        .encodeToString(keys.getCertificate(NAME).getEncoded())
                 + "\n-----END CERTIFICATE-----\n";
     }
 
@@ -63,7 +66,10 @@ class WakerIT {
                 port = free.getLocalPort();
             }
             WakerPlan.Builder plan = WakerPlan.newBuilder();
-            var shop = plan.addApplicationsBuilder().setName("shop").setHoldMillis(60_000).setMaxHeld(1);
+            var shop = plan.addApplicationsBuilder()
+                    .setName("shop")
+                    .setHoldMillis(60_000)
+                    .setMaxHeld(1);
             var route = shop.addRoutesBuilder().setPort(port);
             enforce(link, plan);
             waker.signal("TERM");
@@ -79,7 +85,9 @@ class WakerIT {
                     assertThat(await(link, _ -> true).getConnections()).isOne();
                     server.getOutputStream().write("late".getBytes(UTF_8));
                 }
-                assertThat(client.getInputStream().readAllBytes()).asString(UTF_8).isEqualTo("late");
+                assertThat(client.getInputStream().readAllBytes())
+                        .asString(UTF_8)
+                        .isEqualTo("late");
             }
             assertThat(waker.status()).as(waker::err).isZero();
         }

@@ -92,7 +92,9 @@ final class Call implements Connection {
             return;
         }
         boolean broken = !listen();
-        if (ended && head.length() == 0 && (cameDuringKnocking || route.application().isKnocking())) {
+        if (ended
+                && head.length() == 0
+                && (cameDuringKnocking || route.application().isKnocking())) {
             port.knock(route);
             leave();
             Sockets.close(channel);
@@ -137,7 +139,9 @@ final class Call implements Connection {
     }
 
     private boolean canListen() {
-        return !ended && head.wantsMore() && (head.length() < READ_BYTES || !desk.load().isShortOfMemory());
+        return !ended
+                && head.wantsMore()
+                && (head.length() < READ_BYTES || !desk.load().isShortOfMemory());
     }
 
     /** Reads what there is of the head, and says whether the caller is still there. */

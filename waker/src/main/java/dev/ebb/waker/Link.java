@@ -46,7 +46,8 @@ final class Link {
         }
         int length = CodedInputStream.readRawVarint32(first, in);
         if (length < 0 || length > MAX_MESSAGE_BYTES) {
-            throw new IOException("a plan of " + Integer.toUnsignedString(length) + " bytes is over the limit of 4 MiB");
+            throw new IOException(
+                    "a plan of " + Integer.toUnsignedString(length) + " bytes is over the limit of 4 MiB");
         }
         byte[] message = new byte[length];
         if (in.readNBytes(message, 0, length) < length) {

@@ -49,14 +49,18 @@ final class Mailbox {
     /** {@code source} brought the plan in force, whose revision means nothing to any other link. */
     synchronized void publish(@Nullable Link source, WakerReport report) {
         boolean own = source != null && source.equals(live);
-        latest = new Issue(latest.number + 1, own ? report : report.toBuilder().clearRevision().build());
+        latest = new Issue(
+                latest.number + 1,
+                own ? report : report.toBuilder().clearRevision().build());
         notifyAll();
     }
 
     /** The latest report, once it is later than this one or the time is up. Null if the link has been replaced. */
     synchronized @Nullable Issue await(Link link, long after, long millis) throws InterruptedException {
         long deadline = System.nanoTime() + millis * 1_000_000;
-        for (long left = millis; latest.number <= after && left > 0; left = (deadline - System.nanoTime()) / 1_000_000) {
+        for (long left = millis;
+                latest.number <= after && left > 0;
+                left = (deadline - System.nanoTime()) / 1_000_000) {
             wait(left);
         }
         return link.equals(live) ? latest : null;

@@ -58,7 +58,9 @@ final class Page {
                 + "<title>" + title + "</title>\n<style>" + STYLE + "</style>\n</head>\n"
                 + "<body data-seconds=\"" + seconds + "\">\n<main>\n"
                 + "<h1>" + title + "</h1>\n<p role=\"" + (trouble ? "alert" : "status") + "\">" + lead + "</p>\n"
-                + (count == 0 ? "" : "<ol aria-label=\"Workloads, in the order in which they start\">\n" + rows + "</ol>\n")
+                + (count == 0
+                        ? ""
+                        : "<ol aria-label=\"Workloads, in the order in which they start\">\n" + rows + "</ol>\n")
                 + "<footer>Ebb stops idle applications, and starts them on demand.</footer>\n</main>\n"
                 + "<script>" + SCRIPT + "</script>\n</body>\n</html>\n";
         return Replies.page(html, POLICY, seconds);

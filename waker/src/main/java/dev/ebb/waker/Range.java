@@ -16,7 +16,8 @@ final class Range {
     /** Reads CIDR notation or one address, or throws an {@link IllegalArgumentException}. */
     static Range parse(String text) {
         int slash = text.indexOf('/');
-        byte[] network = InetAddress.ofLiteral(slash < 0 ? text : text.substring(0, slash)).getAddress();
+        byte[] network = InetAddress.ofLiteral(slash < 0 ? text : text.substring(0, slash))
+                .getAddress();
         int bits = slash < 0 ? network.length * 8 : Integer.parseInt(text.substring(slash + 1));
         if (bits < 0 || bits > network.length * 8) {
             throw new IllegalArgumentException("no such prefix length");

@@ -37,7 +37,10 @@ final class Replies {
                         + "\r\nCache-Control: no-store\r\nX-Content-Type-Options: nosniff\r\nConnection: close\r\n\r\n")
                 .getBytes(UTF_8);
         return withBody
-                ? ByteBuffer.allocate(head.length + body.length).put(head).put(body).array()
+                ? ByteBuffer.allocate(head.length + body.length)
+                        .put(head)
+                        .put(body)
+                        .array()
                 : head;
     }
 }

@@ -69,7 +69,8 @@ final class Splice implements Connection {
             side.shutdownOutput();
             check.in(CHECK_MILLIS);
         }
-        int operations = (from.wantsToRead() ? SelectionKey.OP_READ : 0) | (to.wantsToWrite() ? SelectionKey.OP_WRITE : 0);
+        int operations =
+                (from.wantsToRead() ? SelectionKey.OP_READ : 0) | (to.wantsToWrite() ? SelectionKey.OP_WRITE : 0);
         desk.loop().watch(side, operations, step);
     }
 

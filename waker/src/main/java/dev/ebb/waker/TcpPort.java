@@ -1,5 +1,6 @@
 package dev.ebb.waker;
 
+import dev.ebb.wire.Throttle;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -9,7 +10,6 @@ import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
 import java.time.Duration;
 import java.time.Instant;
-import dev.ebb.wire.Throttle;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 

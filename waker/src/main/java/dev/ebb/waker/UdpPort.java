@@ -72,7 +72,8 @@ final class UdpPort implements Port {
     /** Also notes the demand, if it is one. */
     Verdict judge(InetSocketAddress client) {
         Phase phase = route.application().phase();
-        Verdict verdict = Verdict.of(phase, route.caller(client.getAddress()), !route.backends().isEmpty(), Intent.OTHER);
+        Verdict verdict = Verdict.of(
+                phase, route.caller(client.getAddress()), !route.backends().isEmpty(), Intent.OTHER);
         if (verdict.isDemandIn(phase)) {
             desk.demands().add(route, client.getAddress());
         }

@@ -51,10 +51,10 @@ final class UdpSession {
                 relay = channel;
                 backend = port.nextBackend();
                 channel.configureBlocking(false);
-                channel.connect(backend);
                 desk.loop().watch(channel, SelectionKey.OP_READ, this::relayReplies);
             }
-            channel.write(datagram);
+            // Not connected, as the JDK then leaves out empty datagrams.
+            channel.send(datagram, backend);
         } catch (IOException | UnsupportedAddressTypeException _) {
             disconnect();
         }
@@ -64,16 +64,17 @@ final class UdpSession {
         try {
             for (int count = 0; count < UdpPort.DATAGRAMS_AT_ONCE && relay != null; count++) {
                 ByteBuffer datagram = desk.loop().scratch(Integer.MAX_VALUE);
-                if (relay.receive(datagram) == null) {
+                if (!(relay.receive(datagram) instanceof InetSocketAddress sender)) {
                     return;
                 }
-                port.reply(datagram.flip(), client);
-                if (held.isEmpty()) {
-                    expiry.in(QUIET_MILLIS);
+                if (sender.equals(backend)) {
+                    port.reply(datagram.flip(), client);
+                    if (held.isEmpty()) {
+                        expiry.in(QUIET_MILLIS);
+                    }
                 }
             }
         } catch (IOException _) {
-            // The backend refuses, so the next datagram goes to another.
             disconnect();
         }
     }

@@ -39,7 +39,8 @@ public final class Waker implements AutoCloseable {
                 loop.close();
             }
             throw new Failure(
-                    "can't listen on port " + address.getPort() + " of " + address.getHostString() + ": " + e.getMessage(),
+                    "can't listen on port " + address.getPort() + " of " + address.getHostString() + ": "
+                            + e.getMessage(),
                     e);
         }
         serving = Thread.ofPlatform().name("waker").daemon().start(this::serve);

@@ -28,7 +28,11 @@ class DemandTest extends Rig {
         enforce();
         call(POST);
 
-        Demand demand = Demand.newBuilder().setApplication("shop").setClient("127.0.0.1").setService("web").build();
+        Demand demand = Demand.newBuilder()
+                .setApplication("shop")
+                .setClient("127.0.0.1")
+                .setService("web")
+                .build();
         assertThat(awaitDemand().getDemandsList()).containsExactly(demand);
         assertThat(enforce().getDemandsList()).containsExactly(demand);
         assertNothingElseArrived();
@@ -58,10 +62,12 @@ class DemandTest extends Rig {
     @Test
     void knocksWakeNothingAndAreForgottenWhenKnockingEnds() throws IOException {
         int second = freePort();
-        shop.setKnocking(true).addRoutes(WakerPlan.Route.newBuilder().setPort(second).addIgnored("127.0.0.0/8"));
+        shop.setKnocking(true)
+                .addRoutes(WakerPlan.Route.newBuilder().setPort(second).addIgnored("127.0.0.0/8"));
         enforce();
         connect(port).close();
-        assertThat(controller.await(report -> report.getKnockedCount() > 0).getKnockedList()).containsExactly(port);
+        assertThat(controller.await(report -> report.getKnockedCount() > 0).getKnockedList())
+                .containsExactly(port);
         reset(connect(second));
         controller.await(report -> report.getKnockedCount() == 2);
         assertNoDemand();
@@ -82,7 +88,8 @@ class DemandTest extends Rig {
         accept();
         knock.close();
 
-        assertThat(controller.await(report -> report.getKnockedCount() > 0).getKnockedList()).containsExactly(port);
+        assertThat(controller.await(report -> report.getKnockedCount() > 0).getKnockedList())
+                .containsExactly(port);
     }
 
     @Test

@@ -12,7 +12,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class HeadTest {
-    private static final Application SHOP = new Application(Rig.application("shop", 1).build(), Set.of());
+    private static final Application SHOP =
+            new Application(Rig.application("shop", 1).build(), Set.of());
 
     private static Head of(String text) {
         Head head = new Head();
@@ -87,7 +88,8 @@ class HeadTest {
             StringBuilder text = new StringBuilder(request);
             for (int i = random.nextInt(6); i >= 0; i--) {
                 int at = random.nextInt(text.length());
-                text.replace(at, at + random.nextInt(4), String.valueOf(damage.charAt(random.nextInt(damage.length()))));
+                text.replace(
+                        at, at + random.nextInt(4), String.valueOf(damage.charAt(random.nextInt(damage.length()))));
             }
             Head head = of(text.toString());
 

@@ -2,6 +2,7 @@ package dev.ebb.waker;
 
 import static java.time.temporal.ChronoUnit.DAYS;
 
+import dev.ebb.wire.Anchors;
 import java.io.IOException;
 import java.math.BigInteger;
 import java.security.GeneralSecurityException;
@@ -14,7 +15,6 @@ import java.time.Instant;
 import java.util.Base64;
 import java.util.Date;
 import java.util.UUID;
-import dev.ebb.wire.Anchors;
 import javax.net.ssl.KeyManager;
 import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
@@ -65,8 +65,10 @@ record Identity(X509Certificate certificate, KeyPair keys) {
                         new GeneralNames(new GeneralName(GeneralName.dNSName, name)));
             }
             var key = (signer == null ? keys : signer.keys).getPrivate();
-            var signing = new JcaContentSignerBuilder(key.getAlgorithm().equals("EC") ? "SHA256withECDSA" : "SHA256withRSA");
-            return new Identity(new JcaX509CertificateConverter().getCertificate(builder.build(signing.build(key))), keys);
+            var signing =
+                    new JcaContentSignerBuilder(key.getAlgorithm().equals("EC") ? "SHA256withECDSA" : "SHA256withRSA");
+            return new Identity(
+                    new JcaX509CertificateConverter().getCertificate(builder.build(signing.build(key))), keys);
         } catch (GeneralSecurityException | IOException | OperatorCreationException e) {
             throw new AssertionError(e);
         }

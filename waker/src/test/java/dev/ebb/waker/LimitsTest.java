@@ -25,7 +25,9 @@ class LimitsTest extends Rig {
         Socket grpc = call("PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n");
         Socket silent = call("");
 
-        assertThat(rest(call(POST))).startsWith("HTTP/1.1 504 ").contains("shop was not ready within 200ms", "not delivered");
+        assertThat(rest(call(POST)))
+                .startsWith("HTTP/1.1 504 ")
+                .contains("shop was not ready within 200ms", "not delivered");
         assertThat(rest(head)).startsWith("HTTP/1.1 504 ").endsWith("\r\n\r\n");
         assertReset(tls);
         assertReset(grpc);
@@ -122,7 +124,9 @@ class LimitsTest extends Rig {
         assertThat(rest(http)).startsWith("HTTP/1.1 503 ").contains("the route to shop was taken away");
         assertReset(tls);
         call(GET);
-        assertThat(awaitDemand().getDemandsList()).extracting(Demand::getApplication).containsExactly("blog");
+        assertThat(awaitDemand().getDemandsList())
+                .extracting(Demand::getApplication)
+                .containsExactly("blog");
         blog.setPhase(WakerPlan.Phase.AWAKE).getRoutesBuilder(0).addBackends(at(backend.getLocalPort()));
         controller.enforce(blog);
         expect(accept(), GET);
@@ -151,7 +155,10 @@ class LimitsTest extends Rig {
         assertThat(enforce().getFailure()).contains("70000", "1 to 65535");
         call(POST);
         expect(accept(), POST);
-        assertThat(controller.enforce(application("a", port), application("b", port)).getFailure()).contains("twice");
+        assertThat(controller
+                        .enforce(application("a", port), application("b", port))
+                        .getFailure())
+                .contains("twice");
     }
 
     @Test

@@ -93,7 +93,10 @@ class LinkTest extends Rig {
         }
 
         assertThat(controller.ask().getRevision()).isEqualTo(2);
-        assertThat(own(new Controller(waker.port(), Identity.CONTROLLER)).enforce(shop).getRevision()).isOne();
+        assertThat(own(new Controller(waker.port(), Identity.CONTROLLER))
+                        .enforce(shop)
+                        .getRevision())
+                .isOne();
         await().until(() -> strangers.stream().filter(LinkTest::isOpen).count() <= Lobby.PLACES);
     }
 
@@ -111,9 +114,15 @@ class LinkTest extends Rig {
         var any = new InetSocketAddress(HOST, 0);
         String pem = Identity.AUTHORITY.pem();
 
-        assertThatThrownBy(() -> new Waker(any, "", Identity.NAME)).isInstanceOf(Failure.class).hasMessageContaining("no PEM");
-        assertThatThrownBy(() -> new Waker(any, "/etc/ca.crt", Identity.NAME)).isInstanceOf(Failure.class).hasMessageContaining("PEM");
-        assertThatThrownBy(() -> new Waker(any, pem, "a b")).isInstanceOf(Failure.class).hasMessageContaining("DNS name");
+        assertThatThrownBy(() -> new Waker(any, "", Identity.NAME))
+                .isInstanceOf(Failure.class)
+                .hasMessageContaining("no PEM");
+        assertThatThrownBy(() -> new Waker(any, "/etc/ca.crt", Identity.NAME))
+                .isInstanceOf(Failure.class)
+                .hasMessageContaining("PEM");
+        assertThatThrownBy(() -> new Waker(any, pem, "a b"))
+                .isInstanceOf(Failure.class)
+                .hasMessageContaining("DNS name");
         assertThatThrownBy(() -> new Waker(new InetSocketAddress(HOST, waker.port()), pem, Identity.NAME))
                 .isInstanceOf(Failure.class)
                 .hasMessageContaining("can't listen on port " + waker.port());

@@ -12,7 +12,11 @@ import org.junit.jupiter.api.Test;
 
 class PageTest extends Rig {
     private static Workload.Builder workload(String name, boolean started, int ready, int wanted) {
-        return Workload.newBuilder().setName(name).setStarted(started).setReady(ready).setWanted(wanted);
+        return Workload.newBuilder()
+                .setName(name)
+                .setStarted(started)
+                .setReady(ready)
+                .setWanted(wanted);
     }
 
     private static String between(String text, String start, String end) {
@@ -49,7 +53,10 @@ class PageTest extends Rig {
 
         String response = rest(call(NAVIGATION));
         assertThat(response)
-                .contains("trouble starting", "Can’t start: &lt;img src=x onerror=&#39;a(&quot;&amp;&quot;)&#39;&gt;", "é…")
+                .contains(
+                        "trouble starting",
+                        "Can’t start: &lt;img src=x onerror=&#39;a(&quot;&amp;&quot;)&#39;&gt;",
+                        "é…")
                 .doesNotContain("<img")
                 .containsOnlyOnce("\r\n\r\n");
     }
@@ -58,10 +65,13 @@ class PageTest extends Rig {
     void thePolicyAllowsItsOwnStyleAndScriptAlone() throws Exception {
         String response = rest(call(NAVIGATION));
 
-        assertThat(response).contains("Content-Security-Policy: default-src 'none';").doesNotContain("unsafe-");
+        assertThat(response)
+                .contains("Content-Security-Policy: default-src 'none';")
+                .doesNotContain("unsafe-");
         for (String tag : List.of("style", "script")) {
             byte[] source = between(response, "<" + tag + ">", "</" + tag + ">").getBytes(UTF_8);
-            String hash = Base64.getEncoder().encodeToString(MessageDigest.getInstance("SHA-256").digest(source));
+            String hash = Base64.getEncoder()
+                    .encodeToString(MessageDigest.getInstance("SHA-256").digest(source));
             assertThat(response).contains(tag + "-src 'sha256-" + hash + "';");
         }
     }

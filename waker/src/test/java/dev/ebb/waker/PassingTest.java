@@ -6,11 +6,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.primitives.Bytes;
 import com.sun.net.httpserver.HttpServer;
+import dev.ebb.v1.Edge;
 import dev.ebb.v1.GetMapRequest;
 import dev.ebb.v1.GetMapResponse;
 import dev.ebb.v1.MapServiceGrpc;
 import dev.ebb.v1.WakerPlan;
-import dev.ebb.v1.Edge;
 import io.grpc.ManagedChannel;
 import io.grpc.Server;
 import io.grpc.netty.NettyChannelBuilder;
@@ -52,11 +52,13 @@ class PassingTest extends Rig {
         wake();
 
         Socket server = accept();
-        assertThat(Arrays.mismatch(server.getInputStream().readAllBytes(), request)).isEqualTo(-1);
+        assertThat(Arrays.mismatch(server.getInputStream().readAllBytes(), request))
+                .isEqualTo(-1);
         sent.get();
         byte[] answer = noise(2, size + 1);
         Future<?> answered = upload(server, answer);
-        assertThat(Arrays.mismatch(client.getInputStream().readAllBytes(), answer)).isEqualTo(-1);
+        assertThat(Arrays.mismatch(client.getInputStream().readAllBytes(), answer))
+                .isEqualTo(-1);
         answered.get();
         awaitConnections(0);
         assertNothingElseArrived();
@@ -74,9 +76,12 @@ class PassingTest extends Rig {
         });
         server.start();
         own(() -> server.stop(0));
-        HttpClient client = HttpClient.newBuilder().proxy(HttpClient.Builder.NO_PROXY).build();
+        HttpClient client =
+                HttpClient.newBuilder().proxy(HttpClient.Builder.NO_PROXY).build();
         own(client::shutdownNow);
-        List<String> bodies = IntStream.range(0, 200).mapToObj(i -> ("order " + i + ";").repeat(1 + i)).toList();
+        List<String> bodies = IntStream.range(0, 200)
+                .mapToObj(i -> ("order " + i + ";").repeat(1 + i))
+                .toList();
         var answers = bodies.stream()
                 .map(body -> client.sendAsync(
                         HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port))
@@ -115,7 +120,9 @@ class PassingTest extends Rig {
 
     @Test
     void aGrpcCallIsAnswered() throws Exception {
-        GetMapResponse map = GetMapResponse.newBuilder().addEdges(Edge.newBuilder().setPort(80)).build();
+        GetMapResponse map = GetMapResponse.newBuilder()
+                .addEdges(Edge.newBuilder().setPort(80))
+                .build();
         Server server = NettyServerBuilder.forAddress(new InetSocketAddress(HOST, 0))
                 .addService(new MapServiceGrpc.MapServiceImplBase() {
                     @Override
@@ -127,7 +134,9 @@ class PassingTest extends Rig {
                 .build()
                 .start();
         own(server::shutdownNow);
-        ManagedChannel channel = NettyChannelBuilder.forAddress(new InetSocketAddress(HOST, port)).usePlaintext().build();
+        ManagedChannel channel = NettyChannelBuilder.forAddress(new InetSocketAddress(HOST, port))
+                .usePlaintext()
+                .build();
         own(channel::shutdownNow);
 
         var answer = MapServiceGrpc.newFutureStub(channel).getMap(GetMapRequest.getDefaultInstance());
@@ -238,7 +247,8 @@ class PassingTest extends Rig {
         Socket slow = accept();
         Future<?> other = upload(call(""), noise(4, 1 << 20));
 
-        assertThat(Arrays.mismatch(accept().getInputStream().readAllBytes(), noise(4, 1 << 20))).isEqualTo(-1);
+        assertThat(Arrays.mismatch(accept().getInputStream().readAllBytes(), noise(4, 1 << 20)))
+                .isEqualTo(-1);
         other.get();
         assertThat(stalled).isNotDone();
         assertThat(Arrays.mismatch(slow.getInputStream().readAllBytes(), bytes)).isEqualTo(-1);

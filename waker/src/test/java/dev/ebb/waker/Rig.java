@@ -85,7 +85,10 @@ abstract class Rig {
     }
 
     static WakerPlan.Backend at(int port) {
-        return WakerPlan.Backend.newBuilder().setAddress(HOST.getHostAddress()).setPort(port).build();
+        return WakerPlan.Backend.newBuilder()
+                .setAddress(HOST.getHostAddress())
+                .setPort(port)
+                .build();
     }
 
     WakerReport enforce() throws IOException {
@@ -157,7 +160,8 @@ abstract class Rig {
     }
 
     static void expect(Socket socket, String text) throws IOException {
-        assertThat(new String(socket.getInputStream().readNBytes(text.length()), ISO_8859_1)).isEqualTo(text);
+        assertThat(new String(socket.getInputStream().readNBytes(text.length()), ISO_8859_1))
+                .isEqualTo(text);
     }
 
     static String rest(Socket socket) throws IOException {

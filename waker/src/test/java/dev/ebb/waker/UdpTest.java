@@ -37,7 +37,8 @@ class UdpTest extends Rig {
     private static SocketAddress receive(DatagramSocket socket, String text) throws IOException {
         DatagramPacket packet = new DatagramPacket(new byte[10_000], 10_000);
         socket.receive(packet);
-        assertThat(new String(packet.getData(), 0, packet.getLength(), ISO_8859_1)).isEqualTo(text);
+        assertThat(new String(packet.getData(), 0, packet.getLength(), ISO_8859_1))
+                .isEqualTo(text);
         return packet.getSocketAddress();
     }
 
@@ -57,6 +58,7 @@ class UdpTest extends Rig {
             relay = receive(server, "held " + i);
         }
         post(server, receive(server, ""), "for the second");
+        post(second, relay, "from a stranger");
         post(server, relay, "x".repeat(9000));
         assertThat(receive(second, "for the second")).isEqualTo(door);
         receive(first, "x".repeat(9000));
