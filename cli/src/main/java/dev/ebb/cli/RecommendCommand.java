@@ -16,7 +16,7 @@ import picocli.CommandLine.TypeConversionException;
         description = {
             "Recommend an AutoStoppingRule for each application, from a replay of its last week.",
             "Apply them with: ebb recommend -o yaml | kubectl apply -f -",
-            "Nothing acts on a rule in this release."
+            "They are in DryRun mode, and stop nothing until that is set to Enforce."
         })
 final class RecommendCommand extends Query {
     @Option(

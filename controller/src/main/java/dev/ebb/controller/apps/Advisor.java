@@ -20,16 +20,18 @@ import java.util.stream.Collectors;
 /**
  * Chooses an application's idle time by replaying its history under each of several.
  *
- * @param running whether a workload has pods now
+ * @param running whether a workload has pods now, or is asleep
+ * @param unseenSleeper whether it has slept since before this controller started, which has seen none of its pods
  * @param week a workload's last {@link Minutes#WEEK} minutes
  */
 record Advisor(
         GetRecommendationsRequest prices,
         Function<Peer, Traits> traits,
         Predicate<Peer> running,
+        Predicate<Peer> unseenSleeper,
         Function<Peer, Activity> week) {
     static final String NOTICE =
-            "Nothing acts on an AutoStoppingRule in this release: applying one stores it, and stops nothing.";
+            "A recommended rule is in DryRun mode: it stops nothing until you set its mode to Enforce.";
 
     private static final List<Integer> IDLE_MINUTES = List.of(5, 15, 30, 60, 120, 240, 480);
     private static final int DEFAULT_IDLE_MINUTES = 60;
@@ -92,12 +94,13 @@ record Advisor(
         }
         caveats(advice, stopped);
         return advice.setChosen(chosen)
+                .addAllRuleWorkloads(stopped)
                 .setRuleYaml(Rule.yaml(application, stopped, Times.duration(chosen.getIdleAfter())))
                 .build();
     }
 
     private void caveats(Recommendation.Builder advice, List<Peer> stopped) {
-        Predicate<Peer> hidden = each -> !traits.apply(each).exposed();
+        Predicate<Peer> hidden = each -> !traits.apply(each).exposed() && !unseenSleeper.test(each);
         if (stopped.stream().allMatch(hidden)) {
             advice.addNotes("No Service leads to it, so no request could wake it.");
         }

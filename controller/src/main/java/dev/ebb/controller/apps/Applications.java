@@ -57,6 +57,7 @@ public final class Applications {
     private final Source source;
     private final History history;
     private volatile Groups groups = Groups.remembering(Map.of());
+    private volatile Set<Peer> asleep = Set.of();
     private Instant sampledAt = Instant.MIN;
     private Instant groupedAt = Instant.MIN;
     private long edges;
@@ -99,6 +100,10 @@ public final class Applications {
         List<Peer> workloads = new ArrayList<>();
         source.workloads(covered, workloads);
         history.sample(covered, workloads, now);
+        asleep = covered.stream()
+                .filter(History.Coverage::asleep)
+                .map(History.Coverage::workload)
+                .collect(Collectors.toSet());
         sampledAt = now;
         if (regroup) {
             covered.forEach(each -> workloads.add(each.workload()));
@@ -113,7 +118,9 @@ public final class Applications {
         if (workloads.isEmpty() && groups.traits().isEmpty()) {
             return; // and the names of an earlier run wait for their workloads
         }
-        Graph graph = new Graph(Traits.read(inventory, workloads, groups.traits()), inventory.entryPoints(now));
+        Map<Peer, Traits> traits = Traits.read(inventory, workloads, groups.traits(), now);
+        Graph graph = new Graph(traits, inventory.entryPoints(now), groups.entered());
+        graph.holdStopped(groups.names(), asleep::contains, workload -> isRunning(workload, traits));
         source.uses((client, server) -> {
             edges++;
             graph.use(client, server);
@@ -143,7 +150,9 @@ public final class Applications {
         Advisor advisor = new Advisor(
                 prices,
                 current::traits,
-                workload -> isRunning(workload, current),
+                workload -> isRunning(workload, current.traits()),
+                workload -> asleep.contains(workload)
+                        && current.traits(workload).peak().pods() == 0,
                 workload -> history.read(workload, until - Minutes.WEEK, until));
         return GetRecommendationsResponse.newBuilder()
                 .addAllRecommendations(current.applications(wanted).stream()
@@ -200,13 +209,13 @@ public final class Applications {
     /** The members that a rule would cover, so that a CronJob between runs does not make it all unobserved. */
     private List<Peer> timed(Application application, Groups current) {
         List<Peer> stopped = application.getWorkloadsList().stream()
-                .filter(workload -> Rule.canStop(workload) && isRunning(workload, current))
+                .filter(workload -> Rule.canStop(workload) && isRunning(workload, current.traits()))
                 .toList();
         return stopped.isEmpty() ? application.getWorkloadsList() : stopped;
     }
 
-    // With no cluster to watch, a controller knows pods only from its agents.
-    private boolean isRunning(Peer workload, Groups current) {
-        return current.traits(workload).pods() > 0 || history.isCovered(workload);
+    // With no cluster to watch, a controller knows pods only from its agents. What is asleep counts as covered.
+    private boolean isRunning(Peer workload, Map<Peer, Traits> traits) {
+        return traits.getOrDefault(workload, Traits.NONE).pods() > 0 || history.isCovered(workload);
     }
 }

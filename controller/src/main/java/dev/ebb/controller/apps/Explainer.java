@@ -106,6 +106,10 @@ record Explainer(Peer workload, Groups groups, List<Regular> regulars) {
         if (chatter) {
             caller.setNote("It is in the same application, so it keeps this workload active but not the application.");
         }
+        if (Wakers.is(edge.getClient())) {
+            return caller.setNote("It passed on the calls that came during a wake.")
+                    .build();
+        }
         for (Regular regular : regulars) {
             if (regular.client().equals(edge.getClient()) && regular.port() == edge.getPort()) {
                 advise(caller.setClockwork(regular.clockwork()), edge, regular);
@@ -142,7 +146,7 @@ record Explainer(Peer workload, Groups groups, List<Regular> regulars) {
     /** Whether users may come the same way, though none has been seen to. */
     private boolean isWayIn(Edge edge) {
         Peer client = edge.getClient();
-        boolean entered = groups.entered().contains(workload);
+        boolean entered = groups.entered().containsKey(workload);
         if (Peers.isWorkload(client)) {
             boolean knownProxy = client.getNamespace().equals(workload.getNamespace())
                     && groups.traits(client).infrastructure().equals(Traits.INGRESS);

@@ -7,6 +7,7 @@ import dev.ebb.v1.SharedWorkload;
 import dev.ebb.wire.Peers;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -15,6 +16,8 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
 
 /**
  * Who uses whom, to be grouped once. An application is the workloads of one namespace that bear one label, or else
@@ -27,7 +30,8 @@ final class Graph {
     private final Map<Peer, Traits> traits;
     private final Map<Peer, Member> members = new HashMap<>();
 
-    Graph(Map<Peer, Traits> traits, List<EntryPoint> entryPoints) {
+    /** A Service leads to a workload only through its pods, so one with none keeps the entry points of {@code before}. */
+    Graph(Map<Peer, Traits> traits, List<EntryPoint> entryPoints, Map<Peer, List<Peer>> before) {
         this.traits = traits;
         traits.forEach((peer, own) -> members.put(peer, new Member(peer, own)));
         for (EntryPoint entry : entryPoints) {
@@ -37,12 +41,22 @@ final class Graph {
                 }
             }
         }
+        Set<Peer> existing = entryPoints.stream().map(EntryPoint::getPeer).collect(Collectors.toSet());
+        before.forEach((workload, old) -> {
+            if (members.get(workload) instanceof Member member
+                    && member.traits.pods() == 0
+                    && !member.hasEntryPoint()) {
+                old.stream().filter(existing::contains).forEach(member.entryPoints::add);
+            }
+        });
     }
 
     void use(Peer client, Peer server) {
-        Member from = members.get(client);
-        Member to = members.get(server);
-        boolean foreign = !client.getNamespace().equals(server.getNamespace());
+        // A waker stands for callers and callees that are not known, as a node does.
+        Member from = Wakers.is(client) ? null : members.get(client);
+        Member to = Wakers.is(server) ? null : members.get(server);
+        boolean foreign =
+                !client.getNamespace().equals(server.getNamespace()) && !Wakers.is(client) && !Wakers.is(server);
         if (from != null && to != null && !foreign) {
             if (!from.equals(to)) {
                 from.callees.add(to);
@@ -62,6 +76,28 @@ final class Graph {
                 to.foreignCallers.add(client);
             } else {
                 to.calledByOthers = true;
+            }
+        }
+    }
+
+    /**
+     * Holds together each application of {@code before} that is stopped: its edges may expire, and it can make no new
+     * ones. A controller that has just started does not know yet what is asleep, so having nothing that runs is enough.
+     */
+    void holdStopped(Map<Peer, Name> before, Predicate<Peer> asleep, Predicate<Peer> running) {
+        for (List<Member> group : former(before)) {
+            List<Peer> stoppable = group.stream()
+                    .map(member -> member.peer)
+                    .filter(Rule::canStop)
+                    .toList();
+            if (stoppable.stream().anyMatch(asleep)
+                    || (!stoppable.isEmpty() && stoppable.stream().noneMatch(running))) {
+                List<Member> plain =
+                        group.stream().filter(member -> member.label.isEmpty()).toList();
+                for (int i = 1; i < plain.size(); i++) {
+                    plain.getFirst().bedfellows.add(plain.get(i));
+                    plain.get(i).bedfellows.add(plain.getFirst());
+                }
             }
         }
     }
@@ -127,7 +163,7 @@ final class Graph {
     private static void grow(List<Member> group) {
         for (int next = 0; next < group.size(); next++) {
             Member member = group.get(next);
-            for (List<Member> neighbours : List.of(member.callees, member.callers)) {
+            for (List<Member> neighbours : List.of(member.callees, member.callers, member.bedfellows)) {
                 for (Member neighbour : neighbours) {
                     if (neighbour.group < 0 && !neighbour.isShared() && neighbour.label.isEmpty()) {
                         neighbour.group = member.group;
@@ -180,7 +216,7 @@ final class Graph {
         return estranged;
     }
 
-    private Set<Peer> divided(Map<Peer, Name> before) {
+    private Collection<List<Member>> former(Map<Peer, Name> before) {
         Map<List<String>, List<Member>> former = new HashMap<>();
         for (Member member : members.values()) {
             if (before.get(member.peer) instanceof Name name) {
@@ -188,8 +224,12 @@ final class Graph {
                         .add(member);
             }
         }
+        return former.values();
+    }
+
+    private Set<Peer> divided(Map<Peer, Name> before) {
         Set<Peer> divided = new HashSet<>();
-        for (List<Member> group : former.values()) {
+        for (List<Member> group : former(before)) {
             if (group.stream().anyMatch(member -> member.group != group.getFirst().group)) {
                 group.forEach(member -> divided.add(member.peer));
             }
@@ -197,9 +237,11 @@ final class Graph {
         return divided;
     }
 
-    private Set<Peer> entered() {
-        Set<Peer> entered = new HashSet<>();
-        members.values().stream().filter(Member::hasEntryPoint).forEach(member -> entered.add(member.peer));
+    private Map<Peer, List<Peer>> entered() {
+        Map<Peer, List<Peer>> entered = new HashMap<>();
+        members.values().stream()
+                .filter(Member::hasEntryPoint)
+                .forEach(member -> entered.put(member.peer, member.entryPoints));
         return entered;
     }
 }

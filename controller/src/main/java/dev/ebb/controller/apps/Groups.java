@@ -14,7 +14,7 @@ import java.util.function.Predicate;
  * @param names of each workload that is not shared
  * @param estranged those with a caller that was in their application last time, and no longer is
  * @param divided all whose application of last time has split
- * @param entered those to which an Ingress or a route leads
+ * @param entered those to which Ingresses or routes lead, each with these
  */
 record Groups(
         List<Application> applications,
@@ -23,11 +23,11 @@ record Groups(
         Map<Peer, Traits> traits,
         Set<Peer> estranged,
         Set<Peer> divided,
-        Set<Peer> entered) {
+        Map<Peer, List<Peer>> entered) {
 
     /** Before the first grouping, only the names of an earlier run are known. */
     static Groups remembering(Map<Peer, Name> names) {
-        return new Groups(List.of(), List.of(), names, Map.of(), Set.of(), Set.of(), Set.of());
+        return new Groups(List.of(), List.of(), names, Map.of(), Set.of(), Set.of(), Map.of());
     }
 
     List<Application> applications(Predicate<Peer> wanted) {

@@ -26,7 +26,16 @@ public final class History {
     public record Block(Peer workload, int number) {}
 
     /** A workload's coverage, as its timer has it. */
-    public record Coverage(Peer workload, Instant from, Instant to) {}
+    public record Coverage(Peer workload, Instant from, Instant to, boolean asleep) {
+        public Coverage(Peer workload, Instant from, Instant to) {
+            this(workload, from, to, false);
+        }
+
+        /** No call to a sleeping workload is missed: the waker gets it. */
+        public static Coverage ofSleeper(Peer workload, Instant now) {
+            return new Coverage(workload, Instant.EPOCH, now, true);
+        }
+    }
 
     /** A client that keeps to a rhythm. {@code mixed} if it has also carried other traffic. */
     record Regular(Peer client, int port, Clockwork clockwork, boolean mixed) {}

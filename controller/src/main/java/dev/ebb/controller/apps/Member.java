@@ -21,6 +21,9 @@ final class Member {
 
     final List<Peer> foreignCallers = new ArrayList<>(0);
 
+    /** Those that it stays with, whatever the edges say, because their application is stopped. */
+    final List<Member> bedfellows = new ArrayList<>(0);
+
     /** Whether it has an edge from, or to, anything that is not a workload. */
     boolean calledByOthers;
 

@@ -22,7 +22,8 @@ final class Rule {
 
     /** A custom kind is taken to have a scale subresource. */
     static boolean canStop(Peer workload) {
-        return (isCustom(workload)
+        return !Wakers.is(workload)
+                && (isCustom(workload)
                         ? NAME.matcher(workload.getGroup()).matches()
                                 && KIND.matcher(workload.getKind()).matches()
                         : SCALABLE.contains(workload.getGroup() + "/" + workload.getKind()))

@@ -29,7 +29,9 @@ final class Sharing {
     static void find(Collection<Member> members) {
         Queue<Member> backends = new ArrayDeque<>();
         for (Member member : members) {
-            if (member.traits.labels().shared().equals("true")) {
+            if (Wakers.is(member.peer)) {
+                member.shared = "it is " + Traits.EBB;
+            } else if (member.traits.labels().shared().equals("true")) {
                 member.shared = "it has the label " + Labels.SHARED;
             } else if (!isClaimed(member)) {
                 member.shared = known(member);

@@ -7,6 +7,8 @@ import dev.ebb.inventory.Requests;
 import dev.ebb.inventory.Role;
 import dev.ebb.inventory.Service;
 import dev.ebb.v1.Peer;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -24,7 +26,8 @@ import java.util.Set;
  * @param infrastructure what it is known to be, such as "a DNS server"; empty for most
  * @param served its ports to which Services lead
  * @param published whether one of those Services has a node port, as those of load balancers do
- * @param requests of all its running pods
+ * @param peak the most pods that it has had of late
+ * @param requests of all its running pods or, with none, of its peak
  */
 record Traits(
         Labels ownLabels,
@@ -33,14 +36,27 @@ record Traits(
         Set<Integer> served,
         boolean published,
         int pods,
+        Peak peak,
         Requests requests) {
     static final String INGRESS = "an ingress controller";
-    static final Traits NONE = new Traits(Labels.NONE, Labels.NONE, "", Set.of(), false, 0, Requests.NONE);
+    static final String EBB = "part of Ebb";
+    static final Traits NONE = new Traits(Labels.NONE, Labels.NONE, "", Set.of(), false, 0, Peak.NONE, Requests.NONE);
+
+    /** A stop ends pods one by one, so the last that were seen are not all that a wake brings back. */
+    record Peak(int pods, Requests requests, Instant at) {
+        static final Peak NONE = new Peak(0, Requests.NONE, Instant.MIN);
+        private static final Duration LASTS = Duration.ofMinutes(5);
+
+        Peak then(Peak next) {
+            return next.pods >= pods || at.plus(LASTS).isBefore(next.at) ? next : this;
+        }
+    }
 
     private record Selector(String namespace, Map.Entry<String, String> label) {}
 
     /** A workload that has no pod now, such as a CronJob between runs, keeps what its pods said {@code before}. */
-    static Map<Peer, Traits> read(Inventory inventory, Collection<Peer> workloads, Map<Peer, Traits> before) {
+    static Map<Peer, Traits> read(
+            Inventory inventory, Collection<Peer> workloads, Map<Peer, Traits> before, Instant now) {
         Map<Peer, List<Pod>> pods = new HashMap<>();
         for (Pod pod : inventory.runningPods()) {
             pods.computeIfAbsent(pod.workload(), _ -> new ArrayList<>()).add(pod);
@@ -57,16 +73,18 @@ record Traits(
         Map<Peer, Traits> all = new HashMap<>();
         for (Peer workload : workloads) {
             Labels own = labels.getOrDefault(workload, Labels.NONE);
+            Traits old = before.getOrDefault(workload, NONE);
             all.put(
                     workload,
                     pods.get(workload) instanceof List<Pod> running
-                            ? of(own, running, services)
-                            : before.getOrDefault(workload, NONE).withNoPods(own));
+                            ? of(own, running, services, old.peak, now)
+                            : old.withNoPods(own));
         }
         return all;
     }
 
-    private static Traits of(Labels own, List<Pod> pods, Map<Selector, List<Service>> services) {
+    private static Traits of(
+            Labels own, List<Pod> pods, Map<Selector, List<Service>> services, Peak peak, Instant now) {
         Pod newest = Collections.max(
                 pods, Comparator.comparing((Pod pod) -> pod.life().from()).thenComparing(Pod::name));
         Set<Integer> served = new HashSet<>();
@@ -80,6 +98,7 @@ record Traits(
             }
         }
         Labels labels = Labels.of(newest.labels());
+        Requests requests = pods.stream().map(Pod::requests).reduce(Requests.NONE, Requests::plus);
         return new Traits(
                 own,
                 labels.equals(Labels.NONE) ? Labels.NONE : labels,
@@ -87,12 +106,14 @@ record Traits(
                 Set.copyOf(served),
                 published,
                 pods.size(),
-                pods.stream().map(Pod::requests).reduce(Requests.NONE, Requests::plus));
+                peak.then(new Peak(pods.size(), requests, now)),
+                requests);
     }
 
     private static String infrastructure(Pod pod) {
-        if ("ebb".equals(pod.labels().get("app.kubernetes.io/name"))) {
-            return "part of Ebb";
+        String name = pod.labels().getOrDefault("app.kubernetes.io/name", "");
+        if (name.equals("ebb") || name.equals(Wakers.NAME)) {
+            return EBB;
         }
         if (pod.role() != Role.NONE) {
             return pod.role() == Role.DNS ? "a DNS server" : INGRESS;
@@ -101,7 +122,7 @@ record Traits(
     }
 
     private Traits withNoPods(Labels own) {
-        return new Traits(own, podLabels, infrastructure, served, published, 0, Requests.NONE);
+        return new Traits(own, podLabels, infrastructure, served, published, 0, peak, peak.requests);
     }
 
     Labels labels() {

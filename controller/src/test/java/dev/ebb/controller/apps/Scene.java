@@ -36,6 +36,7 @@ final class Scene implements InstantSource, Applications.Source {
     final Inventory inventory = Inventory.fixed();
     final Set<Use> uses = new LinkedHashSet<>();
     final Set<Peer> uncovered = new HashSet<>();
+    final Set<Peer> asleep = new HashSet<>();
     Instant now = START;
     Instant coveredFrom = START;
     final Applications applications = new Applications(inventory, this, Applications.WEEK, this);
@@ -48,7 +49,9 @@ final class Scene implements InstantSource, Applications.Source {
     @Override
     public void workloads(List<History.Coverage> covered, List<Peer> doubted) {
         for (Peer workload : inventory.workloads()) {
-            if (uncovered.contains(workload)) {
+            if (asleep.contains(workload)) {
+                covered.add(History.Coverage.ofSleeper(workload, now));
+            } else if (uncovered.contains(workload)) {
                 doubted.add(workload);
             } else {
                 covered.add(new History.Coverage(workload, coveredFrom, now));
@@ -73,15 +76,19 @@ final class Scene implements InstantSource, Applications.Source {
     }
 
     Peer run(Peer workload, Role role, Map<String, String> labels) {
+        return run(workload, uid(workload), role, labels);
+    }
+
+    Peer run(Peer workload, String podUid, Role role, Map<String, String> labels) {
         Map<String, String> all = new HashMap<>(labels);
         all.put("app", workload.getName());
         inventory.put(new Pod(
-                uid(workload),
+                podUid,
                 workload.getNamespace(),
                 workload.getName() + "-1",
                 "node1",
                 workload,
-                List.of(Address.v4(workload.hashCode())),
+                List.of(Address.v4(podUid.hashCode())),
                 false,
                 all,
                 List.of(),

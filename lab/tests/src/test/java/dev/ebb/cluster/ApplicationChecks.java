@@ -54,8 +54,7 @@ abstract class ApplicationChecks extends Checks {
                 "outside",
                 "set -o pipefail; (" + Ebb.COMMAND + " recommend -n " + NS + " -o yaml | kubectl apply -f -) 2>&1");
 
-        assertThat(said)
-                .contains("the history is too short", "Nothing acts on an AutoStoppingRule", "ebb.dev/no created");
+        assertThat(said).contains("the history is too short", "is in DryRun mode", "ebb.dev/no created");
         assertThat(cluster.field(NS, "autostoppingrule/web", ".spec")).isEqualTo("""
                 {"idleAfter":"1h","mode":"DryRun","workloads":[{"group":"apps","kind":"StatefulSet","name":"db"},\
                 {"group":"apps","kind":"Deployment","name":"web"}]}""");
