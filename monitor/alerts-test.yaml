@@ -150,3 +150,17 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning, pod: c}
             exp_annotations: {summary: "c stays above its CPU threshold, and sheds load."}
+  - name: a long sleep is no fault, and nor are many short wakes
+    interval: 1m
+    input_series:
+      - {series: 'ebb_controller_longest_phase_seconds{pod="c0", phase="Asleep"}', values: 9000+60x20}
+      - {series: 'ebb_controller_longest_phase_seconds{pod="c0", phase="Stopping"}', values: 20x20}
+      - {series: 'ebb_controller_longest_phase_seconds{pod="c0", phase="Waking"}', values: 0+60x20}
+      - {series: 'ebb_controller_longest_phase_seconds{pod="c1", phase="Waking"}', values: 0+60x20}
+    alert_rule_test:
+      - {alertname: EbbRuleStuck, eval_time: 10m}
+      - alertname: EbbRuleStuck
+        eval_time: 11m
+        exp_alerts:
+          - exp_labels: {severity: warning, phase: Waking}
+            exp_annotations: {summary: "A rule has been Waking for over 10 minutes. ebb rules names it, and says what it waits for."}

@@ -69,3 +69,9 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "{{ or $labels.pod $labels.instance }} stays above its CPU threshold, and sheds load."
+      - alert: EbbRuleStuck
+        # It names no rule, so that it also works where the metrics name none.
+        expr: max by (phase) (ebb_controller_longest_phase_seconds{phase=~"Stopping|Waking"}) > 600
+        labels: {severity: warning}
+        annotations:
+          summary: "A rule has been {{ $labels.phase }} for over 10 minutes. ebb rules names it, and says what it waits for."

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { Mirror } from "../../main/web/model/mirror";
+import { quoted } from "../../main/web/model/rules";
 import { statusOf } from "../../main/web/model/status";
 import { bytes, duration, parseDuration } from "../../main/web/model/text";
 import { DEFAULT_VIEW, readView, type View, writeView } from "../../main/web/model/view";
@@ -45,6 +46,17 @@ test("an application is idle only if each workload is, and since the latest of t
   assert.deepEqual(statusOf([workload("web"), recent], NOW), { state: "IDLE", text: "idle 20m" });
   assert.equal(statusOf([workload("web"), workload("api", { state: "UNKNOWN" })], NOW).state, "UNKNOWN");
   assert.equal(statusOf([], NOW).state, "UNKNOWN");
+});
+
+test("an application is asleep in part beside a member that no rule stops, unless that is in use", () => {
+  const asleep = workload("web", { state: "ASLEEP" });
+  assert.deepEqual(statusOf([asleep], NOW), { state: "ASLEEP", text: "asleep" });
+  assert.equal(statusOf([asleep, workload("cron", { state: "UNKNOWN" })], NOW).text, "1 of 2 asleep");
+  assert.equal(statusOf([asleep, workload("api", { state: "ACTIVE" })], NOW).state, "ACTIVE");
+});
+
+test("a name in a command to copy stays one word", () => {
+  assert.deepEqual(["shop/web-1.x", "a b;c", "it's", ""].map(quoted), ["shop/web-1.x", "'a b;c'", "'it'\\''s'", "''"]);
 });
 
 test("an application that only calls itself says so", () => {

@@ -1,7 +1,8 @@
 import { authorization } from "./credentials";
-import type { Calls, Duration, Filter, WatchResponse } from "./types";
+import type { Calls, Duration, Filter, Orders, WatchResponse } from "./types";
 
 const ANSWER_LIMIT_MS = 35_000;
+const ORDER_LIMIT_MS = 90_000;
 
 /** A call that failed, with gRPC's name for the reason. */
 export class Failure extends Error {
@@ -26,8 +27,8 @@ interface Failed {
   error: { code: string; message: string };
 }
 
-async function post(method: string, request: object, signal: AbortSignal): Promise<Response> {
-  const response = await fetch(`api/ebb.v1.${method}`, {
+async function post(path: string, request: object, signal: AbortSignal): Promise<Response> {
+  const response = await fetch(`api/${path}`, {
     method: "POST",
     headers: { "content-type": "application/json", ...authorization() },
     body: JSON.stringify(request),
@@ -46,8 +47,17 @@ export async function ask<M extends keyof Calls>(
   request: Calls[M][0],
   signal: AbortSignal,
 ): Promise<Calls[M][1]> {
-  const response = await post(method, request, AbortSignal.any([signal, AbortSignal.timeout(ANSWER_LIMIT_MS)]));
+  const response = await post(
+    `ebb.v1.${method}`,
+    request,
+    AbortSignal.any([signal, AbortSignal.timeout(ANSWER_LIMIT_MS)]),
+  );
   return (await response.json()) as Calls[M][1];
+}
+
+/** Resolves once the change is made. */
+export async function order<V extends keyof Orders>(verb: V, body: Orders[V]): Promise<void> {
+  await post(`controls/${verb}`, body, AbortSignal.timeout(ORDER_LIMIT_MS));
 }
 
 /** Tells of each event until the stream ends, which it always does by throwing. */
@@ -56,7 +66,7 @@ export async function watch(
   signal: AbortSignal,
   tell: (event: WatchResponse) => void,
 ): Promise<never> {
-  const response = await post("MapService/Watch", request, signal);
+  const response = await post("ebb.v1.MapService/Watch", request, signal);
   const reader = response.body?.pipeThrough(new TextDecoderStream()).getReader();
   let unfinished = "";
   for (let chunk = await reader?.read(); chunk?.value !== undefined; chunk = await reader?.read()) {

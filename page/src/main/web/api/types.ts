@@ -111,6 +111,43 @@ export interface Recommendation {
   trials: Trial[];
   ruleYaml: string;
   notes: string[];
+  ruleWorkloads: Peer[];
+}
+
+export type Phase = "PHASE_UNSPECIFIED" | "AWAKE" | "STOPPING" | "ASLEEP" | "WAKING";
+
+export interface Condition {
+  type: string;
+  status: "UNKNOWN" | "TRUE" | "FALSE";
+  reason: string;
+  message: string;
+  since?: Timestamp;
+}
+
+export interface Savings {
+  sleeps: number;
+  asleep: Duration;
+  cpuHours: number;
+  memoryGibHours: number;
+  cpus: number;
+  memoryGib: number;
+}
+
+export interface Rule {
+  namespace: string;
+  name: string;
+  uid: string;
+  mode: "DRY_RUN" | "ENFORCE";
+  idleAfter: Duration;
+  workloads: Peer[];
+  phase: Phase;
+  since?: Timestamp;
+  reason: string;
+  message: string;
+  conditions: Condition[];
+  keepAwakeUntil?: Timestamp;
+  saved: Savings;
+  wouldHaveSaved: Savings;
 }
 
 export interface Caller {
@@ -153,10 +190,23 @@ export interface Calls {
     { filter: Filter; cpuPrice?: number; memoryPrice?: number },
     { recommendations: Recommendation[]; notice: string },
   ];
+  "RuleService/GetRules": [{ filter: Filter }, { rules: Rule[] }];
+}
+
+type RuleName = Pick<Rule, "namespace" | "name">;
+
+/** What the server of `ebb ui` does for its user. Durations are in the commands' grammar. */
+export interface Orders {
+  sleep: RuleName;
+  wake: RuleName;
+  "keep-awake": RuleName & { for: string };
+  "end-keep-awake": RuleName;
+  create: RuleName & { idleAfter: string; workloads: Peer[] };
 }
 
 /** What the page's server says of itself. */
 export interface About {
   capture: boolean;
+  hasControls: boolean;
   takesTokens: boolean;
 }

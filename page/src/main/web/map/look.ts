@@ -45,11 +45,12 @@ export function lookOf(container: HTMLElement): StylesheetJson {
     ".caption": { ...font("caption"), color: colour("muted") },
   };
   for (const state of ["ACTIVE", "IDLE", "ASLEEP"]) {
-    const name = state === "ACTIVE" ? "active" : "idle";
+    const name = state.toLowerCase();
     styles[`.card.${state}`] = { "background-color": colour(`${name}-fill`), "border-color": colour(`${name}-line`) };
     styles[`.caption.${state}`] = { color: colour(name) };
   }
   Object.assign(styles, {
+    ".card.ASLEEP": { ...styles[".card.ASLEEP"], "border-style": "double", "border-width": 4 },
     ".faint": { opacity: 0.45 },
     "node.chosen": { "border-width": 2.5, "border-style": "solid", "border-color": colour("text") },
     edge: {

@@ -123,11 +123,13 @@ function captioned(workloads: Idleness[], now: number): { caption: string; state
   return { state, caption: text };
 }
 
-/** Only an application has one state. Of any other group, it says how many are idle. */
+/** Only an application has one state. Of any other group, it says how many are idle or asleep. */
 export function summary(group: Group, now: number): { caption: string; state?: State } {
-  return group.kind === "application"
-    ? captioned(group.workloads, now)
-    : { caption: `${number(tally(group.workloads).get("IDLE") ?? 0)} of ${number(group.workloads.length)} idle` };
+  if (group.kind === "application") return captioned(group.workloads, now);
+  const counts = tally(group.workloads);
+  const asleep = counts.get("ASLEEP");
+  const idle = `${number(counts.get("IDLE") ?? 0)} of ${number(group.workloads.length)} idle`;
+  return { caption: asleep ? `${idle}, ${number(asleep)} asleep` : idle };
 }
 
 function addOutside(stage: Stage, ends: Ends, view: View): void {

@@ -28,10 +28,14 @@ export function statusOf(workloads: Idleness[], now: number): Status {
     const when = age < JUST_NOW_MS ? "now" : `${rough(age)} ago`;
     return { state: "ACTIVE", text: isChatter(workloads) ? "active, own calls only" : `active ${when}` };
   }
-  if (workloads.length > 0 && workloads.every((each) => each.state === "ASLEEP")) {
-    return { state: "ASLEEP", text: "asleep" };
+  const asleep = workloads.filter((each) => each.state === "ASLEEP").length;
+  if (asleep > 0) {
+    return {
+      state: "ASLEEP",
+      text: asleep === workloads.length ? "asleep" : `${asleep} of ${workloads.length} asleep`,
+    };
   }
-  if (workloads.length === 0 || workloads.some((each) => each.state !== "IDLE" && each.state !== "ASLEEP")) {
+  if (workloads.length === 0 || workloads.some((each) => each.state !== "IDLE")) {
     return { state: "UNKNOWN", text: "unknown" };
   }
   const age = now - latest(workloads.map((each) => each.unusedSince));

@@ -1,7 +1,7 @@
 import { CLASSES, type EdgeClass } from "../api/types";
 import { parseDuration } from "./text";
 
-export const TABS = ["map", "activity", "recommendations"] as const;
+export const TABS = ["map", "activity", "recommendations", "rules"] as const;
 
 /** Each span of the timeline, with its step. */
 export const SPANS = { "1h": "1m", "6h": "5m", "1d": "15m", "7d": "2h" } as const;

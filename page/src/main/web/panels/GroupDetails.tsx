@@ -1,10 +1,11 @@
-import type { Application, Peer } from "../api/types";
+import type { Application, Peer, Rule } from "../api/types";
 import type { Group } from "../model/groups";
 import { keyOf } from "../model/peers";
 import { sentence } from "../model/text";
 import { usePage } from "../ui/context";
 import { Answer, Paged, PeerLink, Section, StatusBadge, To } from "../ui/parts";
 import { Advice, useRecommendations } from "../ui/RecommendationsTab";
+import { RuleSections, useRules } from "../ui/RulesTab";
 import { EdgeList } from "./Edges";
 import { History } from "./History";
 
@@ -15,16 +16,18 @@ const MEANINGS: Partial<Record<Group["kind"], string>> = {
 };
 
 export function GroupDetails({ group }: { group: Group }) {
-  const { picture } = usePage();
+  const { view, picture } = usePage();
   const { application, workloads } = group;
   const members = new Set(workloads.map(keyOf));
   const [member] = workloads;
+  const rules = useRules(group.namespace || view.namespace).answer?.rules;
   const uses = picture.edges.filter(
     (edge) => edge.class === "USE" && members.has(keyOf(edge.server)) && !members.has(keyOf(edge.client)),
   );
   return (
     <>
       <div class="verdict">{application ? <StatusBadge workloads={workloads} /> : <p>{MEANINGS[group.kind]}</p>}</div>
+      {application && <RuleSections rules={rules} workloads={workloads} />}
       {application && member && (
         <History member={member} isWanted={(timeline) => timeline.application === application.id} />
       )}
@@ -60,14 +63,14 @@ export function GroupDetails({ group }: { group: Group }) {
               ))}
             </Section>
           )}
-          <Recommended application={application} member={member} />
+          <Recommended application={application} member={member} rules={rules} />
         </>
       )}
     </>
   );
 }
 
-function Recommended({ application, member }: { application: Application; member: Peer }) {
+function Recommended({ application, member, rules }: { application: Application; member: Peer; rules?: Rule[] }) {
   return (
     <Section title="Recommendation">
       <Answer asked={useRecommendations({ namespace: member.namespace, workload: member.name })}>
@@ -75,7 +78,7 @@ function Recommended({ application, member }: { application: Application; member
           const own = recommendations.find((each) => each.application.id === application.id);
           return (
             <>
-              {own ? <Advice recommendation={own} /> : <p class="muted">None yet.</p>}
+              {own ? <Advice recommendation={own} rules={rules} /> : <p class="muted">None yet.</p>}
               {own?.ruleYaml && notice && <p class="muted">{sentence(notice)}</p>}
             </>
           );

@@ -5,6 +5,7 @@ import { bytes, counted, duration, fromProto, sentence, toProto } from "../model
 import { usePage } from "../ui/context";
 import { useAnswer } from "../ui/hooks";
 import { Answer, Code, Gaps, Paged, Section, StatusBadge, To } from "../ui/parts";
+import { RuleSections, useRules } from "../ui/RulesTab";
 import { EdgeItem, EdgeList } from "./Edges";
 import { History } from "./History";
 
@@ -18,6 +19,7 @@ export function Why({ workload }: { workload: Idleness }) {
     { workload: peer, idleAfter: toProto(view.after) },
     3_000,
   );
+  const rules = useRules(workload.namespace).answer?.rules;
   const group = groups.find((each) => each.application && each.workloads.includes(workload));
   const shared = picture.grouping.shared.find((each) => keyOf(each.workload) === id);
   return (
@@ -32,6 +34,7 @@ export function Why({ workload }: { workload: Idleness }) {
         )}
         {shared && <p class="muted">Shared: {shared.reason}</p>}
       </div>
+      <RuleSections rules={rules} workloads={[peer]} />
       <History
         member={peer}
         isWanted={(timeline) => timeline.workload !== undefined && keyOf(timeline.workload) === id}

@@ -11,6 +11,7 @@ import { Filters } from "./Filters";
 import { Header } from "./Header";
 import { type Theme, useFeed, useTask, useTheme, useView } from "./hooks";
 import { RecommendationsTab } from "./RecommendationsTab";
+import { RulesTab } from "./RulesTab";
 import { Sidebar } from "./Sidebar";
 import { Banners, Empty, NoPicture } from "./Trouble";
 
@@ -32,7 +33,7 @@ export function App({ about }: { about: About }) {
       <Header view={view} go={go} news={news} isCapture={about.capture} theme={theme} toggleTheme={toggleTheme} />
       <Filters view={view} go={go} picture={picture} />
       {picture ? (
-        <PageContext.Provider value={{ view, go, picture, groups }}>
+        <PageContext.Provider value={{ about, view, go, picture, groups }}>
           <Banners failure={failure} ungrouped={news.ungrouped} isCapture={about.capture} />
           <Body theme={theme} stale={failure !== undefined} />
         </PageContext.Provider>
@@ -47,6 +48,7 @@ function Body({ theme, stale }: { theme: Theme; stale: boolean }) {
   const { view, picture, groups } = usePage();
   const scene = useMemo(() => (view.tab === "map" ? sceneOf(picture, groups, view) : undefined), [picture, view]);
   const tab = () => {
+    if (view.tab === "rules") return <RulesTab />;
     if ((scene?.boxes ?? narrow(groups, view)).length === 0) return <Empty />;
     if (scene) return <MapTab scene={scene} theme={theme} />;
     return view.tab === "activity" ? <ActivityTab /> : <RecommendationsTab />;

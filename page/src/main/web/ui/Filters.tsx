@@ -35,7 +35,7 @@ export function Filters({ view, go, picture }: Props) {
         onInput={(event) => go({ search: event.currentTarget.value }, true)}
       />
       <Namespaces view={view} go={go} picture={picture} />
-      {view.tab !== "recommendations" && (
+      {(view.tab === "map" || view.tab === "activity") && (
         <Choice
           id="after"
           label="Idle after"

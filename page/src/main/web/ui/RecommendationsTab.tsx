@@ -1,11 +1,13 @@
-import type { Application, Filter, Recommendation, Trial } from "../api/types";
+import type { Application, Filter, Recommendation, Rule, Trial } from "../api/types";
 import { applicationGroupId, narrow } from "../model/groups";
 import { byName, keyOf } from "../model/peers";
 import { counted, duration, fromProto, number, sentence } from "../model/text";
 import { isPrice } from "../model/view";
 import { usePage } from "./context";
+import { Create } from "./Controls";
 import { useAnswer } from "./hooks";
 import { Answer, Code, Paged, To } from "./parts";
+import { useRules } from "./RulesTab";
 
 const OUTCOMES: Record<string, string> = {
   RECOMMENDED: "recommended",
@@ -30,6 +32,7 @@ function byWorth(a: Recommendation, b: Recommendation): number {
 
 export function RecommendationsTab() {
   const { view, groups } = usePage();
+  const rules = useRules(view.namespace).answer?.rules;
   const shown = new Set(narrow(groups, view).flatMap((group) => group.workloads.map(keyOf)));
   const ids = new Set(groups.map((group) => group.id));
   const selectionOf = ({ id, workloads: [only] }: Application) =>
@@ -58,7 +61,7 @@ export function RecommendationsTab() {
                     </h3>
                     <span class={`tag ${each.outcome}`}>{OUTCOMES[each.outcome] ?? each.outcome}</span>
                   </div>
-                  <Advice recommendation={each} />
+                  <Advice recommendation={each} rules={rules} />
                 </section>
               )}
             </Paged>
@@ -104,8 +107,8 @@ function figures(trial: Trial): [string, string][] {
   return trial.estimatedSaving === undefined ? all : [...all, ["saved (estimate)", number(trial.estimatedSaving, 2)]];
 }
 
-/** One recommendation's reasons and its rule. */
-export function Advice({ recommendation }: { recommendation: Recommendation }) {
+/** One recommendation's reasons and its rule. `rules` are those that exist, once that is known. */
+export function Advice({ recommendation, rules }: { recommendation: Recommendation; rules: Rule[] | undefined }) {
   const { summary, outcome, chosen, trials, notes, ruleYaml, history, observed } = recommendation;
   const [first] = trials;
   return (
@@ -155,6 +158,7 @@ export function Advice({ recommendation }: { recommendation: Recommendation }) {
           </table>
         </details>
       )}
+      {ruleYaml && rules && <Create recommendation={recommendation} rules={rules} />}
     </div>
   );
 }

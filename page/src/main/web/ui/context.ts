@@ -1,5 +1,6 @@
 import { createContext } from "preact";
 import { useContext } from "preact/hooks";
+import type { About } from "../api/types";
 import type { Group } from "../model/groups";
 import type { Picture } from "../model/picture";
 import type { View } from "../model/view";
@@ -8,6 +9,7 @@ import type { View } from "../model/view";
 export type Go = (change: Partial<View>, typing?: boolean) => void;
 
 export interface Page {
+  about: About;
   view: View;
   go: Go;
   picture: Picture;

@@ -100,6 +100,15 @@ final class ConnectOptions implements AutoCloseable {
         return secure(() -> Endpoint.of(client(kubeconfig)), token).dial(address);
     }
 
+    /**
+     * The cluster that {@link #channel} shows, with the user's own credentials. Null if there is none, and for a given
+     * controller unless the kubeconfig is given too: kubectl's might be that of another cluster.
+     */
+    @Nullable
+    KubernetesClient cluster(@Nullable Path kubeconfig) {
+        return kubeconfig != null || (controllers.isEmpty() && Kube.isConfigured()) ? client(kubeconfig) : null;
+    }
+
     private boolean isPlain(InetSocketAddress address) {
         return tokenFile == null
                 && authorityFile == null

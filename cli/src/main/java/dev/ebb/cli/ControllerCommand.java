@@ -5,6 +5,7 @@ import dev.ebb.controller.Store;
 import dev.ebb.controller.api.Access;
 import dev.ebb.controller.api.ControllerServer;
 import dev.ebb.controller.api.LocalApi;
+import dev.ebb.controller.steering.Standings;
 import dev.ebb.inventory.Inventory;
 import dev.ebb.monitor.ControllerMetrics;
 import dev.ebb.monitor.Monitor;
@@ -60,18 +61,19 @@ final class ControllerCommand implements Runnable {
                 Monitor monitor = monitoring.open("controller")) {
             InetSocketAddress address = listen.address();
             names.watchCluster(inventory);
+            Standings standings = Standings.of(names.rules());
             Access access = listen.access(names.client());
             // Not earlier: a signal must end the wait for a certificate.
             Stop stop = Stop.onSignal();
             SteadyClock clock = new SteadyClock();
             Store store = Store.open(data, inventory, clock, new Controller.Settings(retention, map.ignored()));
             monitor.require(store.controller()::isReady, "the cluster has not been listed yet");
-            try (ControllerServer server = new ControllerServer(store, address, access, monitor::step);
+            try (ControllerServer server = new ControllerServer(store, standings, address, access, monitor::step);
                     LocalApi api = server.openLocalApi(access);
                     PageOptions _ = page) {
                 page.serveBeside(address, api.channel(), access);
                 monitor.expose(new ControllerMetrics(store, server, inventory));
-                series.expose(monitor, store.controller(), clock);
+                series.expose(monitor, store.controller(), standings, clock);
                 command.commandLine()
                         .getErr()
                         .println("listening on " + HostAndPorts.text(address.getHostString(), server.port()));

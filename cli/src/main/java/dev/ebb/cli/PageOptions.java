@@ -3,6 +3,7 @@ package dev.ebb.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.ebb.controller.api.Access;
+import dev.ebb.page.Controls;
 import dev.ebb.page.Entrance;
 import dev.ebb.page.PageServer;
 import dev.ebb.page.Site;
@@ -62,8 +63,12 @@ final class PageOptions implements AutoCloseable {
 
     /** Serves the page to this user alone, prints its address and opens it. Returns when it is time to stop. */
     void show(Channel api, Site.Source source, Filter filter, Stop stop) {
+        show(api, source, null, filter, stop);
+    }
+
+    void show(Channel api, Site.Source source, @Nullable Controls controls, Filter filter, Stop stop) {
         try (PageServer page =
-                listen(InetAddress.getLoopbackAddress(), 0, new Site(api, source, Entrance.Link.random()))) {
+                listen(InetAddress.getLoopbackAddress(), 0, new Site(api, source, Entrance.Link.random(), controls))) {
             String url = page.url(query(filter));
             command.commandLine().getOut().println(url);
             command.commandLine().getOut().flush();

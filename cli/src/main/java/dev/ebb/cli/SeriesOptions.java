@@ -1,8 +1,10 @@
 package dev.ebb.cli;
 
 import dev.ebb.controller.Controller;
+import dev.ebb.controller.steering.Standings;
 import dev.ebb.monitor.EdgeMetrics;
 import dev.ebb.monitor.Monitor;
+import dev.ebb.monitor.RuleMetrics;
 import dev.ebb.monitor.WorkloadMetrics;
 import java.time.InstantSource;
 import picocli.CommandLine.ITypeConverter;
@@ -18,8 +20,8 @@ final class SeriesOptions {
             names = "--metrics-workloads",
             paramLabel = "N",
             converter = Limit.class,
-            description = "Show the idle time of at most this many workloads in /metrics. Default: " + DEFAULT_WORKLOADS
-                    + ".")
+            description = "Name at most this many workloads, and as many rules, in /metrics. Default: "
+                    + DEFAULT_WORKLOADS + ".")
     private int workloads = DEFAULT_WORKLOADS;
 
     @Option(
@@ -29,8 +31,9 @@ final class SeriesOptions {
             description = "Show at most this many edges in /metrics, with four series each. Default: 0.")
     private int edges;
 
-    void expose(Monitor monitor, Controller controller, InstantSource clock) {
+    void expose(Monitor monitor, Controller controller, Standings rules, InstantSource clock) {
         monitor.expose(new WorkloadMetrics(controller, workloads));
+        monitor.expose(new RuleMetrics(rules, workloads));
         monitor.expose(new EdgeMetrics(controller, clock, edges));
     }
 

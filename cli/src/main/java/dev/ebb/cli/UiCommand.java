@@ -1,9 +1,12 @@
 package dev.ebb.cli;
 
+import dev.ebb.controller.steering.Steering;
+import dev.ebb.page.Controls;
 import dev.ebb.page.Site;
 import dev.ebb.v1.Filter;
 import dev.ebb.v1.GetIdlenessRequest;
 import dev.ebb.v1.MapServiceGrpc;
+import io.fabric8.kubernetes.client.KubernetesClient;
 import io.grpc.ManagedChannel;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
@@ -18,6 +21,9 @@ final class UiCommand implements Runnable {
             paramLabel = "NAMESPACE",
             description = "Start at this namespace, and use its viewer if you may not see all.")
     private String namespace = "";
+
+    @Option(names = "--read-only", description = "Have no buttons that make or steer rules.")
+    private boolean readOnly;
 
     @Mixin
     private PageOptions page;
@@ -41,7 +47,10 @@ final class UiCommand implements Runnable {
                         .getIdleness(GetIdlenessRequest.newBuilder()
                                 .setFilter(filter)
                                 .build());
-                page.show(channel, Site.Source.LIVE, filter, Stop.onSignal());
+                Controls controls = !readOnly && connect.cluster(kubeconfig) instanceof KubernetesClient cluster
+                        ? new OwnControls(new Steering(cluster))
+                        : null;
+                page.show(channel, Site.Source.LIVE, controls, filter, Stop.onSignal());
             } finally {
                 channel.shutdownNow();
             }

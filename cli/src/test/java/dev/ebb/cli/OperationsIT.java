@@ -6,6 +6,11 @@ import static dev.ebb.cli.Prometheus.promtool;
 import static dev.ebb.cli.Run.until;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ebb.controller.rules.Rule;
+import dev.ebb.controller.steering.Standings;
+import dev.ebb.inventory.kube.Tree;
+import dev.ebb.monitor.Monitor;
+import dev.ebb.monitor.RuleMetrics;
 import dev.ebb.testbed.Actor;
 import dev.ebb.testbed.Exchange;
 import dev.ebb.testbed.Host;
@@ -13,8 +18,11 @@ import dev.ebb.testbed.NeedsKernel;
 import dev.ebb.testbed.Testbed;
 import dev.ebb.v1.GetMapResponse;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -123,7 +131,11 @@ class OperationsIT {
         assertThat(agent.run.err()).containsSubsequence("observing\n", "metrics on");
 
         Daemon controller = controller("1000");
-        try (Prometheus prometheus = new Prometheus(directory, agent.port, controller.port)) {
+        Monitor rules = new Monitor("controller", "test", null);
+        rules.expose(new RuleMetrics(oneRule(), 1));
+        int rulesPort = rules.listen(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
+        try (rules;
+                Prometheus prometheus = new Prometheus(directory, agent.port, controller.port, rulesPort)) {
             web.call(api.ipv4(80), EXCHANGE, 3);
             until(() -> assertThat(controller.get("/metrics"))
                     .containsPattern("ebb_edge_bytes_total.*client=\"web\".*to_client.*server=\"api\".* 60.0\n")
@@ -136,7 +148,8 @@ class OperationsIT {
 
             List<String> pages = List.of(
                     get(agent.port, "/metrics").body(),
-                    get(controller.port, "/metrics").body());
+                    get(controller.port, "/metrics").body(),
+                    get(rulesPort, "/metrics").body());
             pages.forEach(page -> promtool(page, "check", "metrics"));
             assertThat(all("(?m)^\\| `((?:ebb|process)_\\w+)", Files.readString(ROOT.resolve("docs/operations.md"))))
                     .containsExactlyInAnyOrderElementsOf(all("# TYPE (\\w+)", String.join("", pages)));
@@ -149,6 +162,14 @@ class OperationsIT {
         assertThat(controller.run.stop()).isZero();
         agent.await("ebb_agent_controllers{state=\"connected\"}", 0);
         assertThat(List.of(agent.get("/livez"), agent.get("/readyz"))).containsOnly("ok");
+    }
+
+    /** The controller has no cluster, and so no rule of its own to show. */
+    private static Standings oneRule() {
+        Rule rule = Rule.read(new Tree(Map.of(
+                "metadata", Map.of("namespace", "shop", "name", "web"),
+                "status", Map.of("phase", "Awake", "since", "2026-01-05T10:00:00Z"))));
+        return new Standings(() -> List.of(rule), () -> true, InstantSource.system());
     }
 
     /** The dashboard's queries, and the selectors in them and in the alerts. */

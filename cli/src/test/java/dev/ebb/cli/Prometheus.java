@@ -15,11 +15,13 @@ import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
-/** A real Prometheus on loopback, which scrapes two daemons four times a second. */
+/** A real Prometheus on loopback, which scrapes some ports four times a second. */
 final class Prometheus implements AutoCloseable {
     static final Path ROOT = Run.LAUNCHER.getParent();
 
@@ -29,13 +31,15 @@ final class Prometheus implements AutoCloseable {
     private final int port = freePort();
     private final Process server;
 
-    Prometheus(Path directory, int agent, int controller) throws IOException {
+    Prometheus(Path directory, int... ports) throws IOException {
+        String targets =
+                IntStream.of(ports).mapToObj(each -> "'127.0.0.1:" + each + "'").collect(Collectors.joining(", "));
         Path config = Files.writeString(directory.resolve("prometheus.yaml"), """
                 scrape_configs:
                   - job_name: ebb
                     scrape_interval: 250ms
-                    static_configs: [{targets: ["127.0.0.1:%d", "127.0.0.1:%d"]}]
-                """.formatted(agent, controller));
+                    static_configs: [{targets: [%s]}]
+                """.formatted(targets));
         server = new ProcessBuilder(
                         program("prometheus"),
                         "--config.file=" + config,

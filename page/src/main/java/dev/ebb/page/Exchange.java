@@ -7,6 +7,7 @@ import com.google.protobuf.util.Structs;
 import com.google.protobuf.util.Values;
 import dev.ebb.v1.ApplicationServiceGrpc;
 import dev.ebb.v1.MapServiceGrpc;
+import dev.ebb.v1.RuleServiceGrpc;
 import dev.ebb.wire.Bearer;
 import dev.ebb.wire.Json;
 import io.grpc.CallOptions;
@@ -23,6 +24,8 @@ import io.netty.util.AsciiString;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -31,10 +34,11 @@ final class Exchange extends SimpleChannelInboundHandler<FullHttpRequest> {
     private static final Logger LOG = LoggerFactory.getLogger(Exchange.class);
     private static final Duration REQUEST_LIMIT = Duration.ofSeconds(10);
     private static final String API = "/api/";
+    private static final String CONTROLS = API + "controls/";
 
     /**
      * All that a browser may call. A method that writes must not simply join them: behind an {@link Entrance.Link},
-     * the channel has a viewer's identity and not the user's own.
+     * the channel has a viewer's identity and not the user's own. Writes go through {@link Orders}.
      */
     private static final List<MethodDescriptor<? extends Message, ? extends Message>> READS = List.of(
             MapServiceGrpc.getGetMapMethod(),
@@ -43,15 +47,18 @@ final class Exchange extends SimpleChannelInboundHandler<FullHttpRequest> {
             ApplicationServiceGrpc.getGetApplicationsMethod(),
             ApplicationServiceGrpc.getGetRecommendationsMethod(),
             ApplicationServiceGrpc.getGetExplanationMethod(),
-            ApplicationServiceGrpc.getGetActivityMethod());
+            ApplicationServiceGrpc.getGetActivityMethod(),
+            RuleServiceGrpc.getGetRulesMethod());
 
     private final Site site;
     private final Assets assets;
+    private final @Nullable Orders orders;
     private boolean asked;
 
-    Exchange(Site site, Assets assets) {
+    Exchange(Site site, Assets assets, @Nullable Orders orders) {
         this.site = site;
         this.assets = assets;
+        this.orders = orders;
     }
 
     @Override
@@ -87,6 +94,8 @@ final class Exchange extends SimpleChannelInboundHandler<FullHttpRequest> {
         HttpMethod expected = path.startsWith(API) ? HttpMethod.POST : HttpMethod.GET;
         if (!request.method().equals(expected)) {
             Replies.refuse(browser, HttpResponseStatus.METHOD_NOT_ALLOWED, "this address takes only " + expected);
+        } else if (path.startsWith(CONTROLS) && orders instanceof Orders taken) {
+            admit(browser, request, (_, json) -> taken.start(browser, path.substring(CONTROLS.length()), json));
         } else if (path.startsWith(API)) {
             READS.stream()
                     .filter(method -> path.equals(API + method.getFullMethodName()))
@@ -104,6 +113,11 @@ final class Exchange extends SimpleChannelInboundHandler<FullHttpRequest> {
 
     private void call(
             Channel browser, MethodDescriptor<? extends Message, ? extends Message> method, FullHttpRequest request) {
+        admit(browser, request, (options, json) -> Relay.start(browser, site.api(), method, options, json));
+    }
+
+    /** {@code start} gets the body, and may throw a status. */
+    private void admit(Channel browser, FullHttpRequest request, BiConsumer<CallOptions, String> start) {
         // No form can send this type, and another site's script may only after a preflight, which is refused.
         if (!AsciiString.contentEqualsIgnoreCase(Replies.JSON, HttpUtil.getMimeType(request))) {
             Replies.refuse(browser, HttpResponseStatus.UNSUPPORTED_MEDIA_TYPE, "the body must be " + Replies.JSON);
@@ -113,7 +127,7 @@ final class Exchange extends SimpleChannelInboundHandler<FullHttpRequest> {
             String token =
                     Bearer.tokenIn(request.headers().get("authorization", "")).orElse("");
             CallOptions options = site.entrance().admit(token);
-            Relay.start(browser, site.api(), method, options, request.content().toString(UTF_8));
+            start.accept(options, request.content().toString(UTF_8));
         } catch (StatusRuntimeException e) {
             Replies.fail(browser, e.getStatus());
         }
@@ -122,6 +136,7 @@ final class Exchange extends SimpleChannelInboundHandler<FullHttpRequest> {
     private String about() {
         return Json.line(Structs.of(
                 "capture", Values.of(site.source() == Site.Source.CAPTURE),
+                "hasControls", Values.of(orders != null),
                 "takesTokens", Values.of(site.entrance() instanceof Entrance.Token)));
     }
 

@@ -39,6 +39,7 @@ public final class PageServer implements AutoCloseable {
     private final Site site;
     private final Assets assets = new Assets();
     private final Semaphore connections = new Semaphore(MAX_CONNECTIONS);
+    private final @Nullable Orders orders;
     private final @Nullable SSLContext tls;
     private final EventLoopGroup thread;
     private final InetSocketAddress address;
@@ -54,6 +55,7 @@ public final class PageServer implements AutoCloseable {
             throw new Failure(NOT_BUNDLED);
         }
         this.site = site;
+        orders = site.controls() instanceof Controls controls ? new Orders(controls) : null;
         tls = site.entrance() instanceof Entrance.Token token ? tls(token) : null;
         if (tls == null && !wanted.getAddress().isLoopbackAddress()) {
             throw new Failure("without TLS the page is served on loopback only, not on " + text(wanted));
@@ -111,7 +113,7 @@ public final class PageServer implements AutoCloseable {
                                 .setMaxInitialLineLength(MAX_REQUEST_BYTES)
                                 .setMaxHeaderSize(MAX_REQUEST_BYTES)),
                         new HttpObjectAggregator(MAX_REQUEST_BYTES, true),
-                        new Exchange(site, assets));
+                        new Exchange(site, assets, orders));
     }
 
     private static String text(InetSocketAddress address) {

@@ -77,6 +77,7 @@ final class Replies {
             case UNAUTHENTICATED -> HttpResponseStatus.UNAUTHORIZED;
             case PERMISSION_DENIED -> HttpResponseStatus.FORBIDDEN;
             case NOT_FOUND -> HttpResponseStatus.NOT_FOUND;
+            case FAILED_PRECONDITION -> HttpResponseStatus.CONFLICT;
             case RESOURCE_EXHAUSTED -> HttpResponseStatus.TOO_MANY_REQUESTS;
             case UNIMPLEMENTED -> HttpResponseStatus.NOT_IMPLEMENTED;
             case UNAVAILABLE, DEADLINE_EXCEEDED, CANCELLED -> HttpResponseStatus.SERVICE_UNAVAILABLE;

@@ -1,9 +1,28 @@
 package dev.ebb.page;
 
 import io.grpc.Channel;
+import org.jspecify.annotations.Nullable;
 
-/** What a {@link PageServer} shows, and to whom. */
-public record Site(Channel api, Source source, Entrance entrance) {
+/**
+ * What a {@link PageServer} shows, and to whom.
+ *
+ * @param controls null for a site that only reads
+ */
+public record Site(
+        Channel api,
+        Source source,
+        Entrance entrance,
+        @Nullable Controls controls) {
+    public Site {
+        if (controls != null && !(entrance instanceof Entrance.Link)) {
+            throw new IllegalArgumentException("one user's controls must be behind that user's link");
+        }
+    }
+
+    public Site(Channel api, Source source, Entrance entrance) {
+        this(api, source, entrance, null);
+    }
+
     public enum Source {
         LIVE,
         /** Its clock stands still between answers. */

@@ -14,6 +14,7 @@ import dev.ebb.v1.WatchRequest;
 import dev.ebb.v1.WatchResponse;
 import dev.ebb.wire.Dialer;
 import dev.ebb.wire.Failure;
+import dev.ebb.wire.Peers;
 import io.grpc.ManagedChannel;
 import io.grpc.Server;
 import io.grpc.Status;
@@ -29,6 +30,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -40,11 +42,13 @@ import org.junit.jupiter.params.provider.ValueSource;
 class PageServerTest {
     private static final InetSocketAddress ANY_PORT = new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
     private static final String GET_MAP = "MapService/GetMap";
+    private static final String RULE = "{\"namespace\": \"shop\", \"name\": \"web\"}";
     private static final String WATCH = "MapService/Watch";
 
     private final CompletableFuture<ServerCallStreamObserver<WatchResponse>> watch = new CompletableFuture<>();
     private final CompletableFuture<Void> cancelled = new CompletableFuture<>();
     private final AtomicInteger calls = new AtomicInteger();
+    private final Noted controls = new Noted();
     private Server api;
     private ManagedChannel channel;
     private PageServer page;
@@ -71,6 +75,39 @@ class PageServerTest {
             var stream = (ServerCallStreamObserver<WatchResponse>) responses;
             stream.setOnCancelHandler(() -> cancelled.complete(null));
             watch.complete(stream);
+        }
+    }
+
+    /** Notes each call. A wake waits to be refused. */
+    private static final class Noted implements Controls {
+        final List<String> done = new CopyOnWriteArrayList<>();
+        final CompletableFuture<String> refusal = new CompletableFuture<>();
+
+        @Override
+        public void sleep(String namespace, String rule) {
+            done.add("sleep " + namespace + "/" + rule);
+        }
+
+        @Override
+        public void wake(String namespace, String rule) {
+            done.add("wake " + namespace + "/" + rule);
+            throw new Failure(refusal.join());
+        }
+
+        @Override
+        public void keepAwake(String namespace, String rule, Duration time) {
+            done.add("keep " + namespace + "/" + rule + " " + time);
+        }
+
+        @Override
+        public void endKeepAwake(String namespace, String rule) {
+            done.add("end " + namespace + "/" + rule);
+        }
+
+        @Override
+        public void create(String namespace, String rule, List<Peer> workloads, Duration idleAfter) {
+            done.add("create " + namespace + "/" + rule + " "
+                    + workloads.stream().map(Peers::text).toList() + " " + idleAfter);
         }
     }
 
@@ -175,6 +212,85 @@ class PageServerTest {
                 .startsWith("HTTP/1.1 401");
         assertThat(calls).hasValue(0);
         assertThat(reply(post(GET_MAP, "{}", "authorization: Bearer " + key))).startsWith("HTTP/1.1 200");
+    }
+
+    @Test
+    void aSiteHasNoControlsUnlessItIsGivenThemBehindALink() throws IOException {
+        assertThat(reply(order("sleep", RULE, ""))).startsWith("HTTP/1.1 404");
+        assertThat(reply(get("/about.json"))).contains("\"hasControls\":false");
+        assertThatThrownBy(() -> new Site(channel, Site.Source.LIVE, new Entrance.Open(), controls))
+                .hasMessageContaining("link");
+    }
+
+    @Test
+    void onlyAPostFromThePageWithItsKeyReachesTheControls() throws IOException {
+        String key = serveControls();
+        String sleep = order("sleep", RULE, key);
+
+        assertThat(reply(order("sleep", RULE, Entrance.Link.random().key()))).startsWith("HTTP/1.1 401");
+        assertThat(reply(order("sleep", RULE, ""))).startsWith("HTTP/1.1 401");
+        assertThat(reply(sleep.replace("http://localhost", "http://ebb.example")))
+                .startsWith("HTTP/1.1 403");
+        assertThat(reply(sleep.replace("localhost", "ebb.example"))).startsWith("HTTP/1.1 403");
+        assertThat(reply(sleep.replace("POST", "GET"))).startsWith("HTTP/1.1 405");
+        assertThat(reply(sleep.replace("application/json", "text/plain"))).startsWith("HTTP/1.1 415");
+        assertThat(reply(order("delete", RULE, key))).startsWith("HTTP/1.1 404");
+        assertThat(reply(order("sleep", "[".repeat(10_000), key))).startsWith("HTTP/1.1 400");
+        assertThat(reply(order("sleep", "{\"name\": 1}", key)))
+                .startsWith("HTTP/1.1 400")
+                .contains("must be a string");
+        assertThat(reply(order("keep-awake", RULE.replace("}", ", \"for\": \"soon\"}"), key)))
+                .contains("is not a duration");
+        assertThat(controls.done).isEmpty();
+
+        assertThat(reply(sleep)).startsWith("HTTP/1.1 200");
+        assertThat(controls.done).containsExactly("sleep shop/web");
+    }
+
+    @Test
+    void aRuleIsMadeOfNamesInItsOwnNamespaceAndNothingElse() throws IOException {
+        String body = """
+                {"namespace": "shop", "name": "web", "idleAfter": "1800s", "kind": "Secret", "mode": "Enforce",
+                 "workloads": [{"group": "apps", "kind": "Deployment", "namespace": "other", "name": "api"}]}""";
+
+        assertThat(reply(order("create", body, serveControls()))).startsWith("HTTP/1.1 200");
+        assertThat(controls.done).containsExactly("create shop/web [shop/api] PT30M");
+    }
+
+    @Test
+    void slowChangesHoldUpNoReadingAreLimitedAndEndWithTheirRefusal() throws IOException {
+        String key = serveControls();
+        List<Socket> waiting = new ArrayList<>();
+        while (waiting.size() < Orders.MAX_AT_ONCE) {
+            waiting.add(send(order("wake", RULE, key)));
+        }
+        await().until(() -> controls.done.size() == Orders.MAX_AT_ONCE);
+
+        assertThat(reply(order("sleep", RULE, key))).startsWith("HTTP/1.1 429");
+        assertThat(reply(post(GET_MAP, "{}", "authorization: Bearer " + key))).startsWith("HTTP/1.1 200");
+
+        controls.refusal.complete("you may not");
+        for (Socket socket : waiting) {
+            try (socket) {
+                assertThat(new String(socket.getInputStream().readAllBytes(), UTF_8))
+                        .startsWith("HTTP/1.1 409")
+                        .contains("you may not");
+            }
+        }
+        assertThat(reply(order("sleep", RULE, key))).startsWith("HTTP/1.1 200");
+    }
+
+    /** Returns the key. */
+    private String serveControls() {
+        Entrance.Link link = Entrance.Link.random();
+        page.close();
+        page = new PageServer(ANY_PORT, new Site(channel, Site.Source.LIVE, link, controls));
+        return link.key();
+    }
+
+    private static String order(String verb, String body, String key) {
+        return post(verb, body, "origin: http://localhost", "authorization: Bearer " + key)
+                .replace("/api/ebb.v1.", "/api/controls/");
     }
 
     @Test

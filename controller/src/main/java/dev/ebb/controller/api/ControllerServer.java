@@ -2,6 +2,7 @@ package dev.ebb.controller.api;
 
 import dev.ebb.controller.Controller;
 import dev.ebb.controller.Store;
+import dev.ebb.controller.steering.Standings;
 import dev.ebb.v1.IngestServiceGrpc;
 import dev.ebb.wire.Failure;
 import io.grpc.InsecureServerCredentials;
@@ -34,6 +35,7 @@ public final class ControllerServer implements AutoCloseable {
     private static final int MAX_REQUEST_BYTES = 4 << 20;
 
     private final Store store;
+    private final Standings rules;
     private final Server server;
     private final Admission admission = new Admission();
     private final HealthStatusManager health = new HealthStatusManager();
@@ -58,7 +60,14 @@ public final class ControllerServer implements AutoCloseable {
      * @param stepped is called after each step, and says whether to turn new consumers away
      */
     public ControllerServer(Store store, InetSocketAddress address, Access access, BooleanSupplier stepped) {
+        this(store, Standings.NONE, address, access, stepped);
+    }
+
+    /** A server that also tells of a cluster's rules. */
+    public ControllerServer(
+            Store store, Standings rules, InetSocketAddress address, Access access, BooleanSupplier stepped) {
         this.store = store;
+        this.rules = rules;
         Controller controller = store.controller();
         try {
             server = listen(controller, address, access);
@@ -90,6 +99,7 @@ public final class ControllerServer implements AutoCloseable {
                             new MapService(controller, access, admission.largeAnswers), access.interceptor()))
                     .addService(ServerInterceptors.intercept(
                             new ApplicationService(controller, access), access.interceptor()))
+                    .addService(ServerInterceptors.intercept(new RuleService(rules, access), access.interceptor()))
                     .addService(health.getHealthService())
                     .addService(ProtoReflectionServiceV1.newInstance())
                     .intercept(admission)
@@ -129,7 +139,7 @@ public final class ControllerServer implements AutoCloseable {
 
     /** For the page, whose calls are shed like those on the port. */
     public LocalApi openLocalApi(Access access) {
-        return new LocalApi(store.controller(), access, admission);
+        return new LocalApi(store.controller(), rules, access, admission);
     }
 
     public int port() {

@@ -1,6 +1,7 @@
 package dev.ebb.controller.api;
 
 import dev.ebb.controller.Controller;
+import dev.ebb.controller.steering.Standings;
 import io.grpc.Channel;
 import io.grpc.ManagedChannel;
 import io.grpc.Server;
@@ -16,15 +17,20 @@ public final class LocalApi implements AutoCloseable {
 
     /** With no checks, for a controller that has no server. */
     public LocalApi(Controller controller) {
-        this(controller, Access.LOOPBACK, new Admission());
+        this(controller, Standings.NONE);
     }
 
-    LocalApi(Controller controller, Access access, Admission admission) {
+    public LocalApi(Controller controller, Standings rules) {
+        this(controller, rules, Access.LOOPBACK, new Admission());
+    }
+
+    LocalApi(Controller controller, Standings rules, Access access, Admission admission) {
         String name = InProcessServerBuilder.generateName();
         try {
             server = InProcessServerBuilder.forName(name)
                     .addService(new MapService(controller, access, admission.largeAnswers))
                     .addService(new ApplicationService(controller, access))
+                    .addService(new RuleService(rules, access))
                     .intercept(access.interceptor())
                     .intercept(admission)
                     .build()

@@ -191,7 +191,7 @@ public final class Browser implements AutoCloseable {
         return driver.manage().logs().get(LogType.BROWSER).getAll().stream()
                 .filter(entry -> entry.getLevel().intValue() >= Level.WARNING.intValue())
                 .map(LogEntry::getMessage)
-                .filter(message -> !message.matches("(?s)\\S+/api/ebb\\.v1\\S+ - Failed to load resource.*"))
+                .filter(message -> !message.matches("(?s)\\S+/api/\\S+ - Failed to load resource.*"))
                 .toList();
     }
 

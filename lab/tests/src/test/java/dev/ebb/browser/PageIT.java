@@ -48,6 +48,7 @@ class PageIT {
     void nothingWentWrongInTheBrowser() {
         List<String> errors = browser.errors();
         browser.open("about:blank");
+        rig.rules.clear();
         browser.resize(1440, 900);
         browser.prefer("light");
         assertThat(errors).isEmpty();
@@ -151,6 +152,49 @@ class PageIT {
     }
 
     @Test
+    void aRecommendedRuleIsMadeInOneClick() {
+        String preview = "[aria-label='preview/shop']";
+        browser.open(rig.usersUrl("tab=recommendations"));
+
+        browser.click(preview + " [name=create]");
+        browser.awaitText(preview, "It has the rule preview/shop");
+        browser.click(preview + " p a");
+
+        browser.awaitText(".rules " + preview, "no status", "dry run", "idle after", "rbac.actOnWorkloads", "cache");
+    }
+
+    @Test
+    void aRulesButtonsSteerItAndARefusalIsShownAsText() {
+        String preview = "[aria-label='preview/shop']";
+        rig.rules.put("preview", "Enforce", Rulebook.asleep());
+        rig.rules.put("shop", "Enforce", Rulebook.awake("add this:\nkind: NetworkPolicy"));
+        browser.open(rig.usersUrl("tab=rules"));
+        browser.awaitText(preview, "asleep for 3h", "63.2\nhours slept", "1.25\nCPUs free now");
+        browser.awaitText(
+                "[aria-label='shop/shop']", "Can't be stopped (NetworkPolicy): add this:", "kind: NetworkPolicy");
+
+        browser.click("[aria-label='shop/shop'] [name=sleep]");
+        browser.awaitText("[role=alert]", "<b>ada</b> cannot patch");
+
+        browser.click(preview + " [name=wake]");
+        browser.awaitText(preview, "awake for");
+        browser.click(preview + " [name=keep-awake]");
+        browser.awaitText(preview, "kept awake until");
+    }
+
+    @Test
+    void theControllersOwnPageHasCommandsInPlaceOfButtons() {
+        rig.rules.put("preview", "Enforce", Rulebook.asleep());
+        open("select=application:preview/shop");
+
+        browser.click("[aria-label='Rule shop'] .commands summary");
+
+        browser.awaitText("[aria-label='Rule shop']", "ebb wake preview/shop", "ebb keep-awake preview/shop --for 2h");
+        assertThat(browser.run("return document.querySelectorAll('.controls').length"))
+                .isEqualTo(0L);
+    }
+
+    @Test
     void textFromTheClusterAndTheAddressStaysText() {
         open("tab=activity&search=%3Cimg");
         browser.follow(MARKUP);
@@ -179,7 +223,7 @@ class PageIT {
     @Test
     void nothingSticksOutOfANarrowWindow() {
         browser.resize(380, 700);
-        for (String tab : List.of("map", "activity", "recommendations")) {
+        for (String tab : List.of("map", "activity", "recommendations", "rules")) {
             open("tab=" + tab + "&select=" + WEB);
             browser.awaitText(".panel", "shop/web");
 

@@ -61,6 +61,31 @@ class PageTour {
     }
 
     @Test
+    void rulesInEachState() throws IOException {
+        Town town = new Town().infrastructure();
+        Instant last = Instant.now().minus(Duration.ofHours(1));
+        List.of("shop", "staging").forEach(namespace -> town.shop(namespace, _ -> true));
+        List.of("preview-41", "preview-42").forEach(namespace -> town.shop(namespace, last::isAfter));
+        try (Rig rig = new Rig(town, folder, Duration.ofHours(2))) {
+            rig.rules.put("preview-42", "Enforce", Rulebook.asleep());
+            rig.rules.put("staging", "DryRun", Rulebook.awake(""));
+            rig.rules.put(
+                    "shop",
+                    "Enforce",
+                    Rulebook.awake("it would cut the waker off. Add:\nkind: NetworkPolicy\nspec: {}"));
+            for (String theme : List.of("light", "dark")) {
+                browser.prefer(theme);
+                shootAt(rig.usersUrl("tab=rules"), "rules-" + theme, "main", "hours slept");
+                shootAt(rig.usersUrl("select=application:preview-42/shop"), "asleep-" + theme, ".panel", "hours slept");
+            }
+            browser.prefer("light");
+            shootAt(rig.usersUrl("tab=recommendations"), "create", "main", "Create this rule");
+            browser.resize(380, 860);
+            shoot(rig, "tab=rules", "rules-narrow", "main", "hours slept");
+        }
+    }
+
+    @Test
     void aThousandWorkloadsInTwoHundredApplications() throws IOException {
         Town town = new Town().infrastructure();
         Instant start = Instant.now().minus(Duration.ofMinutes(59));
@@ -111,7 +136,11 @@ class PageTour {
     }
 
     private void shoot(Rig rig, String query, String name, String selector, String text) {
-        browser.open(rig.url(query));
+        shootAt(rig.url(query), name, selector, text);
+    }
+
+    private void shootAt(String url, String name, String selector, String text) {
+        browser.open(url);
         browser.awaitText(selector, text);
         eventually(() -> assertThat(browser.text("body")).doesNotContain("Loading"));
         browser.screenshot(PICTURES.resolve(name + ".png"));

@@ -24,6 +24,8 @@ import java.util.concurrent.TimeUnit;
 final class Rig implements AutoCloseable {
     private static final Duration STRIDE = Duration.ofSeconds(30);
 
+    final Rulebook rules = new Rulebook();
+
     private final InstantSource realTime = new SteadyClock();
     private final ScheduledExecutorService thread = Executors.newSingleThreadScheduledExecutor();
     private final Town town;
@@ -31,6 +33,7 @@ final class Rig implements AutoCloseable {
     private final Controller.Ingest ingest;
     private final Instant started;
     private final LocalApi api;
+    private final PageServer usersPage;
     private final Future<?> beats;
     private volatile Duration ahead;
     private volatile boolean reporting = true;
@@ -47,7 +50,10 @@ final class Rig implements AutoCloseable {
                 Hello.newBuilder().setNode(Town.NODE).setRun("only").build());
         beat(Duration.ZERO);
         pass(history);
-        api = new LocalApi(controller);
+        api = new LocalApi(controller, rules.standings());
+        usersPage = new PageServer(
+                new InetSocketAddress(InetAddress.getLoopbackAddress(), 0),
+                new Site(api.channel(), Site.Source.LIVE, Entrance.Link.random(), rules));
         serve();
         beats = thread.scheduleWithFixedDelay(() -> beat(Duration.ZERO), 0, 1, TimeUnit.SECONDS);
     }
@@ -92,11 +98,17 @@ final class Rig implements AutoCloseable {
         return page.url(query);
     }
 
+    /** The page as ebb ui serves it, with buttons. */
+    String usersUrl(String query) {
+        return usersPage.url(query);
+    }
+
     @Override
     public void close() {
         Throwable failure = beats.isDone() ? beats.exceptionNow() : null;
         thread.close();
         page.close();
+        usersPage.close();
         api.close();
         if (failure != null) {
             throw new AssertionError("the controller refused a report", failure);

@@ -1,0 +1,96 @@
+package dev.ebb.cli;
+
+import static dev.ebb.cli.Table.printable;
+
+import com.google.common.base.CaseFormat;
+import dev.ebb.controller.steering.Request;
+import dev.ebb.v1.AutoStoppingRule;
+import dev.ebb.v1.AutoStoppingRule.Condition;
+import dev.ebb.v1.AutoStoppingRule.Mode;
+import dev.ebb.v1.AutoStoppingRule.Phase;
+import dev.ebb.v1.AutoStoppingRule.Savings;
+import dev.ebb.v1.GetRulesResponse;
+import dev.ebb.wire.Durations;
+import dev.ebb.wire.Times;
+import java.io.PrintWriter;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.DoubleFunction;
+
+/** The controller's answer about rules, for people. */
+final class RuleViews {
+    private static final String NONE = "-";
+
+    private RuleViews() {}
+
+    static void rules(GetRulesResponse answer, PrintWriter out) {
+        List<AutoStoppingRule> rules = answer.getRulesList();
+        if (rules.isEmpty()) {
+            out.println("No rules known. ebb recommend suggests some.");
+            return;
+        }
+        table(answer).print(out);
+        if (rules.stream().anyMatch(rule -> rule.getMode() == Mode.DRY_RUN)) {
+            out.println();
+            out.println("Figures in brackets are what a rule in DryRun mode would have freed.");
+        }
+        if (rules.stream().anyMatch(rule -> rule.getPhase() == Phase.PHASE_UNSPECIFIED)) {
+            out.println();
+            out.println("A rule with no phase has not been acted on: " + Request.UNHEEDED + ".");
+        }
+        rules.forEach(rule -> troubles(rule, out));
+    }
+
+    private static Table table(GetRulesResponse answer) {
+        Table table = new Table(
+                "RULE", "MODE", "IDLE AFTER", "PHASE", "SINCE", "HOURS SLEPT", "CPU HOURS", "GIB HOURS", "REASON");
+        for (AutoStoppingRule rule : answer.getRulesList()) {
+            boolean dry = rule.getMode() == Mode.DRY_RUN;
+            Savings savings = dry ? rule.getWouldHaveSaved() : rule.getSaved();
+            DoubleFunction<String> figure = value -> String.format(Locale.ROOT, dry ? "(%.1f)" : "%.1f", value);
+            table.add(
+                    name(rule),
+                    dry ? "DryRun" : "Enforce",
+                    Durations.text(Times.duration(rule.getIdleAfter())),
+                    rule.getPhase() == Phase.PHASE_UNSPECIFIED
+                            ? NONE
+                            : CaseFormat.UPPER_UNDERSCORE.to(
+                                    CaseFormat.UPPER_CAMEL, rule.getPhase().name()),
+                    rule.hasSince() ? Views.ago(rule.getSince(), answer.getAsOf()) : NONE,
+                    figure.apply(savings.getAsleep().getSeconds() / 3600.0),
+                    figure.apply(savings.getCpuHours()),
+                    figure.apply(savings.getMemoryGibHours()),
+                    reason(rule));
+        }
+        return table;
+    }
+
+    private static String reason(AutoStoppingRule rule) {
+        String reason = rule.getReason().isEmpty() ? NONE : rule.getReason();
+        return rule.getMessage()
+                .lines()
+                .findFirst()
+                .map(line -> reason + ": " + line)
+                .orElse(reason);
+    }
+
+    /** In full, since a message may hold YAML to apply. */
+    private static void troubles(AutoStoppingRule rule, PrintWriter out) {
+        for (Condition condition : rule.getConditionsList()) {
+            String verdict = switch (condition.getType()) {
+                case "Ready" -> "is refused";
+                case "Stoppable" -> "can't be stopped";
+                default -> "";
+            };
+            if (!verdict.isEmpty() && condition.getStatus() == Condition.Status.FALSE) {
+                out.println();
+                out.println(printable(name(rule) + " " + verdict + " (" + condition.getReason() + "):"));
+                condition.getMessage().lines().forEach(line -> out.println("  " + printable(line)));
+            }
+        }
+    }
+
+    private static String name(AutoStoppingRule rule) {
+        return rule.getNamespace() + "/" + rule.getName();
+    }
+}
