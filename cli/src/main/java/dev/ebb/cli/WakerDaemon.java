@@ -50,7 +50,7 @@ final class WakerDaemon {
         Stop stop = Stop.onSignal();
         try (Waker waker = new Waker(HostAndPorts.resolve(address), authorities, controllerName)) {
             err.println("listening on " + HostAndPorts.text(address.getHostString(), waker.port()));
-            HeapKeeper heap = new HeapKeeper(4);
+            HeapKeeper heap = new HeapKeeper(2);
             while (!stop.await(Duration.ofMillis(500))) {
                 waker.check();
                 heap.step();

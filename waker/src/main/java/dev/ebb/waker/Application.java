@@ -12,7 +12,7 @@ final class Application {
     private byte @Nullable [] page;
 
     Application(WakerPlan.Application planned, Set<InetAddress> members) {
-        this.planned = planned;
+        this.planned = planned.toBuilder().clearMembers().clearRoutes().build();
         this.members = members;
     }
 

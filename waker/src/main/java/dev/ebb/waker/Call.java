@@ -26,6 +26,10 @@ final class Call implements Connection {
     private static final int IGNORED_PATIENCE_MILLIS = 1000;
 
     private static final int CHECK_MILLIS = 1000;
+
+    /** Enough for most request lines. */
+    private static final int FIRST_READ_BYTES = 256;
+
     private static final int READ_BYTES = 1024;
 
     private final Desk desk;
@@ -36,6 +40,7 @@ final class Call implements Connection {
     private final Loop.Timer timer;
     private final Head head = new Head();
     private final Attempts attempts;
+    private final int bufferBytes;
     private final long since;
     private final boolean cameDuringKnocking;
 
@@ -45,12 +50,15 @@ final class Call implements Connection {
     private boolean ended;
     private boolean admitted;
     private boolean held;
+    private boolean left;
 
     Call(Desk desk, TcpPort port, SocketChannel channel, InetAddress client) throws IOException {
         this.desk = desk;
         this.port = port;
         this.channel = channel;
         this.client = client;
+        bufferBytes = desk.load().socketBufferBytes();
+        Sockets.prepare(channel, bufferBytes);
         route = port.route();
         since = desk.loop().now();
         cameDuringKnocking = route.application().isKnocking();
@@ -64,8 +72,8 @@ final class Call implements Connection {
         step();
     }
 
-    @Override
-    public void replan() {
+    /** Takes up the plan that is now in force, but does not act on it. */
+    void replan() {
         if (orphaned == null && port.serves(route)) {
             if (!port.route().backends().equals(route.backends())) {
                 attempts.startOver();
@@ -74,7 +82,6 @@ final class Call implements Connection {
         } else {
             orphaned = "the route to " + name() + " was taken away before it was ready";
         }
-        step();
     }
 
     @Override
@@ -87,8 +94,8 @@ final class Call implements Connection {
         refuse(Replies.unavailable(head, orphaned), true);
     }
 
-    private void step() {
-        if (dial != null) {
+    void step() {
+        if (left || dial != null) {
             return;
         }
         boolean broken = !listen();
@@ -148,7 +155,7 @@ final class Call implements Connection {
     private boolean listen() {
         try {
             while (canListen()) {
-                ByteBuffer bytes = desk.loop().scratch(READ_BYTES);
+                ByteBuffer bytes = desk.loop().scratch(head.length() == 0 ? FIRST_READ_BYTES : READ_BYTES);
                 int count = channel.read(bytes);
                 if (count == 0) {
                     return true;
@@ -199,7 +206,7 @@ final class Call implements Connection {
             timer.cancel();
             List<InetSocketAddress> backends = route.backends();
             dial = new Dial(desk.loop(), this::connected, this::failed);
-            dial.begin(backends.get(attempts.next(backends.size())), attempts.timeoutMillis());
+            dial.begin(backends.get(attempts.next(backends.size())), attempts.timeoutMillis(), bufferBytes);
         }
     }
 
@@ -238,6 +245,7 @@ final class Call implements Connection {
     }
 
     private void leave() {
+        left = true;
         timer.cancel();
         desk.load().remove(this);
         desk.load().buffer(-head.capacity());

@@ -28,13 +28,13 @@ final class Dial {
         });
     }
 
-    void begin(InetSocketAddress backend, int timeoutMillis) {
+    void begin(InetSocketAddress backend, int timeoutMillis, int bufferBytes) {
         failure.in(timeoutMillis);
         try {
             SocketChannel opened = SocketChannel.open();
             channel = opened;
-            Sockets.prepare(opened);
-            opened.setOption(StandardSocketOptions.SO_RCVBUF, Sockets.BUFFER_BYTES);
+            Sockets.prepare(opened, bufferBytes);
+            opened.setOption(StandardSocketOptions.SO_RCVBUF, bufferBytes);
             loop.watch(opened, opened.connect(backend) ? SelectionKey.OP_WRITE : SelectionKey.OP_CONNECT, this::finish);
         } catch (IOException | UnsupportedAddressTypeException _) {
             fail();

@@ -10,13 +10,15 @@ import java.util.Set;
 final class Load {
     /** Over all applications. The connections are those that are held or carried. */
     record Limits(int connections, int bufferedBytes, int udpClients) {
-        static final Limits DEFAULT = new Limits(3000, 4 << 20, 256);
+        static final Limits DEFAULT = new Limits(2000, 2 << 20, 256);
 
         /** The rest are for those that are yet to speak, or are being answered. */
         int sockets() {
             return connections + connections / 3;
         }
     }
+
+    private static final int CROWD = 256;
 
     private final Limits limits;
     private final Set<Connection> open = new LinkedHashSet<>();
@@ -37,6 +39,14 @@ final class Load {
         return open.size() < limits.sockets();
     }
 
+    /**
+     * The size to ask for a new socket's buffers, which Linux doubles. They count against the pod's memory, and left
+     * alone would grow to megabytes each.
+     */
+    int socketBufferBytes() {
+        return open.size() < CROWD ? 32 << 10 : 4 << 10;
+    }
+
     void add(Connection connection) {
         open.add(connection);
     }
@@ -45,9 +55,17 @@ final class Load {
         open.remove(connection);
     }
 
-    /** A copy, with the oldest first. */
+    /** A copy. */
     List<Connection> open() {
         return List.copyOf(open);
+    }
+
+    /** The oldest come first. */
+    List<Call> calls() {
+        return open.stream()
+                .filter(Call.class::isInstance)
+                .map(Call.class::cast)
+                .toList();
     }
 
     boolean isEmpty() {

@@ -7,7 +7,6 @@ import org.jspecify.annotations.Nullable;
 
 /** One direction of a splice. It reads only once all that it read before has been written. */
 final class Pipe {
-    private static final int READ_BYTES = 32 << 10;
     private static final int SPARING_READ_BYTES = 1 << 10;
 
     /** So that one fast stream can't keep the others waiting. */
@@ -48,7 +47,11 @@ final class Pipe {
             discard();
         }
         for (int reads = 0; reads < READS_AT_ONCE && wantsToRead(); reads++) {
-            ByteBuffer bytes = desk.loop().scratch(desk.load().isShortOfMemory() ? SPARING_READ_BYTES : READ_BYTES);
+            ByteBuffer bytes = desk.loop()
+                    .scratch(
+                            desk.load().isShortOfMemory()
+                                    ? SPARING_READ_BYTES
+                                    : desk.load().socketBufferBytes());
             if (!read(bytes)) {
                 return;
             }

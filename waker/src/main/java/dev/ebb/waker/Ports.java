@@ -30,11 +30,7 @@ final class Ports {
     }
 
     void catchUp() {
-        for (Port port : open.values()) {
-            if (port instanceof TcpPort tcp) {
-                tcp.catchUp();
-            }
-        }
+        open.values().forEach(Port::catchUp);
     }
 
     void replan(Plan plan) {

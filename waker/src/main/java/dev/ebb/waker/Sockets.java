@@ -8,18 +8,13 @@ import jdk.net.ExtendedSocketOptions;
 
 /** How the waker's sockets are set up and ended. */
 final class Sockets {
-    /** The kernel's buffers count against the pod's memory, and would grow to megabytes each. Linux doubles these. */
-    static final int CALLER_RECEIVE_BYTES = 16 << 10;
-
-    static final int BUFFER_BYTES = 32 << 10;
-
     private Sockets() {}
 
     /** Makes it non-blocking, and has the kernel find a dead peer within a minute. */
-    static void prepare(SocketChannel channel) throws IOException {
+    static void prepare(SocketChannel channel, int bufferBytes) throws IOException {
         channel.configureBlocking(false);
         channel.setOption(StandardSocketOptions.TCP_NODELAY, true)
-                .setOption(StandardSocketOptions.SO_SNDBUF, BUFFER_BYTES)
+                .setOption(StandardSocketOptions.SO_SNDBUF, bufferBytes)
                 .setOption(StandardSocketOptions.SO_KEEPALIVE, true)
                 .setOption(ExtendedSocketOptions.TCP_KEEPIDLE, 30)
                 .setOption(ExtendedSocketOptions.TCP_KEEPINTERVAL, 10)

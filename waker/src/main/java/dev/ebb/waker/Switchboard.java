@@ -3,6 +3,7 @@ package dev.ebb.waker;
 import dev.ebb.v1.WakerReport;
 import java.io.IOException;
 import java.net.InetAddress;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Puts plans into force, serves callers, and writes the reports, all on the thread that calls {@link #run}. */
@@ -12,6 +13,8 @@ final class Switchboard {
 
     /** How long the last refusals are given to reach their callers. */
     private static final int FAREWELL_MILLIS = 500;
+
+    private static final int CALLS_AT_ONCE = 16;
 
     private final Loop loop;
     private final Mailbox mailbox;
@@ -60,7 +63,15 @@ final class Switchboard {
         plan = next;
         demands.replan(next);
         ports.replan(next);
-        load.open().forEach(Connection::replan);
+        List<Call> calls = load.calls();
+        calls.forEach(Call::replan);
+        for (int i = 0; i < calls.size(); i++) {
+            calls.get(i).step();
+            // Those who came first are passed through without waiting for a crowd to be dialled.
+            if (i % CALLS_AT_ONCE == 0) {
+                loop.poll();
+            }
+        }
         loop.poll();
         changed = true;
     }

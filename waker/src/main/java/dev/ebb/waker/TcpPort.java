@@ -34,7 +34,7 @@ final class TcpPort implements Port {
         this.route = route;
         listener = ServerSocketChannel.open();
         try {
-            listener.setOption(StandardSocketOptions.SO_RCVBUF, Sockets.CALLER_RECEIVE_BYTES)
+            listener.setOption(StandardSocketOptions.SO_RCVBUF, receiveBytes())
                     .bind(address, BACKLOG)
                     .configureBlocking(false);
             key = desk.loop().watch(listener, SelectionKey.OP_ACCEPT, () -> accept(ACCEPTS_AT_ONCE));
@@ -45,14 +45,16 @@ final class TcpPort implements Port {
         resume = desk.loop().timer(() -> key.interestOps(SelectionKey.OP_ACCEPT));
     }
 
-    /** Accepts those that have called under the plan that is about to end. */
-    void catchUp() {
+    @Override
+    public void catchUp() {
         accept(BACKLOG);
     }
 
     private void accept(int most) {
         try {
             for (int count = 0; count < most; count++) {
+                // A connection takes its window from the listener, before it is accepted.
+                listener.setOption(StandardSocketOptions.SO_RCVBUF, receiveBytes());
                 SocketChannel channel = listener.accept();
                 if (channel == null) {
                     return;
@@ -66,11 +68,15 @@ final class TcpPort implements Port {
         }
     }
 
+    /** A burst in the backlog gets this before it is known to be a crowd. */
+    private int receiveBytes() {
+        return Math.min(desk.load().socketBufferBytes(), 16 << 10);
+    }
+
     private void greet(SocketChannel channel) {
         try {
             InetAddress client = ((InetSocketAddress) channel.getRemoteAddress()).getAddress();
             if (desk.load().hasRoomForSocket()) {
-                Sockets.prepare(channel);
                 new Call(desk, this, channel, client).begin();
                 return;
             }

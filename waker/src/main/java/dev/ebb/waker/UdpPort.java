@@ -35,6 +35,11 @@ final class UdpPort implements Port {
         }
     }
 
+    @Override
+    public void catchUp() {
+        receive();
+    }
+
     private void receive() {
         try {
             for (int count = 0; count < DATAGRAMS_AT_ONCE; count++) {
