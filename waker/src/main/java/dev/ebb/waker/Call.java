@@ -16,9 +16,6 @@ import org.jspecify.annotations.Nullable;
  * plan, it is judged afresh. No byte of it goes to a backend until it becomes a {@link Splice}, which it does only once.
  */
 final class Call implements Connection {
-    /** Past this, a silent caller is taken to wait for the server to speak. */
-    private static final int PATIENCE_MILLIS = 150;
-
     /** A busy controller may be slow to end its knock. */
     private static final int KNOCK_PATIENCE_MILLIS = 400;
 
@@ -142,7 +139,8 @@ final class Call implements Connection {
         if (caller == Caller.IGNORED) {
             return IGNORED_PATIENCE_MILLIS;
         }
-        return route.application().isKnocking() && head.length() == 0 ? KNOCK_PATIENCE_MILLIS : PATIENCE_MILLIS;
+        boolean mayBeKnock = route.application().isKnocking() && head.length() == 0;
+        return Math.max(desk.load().limits().patienceMillis(), mayBeKnock ? KNOCK_PATIENCE_MILLIS : 0);
     }
 
     private boolean canListen() {

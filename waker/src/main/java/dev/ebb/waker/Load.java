@@ -8,9 +8,14 @@ import java.util.Set;
 
 /** All that the waker has in hand, and the limits that keep it within its memory. */
 final class Load {
-    /** Over all applications. The connections are those that are held or carried. */
-    record Limits(int connections, int bufferedBytes, int udpClients) {
-        static final Limits DEFAULT = new Limits(2000, 2 << 20, 256);
+    /**
+     * Over all applications.
+     *
+     * @param connections those that are held or carried
+     * @param patienceMillis past this, a silent caller is taken to wait for the server to speak
+     */
+    record Limits(int connections, int bufferedBytes, int udpClients, int patienceMillis) {
+        static final Limits DEFAULT = new Limits(2000, 2 << 20, 256, 150);
 
         /** The rest are for those that are yet to speak, or are being answered. */
         int sockets() {

@@ -81,7 +81,7 @@ class LimitsTest extends Rig {
 
     @Test
     void aCallerPastTheOverallLimitIsRefusedAndIsStillADemand() throws IOException {
-        start(Identity.AUTHORITY.pem(), new Load.Limits(6, 1 << 20, 1));
+        start(Identity.AUTHORITY.pem(), new Load.Limits(6, 1 << 20, 1, SPEAK_MILLIS));
         wake();
         for (int i = 0; i < 6; i++) {
             call(POST);
@@ -97,7 +97,7 @@ class LimitsTest extends Rig {
 
     @Test
     void withNoSocketToSpareACallerIsResetAndIsStillADemand() throws IOException {
-        start(Identity.AUTHORITY.pem(), new Load.Limits(0, 1 << 20, 1));
+        start(Identity.AUTHORITY.pem(), new Load.Limits(0, 1 << 20, 1, SPEAK_MILLIS));
 
         assertReset(call(""));
         assertThat(awaitDemand().getConnections()).isZero();

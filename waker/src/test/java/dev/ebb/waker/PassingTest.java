@@ -166,6 +166,7 @@ class PassingTest extends Rig {
 
     @Test
     void aServerThatSpeaksFirstIsHeardByAHeldCallerAndByANewOne() throws IOException {
+        start(Identity.AUTHORITY.pem(), Load.Limits.DEFAULT);
         Socket early = call("");
         awaitDemand();
         wake();
@@ -240,7 +241,7 @@ class PassingTest extends Rig {
 
     @Test
     void aReaderThatStallsHoldsUpItsOwnSenderAndNobodyElse() throws Exception {
-        start(Identity.AUTHORITY.pem(), new Load.Limits(10, 1, 1));
+        start(Identity.AUTHORITY.pem(), new Load.Limits(10, 1, 1, SPEAK_MILLIS));
         wake();
         byte[] bytes = noise(3, 16 << 20);
         Future<?> stalled = upload(call(""), bytes);

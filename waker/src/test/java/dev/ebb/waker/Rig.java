@@ -34,6 +34,9 @@ abstract class Rig {
     static final String NAVIGATION = "GET /cart?a=1 HTTP/1.1\r\nHost: shop\r\nSec-Fetch-Mode: navigate\r\n\r\n";
     static final String HEALTH_CHECK = "GET /healthz?deep HTTP/1.1\r\nHost: shop\r\n\r\n";
 
+    /** On a busy machine, a test may be slow between connecting and sending. */
+    static final int SPEAK_MILLIS = 1000;
+
     /** Below those that the kernel gives to clients, one of which could take a port before the waker does. */
     private static final AtomicInteger ports = new AtomicInteger(12_000 + new Random().nextInt(15_000));
 
@@ -49,7 +52,7 @@ abstract class Rig {
     @BeforeEach
     void start() throws IOException {
         backend = listener();
-        start(Identity.AUTHORITY.pem(), Load.Limits.DEFAULT);
+        start(Identity.AUTHORITY.pem(), new Load.Limits(2000, 2 << 20, 256, SPEAK_MILLIS));
     }
 
     void start(String authorities, Load.Limits limits) throws IOException {

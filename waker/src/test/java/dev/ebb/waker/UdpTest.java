@@ -100,7 +100,7 @@ class UdpTest extends Rig {
 
     @Test
     void theQuietestClientGivesWayAndAClientFollowsTheBackends() throws IOException {
-        start(Identity.AUTHORITY.pem(), new Load.Limits(10, 1 << 20, 2));
+        start(Identity.AUTHORITY.pem(), new Load.Limits(10, 1 << 20, 2, SPEAK_MILLIS));
         wake(server.getLocalPort());
         DatagramSocket busy = socket();
         post(busy, door, "first");
