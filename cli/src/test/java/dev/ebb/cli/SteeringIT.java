@@ -178,6 +178,7 @@ class SteeringIT {
         until(() -> assertThat(overtaken.err.toString()).contains("is stopping"));
         status("busy", "Waking", "Called", Map.of());
         assertThat(overtaken.ends(1)).contains("turned back, and is waking (Called)");
+        assertThat(ada("sleep busy --timeout 300ms").ends(1)).contains("withdrawn", "it is still waking (Called)");
     }
 
     @Test

@@ -4,23 +4,31 @@ import com.google.common.collect.Lists;
 import dev.ebb.controller.apps.Applications;
 import dev.ebb.controller.apps.History;
 import dev.ebb.v1.Edge;
+import dev.ebb.v1.Idleness;
 import dev.ebb.v1.Peer;
 import dev.ebb.wire.Counts;
+import java.time.Duration;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiConsumer;
 
 /** Copies from the map and the timers for {@link Applications}, holding the controller's lock only briefly. */
-record ApplicationSource(Controller controller, NetworkMap map, Timers timers) implements Applications.Source {
+record ApplicationSource(Controller controller, NetworkMap map, Timers timers, InstantSource clock)
+        implements Applications.Source {
     private static final int SERVERS_AT_ONCE = 500;
 
     @Override
     public void workloads(List<History.Coverage> covered, List<Peer> doubted) {
         synchronized (controller) {
+            Instant now = clock.instant();
             timers.forEach((workload, coverage) -> {
                 if (coverage instanceof Timer.Covered span) {
                     covered.add(new History.Coverage(workload, span.from(), span.to()));
+                } else if (timers.judge(workload, Duration.ZERO, now) instanceof Verdict verdict
+                        && verdict.state() == Idleness.State.ASLEEP) {
+                    covered.add(History.Coverage.ofSleeper(workload, now));
                 } else {
                     doubted.add(workload);
                 }

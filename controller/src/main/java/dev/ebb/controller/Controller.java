@@ -118,7 +118,8 @@ public final class Controller {
         postings = new Postings(inventory, new Naming(inventory, settings.ignored), map, gaps, settings);
         reporters = new Reporters(inventory, postings, gaps, changes);
         timers = new Timers(inventory, reporters, map, changes, settings.retention, subscriptions::removed);
-        applications = new Applications(inventory, clock, settings.retention, new ApplicationSource(this, map, timers));
+        applications =
+                new Applications(inventory, clock, settings.retention, new ApplicationSource(this, map, timers, clock));
         map.listen((half, change, last) -> ApplicationSource.post(applications.history(), half, change, last));
         if (saved != null) {
             saved.agents()

@@ -1,6 +1,5 @@
 package dev.ebb.controller.steering;
 
-import com.google.common.collect.Comparators;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.ebb.controller.rules.Rule;
 import dev.ebb.inventory.kube.Api;
@@ -70,14 +69,19 @@ public final class Request {
     /** Waits until a controller has taken it on. Throws a {@link Failure} if it is refused, or none answers. */
     public void awaitAnswer(Duration limit) {
         long start = System.nanoTime();
-        Duration patience = Comparators.min(limit, ANSWER_LIMIT);
+        long dueSince = start;
         while (!isAnswered()) {
+            if (isDeferred()) {
+                dueSince = System.nanoTime();
+            }
             if (!latest.text("metadata", "annotations", Rule.REQUEST).equals(value)) {
                 throw new Failure("before a controller answered, something replaced or removed the annotation "
                         + Rule.REQUEST + " of " + rule);
             }
-            if (!poll(start, patience)) {
-                giveUp(patience);
+            if (hasPassed(dueSince, ANSWER_LIMIT)) {
+                giveUp(ANSWER_LIMIT);
+            } else if (!poll(start, limit)) {
+                giveUp(limit);
             }
         }
         requireOnCourse("did not " + goal.verb);
@@ -101,6 +105,15 @@ public final class Request {
         }
     }
 
+    /** A controller leaves a sleep unanswered until a wake is over. */
+    private boolean isDeferred() {
+        return goal == Goal.SLEEP && phase().equals(Goal.WAKE.passing);
+    }
+
+    private static boolean hasPassed(long start, Duration time) {
+        return System.nanoTime() - start >= time.toNanos();
+    }
+
     private boolean isAnswered() {
         answered |= latest.text("status", "request").equals(value);
         return answered;
@@ -120,7 +133,7 @@ public final class Request {
 
     /** Looks again shortly, unless the time is up. An API server that is away may come back. */
     private boolean poll(long start, Duration limit) {
-        if (System.nanoTime() - start >= limit.toNanos()) {
+        if (hasPassed(start, limit)) {
             return false;
         }
         Uninterruptibles.sleepUninterruptibly(POLL_EVERY);
@@ -168,6 +181,9 @@ public final class Request {
     private String whyUnanswered() {
         if (outage != null) {
             return Kube.cause(outage);
+        }
+        if (isDeferred()) {
+            return "a sleep waits for the end of a wake, and it is still " + standing();
         }
         return latest.each("status", "conditions")
                 .filter(each ->
