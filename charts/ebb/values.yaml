@@ -18,7 +18,7 @@ tls:
 rbac:
   # Custom kinds that owner references are followed through, such as [{apiGroup: argoproj.io, resources: [rollouts]}].
   ownerKinds: []
-  # Lets the controller scale workloads and reroute their Services.
+  # Lets the controller act on AutoStoppingRules: scale workloads, reroute their Services, and run wakers.
   actOnWorkloads: false
 
 metrics:

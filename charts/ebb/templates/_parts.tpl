@@ -32,6 +32,10 @@ subjects:
 {{- end }}
 {{- end }}
 
+{{- define "ebb.image" -}}
+{{ .Values.image.repository }}:{{ default .Chart.AppVersion .Values.image.tag }}
+{{- end }}
+
 {{/* What both pods have. Takes (list ROOT COMPONENT). */}}
 {{- define "ebb.pod" -}}
 {{- $values := (first .).Values }}
@@ -60,7 +64,7 @@ tolerations: {{- toYaml . | nindent 2 }}
 {{- $root := first . }}
 {{- $image := $root.Values.image -}}
 name: {{ last . }}
-image: {{ printf "%s:%s" $image.repository (default $root.Chart.AppVersion $image.tag) | quote }}
+image: {{ include "ebb.image" $root | quote }}
 imagePullPolicy: {{ $image.pullPolicy }}
 terminationMessagePolicy: FallbackToLogsOnError
 resources: {{- toYaml (get $root.Values (last .)).resources | nindent 2 }}

@@ -70,6 +70,13 @@ spec:
             {{- range .Values.ignore }}
             - {{ printf "--ignore=%s" . | quote }}
             {{- end }}
+            {{- if .Values.rbac.actOnWorkloads }}
+            - {{ printf "--waker-image=%s" (include "ebb.image" .) | quote }}
+            - --waker-pull-policy={{ .Values.image.pullPolicy }}
+            {{- range .Values.image.pullSecrets }}
+            - {{ printf "--waker-pull-secret=%s" . | quote }}
+            {{- end }}
+            {{- end }}
           ports:
             - {name: grpc, containerPort: 7447}
             - {name: page, containerPort: 7480}

@@ -8,7 +8,6 @@ ignore:
 retention: 1d
 tls: {secretName: own-certificate}
 rbac:
-  actOnWorkloads: true
   ownerKinds: [{apiGroup: argoproj.io, resources: [rollouts]}]
 metrics: {workloads: 500, edges: 100}
 agent: {cpuThreshold: 64000m}

@@ -49,6 +49,7 @@ public final class Ebb {
             KeepAwakeCommand.class,
             WatchCommand.class,
             UiCommand.class,
+            RestoreCommand.class,
             AgentCommand.class,
             ControllerCommand.class,
             WakerCommand.class,

@@ -1,5 +1,7 @@
 package dev.ebb.controller;
 
+import java.util.Set;
+
 import dev.ebb.controller.apps.Applications;
 import dev.ebb.inventory.Inventory;
 import dev.ebb.v1.Edge;
@@ -365,6 +367,21 @@ public final class Controller {
 
     synchronized void declare(Gap.Kind kind, String detail) {
         gaps.extend(kind, 1, clock.instant(), detail);
+    }
+
+    /**
+     * The use of some workloads, taken as one.
+     *
+     * @param running those of them that must be covered
+     * @param standIn one more whose traffic is wanted, as if it were outside
+     */
+    public synchronized Usage usage(Set<Peer> members, Set<Peer> running, Peer standIn) {
+        return new Usages(inventory, map, timers).of(members, running, standIn, refresh().minus(settings.retention));
+    }
+
+    /** Notes the rule that has stopped a workload, or that none has. */
+    public synchronized void setAsleep(Peer workload, @Nullable String rule) {
+        timers.asleep.compute(workload, (_, _) -> rule);
     }
 
     public Readings readings() {

@@ -1,5 +1,7 @@
 package dev.ebb.controller;
 
+import java.util.List;
+
 import dev.ebb.inventory.Address;
 import dev.ebb.inventory.Range;
 import dev.ebb.v1.Peer;
@@ -16,6 +18,7 @@ public final class IgnoreRule {
     private BiPredicate<Peer, Address> from = (_, _) -> true;
     private BiPredicate<Peer, Address> to = (_, _) -> true;
     private int port;
+    private List<String> clientRanges = List.of("0.0.0.0/0", "::/0");
 
     private IgnoreRule() {}
 
@@ -27,7 +30,10 @@ public final class IgnoreRule {
             String[] pair = part.strip().split("=", 2);
             String value = pair.length == 2 ? pair[1].strip() : "";
             switch (pair[0].strip()) {
-                case "from" -> rule.from = end(value);
+                case "from" -> {
+                    rule.from = end(value);
+                    rule.clientRanges = ranges(value);
+                }
                 case "to" -> rule.to = end(value);
                 case "port" -> rule.port = port(value);
                 default -> throw new IllegalArgumentException("'" + part + "' must start with from=, to= or port=");
@@ -59,12 +65,36 @@ public final class IgnoreRule {
         }
     }
 
+    private static List<String> ranges(String text) {
+        try {
+            Range range = Range.parse(text);
+            return List.of(range.first() + "/" + (range.bits() - (range.first().isV4() ? 96 : 0)));
+        } catch (IllegalArgumentException _) {
+            return List.of();
+        }
+    }
+
     private static int port(String text) {
         int port = text.matches("[0-9]{1,5}") ? Integer.parseInt(text) : 0;
         if (port < 1 || port > 65_535) {
             throw new IllegalArgumentException("'" + text + "' is not a port from 1 to 65535");
         }
         return port;
+    }
+
+    /** Whether it is about this port of a workload, whatever address that has. */
+    public boolean leadsTo(Peer server, int serverPort) {
+        return (port == 0 || port == serverPort) && to.test(server, Address.FOLDED);
+    }
+
+    /** The callers that it gives by address, in CIDR notation. */
+    public List<String> clientRanges() {
+        return clientRanges;
+    }
+
+    /** Whether it gives this caller by name. */
+    public boolean namesClient(Peer client) {
+        return clientRanges.isEmpty() && from.test(client, Address.FOLDED);
     }
 
     boolean matches(Peer client, Address clientAddress, Peer server, Address serverAddress, int serverPort) {

@@ -1,5 +1,7 @@
 package dev.ebb.controller;
 
+import org.jspecify.annotations.Nullable;
+
 import com.google.common.collect.Interner;
 import com.google.common.collect.Interners;
 import dev.ebb.inventory.Inventory;
@@ -259,6 +261,11 @@ final class NetworkMap {
         }
         rows.removeIf(row -> !row.isShown());
         return rows;
+    }
+
+    @Nullable
+    Vertex find(Peer peer) {
+        return vertices.get(peer);
     }
 
     /** In no order. */

@@ -163,7 +163,7 @@ final class Subscription {
                     && states.put(workload, verdict.state()) != verdict.state()) {
                 WatchResponse.Builder event = at(now);
                 switch (verdict.state()) {
-                    case IDLE -> event.setWorkloadIdle(timers.explain(verdict));
+                    case IDLE, ASLEEP -> event.setWorkloadIdle(timers.explain(verdict));
                     case ACTIVE -> event.setWorkloadActive(timers.explain(verdict));
                     default -> event.setWorkloadUnknown(timers.explain(verdict));
                 }

@@ -34,6 +34,10 @@ final class Timers {
     private final Duration retention;
     private final Consumer<Peer> removals;
     private final Map<Peer, Timer> timers = new HashMap<>();
+
+    /** The rule that has stopped each. */
+    final Map<Peer, String> asleep = new HashMap<>();
+
     private final Queue<Peer> turns = new ArrayDeque<>();
     private Instant steppedAt = Instant.MIN;
     private Instant listedAt = Instant.MIN;
@@ -141,6 +145,11 @@ final class Timers {
         timers.forEach((workload, timer) -> visitor.accept(workload, timer.coverage()));
     }
 
+    /** As it was last stepped. */
+    Timer.Coverage coverage(Peer workload) {
+        return timers.get(workload) instanceof Timer timer ? timer.coverage() : new Timer.InDoubt("it is too new");
+    }
+
     Set<Peer> workloads() {
         return timers.keySet();
     }
@@ -154,7 +163,7 @@ final class Timers {
     @Nullable
     Verdict judge(Peer workload, Duration window, Instant now) {
         return timers.get(workload) instanceof Timer timer
-                ? new Verdict(workload, timer.coverage(), map.lastUsed(workload), window, retention, now)
+                ? new Verdict(workload, timer.coverage(), asleep.get(workload), map.lastUsed(workload), window, retention, now)
                 : null;
     }
 

@@ -17,15 +17,16 @@ import org.jspecify.annotations.Nullable;
 /**
  * Whether a workload is idle. The window ends where coverage does, a second or so before {@code now}.
  *
+ * @param stoppedBy the rule that has scaled it to zero
  * @param lastUsed {@link Instant#MIN} if it never was
  */
 record Verdict(
-        Peer workload, Timer.Coverage coverage, Instant lastUsed, Duration window, Duration retention, Instant now) {
+        Peer workload, Timer.Coverage coverage, @Nullable String stoppedBy, Instant lastUsed, Duration window, Duration retention, Instant now) {
     static final int MAX_CALLERS = 20;
 
     State state() {
         if (!(coverage instanceof Covered covered)) {
-            return State.UNKNOWN;
+            return stoppedBy == null ? State.UNKNOWN : State.ASLEEP;
         }
         if (lastUsed.isAfter(windowStart())) {
             return State.ACTIVE;
@@ -75,7 +76,7 @@ record Verdict(
 
     private String reason(List<Use> uses) {
         return switch (coverage) {
-            case InDoubt doubt -> doubt.reason();
+            case InDoubt doubt -> stoppedBy == null ? doubt.reason() : "stopped by the rule " + stoppedBy;
             case Covered covered ->
                 switch (state()) {
                     case ACTIVE ->

@@ -18,21 +18,33 @@ public final class RuleWatch implements AutoCloseable {
     private final ClusterWatch watch;
 
     public RuleWatch(KubernetesClient client) {
-        watch = ClusterWatch.ofRules(client, this::put, uid -> changed(rules.remove(uid), null));
+        watch = ClusterWatch.ofRules(client, this::put, this::remove);
     }
 
-    private void put(Tree object) {
+    private synchronized void put(Tree object) {
         Rule rule = Rule.read(object);
         changed(rules.put(rule.uid(), rule), rule);
+    }
+
+    private synchronized void remove(String uid) {
+        changed(rules.remove(uid), null);
     }
 
     private void changed(@Nullable Rule before, @Nullable Rule after) {
         listeners.forEach(listener -> listener.accept(before, after));
     }
 
-    /** The listener is given a rule before and after each change, and must not block. */
-    void tell(BiConsumer<@Nullable Rule, @Nullable Rule> listener) {
+    /** The listener is given a rule before and after each change, and first those that there are. It must not block. */
+    synchronized void tell(BiConsumer<@Nullable Rule, @Nullable Rule> listener) {
         listeners.add(listener);
+        rules.values().forEach(rule -> listener.accept(null, rule));
+    }
+
+    /** Those that may have to do with a rule in another namespace. */
+    List<Rule> related() {
+        return rules.values().stream()
+                .filter(rule -> !rule.spec().dependsOn().isEmpty() || !rule.spec().allowDependants().isEmpty())
+                .toList();
     }
 
     public boolean isSynced() {

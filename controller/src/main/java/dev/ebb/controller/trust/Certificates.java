@@ -1,5 +1,10 @@
 package dev.ebb.controller.trust;
 
+import java.security.GeneralSecurityException;
+import javax.net.ssl.KeyManager;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLSocketFactory;
+
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import com.google.common.collect.Maps;
@@ -41,6 +46,7 @@ final class Certificates {
     private final AdvancedTlsX509KeyManager keys = new AdvancedTlsX509KeyManager();
     private final Outage outage = new Outage(log, "keep the certificate current", Duration.ofSeconds(10));
     private List<X509Certificate> served = List.of();
+    private volatile String published = "";
 
     /** With a {@code directory}, the certificate is the user's. */
     Certificates(Api api, Installation installation, @Nullable Path directory, InstantSource clock) {
@@ -52,6 +58,21 @@ final class Certificates {
 
     ServerCredentials credentials() {
         return TlsServerCredentials.newBuilder().keyManager(keys).build();
+    }
+
+    SSLSocketFactory serverSockets() {
+        try {
+            SSLContext context = SSLContext.getInstance("TLS");
+            context.init(new KeyManager[] {keys}, null, null);
+            return context.getSocketFactory();
+        } catch (GeneralSecurityException e) {
+            throw new IllegalStateException("every Java has TLS", e);
+        }
+    }
+
+    /** As PEM. */
+    String authorities() {
+        return published;
     }
 
     /** Waits out an outage of the API server, and throws a {@link Failure} for what only the user can mend. */
@@ -93,10 +114,11 @@ final class Certificates {
                     "Serving a certificate for {} that lasts until {}", installation.serverName(), credential.expiry());
         }
         change(installation.authoritiesPath(), data -> {
-            Map<String, String> published = new HashMap<>(data);
-            published.put(Credential.AUTHORITIES, authorities);
-            return published;
+            Map<String, String> files = new HashMap<>(data);
+            files.put(Credential.AUTHORITIES, authorities);
+            return files;
         });
+        published = authorities;
         outage.over();
     }
 

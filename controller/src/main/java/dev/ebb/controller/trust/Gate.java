@@ -1,5 +1,7 @@
 package dev.ebb.controller.trust;
 
+import javax.net.ssl.SSLSocketFactory;
+
 import dev.ebb.controller.api.Access;
 import dev.ebb.inventory.kube.Api;
 import dev.ebb.inventory.kube.Installation;
@@ -31,6 +33,7 @@ public final class Gate implements Access, AutoCloseable {
     private static final Duration ROUND = Duration.ofSeconds(15);
 
     private final Certificates certificates;
+    private final Installation installation;
     private final Reviews reviews;
     private final Set<Visit<?, ?>> visits = ConcurrentHashMap.newKeySet();
     private final ScheduledExecutorService timer = Executors.newScheduledThreadPool(
@@ -55,6 +58,7 @@ public final class Gate implements Access, AutoCloseable {
             Duration round)
             throws InterruptedException {
         Api api = new Api(client, Duration.ofSeconds(10));
+        this.installation = installation;
         reviews = new Reviews(api, clock);
         certificates = new Certificates(api, installation, directory, clock);
         certificates.awaitFirst();
@@ -70,6 +74,20 @@ public final class Gate implements Access, AutoCloseable {
     @Override
     public ServerCredentials credentials() {
         return certificates.credentials();
+    }
+
+    public Installation installation() {
+        return installation;
+    }
+
+    /** For being the server of TLS on a connection that the controller has made. */
+    public SSLSocketFactory serverSockets() {
+        return certificates.serverSockets();
+    }
+
+    /** Those that a client has to trust, as PEM. */
+    public String authorities() {
+        return certificates.authorities();
     }
 
     @Override

@@ -85,6 +85,12 @@ public final class Api {
         return call(request(path, WHOLE).patch("application/merge-patch+json", json(changes)), patience, Api::tree);
     }
 
+    /** A patch that merges lists by their keys. Only built-in kinds take one. */
+    public Tree patchStrategically(String path, Map<String, ?> changes) throws IOException {
+        String type = "application/strategic-merge-patch+json";
+        return call(request(path, WHOLE).patch(type, json(changes)), patience, Api::tree);
+    }
+
     public Tree put(String path, Map<String, ?> object) throws IOException {
         return call(request(path, WHOLE).put(WHOLE, json(object)), patience, Api::tree);
     }

@@ -136,7 +136,7 @@ public record Tree(@Nullable Object value) {
         return Integer.parseInt(text);
     }
 
-    static boolean isPort(String text) {
+    public static boolean isPort(String text) {
         return !text.isEmpty()
                 && text.length() <= 5
                 && text.chars().allMatch(c -> c >= '0' && c <= '9')

@@ -32,7 +32,7 @@ class IptablesIT extends Suite {
 
     @Override
     List<String> prepareInstall(Cluster cluster) {
-        return List.of();
+        return List.of("--plain");
     }
 
     @Nested

@@ -1,0 +1,31 @@
+{{- if .Values.rbac.actOnWorkloads }}
+# If this fails, so does the uninstall, and the controller stays.
+apiVersion: batch/v1
+kind: Job
+{{ include "ebb.metadata" (list "ebb-restore" "restore" .Release.Namespace) }}
+  annotations:
+    helm.sh/hook: pre-delete
+    helm.sh/hook-delete-policy: before-hook-creation,hook-succeeded
+spec:
+  backoffLimit: 2
+  template:
+    metadata:
+      labels: {{ include "ebb.labels" "restore" }}
+    spec:
+      {{- include "ebb.pod" (list . "controller") | nindent 6 }}
+      restartPolicy: Never
+      securityContext: {runAsNonRoot: true, runAsUser: 65532, seccompProfile: {type: RuntimeDefault}}
+      containers:
+        - name: restore
+          image: {{ include "ebb.image" . | quote }}
+          imagePullPolicy: {{ .Values.image.pullPolicy }}
+          args: [restore, --all]
+          terminationMessagePolicy: FallbackToLogsOnError
+          resources:
+            requests: {cpu: 10m, memory: 128Mi}
+            limits: {memory: 512Mi}
+          securityContext:
+            capabilities: {drop: [ALL]}
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+{{- end }}

@@ -1,0 +1,59 @@
+package dev.ebb.cli;
+
+import dev.ebb.inventory.kube.Api;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import java.time.Duration;
+import dev.ebb.wire.Failure;
+import dev.ebb.inventory.kube.Installation;
+import java.time.InstantSource;
+import dev.ebb.inventory.kube.Kube;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.ParameterException;
+import java.nio.file.Path;
+import dev.ebb.controller.rules.Restorer;
+
+import picocli.CommandLine.Spec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ArgGroup;
+
+@Command(
+        name = "restore",
+        description = "Bring back all that rules have stopped, with no controller, and keep it awake for 10 minutes.")
+final class RestoreCommand implements Runnable {
+    static final class Scope {
+        @Option(names = "--all", description = "In every namespace.")
+        boolean all;
+
+        @Option(names = {"-n", "--namespace"}, paramLabel = "NAMESPACE", description = "In this one.")
+        String namespace = "";
+    }
+
+    @Spec
+    private CommandSpec command;
+
+    @ArgGroup(multiplicity = "1")
+    private Scope scope = new Scope();
+
+    @Option(names = "--kubeconfig", paramLabel = "FILE", description = "Default: the one that kubectl would use.")
+    private @Nullable Path kubeconfig;
+
+    @Override
+    public void run() {
+        if (!scope.all && !Installation.isNamespace(scope.namespace)) {
+            throw new ParameterException(command.commandLine(), "'" + scope.namespace + "' is not the name of a namespace");
+        }
+        try (KubernetesClient client = Kube.client(kubeconfig)) {
+            Api api = new Api(client, Duration.ofSeconds(30));
+            Restorer.Outcome outcome = Restorer.restore(api, scope.all ? "" : scope.namespace, InstantSource.system());
+            outcome.changes().forEach(line -> command.commandLine().getOut().println(Table.printable(line)));
+            if (!outcome.failures().isEmpty()) {
+                throw new Failure("can't restore " + String.join("; ", outcome.failures()));
+            }
+            if (outcome.changes().isEmpty()) {
+                command.commandLine().getErr().println("nothing was asleep");
+            }
+        }
+    }
+}

@@ -1,0 +1,86 @@
+package dev.ebb.controller.rules;
+
+import java.util.ArrayDeque;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Queue;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * How a rule stands with those that it depends on, and those that depend on it.
+ *
+ * @param awaited a dependency that is not awake yet
+ * @param awakeDependant one that needs this rule's workloads now
+ */
+record Dependencies(
+        @Nullable Reason refusal, Rule.@Nullable Name awaited, Rule.@Nullable Name awakeDependant, boolean hasDependants) {
+
+    static Dependencies of(Rule rule, Map<Rule.Name, Rule> all) {
+        List<Rule> dependants = all.values().stream()
+                .filter(other -> targets(other).contains(rule.id()) && admits(rule, other))
+                .sorted(Comparator.comparing(other -> other.id().toString()))
+                .toList();
+        return new Dependencies(
+                refusal(rule, all),
+                admitted(rule, all).stream()
+                        .filter(other -> other.status().phase() != Phase.AWAKE && !reaches(other, rule, all))
+                        .map(Rule::id)
+                        .findFirst()
+                        .orElse(null),
+                dependants.stream()
+                        .filter(other -> other.status().phase() != Phase.ASLEEP)
+                        .map(Rule::id)
+                        .findFirst()
+                        .orElse(null),
+                !dependants.isEmpty());
+    }
+
+    static List<Rule.Name> targets(Rule rule) {
+        return rule.spec().dependsOn().stream()
+                .map(name -> name.namespace().isEmpty() ? new Rule.Name(rule.namespace(), name.name()) : name)
+                .toList();
+    }
+
+    private static boolean admits(Rule dependency, Rule dependant) {
+        return dependency.namespace().equals(dependant.namespace()) || dependency.spec().allows(dependant.namespace());
+    }
+
+    private static List<Rule> admitted(Rule rule, Map<Rule.Name, Rule> all) {
+        return targets(rule).stream()
+                .flatMap(name -> Stream.ofNullable(all.get(name)))
+                .filter(other -> admits(other, rule))
+                .toList();
+    }
+
+    private static @Nullable Reason refusal(Rule rule, Map<Rule.Name, Rule> all) {
+        for (Rule.Name name : targets(rule)) {
+            // One message for both, so that a rule can't be used to learn what another namespace has.
+            if (!(all.get(name) instanceof Rule other && admits(other, rule))) {
+                return name.namespace().equals(rule.namespace())
+                        ? Reason.of("DependencyRefused", "there is no rule %s", name)
+                        : Reason.of(
+                                "DependencyRefused",
+                                "there is no rule %s with %s in its allowDependants",
+                                name,
+                                rule.namespace());
+            }
+            if (reaches(other, rule, all)) {
+                return Reason.of("DependencyCycle", "its dependency %s leads back to it: make them one rule", name);
+            }
+        }
+        return null;
+    }
+
+    private static boolean reaches(Rule from, Rule to, Map<Rule.Name, Rule> all) {
+        Set<Rule.Name> seen = new HashSet<>(Set.of(from.id()));
+        Queue<Rule> left = new ArrayDeque<>(List.of(from));
+        while (left.poll() instanceof Rule next) {
+            admitted(next, all).stream().filter(each -> seen.add(each.id())).forEach(left::add);
+        }
+        return seen.contains(to.id());
+    }
+}

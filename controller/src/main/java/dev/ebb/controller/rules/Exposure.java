@@ -1,0 +1,75 @@
+package dev.ebb.controller.rules;
+
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import dev.ebb.inventory.kube.Tree;
+
+/**
+ * A Service that selects pods.
+ *
+ * @param clusterAddresses none if it is headless
+ * @param families IPv4, IPv6 or both
+ * @param sticky whether a client stays with one pod
+ * @param nodeLocal whether callers in the cluster reach only the pods on their own node
+ */
+record Exposure(
+        String name,
+        Map<String, String> selector,
+        List<String> clusterAddresses,
+        List<String> families,
+        List<Port> ports,
+        boolean sticky,
+        boolean nodeLocal) {
+
+    /** {@code target} is a number, or the name of a pod's port. */
+    record Port(String name, String protocol, int number, String target, String appProtocol) {
+        /** 0 if the pod has no such port. */
+        int on(Replica pod) {
+            return among(pod.ports());
+        }
+
+        int among(Map<String, Integer> named) {
+            return Tree.isPort(target) ? Integer.parseInt(target) : named.getOrDefault(target, 0);
+        }
+    }
+
+    static boolean selectsPods(Tree service) {
+        return !service.labels("spec", "selector").isEmpty() && !service.text("spec", "type").equals("ExternalName");
+    }
+
+    static Exposure read(Tree service) {
+        Tree spec = service.at("spec");
+        return new Exposure(
+                service.text("metadata", "name"),
+                spec.labels("selector"),
+                spec.texts("clusterIPs").stream().filter(each -> !each.equals("None")).toList(),
+                spec.texts("ipFamilies"),
+                spec.each("ports")
+                        .map(port -> new Port(
+                                port.text("name"),
+                                port.at("protocol").or("TCP"),
+                                (int) port.number("port"),
+                                port.at("targetPort").or(port.text("port")),
+                                port.text("appProtocol")))
+                        .toList(),
+                spec.text("sessionAffinity").equals("ClientIP"),
+                spec.text("internalTrafficPolicy").equals("Local"));
+    }
+
+    boolean isHeadless() {
+        return clusterAddresses.isEmpty();
+    }
+
+    boolean selects(Map<String, String> labels) {
+        return labels.entrySet().containsAll(selector.entrySet());
+    }
+
+    @Nullable
+    Port port(Status.Route route) {
+        return ports.stream()
+                .filter(port -> port.name.equals(route.name()) && port.protocol.equals(route.protocol()))
+                .findFirst()
+                .orElse(null);
+    }
+}

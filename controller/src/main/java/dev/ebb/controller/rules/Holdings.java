@@ -1,0 +1,72 @@
+package dev.ebb.controller.rules;
+
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import dev.ebb.v1.Peer;
+import java.util.Set;
+import dev.ebb.inventory.kube.Tree;
+
+/**
+ * What one namespace has that bears on its rules.
+ *
+ * @param unreadable why a kind that a rule names can't be stopped, by {@code GROUP/KIND}
+ * @param routed the ready addresses in the slices that Kubernetes itself keeps, by Service
+ * @param slices the digest of each slice of Ebb's, by name
+ */
+record Holdings(
+        String namespace,
+        List<Rule> rules,
+        List<Workload> workloads,
+        Map<String, String> unreadable,
+        List<Replica> pods,
+        List<Exposure> services,
+        Map<String, Set<String>> routed,
+        Map<String, String> slices,
+        List<Policy> policies,
+        List<Scaler> scalers) {
+
+    /** A KEDA ScaledObject. */
+    record Scaler(String name, String kind, String target, boolean paused) {
+        static final String PAUSED = "autoscaling.keda.sh/paused";
+
+        static Scaler read(Tree object) {
+            Tree annotations = object.at("metadata", "annotations");
+            return new Scaler(
+                    object.text("metadata", "name"),
+                    object.at("spec", "scaleTargetRef", "kind").or("Deployment"),
+                    object.text("spec", "scaleTargetRef", "name"),
+                    annotations.is(PAUSED) || annotations.at(PAUSED + "-replicas").exists());
+        }
+    }
+
+    @Nullable
+    Workload workload(Member member) {
+        return workload(member.peer(namespace));
+    }
+
+    @Nullable
+    Workload workload(Peer peer) {
+        return workloads.stream().filter(each -> each.peer().equals(peer)).findFirst().orElse(null);
+    }
+
+    List<Replica> pods(Peer workload) {
+        return pods.stream().filter(pod -> workload.equals(pod.workload())).toList();
+    }
+
+    @Nullable
+    Exposure service(String name) {
+        return services.stream().filter(each -> each.name().equals(name)).findFirst().orElse(null);
+    }
+
+    /** By its pods too, as a Service may select one pod of a StatefulSet, and a custom kind may have no template. */
+    boolean selects(Exposure service, Workload workload) {
+        return !workload.id().isCronJob()
+                && (service.selects(workload.podLabels())
+                        || pods(workload.peer()).stream().anyMatch(pod -> service.selects(pod.labels())));
+    }
+
+    List<Exposure> services(Workload workload) {
+        return services.stream().filter(service -> selects(service, workload)).toList();
+    }
+}

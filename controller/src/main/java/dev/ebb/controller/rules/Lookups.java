@@ -1,0 +1,103 @@
+package dev.ebb.controller.rules;
+
+import java.util.Comparator;
+import java.time.Duration;
+import java.util.HashMap;
+import java.io.IOException;
+import dev.ebb.controller.IgnoreRule;
+import java.time.Instant;
+import dev.ebb.inventory.Inventory;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import dev.ebb.v1.Peer;
+import dev.ebb.inventory.Pod;
+import dev.ebb.inventory.Role;
+import java.util.Set;
+import java.util.TreeSet;
+import java.io.UncheckedIOException;
+
+/** Answers for one namespace from the inventory and the API server. */
+final class Lookups implements Situation.Facts, Plans.Callers {
+    /** A ReplicaSet may take this long to begin ending its pods. */
+    static final Duration FALLING = Duration.ofSeconds(2);
+
+    private final Surroundings world;
+    private final Map<Peer, Instant> stoppedAt = new HashMap<>();
+    private final Map<String, Instant> withdrawnAt = new HashMap<>();
+
+    Lookups(Surroundings world) {
+        this.world = world;
+    }
+
+    /** A hostNetwork pod is left out, as it shares its address with the users whom its node hides. */
+    static List<Pod> quietPods(Inventory inventory, List<IgnoreRule> ignored) {
+        return inventory.runningPods().stream()
+                .filter(pod -> !pod.hostNetwork())
+                .filter(pod -> pod.collector() || ignored.stream().anyMatch(rule -> rule.namesClient(pod.workload())))
+                .toList();
+    }
+
+    void stopped(Peer workload) {
+        stoppedAt.put(workload, world.clock().instant());
+    }
+
+    void withdrew(Replica pod) {
+        Instant now = world.clock().instant();
+        withdrawnAt.values().removeIf(time -> time.plus(Stopping.ENDS_WITHIN).isBefore(now));
+        withdrawnAt.put(pod.uid(), now);
+    }
+
+    @Override
+    public @Nullable Instant withdrawnAt(Replica pod) {
+        return withdrawnAt.get(pod.uid());
+    }
+
+    @Override
+    public boolean isFalling(Peer workload) {
+        Instant now = world.clock().instant();
+        stoppedAt.values().removeIf(time -> time.plus(FALLING).isBefore(now));
+        return stoppedAt.containsKey(workload);
+    }
+
+    @Override
+    public boolean isScraped(Replica replica, int port) {
+        return world.inventory().pod(replica.uid()) instanceof Pod pod && world.inventory().isScrapePort(pod, port);
+    }
+
+    @Override
+    public boolean isBackground(Peer server) {
+        return server.getName().equals(WakerDeployment.NAME)
+                || world.inventory().runningPods(server).stream().anyMatch(pod -> pod.collector() || pod.role() == Role.DNS);
+    }
+
+    @Override
+    public String manager(Workload workload) {
+        String field = workload.id().isCronJob() ? "f:suspend" : "f:replicas";
+        try {
+            return world.api().managers(workload.id().path(workload.peer().getNamespace())).stream()
+                    .filter(each -> each.at("fieldsV1", "f:spec", field).exists())
+                    .filter(each -> !each.text("manager").equals(Writes.MANAGER))
+                    .max(Comparator.comparing(each -> each.text("time")))
+                    .map(each -> each.text("manager"))
+                    .orElse("");
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    @Override
+    public List<String> ignored(List<Peer> servers, int port, boolean scrape) {
+        List<IgnoreRule> rules = world.ignored().stream()
+                .filter(rule -> !servers.isEmpty() && servers.stream().allMatch(server -> rule.leadsTo(server, port)))
+                .toList();
+        Set<String> ranges = new TreeSet<>();
+        rules.forEach(rule -> ranges.addAll(rule.clientRanges()));
+        for (Pod pod : scrape || !rules.isEmpty() ? world.quietPods().get() : List.<Pod>of()) {
+            if ((scrape && pod.collector()) || rules.stream().anyMatch(rule -> rule.namesClient(pod.workload()))) {
+                pod.addresses().forEach(address -> ranges.add(address + (address.isV4() ? "/32" : "/128")));
+            }
+        }
+        return List.copyOf(ranges);
+    }
+}

@@ -1,0 +1,156 @@
+package dev.ebb.controller.rules;
+
+import dev.ebb.inventory.kube.Api;
+import dev.ebb.inventory.kube.ClusterWatch;
+import java.util.Comparator;
+import java.util.concurrent.ConcurrentHashMap;
+import dev.ebb.controller.Controller;
+import java.time.Duration;
+import dev.ebb.controller.trust.Gate;
+import java.io.IOException;
+import dev.ebb.controller.IgnoreRule;
+import dev.ebb.inventory.kube.Installation;
+import java.time.InstantSource;
+import dev.ebb.inventory.Inventory;
+import dev.ebb.inventory.kube.Kube;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import java.util.Map;
+import java.util.Objects;
+import dev.ebb.inventory.kube.Outage;
+import java.util.concurrent.Semaphore;
+import java.util.stream.Stream;
+import com.google.common.base.Suppliers;
+import java.util.UUID;
+import com.google.common.util.concurrent.Uninterruptibles;
+
+/** Acts on the cluster's rules, for as long as this replica holds the Lease. */
+public final class Operator implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Operator.class);
+    private static final Duration PATIENCE = Duration.ofSeconds(10);
+    private static final Duration ROUND = Duration.ofSeconds(1);
+    private static final int READ_AT_ONCE = 8;
+
+    /** What it needs of the cluster. */
+    public record Cluster(KubernetesClient client, Inventory inventory, ClusterWatch watch, RuleWatch rules) {}
+
+    private final Surroundings world;
+    private final Lease lease;
+    private final Map<String, Worker> workers = new ConcurrentHashMap<>();
+    private final Semaphore turns = new Semaphore(READ_AT_ONCE, true);
+    private final Outage outage = new Outage(LOG, "renew the Lease", ROUND);
+    private final Thread thread;
+    private boolean acting;
+
+    /** For the controller's settings: its own calls, which only try a route, are not use. */
+    public static IgnoreRule ownCalls(Installation installation) {
+        return IgnoreRule.parse("from=" + installation.namespace() + "/ebb-controller");
+    }
+
+    /** {@code ignored} are the user's rules alone. */
+    public Operator(Cluster cluster, Controller controller, Gate gate, WakerDeployment waker, List<IgnoreRule> ignored, InstantSource clock) {
+        // A StatefulSet's pod keeps its name, and so takes its Lease back at once after a crash.
+        String identity = Kube.inPod() && System.getenv("HOSTNAME") instanceof String pod ? pod : UUID.randomUUID().toString();
+        lease = new Lease(new Api(cluster.client, Duration.ofSeconds(3)), gate.installation(), identity, clock);
+        world = new Surroundings(
+                new Api(cluster.client, PATIENCE),
+                clock,
+                cluster.inventory,
+                controller,
+                cluster.rules,
+                gate.installation(),
+                waker,
+                gate.serverSockets(),
+                gate::authorities,
+                ignored,
+                Suppliers.memoizeWithExpiration(() -> Lookups.quietPods(cluster.inventory, ignored), Duration.ofSeconds(2)),
+                lease::isHeld);
+        cluster.watch.tell((resource, namespace) -> {
+            if (workers.get(namespace) instanceof Worker worker) {
+                worker.changed(resource);
+            }
+        });
+        cluster.rules.tell((before, after) -> Stream.of(before, after).filter(Objects::nonNull).forEach(this::changed));
+        thread = Thread.ofPlatform().daemon().name("rules").start(this::run);
+    }
+
+    private synchronized void changed(Rule rule) {
+        if (!acting) {
+            return;
+        }
+        Worker own = worker(rule.namespace());
+        own.changed(Rule.RESOURCE);
+        own.hurry();
+        Stream.concat(
+                        Dependencies.targets(rule).stream().map(Rule.Name::namespace),
+                        world.rules().related().stream().filter(other -> Dependencies.targets(other).contains(rule.id())).map(Rule::namespace))
+                .flatMap(namespace -> Stream.ofNullable(workers.get(namespace)))
+                .forEach(Worker::hurry);
+    }
+
+    private Worker worker(String namespace) {
+        return workers.computeIfAbsent(namespace, _ -> new Worker(world, namespace, turns));
+    }
+
+    private void run() {
+        try {
+            while (true) {
+                // A replica that can't act yet must not keep another from it.
+                if (world.controller().isReady() && world.rules().isSynced()) {
+                    renew();
+                }
+                act(lease.isHeld());
+                Thread.sleep(ROUND);
+            }
+        } catch (InterruptedException _) {
+            act(false);
+        }
+    }
+
+    private void renew() {
+        try {
+            lease.step();
+            outage.over();
+        } catch (IOException e) {
+            if (!Thread.currentThread().isInterrupted()) {
+                outage.failed(Kube.cause(e));
+            }
+        }
+    }
+
+    private synchronized void act(boolean leading) {
+        if (leading != acting) {
+            LOG.info(leading ? "This replica acts on the rules" : "This replica no longer acts on the rules");
+        }
+        if (leading && !acting) {
+            // Those that sleep go first. A waker may have outlived its rule.
+            world.rules().all().stream()
+                    .sorted(Comparator.comparing(rule -> rule.status().phase() == Phase.AWAKE))
+                    .forEach(rule -> worker(rule.namespace()));
+            world.inventory().workloads().stream()
+                    .filter(each -> each.equals(WakerDeployment.peer(each.getNamespace())))
+                    .forEach(each -> worker(each.getNamespace()));
+        }
+        acting = leading;
+        workers.values().removeIf(worker -> {
+            boolean over = !leading || worker.isFinished();
+            if (over) {
+                worker.close();
+            }
+            return over;
+        });
+    }
+
+    @Override
+    public void close() {
+        thread.interrupt();
+        Uninterruptibles.joinUninterruptibly(thread, PATIENCE);
+        try {
+            lease.release();
+        } catch (IOException e) {
+            LOG.warn("The Lease could not be released, so another replica takes over only when it expires: {}", Kube.cause(e));
+        }
+    }
+}

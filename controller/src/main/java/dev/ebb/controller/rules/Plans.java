@@ -1,0 +1,80 @@
+package dev.ebb.controller.rules;
+
+import java.util.HashSet;
+import java.util.List;
+import dev.ebb.v1.Peer;
+import java.util.Set;
+import dev.ebb.v1.WakerPlan;
+
+/** Tells the waker of a rule. */
+record Plans(Rule rule, Situation situation, Callers callers) {
+    /** Whose calls are not use. */
+    interface Callers {
+        /** Address ranges. {@code port} is the pod's own, or 0 if that is not known. */
+        List<String> ignored(List<Peer> servers, int port, boolean scrape);
+    }
+
+    WakerPlan.Application application() {
+        Status status = rule.status();
+        Spec.Waker settings = rule.spec().waker();
+        Holdings holdings = situation.holdings();
+        WakerPlan.Application.Builder application = WakerPlan.Application.newBuilder()
+                .setName(rule.name())
+                .setPhase(WakerPlan.Phase.valueOf(status.phase().name()))
+                .setHidePage(settings.hidePage())
+                .setHoldMillis((int) settings.holdFor().toMillis())
+                .setMaxHeld(settings.maxHeld())
+                .addAllHealthPaths(settings.healthPaths())
+                .addAllHealthAgents(settings.healthUserAgents())
+                .setKnocking(status.phase() == Phase.STOPPING
+                        && (situation.waker().routedAt() == null
+                                || status.workloads().stream().allMatch(member -> member.state() == Member.State.RUNNING)));
+        // Several headless Services may share one.
+        Set<String> listening = new HashSet<>();
+        status.routes().stream().filter(route -> listening.add(Routes.key(route))).forEach(route -> application.addRoutes(route(route)));
+        for (Member member : Waking.stages(status.workloads()).stream().flatMap(List::stream).toList()) {
+            Peer peer = member.peer(rule.namespace());
+            holdings.pods(peer).forEach(pod -> application.addAllMembers(pod.addresses()));
+            if (!member.isCronJob() && member.replicas() > 0) {
+                boolean failing = holdings.workload(member) instanceof Workload workload && !workload.trouble().isEmpty();
+                application.addWorkloads(WakerPlan.Workload.newBuilder()
+                        .setName(member.name())
+                        .setStarted(member.state() == Member.State.STARTED)
+                        .setReady((int) situation.ready(member))
+                        .setWanted(member.replicas())
+                        // The cause may name quotas and policies, and the page is public.
+                        .setTrouble(failing ? "FailedCreate" : Waking.trouble(peer, holdings)));
+            }
+        }
+        return application.build();
+    }
+
+    private WakerPlan.Route route(Status.Route route) {
+        Holdings holdings = situation.holdings();
+        WakerPlan.Route.Builder plan = WakerPlan.Route.newBuilder()
+                .setPort(route.port())
+                .setUdp(route.protocol().equals("UDP"))
+                .setService(route.service());
+        if (holdings.service(route.service()) instanceof Exposure service && service.port(route) instanceof Exposure.Port port) {
+            for (Replica pod : holdings.pods()) {
+                if (service.selects(pod.labels()) && situation.serves(pod) && port.on(pod) != 0) {
+                    plan.addBackends(WakerPlan.Backend.newBuilder().setAddress(address(pod, service)).setPort(port.on(pod)));
+                }
+            }
+            List<Workload> servers = Cycle.recorded(rule.status().workloads(), holdings).stream()
+                    .filter(workload -> holdings.selects(service, workload))
+                    .toList();
+            int number = servers.isEmpty() ? 0 : port.among(servers.getFirst().ports());
+            plan.addAllIgnored(callers.ignored(servers.stream().map(Workload::peer).toList(), number, route.scrape()));
+        }
+        return plan.build();
+    }
+
+    // A server may listen in one family only. The kubelet probes the pod's first address.
+    private static String address(Replica pod, Exposure service) {
+        return pod.addresses().stream()
+                .filter(address -> service.families().contains(address.contains(":") ? "IPv6" : "IPv4"))
+                .findFirst()
+                .orElse(pod.addresses().getFirst());
+    }
+}

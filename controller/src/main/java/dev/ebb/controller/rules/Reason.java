@@ -1,0 +1,17 @@
+package dev.ebb.controller.rules;
+
+import java.util.Locale;
+
+/** Why something is so: one word for programs, and a sentence for people. */
+record Reason(String word, String message) {
+    /** Kubernetes allows a condition no more. */
+    private static final int MAX_MESSAGE = 32_768;
+
+    Reason {
+        message = message.length() > MAX_MESSAGE ? message.substring(0, MAX_MESSAGE) : message;
+    }
+
+    static Reason of(String word, String format, Object... arguments) {
+        return new Reason(word, String.format(Locale.ROOT, format, arguments));
+    }
+}

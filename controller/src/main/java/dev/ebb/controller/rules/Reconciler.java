@@ -1,0 +1,267 @@
+package dev.ebb.controller.rules;
+
+import java.time.temporal.ChronoUnit;
+import java.util.stream.Collectors;
+import java.time.Duration;
+import java.util.HashMap;
+import java.io.IOException;
+import java.time.Instant;
+import dev.ebb.inventory.kube.Kube;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import dev.ebb.v1.Peer;
+import dev.ebb.inventory.Pod;
+import java.util.Set;
+import dev.ebb.wire.Times;
+import java.util.TreeMap;
+import java.io.UncheckedIOException;
+import dev.ebb.controller.Usage;
+import dev.ebb.v1.WakerPlan;
+
+import dev.ebb.inventory.kube.Refusal;
+import com.google.common.collect.Sets;
+
+/** Carries out the steps of one namespace's rules. For one thread at a time. */
+final class Reconciler implements AutoCloseable {
+    /** How long the waker goes on taking calls after a wake, for DNS caches and load balancers that lag. */
+    static final Duration LINGER = Duration.ofSeconds(40);
+
+    /** Traffic changes a status with every caller. */
+    private static final Duration REWORD_EVERY = Duration.ofSeconds(30);
+
+    private static final Duration WHILE_BUSY = Duration.ofMillis(500);
+    private static final Duration BUSY_AT_MOST = Duration.ofMinutes(10);
+    private static final Duration WITH_A_WAKER = Duration.ofSeconds(5);
+    private static final Set<String> TRAFFIC = Set.of("Used", "Working", "OpenConnection");
+
+    private record Lingering(WakerPlan.Application application, Instant until) {}
+
+    final Survey survey;
+
+    private final Surroundings world;
+    private final String namespace;
+    private final Writes writes;
+    private final Lookups lookups;
+    private final Wakers wakers;
+    private final Map<String, Routing> routings = new HashMap<>();
+    private final Map<String, Instant> writtenAt = new HashMap<>();
+
+    /** By name, so that a rule that is deleted still lingers. */
+    private final Map<String, Lingering> lingering = new HashMap<>();
+
+    private boolean busy;
+
+    /** {@code changed} is run when the waker has news. */
+    Reconciler(Surroundings world, String namespace, Runnable changed) {
+        this.world = world;
+        this.namespace = namespace;
+        survey = new Survey(world.api(), namespace, world.clock(), uid -> world.inventory().pod(uid) instanceof Pod pod ? pod.workload() : null);
+        writes = new Writes(world.api());
+        lookups = new Lookups(world);
+        wakers = new Wakers(world, namespace, changed);
+    }
+
+    /** Whether a rule was between two states after the last pass, so that each change matters at once. */
+    boolean isBusy() {
+        return busy;
+    }
+
+    /** Takes one step of each rule. Returns when to do so again, or null if the namespace needs no more. */
+    @Nullable
+    Instant pass() throws IOException {
+        Holdings holdings = survey.read();
+        Instant now = world.clock().instant().truncatedTo(ChronoUnit.MILLIS);
+        Set<String> uids = holdings.rules().stream().map(Rule::uid).collect(Collectors.toSet());
+        Sets.difference(routings.keySet(), uids).immutableCopy().forEach(uid -> Objects.requireNonNull(routings.remove(uid)).close());
+        writtenAt.keySet().retainAll(uids);
+        busy = holdings.rules().stream().anyMatch(rule -> isBusy(rule.status(), now));
+        if (busy) {
+            // The watch leaves out the slices that Kubernetes keeps.
+            survey.changed(Survey.SLICES);
+        }
+
+        Map<Rule, Situation> situations = new LinkedHashMap<>();
+        Map<Rule.Name, Rule> related = related(holdings);
+        holdings.rules().forEach(rule -> situations.put(rule, situation(rule, holdings, related, now)));
+        wakers.follow(plan(situations, now), holdings);
+
+        Instant due = Instant.MAX;
+        IOException failure = null;
+        for (var each : situations.entrySet()) {
+            try {
+                due = Times.earlier(due, step(each.getKey(), each.getValue()));
+            } catch (IOException | UncheckedIOException e) {
+                // One rule's trouble must not keep another asleep.
+                failure = e instanceof UncheckedIOException unchecked ? unchecked.getCause() : (IOException) e;
+                report(each.getKey(), failure, now);
+            }
+        }
+        boolean needed = holdings.rules().stream().anyMatch(rule -> rule.status().phase() != Phase.AWAKE && !rule.status().routes().isEmpty());
+        if (world.leading().getAsBoolean() && wakers.run(needed, holdings)) {
+            due = Times.earlier(due, now.plus(busy ? WHILE_BUSY : WITH_A_WAKER));
+        }
+        if (failure != null) {
+            throw failure;
+        }
+        return due.equals(Instant.MAX) ? null : due;
+    }
+
+    private static boolean isBusy(Status status, Instant now) {
+        return (status.phase() == Phase.STOPPING || status.phase() == Phase.WAKING)
+                && status.since() instanceof Instant since
+                && since.plus(BUSY_AT_MOST).isAfter(now);
+    }
+
+    private Map<Rule.Name, Rule> related(Holdings holdings) {
+        Map<Rule.Name, Rule> all = new HashMap<>();
+        world.rules().related().stream().filter(rule -> !rule.namespace().equals(namespace)).forEach(rule -> all.put(rule.id(), rule));
+        holdings.rules().forEach(rule -> all.put(rule.id(), rule));
+        return all;
+    }
+
+    private Situation situation(Rule rule, Holdings holdings, Map<Rule.Name, Rule> related, Instant now) {
+        Membership membership = Membership.of(rule, holdings);
+        Set<Peer> members = membership.workloads().stream().map(Workload::peer).collect(Collectors.toSet());
+        Set<Peer> running = membership.workloads().stream()
+                .filter(each -> each.replicas() > 0 && !each.id().isCronJob())
+                .map(Workload::peer)
+                .collect(Collectors.toSet());
+        Usage usage = world.controller().usage(members, running, WakerDeployment.peer(namespace));
+        return new Situation(
+                now,
+                holdings,
+                membership,
+                Dependencies.of(rule, related),
+                usage,
+                routing(rule).standby(rule, holdings),
+                world.installation().namespace(),
+                lookups);
+    }
+
+    private Routing routing(Rule rule) {
+        return routings.computeIfAbsent(rule.uid(), _ -> new Routing(world.api(), wakers));
+    }
+
+    private List<WakerPlan.Application> plan(Map<Rule, Situation> situations, Instant now) {
+        Map<String, WakerPlan.Application> plan = new TreeMap<>();
+        situations.forEach((rule, situation) -> {
+            Status status = rule.status();
+            Instant until = status.phase() == Phase.AWAKE ? Objects.requireNonNullElse(status.since(), Instant.EPOCH).plus(LINGER) : now.plus(LINGER);
+            if (until.isAfter(now) && !status.routes().isEmpty()) {
+                WakerPlan.Application application = new Plans(rule, situation, lookups).application();
+                plan.put(rule.name(), application);
+                lingering.put(rule.name(), new Lingering(application.toBuilder().setPhase(WakerPlan.Phase.AWAKE).setKnocking(false).build(), until));
+            }
+        });
+        Set<Integer> ports = plan.values().stream().flatMap(each -> each.getRoutesList().stream()).map(WakerPlan.Route::getPort).collect(Collectors.toSet());
+        lingering.values().removeIf(each -> !each.until.isAfter(now));
+        lingering.forEach((name, each) -> {
+            if (each.application.getRoutesList().stream().noneMatch(route -> ports.contains(route.getPort()))) {
+                plan.putIfAbsent(name, each.application);
+            }
+        });
+        return List.copyOf(plan.values());
+    }
+
+    private Instant step(Rule rule, Situation situation) throws IOException {
+        Instant now = situation.now();
+        Step step = Cycle.step(rule, situation);
+        Status status = step.status();
+        Phase phase = rule.status().phase();
+        if (!world.leading().getAsBoolean()) {
+            return step.due();
+        }
+        if (phase == Phase.AWAKE && (status.phase() != Phase.AWAKE || rule.asks("sleep")) && !survey.isNew()) {
+            // Not every kind is watched, and a stop must rest on what is there now.
+            survey.forgetAll();
+            return now;
+        }
+        // A wake goes first, and a stop only once its routes are as they should be.
+        if (status.phase() != Phase.WAKING && reroute(rule, situation)) {
+            return now;
+        }
+        for (Step.Action action : step.actions()) {
+            perform(action);
+        }
+        // The finalizer comes before the record, and goes after it. A rule that is being deleted can't get one.
+        boolean recorded = phase != Phase.AWAKE || status.phase() != Phase.AWAKE;
+        Rule current = recorded && rule.deleting() ? rule : writes.protect(rule, recorded);
+        boolean write = (recorded || !rule.deleting()) && isWorthWriting(rule, status, now);
+        if (write) {
+            writes.status(current, status);
+            writtenAt.put(rule.uid(), now);
+            Thread.startVirtualThread(() -> step.events().forEach(event -> writes.tell(rule, event, now)));
+        }
+        if (write || !current.equals(rule)) {
+            survey.changed(Rule.RESOURCE);
+            return now;
+        }
+        boolean moved = !step.actions().isEmpty() || (status.phase() == Phase.WAKING && reroute(rule, situation));
+        return moved ? now : step.due();
+    }
+
+    private boolean reroute(Rule rule, Situation situation) throws IOException {
+        boolean changed = routing(rule).update(rule, situation);
+        if (changed) {
+            survey.changed(Survey.SLICES);
+        }
+        return changed;
+    }
+
+    private void perform(Step.Action action) throws IOException {
+        switch (action) {
+            case Step.Scale(Workload workload, int replicas) -> {
+                survey.changed(workload.id().resource());
+                if (replicas == 0) {
+                    lookups.stopped(workload.peer());
+                }
+            }
+            case Step.Withdraw(Replica pod) -> {
+                survey.changed(Survey.PODS);
+                lookups.withdrew(pod);
+            }
+            case Step.PauseScaler _ -> survey.changed(Survey.SCALERS);
+        }
+        writes.perform(namespace, action);
+    }
+
+    private boolean isWorthWriting(Rule rule, Status status, Instant now) {
+        Status old = rule.status();
+        return !status.equals(old)
+                && (!withoutTraffic(status).equals(withoutTraffic(old))
+                        || writtenAt.getOrDefault(rule.uid(), Instant.MIN).plus(REWORD_EVERY).isBefore(now));
+    }
+
+    private static Map<String, Object> withoutTraffic(Status status) {
+        Map<String, Object> json = status.json();
+        if (TRAFFIC.contains(status.reason())) {
+            json.keySet().removeAll(List.of("reason", "message"));
+        }
+        json.put("conditions", status.conditions().stream().filter(each -> !TRAFFIC.contains(each.reason())).toList());
+        return json;
+    }
+
+    /** Shows in the status what the API server will go on refusing. */
+    private void report(Rule rule, IOException failure, Instant now) {
+        if (failure instanceof Refusal refusal && refusal.isFinal() && !refusal.isNotFound()) {
+            Step step = Cycle.refused(rule, Kube.cause(failure), now);
+            try {
+                if (!step.status().equals(rule.status())) {
+                    writes.status(rule, step.status());
+                    step.events().forEach(event -> writes.tell(rule, event, now));
+                }
+            } catch (IOException e) {
+                failure.addSuppressed(e);
+            }
+        }
+    }
+
+    @Override
+    public void close() {
+        routings.values().forEach(Routing::close);
+        wakers.close();
+    }
+}

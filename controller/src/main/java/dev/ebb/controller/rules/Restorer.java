@@ -1,0 +1,143 @@
+package dev.ebb.controller.rules;
+
+import dev.ebb.inventory.kube.Api;
+import java.util.ArrayList;
+import java.time.temporal.ChronoUnit;
+import java.time.Duration;
+import dev.ebb.wire.Failure;
+import java.util.HashSet;
+import java.io.IOException;
+import java.time.Instant;
+import java.time.InstantSource;
+import dev.ebb.inventory.kube.Kube;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import dev.ebb.inventory.kube.Tree;
+
+import dev.ebb.inventory.kube.Refusal;
+import java.util.function.BinaryOperator;
+
+/** Puts back all that rules have stopped, from the Kubernetes API alone. It is safe beside a running controller. */
+public final class Restorer {
+    /** So that a controller that is still running stops nothing again before it is gone. */
+    public static final Duration KEEP_AWAKE = Duration.ofMinutes(10);
+
+    private static final int TRIES = 8;
+
+    /**
+     * What was done, one line for each change.
+     *
+     * @param failures what could not be, and why
+     */
+    public record Outcome(List<String> changes, List<String> failures) {}
+
+    private interface Change {
+        void make() throws IOException;
+    }
+
+    private final Api api;
+    private final Writes writes;
+    private final InstantSource clock;
+    private final List<String> changes = new ArrayList<>();
+    private final List<String> failures = new ArrayList<>();
+
+    private Restorer(Api api, InstantSource clock) {
+        this.api = api;
+        this.writes = new Writes(api);
+        this.clock = clock;
+    }
+
+    /** An empty namespace is all of them. A failure in one rule does not hold up the others. */
+    public static Outcome restore(Api api, String namespace, InstantSource clock) {
+        Restorer restorer = new Restorer(api, clock);
+        try {
+            restorer.restore(namespace);
+        } catch (IOException e) {
+            throw new Failure("can't restore: " + Kube.cause(e), e);
+        }
+        return new Outcome(List.copyOf(restorer.changes), List.copyOf(restorer.failures));
+    }
+
+    private void restore(String namespace) throws IOException {
+        Set<String> unfinished = new HashSet<>();
+        for (Tree object : find(Rule.path(namespace, "")).each("items").toList()) {
+            Rule rule = Rule.read(object);
+            if (!attempt("the rule " + rule.id(), () -> restore(rule.id()))) {
+                unfinished.add(rule.namespace());
+            }
+        }
+        removeAll(namespace, Paths::slices, WakerSlices.MANAGED_BY + "=" + WakerSlices.MANAGER, unfinished);
+        removeAll(namespace, Paths::deployments, "app.kubernetes.io/managed-by=ebb,app.kubernetes.io/name=" + WakerDeployment.NAME, unfinished);
+    }
+
+    private void restore(Rule.Name name) throws IOException {
+        Tree object = find(Rule.path(name.namespace(), name.name()));
+        if (!object.exists()) {
+            return;
+        }
+        Rule rule = Rule.read(object);
+        Instant now = clock.instant().truncatedTo(ChronoUnit.SECONDS);
+        if (rule.spec().enforce() && !rule.isKeptAwake(now.plus(KEEP_AWAKE.dividedBy(2)))) {
+            Map<String, String> annotations = Map.of(Rule.KEEP_AWAKE_UNTIL, now.plus(KEEP_AWAKE).toString());
+            rule = Rule.read(api.patch(rule.path(), Map.of("metadata", Map.of("annotations", annotations))));
+        }
+        if (rule.status().phase() != Phase.AWAKE) {
+            // Twice, as a controller may have been about to stop one of them.
+            for (int round = 0; round < 2; round++) {
+                for (Member member : Waking.stages(rule.status().workloads()).stream().flatMap(List::stream).toList()) {
+                    restore(rule.namespace(), member);
+                }
+            }
+            Draft draft = new Draft(rule, now);
+            draft.saved = draft.saved.end(now);
+            draft.finishWake(new Reason("Restored", "restored by ebb restore"), "");
+            rule = writes.status(rule, draft.step().status());
+        }
+        writes.protect(rule, false);
+    }
+
+    private void restore(String namespace, Member member) throws IOException {
+        if (member.state() == Member.State.STARTED || member.replicas() == 0) {
+            return;
+        }
+        Tree now = find(member.path(namespace) + (member.isCronJob() ? "" : "/scale"));
+        if (now.exists() && (member.isCronJob() ? now.is("spec", "suspend") : now.number("spec", "replicas") == 0)) {
+            writes.scale(namespace, member, now.text("metadata", "resourceVersion"), member.replicas());
+            String change = member.isCronJob() ? "resumed" : "scaled to " + member.replicas();
+            changes.add("%s %s/%s %s".formatted(member.kind(), namespace, member.name(), change));
+        }
+        if (!member.scaler().isEmpty()) {
+            writes.pause(namespace, member.scaler(), false);
+        }
+    }
+
+    /** What still sleeps keeps its waker. */
+    private void removeAll(String namespace, BinaryOperator<String> paths, String selector, Set<String> except) throws IOException {
+        for (Tree item : api.get(paths.apply(namespace, "") + "?labelSelector=" + Api.escape(selector)).each("items").toList()) {
+            String where = item.text("metadata", "namespace");
+            String name = item.text("metadata", "name");
+            if (!except.contains(where) && attempt(where + "/" + name, () -> api.delete(paths.apply(where, name)))) {
+                changes.add(where + "/" + name + " removed");
+            }
+        }
+    }
+
+    private boolean attempt(String what, Change change) {
+        for (int tries = 1; ; tries++) {
+            try {
+                change.make();
+                return true;
+            } catch (IOException e) {
+                if (!(e instanceof Refusal refusal && refusal.isConflict()) || tries == TRIES) {
+                    failures.add(what + ": " + Kube.cause(e));
+                    return false;
+                }
+            }
+        }
+    }
+
+    private Tree find(String path) throws IOException {
+        return Survey.find(api, path);
+    }
+}

@@ -1,0 +1,30 @@
+package dev.ebb.controller.rules;
+
+import dev.ebb.controller.Controller;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import dev.ebb.v1.Peer;
+import com.google.common.collect.Sets;
+
+/** Tells a controller which workloads its cluster's rules have stopped. */
+public final class Sleepers {
+    private Sleepers() {}
+
+    public static void follow(RuleWatch rules, Controller controller) {
+        rules.tell((before, after) -> {
+            Map<Peer, String> now = stopped(after);
+            Sets.union(stopped(before).keySet(), now.keySet()).forEach(each -> controller.setAsleep(each, now.get(each)));
+        });
+    }
+
+    private static Map<Peer, String> stopped(@Nullable Rule rule) {
+        Map<Peer, String> stopped = new HashMap<>();
+        if (rule != null) {
+            rule.status().workloads().stream()
+                    .filter(member -> member.state() == Member.State.STOPPED && member.replicas() > 0)
+                    .forEach(member -> stopped.put(member.peer(rule.namespace()), rule.name()));
+        }
+        return stopped;
+    }
+}

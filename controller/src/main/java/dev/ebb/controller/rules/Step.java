@@ -1,0 +1,23 @@
+package dev.ebb.controller.rules;
+
+import java.time.Instant;
+import java.util.List;
+
+/**
+ * What to do next for a rule: the actions first, and then the status.
+ *
+ * @param due when to look again, if nothing changes before
+ */
+record Step(List<Action> actions, Status status, List<Event> events, Instant due) {
+    sealed interface Action {}
+
+    /** Only if it is still as it was read. */
+    record Scale(Workload workload, int replicas) implements Action {}
+
+    /** Marks a pod unready, which takes it out of its Services until its kubelet next reports. */
+    record Withdraw(Replica pod) implements Action {}
+
+    record PauseScaler(String name, boolean paused) implements Action {}
+
+    record Event(boolean warning, Reason reason) {}
+}

@@ -1,0 +1,40 @@
+package dev.ebb.controller.rules;
+
+import dev.ebb.inventory.kube.Api;
+import java.util.function.BooleanSupplier;
+import dev.ebb.controller.Controller;
+import dev.ebb.controller.IgnoreRule;
+import dev.ebb.inventory.kube.Installation;
+import java.time.InstantSource;
+import dev.ebb.inventory.Inventory;
+import java.util.List;
+import java.util.Map;
+import dev.ebb.inventory.Pod;
+import javax.net.ssl.SSLSocketFactory;
+import java.util.function.Supplier;
+
+/**
+ * What the reconcilers of all namespaces share.
+ *
+ * @param authorities those of the controller's certificate, as PEM
+ * @param quietPods the cluster's collectors, and the pods that an ignore rule names; a few seconds old
+ * @param leading whether this replica may still act
+ */
+record Surroundings(
+        Api api,
+        InstantSource clock,
+        Inventory inventory,
+        Controller controller,
+        RuleWatch rules,
+        Installation installation,
+        WakerDeployment waker,
+        SSLSocketFactory tls,
+        Supplier<String> authorities,
+        List<IgnoreRule> ignored,
+        Supplier<List<Pod>> quietPods,
+        BooleanSupplier leading) {
+
+    Map<String, Object> wakerManifest() {
+        return waker.manifest(installation.serverName(), authorities.get());
+    }
+}

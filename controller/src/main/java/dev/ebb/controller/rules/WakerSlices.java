@@ -1,0 +1,103 @@
+package dev.ebb.controller.rules;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import com.google.common.collect.Lists;
+import java.util.Locale;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** The EndpointSlices that lead a rule's Services to the waker. */
+final class WakerSlices {
+    static final String SERVICE = "kubernetes.io/service-name";
+    static final String MANAGED_BY = "endpointslice.kubernetes.io/managed-by";
+    static final String MANAGER = "ebb.dev";
+    static final String DIGEST = "ebb.dev/digest";
+
+    /** The API server's limit for one slice. */
+    private static final int MAX_PORTS = 100;
+
+    /** {@code digest} changes with the manifest. */
+    record Slice(String name, String digest, Map<String, Object> manifest) {}
+
+    private WakerSlices() {}
+
+    /** What the names of all of a rule's slices hold. */
+    static String mark(Rule rule) {
+        return "-ebb-" + Workload.digest(rule.uid()) + "-";
+    }
+
+    /** Some consumers find a Service's slices by the start of their names. */
+    static String prefix(Rule rule, String service) {
+        return service + mark(rule);
+    }
+
+    /** One for each IP family in which a waker has an address. {@code hostname} may be empty. */
+    static List<Slice> of(Rule rule, Exposure service, String hostname, List<Replica> wakers) {
+        List<Map<String, Object>> ports = new ArrayList<>();
+        for (Status.Route route : rule.status().routes()) {
+            if (route.service().equals(service.name()) && service.port(route) instanceof Exposure.Port port) {
+                Map<String, Object> json = Fields.of("port", route.port(), "protocol", port.protocol(), "appProtocol", port.appProtocol());
+                json.put("name", port.name());
+                ports.add(json);
+            }
+        }
+        List<Slice> slices = new ArrayList<>();
+        for (String family : service.families()) {
+            List<Map<String, Object>> endpoints = wakers.stream()
+                    .flatMap(pod -> pod.addresses().stream()
+                            .filter(address -> address.contains(":") == family.equals("IPv6"))
+                            .map(address -> endpoint(rule, pod, address, hostname)))
+                    .toList();
+            List<List<Map<String, Object>>> parts = endpoints.isEmpty() ? List.of() : Lists.partition(ports, MAX_PORTS);
+            for (int i = 0; i < parts.size(); i++) {
+                String name = prefix(rule, service.name()) + family.toLowerCase(Locale.ROOT) + (i == 0 ? "" : "-" + i);
+                String digest = Workload.digest(parts.get(i) + " " + endpoints);
+                Map<String, Object> manifest = Fields.of(
+                        "apiVersion", "discovery.k8s.io/v1",
+                        "kind", "EndpointSlice",
+                        "metadata", metadata(rule, service, name, digest),
+                        "addressType", family,
+                        "ports", parts.get(i),
+                        "endpoints", endpoints);
+                slices.add(new Slice(name, digest, manifest));
+            }
+        }
+        return slices;
+    }
+
+    private static Map<String, Object> metadata(Rule rule, Exposure service, String name, String digest) {
+        Map<String, String> labels = new HashMap<>(Map.of(SERVICE, service.name(), MANAGED_BY, MANAGER));
+        if (service.isHeadless()) {
+            labels.put("service.kubernetes.io/headless", "");
+        }
+        return Map.of(
+                "name", name,
+                "labels", labels,
+                "annotations", Map.of(DIGEST, digest),
+                "ownerReferences",
+                        List.of(Map.of("apiVersion", Rule.API_VERSION, "kind", Rule.KIND, "name", rule.name(), "uid", rule.uid())));
+    }
+
+    // Traefik needs "ready" spelled out, the AWS controller a real pod, and GKE and local traffic policies the node.
+    private static Map<String, Object> endpoint(Rule rule, Replica pod, String address, String hostname) {
+        return Fields.of(
+                "addresses", List.of(address),
+                "conditions", Fields.of("ready", true, "serving", true, "terminating", false),
+                "nodeName", pod.node(),
+                "hostname", hostname,
+                "targetRef", Fields.of("kind", "Pod", "namespace", rule.namespace(), "name", pod.name(), "uid", pod.uid()));
+    }
+
+    /** The DNS name of a StatefulSet's only pod below its headless Service, or empty. */
+    static String hostname(Rule rule, Exposure service, Holdings holdings) {
+        return rule.status().workloads().stream()
+                .filter(member -> member.replicas() == 1 && service.isHeadless())
+                .flatMap(member -> Stream.ofNullable(holdings.workload(member)))
+                .filter(workload -> workload.governingService().equals(service.name()))
+                .map(workload -> workload.name() + "-" + workload.firstOrdinal())
+                .findFirst()
+                .orElse("");
+    }
+}

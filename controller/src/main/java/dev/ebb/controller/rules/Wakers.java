@@ -1,0 +1,169 @@
+package dev.ebb.controller.rules;
+
+import java.util.stream.Collectors;
+import java.time.Duration;
+import java.util.HashMap;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.time.Instant;
+import dev.ebb.inventory.kube.Kube;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Set;
+import java.util.stream.Stream;
+import dev.ebb.v1.WakerPlan;
+import dev.ebb.v1.WakerReport;
+
+import dev.ebb.inventory.kube.Refusal;
+
+/** Runs one namespace's waker for as long as it is needed, and keeps a link to each of its pods. */
+final class Wakers implements AutoCloseable {
+    /** One that can't be asked is given this long to finish with its connections. */
+    private static final Duration UNHEARD_FOR = Duration.ofMinutes(1);
+
+    private static final Duration APPLY_EVERY = Duration.ofSeconds(10);
+
+    private final Surroundings world;
+    private final String namespace;
+    private final Runnable changed;
+    private final Map<String, WakerLink> links = new HashMap<>();
+
+    /** The first revision in which each application had the phase, the knocking and the ports that it has now. */
+    private final Map<String, Long> settledAt = new HashMap<>();
+
+    private List<Replica> pods = List.of();
+    private WakerPlan plan = WakerPlan.getDefaultInstance();
+    private Map<String, Object> applied = Map.of();
+    private Instant appliedAt = Instant.MIN;
+    private Instant heardAt;
+    private String refused = "";
+
+    Wakers(Surroundings world, String namespace, Runnable changed) {
+        this.world = world;
+        this.namespace = namespace;
+        this.changed = changed;
+        heardAt = world.clock().instant();
+    }
+
+    /** Puts a plan in force, on every pod that there is. */
+    void follow(List<WakerPlan.Application> applications, Holdings holdings) {
+        if (!applications.equals(plan.getApplicationsList()) || plan.getRevision() == 0) {
+            long revision = plan.getRevision() + 1;
+            List<WakerPlan.Application> before = plan.getApplicationsList().stream().map(Wakers::outline).toList();
+            settledAt.keySet().retainAll(applications.stream().map(WakerPlan.Application::getName).toList());
+            applications.stream().filter(each -> !before.contains(outline(each))).forEach(each -> settledAt.put(each.getName(), revision));
+            plan = WakerPlan.newBuilder().setRevision(revision).addAllApplications(applications).build();
+        }
+        pods = holdings.pods(WakerDeployment.peer(namespace));
+        Set<String> addresses = pods.stream().flatMap(pod -> pod.addresses().stream().limit(1)).collect(Collectors.toSet());
+        links.entrySet().removeIf(link -> {
+            boolean gone = !addresses.contains(link.getKey());
+            if (gone) {
+                link.getValue().close();
+            }
+            return gone;
+        });
+        for (String address : addresses) {
+            InetSocketAddress port = new InetSocketAddress(InetAddress.ofLiteral(address), WakerLink.PORT);
+            links.computeIfAbsent(address, _ -> new WakerLink(port, world.tls(), plan, changed)).send(plan);
+        }
+    }
+
+    private static WakerPlan.Application outline(WakerPlan.Application application) {
+        WakerPlan.Application.Builder outline = WakerPlan.Application.newBuilder()
+                .setName(application.getName())
+                .setPhase(application.getPhase());
+        application.getRoutesList().forEach(route -> outline.addRoutesBuilder().setPort(route.getPort()).setUdp(route.getUdp()));
+        return outline.build();
+    }
+
+    /** Makes or removes the Deployment, and says whether there is one. What the API server refuses shows as trouble. */
+    boolean run(boolean needed, Holdings holdings) throws IOException {
+        Instant now = world.clock().instant();
+        String path = Paths.deployments(namespace, WakerDeployment.NAME);
+        Workload deployment = holdings.workload(WakerDeployment.peer(namespace));
+        if (deployment != null && !WakerDeployment.isOurs(deployment.labels())) {
+            refused = "the namespace has a Deployment " + WakerDeployment.NAME + " that is not Ebb's";
+            return false;
+        }
+        List<WakerReport> reports = reports().toList();
+        heardAt = reports.isEmpty() && !needed ? heardAt : now;
+        if (needed) {
+            Map<String, Object> manifest = world.wakerManifest();
+            boolean lost = deployment == null || deployment.replicas() == 0;
+            if (!manifest.equals(applied) || (lost && appliedAt.plus(refused.isEmpty() ? Duration.ofSeconds(1) : APPLY_EVERY).isBefore(now))) {
+                apply(path, manifest, now);
+            }
+            return true;
+        }
+        boolean drained = reports.isEmpty()
+                ? pods.stream().noneMatch(Replica::ready) || heardAt.plus(UNHEARD_FOR).isBefore(now)
+                : plan.getApplicationsCount() == 0
+                        && reports.stream().allMatch(each -> each.getRevision() == plan.getRevision() && each.getConnections() == 0);
+        if (deployment != null && drained) {
+            world.api().delete(path);
+            applied = Map.of();
+        }
+        return deployment != null;
+    }
+
+    private void apply(String path, Map<String, Object> manifest, Instant now) throws IOException {
+        appliedAt = now;
+        try {
+            world.api().apply(path, Writes.MANAGER, manifest);
+            refused = "";
+        } catch (Refusal e) {
+            if (!e.isFinal()) {
+                throw e;
+            }
+            refused = Kube.cause(e);
+        }
+        applied = manifest;
+    }
+
+    private Stream<WakerReport> reports() {
+        return links.values().stream().flatMap(link -> Stream.ofNullable(link.report()));
+    }
+
+    private @Nullable WakerLink link(Replica pod) {
+        return pod.addresses().isEmpty() ? null : links.get(pod.addresses().getFirst());
+    }
+
+    private boolean isListening(Replica pod, String application) {
+        return link(pod) instanceof WakerLink link
+                && link.report() instanceof WakerReport report
+                && report.getRevision() >= settledAt.getOrDefault(application, Long.MAX_VALUE)
+                && report.getFailure().isEmpty();
+    }
+
+    /** The pods that listen for an application. One that is ending counts only until there is another. */
+    List<Replica> listening(String application) {
+        List<Replica> all = pods.stream().filter(pod -> isListening(pod, application)).toList();
+        List<Replica> staying = all.stream().filter(pod -> !pod.terminating()).toList();
+        return staying.isEmpty() ? all : staying;
+    }
+
+    /** Those that have the application as it is now, so that what they say is not about an earlier sleep. */
+    Stream<WakerReport> reports(String application) {
+        return reports().filter(report -> report.getRevision() >= settledAt.getOrDefault(application, Long.MAX_VALUE));
+    }
+
+    /** Why none listens. */
+    String trouble(Holdings holdings) {
+        Stream<String> causes = Stream.of(
+                        Stream.of(refused),
+                        Stream.ofNullable(holdings.workload(WakerDeployment.peer(namespace))).map(Workload::trouble),
+                        pods.stream().map(Replica::trouble),
+                        reports().map(WakerReport::getFailure),
+                        links.values().stream().map(WakerLink::trouble))
+                .flatMap(each -> each);
+        return causes.filter(cause -> !cause.isEmpty()).findFirst().orElse("it has no running pod");
+    }
+
+    @Override
+    public void close() {
+        links.values().forEach(WakerLink::close);
+    }
+}

@@ -1,0 +1,117 @@
+package dev.ebb.controller.rules;
+
+import java.time.Duration;
+import java.io.IOException;
+import java.time.Instant;
+import dev.ebb.inventory.kube.Kube;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.jspecify.annotations.Nullable;
+import dev.ebb.inventory.kube.Outage;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import dev.ebb.wire.Times;
+
+import dev.ebb.inventory.kube.Refusal;
+
+/** Runs one namespace's {@link Reconciler} on a thread of its own, whenever there is news or a step is due. */
+final class Worker implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Worker.class);
+
+    /** While no rule is stopping or waking, changes to workloads and pods are taken together. */
+    private static final Duration AT_REST = Duration.ofSeconds(1);
+
+    /** So that no fault can make it flood the API server. */
+    private static final Duration BETWEEN_PASSES = Duration.ofMillis(5);
+
+    private final Surroundings world;
+    private final Reconciler reconciler;
+    private final Semaphore turns;
+    private final Outage outage;
+    private final Semaphore news = new Semaphore(0);
+    private final Thread thread;
+    private volatile boolean urgent;
+    private volatile boolean finished;
+
+    /** {@code turns} bounds how many namespaces that are at rest are read at once. */
+    Worker(Surroundings world, String namespace, Semaphore turns) {
+        this.world = world;
+        this.turns = turns;
+        reconciler = new Reconciler(world, namespace, this::hurry);
+        outage = new Outage(LOG, "act on the rules of " + namespace, Duration.ofSeconds(5));
+        thread = Thread.ofVirtual().name("rules-" + namespace).start(this::run);
+    }
+
+    void changed(String resource) {
+        reconciler.survey.changed(resource);
+        news.release();
+    }
+
+    void hurry() {
+        urgent = true;
+        news.release();
+    }
+
+    /** Whether its namespace had no rule and no waker when it last looked, and nothing has happened since. */
+    boolean isFinished() {
+        return finished && news.availablePermits() == 0;
+    }
+
+    private void run() {
+        try (reconciler) {
+            while (true) {
+                finished = false;
+                news.drainPermits();
+                Instant due = pass();
+                finished = due == null;
+                Thread.sleep(BETWEEN_PASSES);
+                await(due == null ? world.clock().instant().plus(Duration.ofDays(1)) : due);
+            }
+        } catch (InterruptedException _) {
+            // This replica no longer acts on the namespace.
+        }
+    }
+
+    private @Nullable Instant pass() throws InterruptedException {
+        boolean queued = !urgent && !reconciler.isBusy();
+        urgent = false;
+        if (queued) {
+            turns.acquire();
+        }
+        try {
+            Instant due = reconciler.pass();
+            outage.over();
+            return due;
+        } catch (IOException | RuntimeException e) {
+            if (Thread.currentThread().isInterrupted()) {
+                throw new InterruptedException();
+            }
+            reconciler.survey.forgetAll();
+            if (e instanceof RuntimeException) {
+                LOG.error("a pass failed", e);
+            }
+            boolean raced = e instanceof Refusal refusal && refusal.isConflict();
+            return world.clock().instant().plus(raced ? BETWEEN_PASSES : outage.failed(Kube.cause(e)));
+        } finally {
+            if (queued) {
+                turns.release();
+            }
+        }
+    }
+
+    private void await(Instant due) throws InterruptedException {
+        Instant rested = world.clock().instant().plus(AT_REST);
+        Instant until = due;
+        while (!urgent && news.tryAcquire(world.clock().instant().until(until).toNanos(), TimeUnit.NANOSECONDS) && !reconciler.isBusy()) {
+            until = Times.earlier(due, rested);
+            if (!until.isAfter(world.clock().instant())) {
+                return;
+            }
+        }
+    }
+
+    @Override
+    public void close() {
+        thread.interrupt();
+    }
+}

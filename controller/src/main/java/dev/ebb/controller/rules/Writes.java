@@ -1,0 +1,110 @@
+package dev.ebb.controller.rules;
+
+import dev.ebb.inventory.kube.Api;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.io.IOException;
+import java.time.Instant;
+import dev.ebb.inventory.kube.Kube;
+import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+import dev.ebb.inventory.kube.Refusal;
+import com.google.common.base.Ascii;
+
+/** The changes that Ebb makes to rules and their workloads. Each fails if another writer got there first. */
+record Writes(Api api) {
+    static final String MANAGER = "ebb";
+
+    private static final Logger LOG = LoggerFactory.getLogger(Writes.class);
+    private static final String AS_EBB = "?fieldManager=" + MANAGER;
+    private static final int MAX_EVENT_MESSAGE = 1_000;
+
+    void perform(String namespace, Step.Action action) throws IOException {
+        switch (action) {
+            case Step.Scale(Workload workload, int replicas) -> scale(namespace, workload.id(), workload.version(), replicas);
+            case Step.Withdraw(Replica pod) -> withdraw(namespace, pod);
+            case Step.PauseScaler(String name, boolean paused) -> pause(namespace, name, paused);
+        }
+    }
+
+    void scale(String namespace, Member member, String version, int replicas) throws IOException {
+        Map<String, Object> spec = member.isCronJob() ? Map.of("suspend", replicas == 0) : Map.of("replicas", replicas);
+        api.patch(
+                member.path(namespace) + (member.isCronJob() ? "" : "/scale") + AS_EBB,
+                Map.of("metadata", Map.of("resourceVersion", version), "spec", spec));
+    }
+
+    private void withdraw(String namespace, Replica pod) throws IOException {
+        Map<String, String> condition = Map.of(
+                "type", "Ready",
+                "status", "False",
+                "reason", Replica.WITHDRAWN,
+                "message", "it is about to be stopped, and its calls go to the waker");
+        api.patchStrategically(
+                Api.path(namespace, "pods", pod.name()) + "/status" + AS_EBB,
+                Map.of("metadata", Map.of("uid", pod.uid()), "status", Map.of("conditions", List.of(condition))));
+    }
+
+    void pause(String namespace, String scaler, boolean paused) throws IOException {
+        Map<String, @Nullable String> annotations = Collections.singletonMap(Holdings.Scaler.PAUSED, paused ? "true" : null);
+        try {
+            api.patch(Paths.scalers(namespace, scaler) + AS_EBB, Map.of("metadata", Map.of("annotations", annotations)));
+        } catch (Refusal e) {
+            if (!e.isNotFound()) {
+                throw e;
+            }
+        }
+    }
+
+    Rule status(Rule rule, Status status) throws IOException {
+        Map<String, Object> object = Map.of(
+                "apiVersion", Rule.API_VERSION,
+                "kind", Rule.KIND,
+                "metadata", Map.of("name", rule.name(), "resourceVersion", rule.version()),
+                "status", status.json());
+        return Rule.read(api.put(rule.path() + "/status" + AS_EBB, object));
+    }
+
+    /** Adds or removes the finalizer. */
+    Rule protect(Rule rule, boolean on) throws IOException {
+        if (rule.finalizers().contains(Rule.FINALIZER) == on) {
+            return rule;
+        }
+        List<String> finalizers = new ArrayList<>(rule.finalizers());
+        if (!finalizers.remove(Rule.FINALIZER)) {
+            finalizers.add(Rule.FINALIZER);
+        }
+        return Rule.read(api.patch(rule.path() + AS_EBB, Map.of("metadata", Map.of("resourceVersion", rule.version(), "finalizers", finalizers))));
+    }
+
+    /** Nothing depends on an Event, so one that can't be written is only logged. */
+    void tell(Rule rule, Step.Event event, Instant now) {
+        String message = event.reason().message();
+        LOG.info("{}: {}: {}", rule.id(), event.reason().word(), message.lines().findFirst().orElse("").replaceAll("\\p{Cntrl}", " "));
+        Map<String, Object> object = Fields.of(
+                "metadata", Map.of("generateName", "ebb-"),
+                "involvedObject",
+                        Map.of(
+                                "apiVersion", Rule.API_VERSION,
+                                "kind", Rule.KIND,
+                                "namespace", rule.namespace(),
+                                "name", rule.name(),
+                                "uid", rule.uid()),
+                "type", event.warning() ? "Warning" : "Normal",
+                "reason", event.reason().word(),
+                "message", Ascii.truncate(message, MAX_EVENT_MESSAGE, "..."),
+                "source", Map.of("component", MANAGER),
+                "firstTimestamp", now,
+                "lastTimestamp", now,
+                "count", 1);
+        try {
+            api.post(Api.path(rule.namespace(), "events", ""), object);
+        } catch (IOException e) {
+            LOG.debug("{}: no Event was written: {}", rule.id(), Kube.cause(e));
+        }
+    }
+}

@@ -1,0 +1,124 @@
+package dev.ebb.controller.rules;
+
+import org.junit.jupiter.params.provider.CsvSource;
+import java.time.Duration;
+import dev.ebb.wire.Durations;
+import org.junit.jupiter.params.ParameterizedTest;
+import dev.ebb.v1.Peer;
+import dev.ebb.wire.Peers;
+import org.junit.jupiter.api.Test;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import static dev.ebb.controller.rules.Stage.VISITOR;
+import org.assertj.core.util.DoubleComparator;
+import dev.ebb.controller.Usage;
+
+class TimerTest {
+    private static final Peer QUEUE = Peers.of("apps", "StatefulSet", "queues", "rabbit");
+
+    private final Stage stage = Stage.shop();
+
+    private void assertAwakeUntil(String reason, String duration) {
+        stage.now = stage.now.plus(Durations.parse(duration)).minusSeconds(1);
+        assertThat(stage.settle().status().phase()).isEqualTo(Phase.AWAKE);
+        assertThat(stage.status().reason()).isEqualTo(reason);
+        assertThat(stage.pass("1s").status().phase()).isEqualTo(Phase.STOPPING);
+    }
+
+    @Test
+    void whatWasNeverVisitedStopsAfterOneCoveredWindow() {
+        assertAwakeUntil("NotCovered", "15m");
+    }
+
+    @Test
+    void useFromOutsideRestartsTheTimerAndChatterDoesNot() {
+        stage.pass("10m").call(VISITOR, stage.peer("api"), 8080);
+        stage.pass("10m").call(stage.peer("web"), stage.peer("api"), 8080);
+        assertThat(stage.settle().status().message()).isEqualTo("used by 203.0.113.9");
+        assertAwakeUntil("Used", "5m");
+    }
+
+    @Test
+    void afterADeadAgentAWholeWindowMustBeCoveredAgain() {
+        stage.doubt = "web: no agent is reporting";
+        assertThat(stage.pass("2h").condition("Idle").status()).isEqualTo("Unknown");
+        stage.doubt = "";
+        stage.coveredFrom = stage.now;
+        assertAwakeUntil("NotCovered", "15m");
+    }
+
+    @Test
+    void aRolloutRestartsTheTimer() {
+        stage.pass("14m").apps.get("db").image = "v2";
+        stage.settle();
+        assertAwakeUntil("Restarted", "15m");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"'', OpenConnection, 1h", "silentFor: 20m, OpenConnection, 20m", "openConnections: false, Used, 15m"})
+    void anOpenConnectionKeepsItAwakeUntilItHasBeenSilentForLong(String setting, String reason, String duration) {
+        stage.spec += ", keepAwake: {" + setting + "}";
+        stage.traffic.add(new Usage.Traffic(VISITOR, stage.peer("web"), 8080, stage.now, true, ""));
+        assertAwakeUntil(reason, duration);
+    }
+
+    @Test
+    void aWorkersCallsKeepItAwakeButNotThoseToDnsTelemetryOrItsOwnApplication() {
+        Peer worker = stage.add("Deployment", "worker", 1).peer();
+        stage.pass("5m").call(worker, QUEUE, 5672);
+        stage.pass("5m").call(worker, Peers.address("10.96.0.10"), 53);
+        stage.call(worker, Peers.address("192.0.2.1"), 4317);
+        stage.call(worker, Peers.of("apps", "Deployment", "metrics", "collector"), 8429);
+        stage.call(worker, stage.peer("db"), 8080);
+        stage.call(stage.peer("api"), QUEUE, 5672);
+        assertAwakeUntil("Working", "10m");
+    }
+
+    @Test
+    void aRuleCanTurnWorkersOff() {
+        stage.spec += ", keepAwake: {workers: false}";
+        Peer worker = stage.add("Deployment", "worker", 1).peer();
+        stage.pass("5m").call(worker, QUEUE, 5672);
+        assertAwakeUntil("NotCovered", "10m");
+    }
+
+    @Test
+    void throughTheWakerOnlyCallsFromOutsideToItsOwnPortsAreUse() {
+        stage.asleep().demand = "called";
+        Peer waker = WakerDeployment.peer(Stage.NS);
+        int port = stage.settle().status().routes().getFirst().port();
+        stage.pass("5m").call(VISITOR, waker, port);
+        stage.pass("5m").call(stage.peer("web"), waker, port);
+        stage.call(waker, stage.peer("api"), 8080);
+        stage.call(VISITOR, waker, 1);
+        assertAwakeUntil("Used", "10m");
+    }
+
+    @Test
+    void keepAwakeWakesItAndHoldsUntilItsTime() {
+        stage.asleep().metadata = "annotations: {ebb.dev/keep-awake-until: '%s'}".formatted(stage.now.plus(Duration.ofHours(2)));
+        stage.settle();
+        assertAwakeUntil("KeptAwake", "2h");
+    }
+
+    @Test
+    void dryRunRecordsWhatItWouldHaveDoneAndChangesNothing() {
+        stage.spec += ", mode: DryRun";
+        stage.pass("1h15m").call(VISITOR, stage.peer("web"), 8080);
+
+        assertThat(stage.settle().status().wouldHaveSaved()).usingRecursiveComparison().withComparatorForType(new DoubleComparator(1e-4), Double.class).isEqualTo(new Saved(1, 1, 3, 6, null, 0, 0));
+        assertThat(stage.events).containsExactly("WouldStop", "WouldWake");
+        assertThat(stage.done).isEmpty();
+        assertThat(stage.status().saved()).isEqualTo(Saved.NOTHING);
+    }
+
+    @Test
+    void aRequestToSleepSkipsTheTimerOnce() {
+        stage.metadata = "annotations: {ebb.dev/request: sleep 1}";
+        assertThat(stage.pass("30s").status().phase()).isEqualTo(Phase.ASLEEP);
+        assertThat(stage.status().request()).isEqualTo("sleep 1");
+
+        stage.demand = "called";
+        assertThat(stage.pass("30s").status().phase()).isEqualTo(Phase.AWAKE);
+    }
+}
