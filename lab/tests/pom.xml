@@ -14,6 +14,11 @@
     <maven.main.skip>true</maven.main.skip>
   </properties>
 
+  <properties>
+    <!-- scripts/faults runs the tests with this tag. -->
+    <excludedGroups>slow</excludedGroups>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.ebb</groupId>

@@ -29,6 +29,7 @@ final class Stage implements Situation.Facts {
     static final Peer VISITOR = Peers.address("203.0.113.9");
 
     private static final YAMLMapper YAML = new YAMLMapper();
+    private static final Map<String, Tree> PARSED = new HashMap<>();
 
     /** A workload, and its pods. */
     final class App {
@@ -117,7 +118,7 @@ final class Stage implements Situation.Facts {
     }
 
     static Tree tree(String yaml) {
-        return tree(YAML.readValue(yaml, Object.class));
+        return PARSED.computeIfAbsent(yaml, _ -> tree(YAML.readValue(yaml, Object.class)));
     }
 
     private static Tree tree(Object value) {
@@ -126,7 +127,7 @@ final class Stage implements Situation.Facts {
 
     private static Object texts(Object value) {
         return switch (value) {
-            case Map<?, ?> fields -> Maps.transformValues(fields, Stage::texts);
+            case Map<?, ?> fields -> Map.copyOf(Maps.transformValues(fields, Stage::texts));
             case List<?> items -> items.stream().map(Stage::texts).toList();
             default -> value.toString();
         };

@@ -1,5 +1,7 @@
 package dev.ebb.cluster;
 
+import java.nio.file.Path;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ebb.testbed.lab.Lab;
@@ -102,6 +104,12 @@ record Cluster(Lab lab) {
 
     void callFromOutside(String url) {
         assertThat(onHost("outside", "curl -fsS -m 20 '" + url + "'")).contains("hello");
+    }
+
+    /** Copies the logs of Ebb's pods, straight from the nodes' disks, which hold them also after a node has gone. */
+    void keepLogs(Class<?> suite) {
+        Path file = Lab.ROOT.resolve("lab/tests/target/" + suite.getSimpleName() + ".log");
+        onHost("outside", "tail -n +1 %s/run/node*/var/log/pods/*_ebb-*/*/*.log >%s || true".formatted(Lab.STATE, file));
     }
 
     String agentOn(String node) {

@@ -32,7 +32,25 @@ class IptablesIT extends Suite {
 
     @Override
     List<String> prepareInstall(Cluster cluster) {
+        IdentityChecks.prepare(cluster);
+        OperationsChecks.prepare(cluster);
         return List.of("--plain");
+    }
+
+    @Nested
+    @Order(1)
+    class Operations extends OperationsChecks {
+        Operations() {
+            super(lab);
+        }
+    }
+
+    @Nested
+    @Order(2)
+    class Identity extends IdentityChecks {
+        Identity() {
+            super(lab);
+        }
     }
 
     @Nested

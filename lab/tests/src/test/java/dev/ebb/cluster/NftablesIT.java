@@ -144,12 +144,4 @@ class NftablesIT extends Suite {
             super(lab);
         }
     }
-
-    @Nested
-    @Order(5)
-    class Failures extends FailureChecks {
-        Failures() {
-            super(lab);
-        }
-    }
 }

@@ -25,12 +25,6 @@ import org.openqa.selenium.Keys;
 /** Two copies of a shop behind one Traefik, which find their parts through one CoreDNS, as the page shows them. */
 abstract class PageChecks extends Checks {
     private static final List<String> SHOPS = List.of("shop-a", "shop-b");
-    private static final String SHARED = "shared";
-    private static final String DNS = "10.96.0.53";
-    private static final Path TOOLS = Lab.STATE.resolve("tools/bin");
-
-    /** All that Traefik needs and busybox lacks. */
-    private static final String LOADER = "/lib64/ld-linux-x86-64.so.2";
 
     /** By namespace. An application keeps its first name, which depends on what the controller saw first. */
     private final Map<String, String> ids = new HashMap<>();
@@ -42,51 +36,17 @@ abstract class PageChecks extends Checks {
     }
 
     @BeforeAll
-    void openShops() throws IOException {
-        cluster.apply(
-                SHARED,
-                Files.readString(Lab.ROOT.resolve("lab/tests/src/test/resources/shared.yaml")),
-                real(
-                                "traefik",
-                                "/tools/traefik --global.checknewversion=false --global.sendanonymoususage=false"
-                                        + " --entrypoints.web.address=:8080 --providers.kubernetesingress")
-                        .service("{type: NodePort, ports: [{port: 80, targetPort: 8080, nodePort: 30088}]}")
-                        .deployment(),
-                real("coredns", "/tools/coredns -conf /tmp/Corefile")
-                        .container("ports: [{containerPort: 53, protocol: UDP}]")
-                        .service("{clusterIP: %s, ports: [{port: 53, protocol: UDP}]}".formatted(DNS))
-                        .deployment());
+    void openShops() {
         for (String shop : SHOPS) {
             cluster.apply(
                     shop,
                     tier("web", "api." + shop),
                     tier("api", "db." + shop),
                     new App("db", "node1", App.SERVE).service().deployment(),
-                    """
-                    apiVersion: networking.k8s.io/v1
-                    kind: Ingress
-                    metadata: {name: shop}
-                    spec:
-                      rules:
-                        - host: %s.test
-                          http: {paths: [{path: /, pathType: Prefix, backend: {service: {name: web, port: {number: 80}}}}]}
-                    """.formatted(shop));
+                    Shared.ingress(shop + ".test", "web"));
         }
         browser = new Browser();
         SHOPS.forEach(shop -> eventually(() -> visit(shop)));
-    }
-
-    /** A pod of one of the lab's own programs. */
-    private static App real(String name, String command) {
-        return new App(name, "node1", "printf '. {\\n kubernetes cluster.local\\n}\\n' >/tmp/Corefile; exec " + command)
-                .pod("automountServiceAccountToken: true")
-                .pod("volumes: [{name: tools, hostPath: {path: '%s'}}, {name: loader, hostPath: {path: %s}}]"
-                        .formatted(TOOLS, LOADER))
-                .container("""
-                        volumeMounts:
-                          - {name: tools, mountPath: /tools, readOnly: true}
-                          - {name: loader, mountPath: %s, readOnly: true}
-                        """.formatted(LOADER));
     }
 
     /** Answers each request with what the next tier answers, which it finds by name. */
@@ -96,20 +56,20 @@ abstract class PageChecks extends Checks {
                 printf '#!/bin/sh\\necho; exec wget -qO- http://%s.svc.cluster.local\\n' >cgi-bin/index.cgi
                 chmod +x cgi-bin/index.cgi; exec httpd -f -p 8080""".formatted(next);
         return new App(name, "node2", script)
-                .pod("{dnsPolicy: None, dnsConfig: {nameservers: [%s]}}".formatted(DNS))
+                .pod("{dnsPolicy: None, dnsConfig: {nameservers: [%s]}}".formatted(Shared.DNS))
                 .service()
                 .deployment();
     }
 
     private void visit(String shop) {
-        assertThat(cluster.onHost("outside", "curl -sS -m 2 -H 'Host: %s.test' %s:30088".formatted(shop, NODE1)))
+        assertThat(cluster.onHost("outside", "curl -sS -m 2 -H 'Host: %s.test' %s".formatted(shop, Shared.INGRESS)))
                 .contains("hello");
     }
 
     @AfterAll
     void closeShops() {
         try (Browser _ = browser) {
-            cluster.lab().kubectl("delete", "namespace", SHARED, "shop-a", "shop-b", "--wait=false");
+            cluster.lab().kubectl("delete", "namespace", "shop-a", "shop-b", "--wait=false");
         }
     }
 
@@ -163,7 +123,7 @@ abstract class PageChecks extends Checks {
                 "--serviceaccount=shop-a:default");
         String token = cluster.kubectl("shop-a", "create", "token", "default", "--audience=ebb");
         try (Served forward = new Served(new ProcessBuilder(
-                TOOLS.resolve("kubectl").toString(),
+                Shared.TOOLS.resolve("kubectl").toString(),
                 "--kubeconfig=" + cluster.lab().kubeconfig(),
                 "--namespace=" + SYSTEM,
                 "port-forward",

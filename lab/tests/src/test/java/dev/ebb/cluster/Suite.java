@@ -17,7 +17,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.TestClassOrder;
 import org.junit.jupiter.api.TestInstance;
 
-/** Every group of checks on one lab. A subclass says how kube-proxy runs and how Ebb is installed. */
+/** The checks that depend on kube-proxy's mode, on one lab. A subclass says how kube-proxy runs and how Ebb is installed. */
 @Tag("cluster")
 @TestClassOrder(ClassOrderer.OrderAnnotation.class)
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
@@ -31,9 +31,7 @@ abstract class Suite {
     void install() {
         Cluster cluster = new Cluster(lab());
         EdgeChecks.prepare(cluster);
-        IdentityChecks.prepare(cluster);
         FailureChecks.prepare(cluster);
-        OperationsChecks.prepare(cluster);
         Stream<String> deploy = Stream.of(Lab.ROOT.resolve("lab/deploy").toString());
         Run.of(Stream.concat(deploy, prepareInstall(cluster).stream()).toArray(String[]::new))
                 .output();
@@ -46,37 +44,13 @@ abstract class Suite {
 
     @AfterAll
     void keepLogs() {
-        // Straight from the nodes' disks, which hold them also after a node has gone.
-        new Cluster(lab())
-                .onHost(
-                        "outside",
-                        "tail -n +1 %s/run/node*/var/log/pods/ebb-system_*/*/*.log >%s || true"
-                                .formatted(
-                                        Lab.STATE,
-                                        Lab.ROOT.resolve(
-                                                "lab/tests/target/" + getClass().getSimpleName() + ".log")));
+        new Cluster(lab()).keepLogs(getClass());
     }
 
     @Nested
     @Order(1)
     class Edges extends EdgeChecks {
         Edges() {
-            super(lab());
-        }
-    }
-
-    @Nested
-    @Order(1)
-    class Operations extends OperationsChecks {
-        Operations() {
-            super(lab());
-        }
-    }
-
-    @Nested
-    @Order(2)
-    class Identity extends IdentityChecks {
-        Identity() {
             super(lab());
         }
     }

@@ -1,0 +1,86 @@
+package dev.ebb.cluster;
+
+import java.util.stream.Collectors;
+import java.util.concurrent.CompletableFuture;
+import dev.ebb.testbed.lab.Lab;
+import java.util.List;
+import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Order;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestMethodOrder;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import static dev.ebb.cluster.Cluster.SYSTEM;
+import static dev.ebb.cluster.Cluster.eventually;
+
+/** Controllers that die or are removed while applications sleep. The last test uninstalls Ebb. */
+@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
+abstract class CrashChecks extends Checks {
+    CrashChecks(Lab lab) {
+        super(lab);
+    }
+
+    private Sleeper twoTiers(String namespace, String spec) {
+        Sleeper app = new Sleeper(cluster, namespace);
+        // db is not ready while a file says so.
+        App db = app.server("db", App.WAIT).container("readinessProbe: {httpGet: null, exec: {command: [test, '!', -e, /notes/wait]}}");
+        return app.deployWith(spec + ", startOrder: [db]", app.web(3), db.service().deployment());
+    }
+
+    @Test
+    @Order(1)
+    void withTheControllersKilledInEachPhaseTheRightReplicasComeBack() {
+        Sleeper stopping = twoTiers("stopping", "idleAfter: 1h");
+        Sleeper asleep = twoTiers("asleep", "idleAfter: 1h");
+        Sleeper waking = twoTiers("waking", "idleAfter: 1h");
+        Sleeper awake = twoTiers("awake", "idleAfter: 1h");
+        asleep.ask("sleep");
+        waking.sleep();
+        cluster.onHost("node2", "touch /var/lib/notes/waking/wait");
+        waking.ask("wake");
+        waking.await(".workloads[0].state", "Started");
+        asleep.await("Asleep");
+        stopping.ask("sleep");
+        stopping.await(".workloads[1].state", "Stopped");
+
+        killControllers();
+
+        assertThat(Stream.of(stopping, asleep, waking, awake).map(app -> app.status(".phase") + " " + app.replicas()))
+                .containsExactly("Stopping db=1 web=0", "Asleep db=0 web=0", "Waking db=1 web=0", "Awake db=1 web=3");
+        String call = asleep.nodePort();
+        CompletableFuture<String> held = CompletableFuture.supplyAsync(() -> asleep.curl(call), Thread.ofVirtual()::start);
+        cluster.onHost("node2", "rm /var/lib/notes/waking/wait");
+        cluster.kubectl(SYSTEM, "scale", "statefulset/ebb-controller", "--replicas=1");
+
+        assertThat(held.join()).contains("hello");
+        stopping.await("Asleep");
+        assertThat(stopping.curl(stopping.nodePort())).contains("hello");
+        Stream.of(stopping, asleep, waking, awake).forEach(app -> app.awaitRestored("db=1 web=3"));
+        assertThat(awake.status(".conditions[?(@.type=='Idle')].status")).isNotEqualTo("True");
+    }
+
+    /** With SIGKILL, and so that none comes back. Their volumes go too. */
+    private void killControllers() {
+        String pods = cluster.kubectl(SYSTEM, "get", "pods", "-l", "app.kubernetes.io/component=controller", "-o", "jsonpath={.items[*].metadata.uid}");
+        String kill = "find /sys/fs/cgroup -path '*pod%s*' -name cgroup.procs -exec cat {} + | sort -u | xargs -r kill -9 || true";
+        String script = Stream.of(pods.split(" ")).map(kill::formatted).collect(Collectors.joining("; "));
+        List.of("node1", "node2").forEach(node -> cluster.onHost(node, script));
+        cluster.kubectl(SYSTEM, "scale", "statefulset/ebb-controller", "--replicas=0");
+        cluster.kubectl(SYSTEM, "delete", "pods", "-l", "app.kubernetes.io/component=controller", "--grace-period=1");
+    }
+
+    @Test
+    @Order(2)
+    void uninstallingRestoresWhatSleepsThoughNoControllerRuns() {
+        Sleeper app = new Sleeper(cluster, "asleep").sleep();
+        killControllers();
+
+        cluster.onHost("outside", "helm uninstall ebb --namespace ebb-system --timeout 2m");
+
+        app.awaitRestored("db=1 web=3");
+        assertThat(cluster.field("asleep", Sleeper.RULE, ".metadata.finalizers")).isEmpty();
+        assertThat(cluster.lab().kubectl("get", "deployments", "-A", "-l", "app.kubernetes.io/name=ebb-waker", "-o", "name")).isEmpty();
+        eventually(() -> assertThat(app.curl("-m 2 " + app.nodePort())).contains("hello"));
+    }
+}

@@ -1,0 +1,57 @@
+package dev.ebb.cluster;
+
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.ClassOrderer;
+import java.io.IOException;
+import dev.ebb.testbed.lab.Lab;
+import org.junit.jupiter.api.Nested;
+import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import dev.ebb.testbed.lab.Run;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.TestClassOrder;
+
+/** Ebb as {@code lab/deploy} installs it, acting on rules, behind a real Traefik. */
+@Tag("cluster")
+@TestClassOrder(ClassOrderer.OrderAnnotation.class)
+class SleepIT {
+    @RegisterExtension
+    static final Lab lab = Lab.cluster(2, "iptables");
+
+    @BeforeAll
+    static void install() throws IOException {
+        Shared.install(new Cluster(lab));
+        lab.kubectl("apply", "-f", Lab.ROOT.resolve("lab/tests/src/test/resources/scalable-kinds.yaml").toString());
+        Run.of(Lab.ROOT.resolve("lab/deploy").toString(), "--set-json=rbac.ownerKinds=[{\"apiGroup\": \"example.com\", \"resources\": [\"herds\"]}]").output();
+    }
+
+    @AfterAll
+    static void keepLogs() {
+        new Cluster(lab).keepLogs(SleepIT.class);
+    }
+
+    @Nested
+    @Order(1)
+    class Page extends PageChecks {
+        Page() {
+            super(lab);
+        }
+    }
+
+    @Nested
+    @Order(2)
+    class Sleeping extends SleepChecks {
+        Sleeping() {
+            super(lab);
+        }
+    }
+
+    @Nested
+    @Order(3)
+    class Crashes extends CrashChecks {
+        Crashes() {
+            super(lab);
+        }
+    }
+}
