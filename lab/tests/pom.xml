@@ -12,9 +12,6 @@
 
   <properties>
     <maven.main.skip>true</maven.main.skip>
-  </properties>
-
-  <properties>
     <!-- scripts/faults runs the tests with this tag. -->
     <excludedGroups>slow</excludedGroups>
   </properties>

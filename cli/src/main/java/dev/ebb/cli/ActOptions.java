@@ -1,23 +1,23 @@
 package dev.ebb.cli;
 
-import dev.ebb.controller.api.Access;
-import java.util.ArrayList;
-import dev.ebb.inventory.kube.ClusterWatch;
 import dev.ebb.controller.Controller;
-import dev.ebb.wire.Failure;
-import dev.ebb.controller.trust.Gate;
 import dev.ebb.controller.IgnoreRule;
-import java.time.InstantSource;
-import dev.ebb.inventory.Inventory;
-import io.fabric8.kubernetes.client.KubernetesClient;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
+import dev.ebb.controller.api.Access;
 import dev.ebb.controller.rules.Operator;
-import picocli.CommandLine.Option;
 import dev.ebb.controller.rules.RuleWatch;
 import dev.ebb.controller.rules.Sleepers;
-import java.util.stream.Stream;
 import dev.ebb.controller.rules.WakerDeployment;
+import dev.ebb.controller.trust.Gate;
+import dev.ebb.inventory.Inventory;
+import dev.ebb.inventory.kube.ClusterWatch;
+import dev.ebb.wire.Failure;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
 
 /** Whether the controller acts on rules, and how it runs their wakers. Closing it stops that. */
 final class ActOptions implements AutoCloseable {
@@ -33,7 +33,10 @@ final class ActOptions implements AutoCloseable {
             description = "Act on AutoStoppingRules, and run their wakers from this image of Ebb.")
     private @Nullable String image;
 
-    @Option(names = "--waker-pull-policy", paramLabel = "POLICY", description = "Always, IfNotPresent (the default) or Never.")
+    @Option(
+            names = "--waker-pull-policy",
+            paramLabel = "POLICY",
+            description = "Always, IfNotPresent (the default) or Never.")
     private PullPolicy pullPolicy = PullPolicy.IfNotPresent;
 
     @Option(
@@ -49,10 +52,19 @@ final class ActOptions implements AutoCloseable {
     List<IgnoreRule> ignoring(List<IgnoreRule> given, Access access) {
         return image == null
                 ? given
-                : Stream.concat(given.stream(), Stream.of(Operator.ownCalls(gate(access).installation()))).toList();
+                : Stream.concat(
+                                given.stream(),
+                                Stream.of(Operator.ownCalls(gate(access).installation())))
+                        .toList();
     }
 
-    void start(NameOptions names, Inventory inventory, Controller controller, Access access, List<IgnoreRule> given, InstantSource clock) {
+    void start(
+            NameOptions names,
+            Inventory inventory,
+            Controller controller,
+            Access access,
+            List<IgnoreRule> given,
+            InstantSource clock) {
         if (names.client() instanceof KubernetesClient client
                 && names.watch() instanceof ClusterWatch watch
                 && names.rules() instanceof RuleWatch rules) {
@@ -73,7 +85,8 @@ final class ActOptions implements AutoCloseable {
         if (access instanceof Gate gate) {
             return gate;
         }
-        throw new Failure("wakers obey only a controller with TLS: pass --listen 0.0.0.0:7447 in a cluster, or drop --waker-image");
+        throw new Failure(
+                "wakers obey only a controller with TLS: pass --listen 0.0.0.0:7447 in a cluster, or drop --waker-image");
     }
 
     @Override

@@ -69,13 +69,14 @@ final class ControllerCommand implements Runnable {
             // Not earlier: a signal must end the wait for a certificate.
             Stop stop = Stop.onSignal();
             SteadyClock clock = new SteadyClock();
-            Store store = Store.open(data, inventory, clock, new Controller.Settings(retention, acting.ignoring(map.ignored(), access)));
+            Store store = Store.open(
+                    data, inventory, clock, new Controller.Settings(retention, acting.ignoring(map.ignored(), access)));
             monitor.require(store.controller()::isReady, "the cluster has not been listed yet");
             try (ControllerServer server = new ControllerServer(store, standings, address, access, monitor::step);
                     LocalApi api = server.openLocalApi(access);
                     PageOptions _ = page;
- ActOptions _ = acting) {
- acting.start(names, inventory, store.controller(), access, map.ignored(), clock);
+                    ActOptions _ = acting) {
+                acting.start(names, inventory, store.controller(), access, map.ignored(), clock);
                 page.serveBeside(address, api.channel(), access);
                 monitor.expose(new ControllerMetrics(store, server, inventory));
                 series.expose(monitor, store.controller(), standings, clock);

@@ -1,22 +1,21 @@
 package dev.ebb.cli;
 
+import dev.ebb.controller.rules.Restorer;
 import dev.ebb.inventory.kube.Api;
+import dev.ebb.inventory.kube.Installation;
+import dev.ebb.inventory.kube.Kube;
+import dev.ebb.wire.Failure;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.InstantSource;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.ArgGroup;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
-import java.time.Duration;
-import dev.ebb.wire.Failure;
-import dev.ebb.inventory.kube.Installation;
-import java.time.InstantSource;
-import dev.ebb.inventory.kube.Kube;
-import io.fabric8.kubernetes.client.KubernetesClient;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.ParameterException;
-import java.nio.file.Path;
-import dev.ebb.controller.rules.Restorer;
-
-import picocli.CommandLine.Spec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.ArgGroup;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Spec;
 
 @Command(
         name = "restore",
@@ -26,7 +25,10 @@ final class RestoreCommand implements Runnable {
         @Option(names = "--all", description = "In every namespace.")
         boolean all;
 
-        @Option(names = {"-n", "--namespace"}, paramLabel = "NAMESPACE", description = "In this one.")
+        @Option(
+                names = {"-n", "--namespace"},
+                paramLabel = "NAMESPACE",
+                description = "In this one.")
         String namespace = "";
     }
 
@@ -42,7 +44,8 @@ final class RestoreCommand implements Runnable {
     @Override
     public void run() {
         if (!scope.all && !Installation.isNamespace(scope.namespace)) {
-            throw new ParameterException(command.commandLine(), "'" + scope.namespace + "' is not the name of a namespace");
+            throw new ParameterException(
+                    command.commandLine(), "'" + scope.namespace + "' is not the name of a namespace");
         }
         try (KubernetesClient client = Kube.client(kubeconfig)) {
             Api api = new Api(client, Duration.ofSeconds(30));

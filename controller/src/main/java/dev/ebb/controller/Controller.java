@@ -1,7 +1,5 @@
 package dev.ebb.controller;
 
-import java.util.Set;
-
 import dev.ebb.controller.apps.Applications;
 import dev.ebb.inventory.Inventory;
 import dev.ebb.v1.Edge;
@@ -28,6 +26,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.IntConsumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -376,7 +375,8 @@ public final class Controller {
      * @param standIn one more whose traffic is wanted, as if it were outside
      */
     public synchronized Usage usage(Set<Peer> members, Set<Peer> running, Peer standIn) {
-        return new Usages(inventory, map, timers).of(members, running, standIn, refresh().minus(settings.retention));
+        return new Usages(inventory, map, timers)
+                .of(members, running, standIn, refresh().minus(settings.retention));
     }
 
     /** Notes the rule that has stopped a workload, or that none has. */

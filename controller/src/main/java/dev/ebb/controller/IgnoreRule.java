@@ -1,12 +1,11 @@
 package dev.ebb.controller;
 
-import java.util.List;
-
 import dev.ebb.inventory.Address;
 import dev.ebb.inventory.Range;
 import dev.ebb.v1.Peer;
 import dev.ebb.wire.Peers;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
 import java.util.function.BiPredicate;
 import java.util.regex.Pattern;

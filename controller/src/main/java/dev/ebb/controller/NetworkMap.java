@@ -1,7 +1,5 @@
 package dev.ebb.controller;
 
-import org.jspecify.annotations.Nullable;
-
 import com.google.common.collect.Interner;
 import com.google.common.collect.Interners;
 import dev.ebb.inventory.Inventory;
@@ -23,6 +21,7 @@ import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The tallies, as a graph of peers and links. What it shows is as of the last {@link #publish}. */
 final class NetworkMap {

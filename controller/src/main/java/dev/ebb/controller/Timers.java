@@ -163,7 +163,14 @@ final class Timers {
     @Nullable
     Verdict judge(Peer workload, Duration window, Instant now) {
         return timers.get(workload) instanceof Timer timer
-                ? new Verdict(workload, timer.coverage(), asleep.get(workload), map.lastUsed(workload), window, retention, now)
+                ? new Verdict(
+                        workload,
+                        timer.coverage(),
+                        asleep.get(workload),
+                        map.lastUsed(workload),
+                        window,
+                        retention,
+                        now)
                 : null;
     }
 

@@ -1,8 +1,8 @@
 package dev.ebb.controller;
 
+import dev.ebb.v1.Peer;
 import java.time.Instant;
 import java.util.List;
-import dev.ebb.v1.Peer;
 
 /**
  * The use of a set of workloads, taken as one.

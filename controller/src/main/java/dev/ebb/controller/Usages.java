@@ -1,21 +1,20 @@
 package dev.ebb.controller;
 
-import java.util.ArrayList;
-import dev.ebb.v1.Edge;
-import java.time.Instant;
-import dev.ebb.inventory.Inventory;
-import java.util.List;
-import dev.ebb.wire.Nanos;
-import dev.ebb.v1.Peer;
-import dev.ebb.wire.Peers;
-import dev.ebb.v1.Protocol;
-import dev.ebb.inventory.Role;
-import java.util.Set;
-import dev.ebb.wire.Times;
-import dev.ebb.v1.Via;
-
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Sets;
+import dev.ebb.inventory.Inventory;
+import dev.ebb.inventory.Role;
+import dev.ebb.v1.Edge;
+import dev.ebb.v1.Peer;
+import dev.ebb.v1.Protocol;
+import dev.ebb.v1.Via;
+import dev.ebb.wire.Nanos;
+import dev.ebb.wire.Peers;
+import dev.ebb.wire.Times;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
 
 /** Reads a {@link Usage} from the tallies, since what a join leaves out or holds back is use too. */
 record Usages(Inventory inventory, NetworkMap map, Timers timers) {

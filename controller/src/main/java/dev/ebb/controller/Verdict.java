@@ -21,7 +21,13 @@ import org.jspecify.annotations.Nullable;
  * @param lastUsed {@link Instant#MIN} if it never was
  */
 record Verdict(
-        Peer workload, Timer.Coverage coverage, @Nullable String stoppedBy, Instant lastUsed, Duration window, Duration retention, Instant now) {
+        Peer workload,
+        Timer.Coverage coverage,
+        @Nullable String stoppedBy,
+        Instant lastUsed,
+        Duration window,
+        Duration retention,
+        Instant now) {
     static final int MAX_CALLERS = 20;
 
     State state() {

@@ -3,15 +3,19 @@ package dev.ebb.wire;
 import io.grpc.ChannelCredentials;
 import io.grpc.CompositeChannelCredentials;
 import io.grpc.ManagedChannel;
-import io.grpc.TlsChannelCredentials;
+import io.grpc.netty.GrpcSslContexts;
 import io.grpc.netty.NettyChannelBuilder;
+import io.grpc.netty.NettySslContextChannelCredentials;
+import io.netty.handler.ssl.SslContext;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
+import javax.net.ssl.SSLException;
 
 /**
  * Opens channels with TLS and a token. Either supplier may block, and throws a {@link Failure} if it has nothing.
@@ -39,11 +43,22 @@ public record SecureDialer(String serverName, Supplier<String> authorities, Supp
         }
     }
 
+    // An agent runs without the compiler that uses the processor's AES, and there ChaCha20 costs a quarter as much.
+    private SslContext context() {
+        try {
+            return GrpcSslContexts.forClient()
+                    .trustManager(new Anchors(authorities))
+                    .protocols("TLSv1.3")
+                    .ciphers(List.of("TLS_CHACHA20_POLY1305_SHA256"))
+                    .build();
+        } catch (SSLException e) {
+            throw new Failure("can't set up TLS: " + e.getMessage(), e);
+        }
+    }
+
     @Override
     public ManagedChannel dial(InetSocketAddress address) {
-        ChannelCredentials tls = TlsChannelCredentials.newBuilder()
-                .trustManager(new Anchors(authorities))
-                .build();
+        ChannelCredentials tls = NettySslContextChannelCredentials.create(context());
         return NettyChannelBuilder.forAddress(address, CompositeChannelCredentials.create(tls, new Bearer(token)))
                 .overrideAuthority(serverName)
                 .keepAliveTime(30, TimeUnit.SECONDS)

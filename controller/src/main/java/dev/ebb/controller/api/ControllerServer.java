@@ -29,7 +29,7 @@ import org.slf4j.LoggerFactory;
 /** Runs a controller: serves it over gRPC, with health and reflection, steps it, and stores it. */
 public final class ControllerServer implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(ControllerServer.class);
-    private static final int STEP_MILLIS = 200;
+    private static final int STEP_MILLIS = 100;
     private static final int FLUSH_MILLIS = 250;
     private static final int DRAIN_SECONDS = 5;
     private static final int MAX_REQUEST_BYTES = 4 << 20;

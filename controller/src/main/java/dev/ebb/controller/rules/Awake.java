@@ -1,17 +1,17 @@
 package dev.ebb.controller.rules;
 
-import java.util.ArrayList;
-import java.util.stream.Collectors;
+import dev.ebb.inventory.Requests;
+import dev.ebb.v1.Peer;
+import dev.ebb.wire.Times;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
-import dev.ebb.v1.Peer;
-import dev.ebb.inventory.Requests;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import dev.ebb.wire.Times;
+import org.jspecify.annotations.Nullable;
 
 /** The step of a rule that is awake: whether to begin a stop. */
 record Awake(Draft draft, Situation situation) {
@@ -20,7 +20,8 @@ record Awake(Draft draft, Situation situation) {
     void step(@Nullable Reason refusal) {
         Rule rule = draft.rule;
         List<Workload> all = situation.membership().workloads();
-        List<Workload> running = all.stream().filter(each -> each.replicas() > 0).toList();
+        List<Workload> running =
+                all.stream().filter(each -> each.replicas() > 0).toList();
         draft.members = new ArrayList<>(all.stream().map(Workload::id).toList());
         draft.request = rule.request();
         Quiet quiet = Quiet.of(rule, running, timer(all), situation);
@@ -33,7 +34,12 @@ record Awake(Draft draft, Situation situation) {
         if (refusal == null) {
             draft.check("Stoppable", obstacle);
         }
-        Reason stay = Stream.of(refusal, obstacle, Cycle.hold(rule, situation), busy(running), asked || quiet.isIdle() ? null : quiet.reason())
+        Reason stay = Stream.of(
+                        refusal,
+                        obstacle,
+                        Cycle.hold(rule, situation),
+                        busy(running),
+                        asked || quiet.isIdle() ? null : quiet.reason())
                 .filter(Objects::nonNull)
                 .findFirst()
                 .orElse(null);
@@ -110,7 +116,8 @@ record Awake(Draft draft, Situation situation) {
     }
 
     private void record(List<Workload> all, List<Workload> running) {
-        Map<Peer, Integer> stages = Stages.of(all, draft.rule.spec().startOrder(), situation.usage().internal());
+        Map<Peer, Integer> stages =
+                Stages.of(all, draft.rule.spec().startOrder(), situation.usage().internal());
         draft.members = new ArrayList<>(all.stream()
                 .map(each -> each.id().recorded(each.replicas(), stages.getOrDefault(each.peer(), 0), scaler(each)))
                 .toList());
@@ -121,7 +128,8 @@ record Awake(Draft draft, Situation situation) {
     // One that somebody else paused stays theirs, and one that has scaled to zero by itself may still scale up.
     private String scaler(Workload workload) {
         return situation.holdings().scalers().stream()
-                .filter(each -> each.kind().equals(workload.id().kind()) && each.target().equals(workload.name()))
+                .filter(each -> each.kind().equals(workload.id().kind())
+                        && each.target().equals(workload.name()))
                 .filter(each -> !each.paused() && workload.replicas() > 0)
                 .map(Holdings.Scaler::name)
                 .findFirst()

@@ -1,9 +1,9 @@
 package dev.ebb.controller.rules;
 
+import dev.ebb.controller.Usage;
+import dev.ebb.wire.Peers;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import dev.ebb.wire.Peers;
-import dev.ebb.controller.Usage;
 
 /** Finds why workloads, once stopped, could not be woken whole. */
 final class Blockers {
@@ -40,11 +40,16 @@ final class Blockers {
         }
         if (!workload.owner().isEmpty()) {
             return Reason.of(
-                    "Controlled", "%s is controlled by %s, which would undo a stop: name that instead", title, workload.owner());
+                    "Controlled",
+                    "%s is controlled by %s, which would undo a stop: name that instead",
+                    title,
+                    workload.owner());
         }
         if (holdings.pods(workload.peer()).stream().anyMatch(Replica::onHost)) {
             return Reason.of(
-                    "HostPort", "%s is called at its node's address, where the waker can't stand in: exclude it", title);
+                    "HostPort",
+                    "%s is called at its node's address, where the waker can't stand in: exclude it",
+                    title);
         }
         for (Exposure service : holdings.services(workload)) {
             if (service.ports().stream().anyMatch(port -> port.protocol().equals("SCTP"))) {
@@ -56,7 +61,9 @@ final class Blockers {
                         "the Service %s has internalTrafficPolicy: Local, and the waker runs on one node",
                         service.name());
             }
-            if (service.isHeadless() && workload.replicas() > 1 && service.name().equals(workload.governingService())) {
+            if (service.isHeadless()
+                    && workload.replicas() > 1
+                    && service.name().equals(workload.governingService())) {
                 for (Usage.Traffic call : situation.usage().inbound()) {
                     if (call.server().equals(workload.peer())
                             && !call.client().equals(WakerDeployment.peer(holdings.namespace()))

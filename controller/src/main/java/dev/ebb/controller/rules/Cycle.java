@@ -3,8 +3,8 @@ package dev.ebb.controller.rules;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Decides a rule's next step. A step that changes the phase does nothing else, so the status always says what is about
@@ -19,7 +19,9 @@ final class Cycle {
     static Step step(Rule rule, Situation situation) {
         Draft draft = new Draft(rule, situation.now());
         Membership membership = situation.membership();
-        Reason refusal = membership.refusal() != null ? membership.refusal() : situation.dependencies().refusal();
+        Reason refusal = membership.refusal() != null
+                ? membership.refusal()
+                : situation.dependencies().refusal();
         draft.check("Ready", refusal);
         if (draft.phase == Phase.AWAKE) {
             new Awake(draft, situation).step(refusal);
@@ -53,7 +55,9 @@ final class Cycle {
 
     /** Those that still exist. */
     static List<Workload> recorded(List<Member> members, Holdings holdings) {
-        return members.stream().flatMap(member -> Stream.ofNullable(holdings.workload(member))).toList();
+        return members.stream()
+                .flatMap(member -> Stream.ofNullable(holdings.workload(member)))
+                .toList();
     }
 
     /** What keeps a rule awake whatever its traffic, or null. */

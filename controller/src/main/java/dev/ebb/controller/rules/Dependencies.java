@@ -5,10 +5,10 @@ import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Queue;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How a rule stands with those that it depends on, and those that depend on it.
@@ -17,7 +17,10 @@ import java.util.stream.Stream;
  * @param awakeDependant one that needs this rule's workloads now
  */
 record Dependencies(
-        @Nullable Reason refusal, Rule.@Nullable Name awaited, Rule.@Nullable Name awakeDependant, boolean hasDependants) {
+        @Nullable Reason refusal,
+        Rule.@Nullable Name awaited,
+        Rule.@Nullable Name awakeDependant,
+        boolean hasDependants) {
 
     static Dependencies of(Rule rule, Map<Rule.Name, Rule> all) {
         List<Rule> dependants = all.values().stream()
@@ -46,7 +49,8 @@ record Dependencies(
     }
 
     private static boolean admits(Rule dependency, Rule dependant) {
-        return dependency.namespace().equals(dependant.namespace()) || dependency.spec().allows(dependant.namespace());
+        return dependency.namespace().equals(dependant.namespace())
+                || dependency.spec().allows(dependant.namespace());
     }
 
     private static List<Rule> admitted(Rule rule, Map<Rule.Name, Rule> all) {

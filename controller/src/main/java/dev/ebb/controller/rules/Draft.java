@@ -1,14 +1,14 @@
 package dev.ebb.controller.rules;
 
-import java.util.ArrayList;
+import dev.ebb.wire.Times;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
-import dev.ebb.wire.Times;
+import org.jspecify.annotations.Nullable;
 
 /** A {@link Step} in the making. */
 final class Draft {
@@ -59,7 +59,8 @@ final class Draft {
 
     /** The record is dropped, and the timer starts again. {@code revision} is empty if it is not known. */
     void finishWake(Reason why, String revision) {
-        members.replaceAll(each -> new Member(each.apiVersion(), each.kind(), each.resource(), each.name(), 0, 0, Member.State.LISTED, ""));
+        members.replaceAll(each -> new Member(
+                each.apiVersion(), each.kind(), each.resource(), each.name(), 0, 0, Member.State.LISTED, ""));
         timer = new Status.Timer(now, "it was woken", revision);
         enter(Phase.AWAKE, why);
     }
@@ -85,7 +86,9 @@ final class Draft {
 
     /** A condition that is True unless there is a fault, of which an Event tells once. */
     void check(String type, @Nullable Reason fault) {
-        if (fault != null && !(conditions.get(type) instanceof Status.Condition old && old.reason().equals(fault.word()))) {
+        if (fault != null
+                && !(conditions.get(type) instanceof Status.Condition old
+                        && old.reason().equals(fault.word()))) {
             tell(true, fault);
         }
         condition(type, fault == null ? "True" : "False", fault == null ? new Reason(type, "") : fault);

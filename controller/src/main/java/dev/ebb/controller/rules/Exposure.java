@@ -1,9 +1,9 @@
 package dev.ebb.controller.rules;
 
+import dev.ebb.inventory.kube.Tree;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import dev.ebb.inventory.kube.Tree;
 
 /**
  * A Service that selects pods.
@@ -35,7 +35,8 @@ record Exposure(
     }
 
     static boolean selectsPods(Tree service) {
-        return !service.labels("spec", "selector").isEmpty() && !service.text("spec", "type").equals("ExternalName");
+        return !service.labels("spec", "selector").isEmpty()
+                && !service.text("spec", "type").equals("ExternalName");
     }
 
     static Exposure read(Tree service) {
@@ -43,7 +44,9 @@ record Exposure(
         return new Exposure(
                 service.text("metadata", "name"),
                 spec.labels("selector"),
-                spec.texts("clusterIPs").stream().filter(each -> !each.equals("None")).toList(),
+                spec.texts("clusterIPs").stream()
+                        .filter(each -> !each.equals("None"))
+                        .toList(),
                 spec.texts("ipFamilies"),
                 spec.each("ports")
                         .map(port -> new Port(

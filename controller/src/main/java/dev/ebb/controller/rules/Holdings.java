@@ -1,11 +1,11 @@
 package dev.ebb.controller.rules;
 
+import dev.ebb.inventory.kube.Tree;
+import dev.ebb.v1.Peer;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import dev.ebb.v1.Peer;
 import java.util.Set;
-import dev.ebb.inventory.kube.Tree;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What one namespace has that bears on its rules.
@@ -36,7 +36,8 @@ record Holdings(
                     object.text("metadata", "name"),
                     object.at("spec", "scaleTargetRef", "kind").or("Deployment"),
                     object.text("spec", "scaleTargetRef", "name"),
-                    annotations.is(PAUSED) || annotations.at(PAUSED + "-replicas").exists());
+                    annotations.is(PAUSED)
+                            || annotations.at(PAUSED + "-replicas").exists());
         }
     }
 
@@ -47,7 +48,10 @@ record Holdings(
 
     @Nullable
     Workload workload(Peer peer) {
-        return workloads.stream().filter(each -> each.peer().equals(peer)).findFirst().orElse(null);
+        return workloads.stream()
+                .filter(each -> each.peer().equals(peer))
+                .findFirst()
+                .orElse(null);
     }
 
     List<Replica> pods(Peer workload) {
@@ -56,7 +60,10 @@ record Holdings(
 
     @Nullable
     Exposure service(String name) {
-        return services.stream().filter(each -> each.name().equals(name)).findFirst().orElse(null);
+        return services.stream()
+                .filter(each -> each.name().equals(name))
+                .findFirst()
+                .orElse(null);
     }
 
     /** By its pods too, as a Service may select one pod of a StatefulSet, and a custom kind may have no template. */

@@ -1,12 +1,11 @@
 package dev.ebb.controller.rules;
 
-import java.time.Duration;
+import com.google.common.collect.Comparators;
 import java.io.IOException;
 import java.net.InetSocketAddress;
-import org.jspecify.annotations.Nullable;
 import java.net.Socket;
-
-import com.google.common.collect.Comparators;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
 
 /** Calls a Service, and sends nothing, until the waker says that one of the calls has reached it. */
 final class Knocks implements AutoCloseable {
@@ -23,7 +22,8 @@ final class Knocks implements AutoCloseable {
     /** The one port of a Service to call. Null where a call can't choose the waker, or can't be told from a user's. */
     static Status.@Nullable Route route(Rule rule, Exposure service) {
         return rule.status().routes().stream()
-                .filter(route -> route.service().equals(service.name()) && route.protocol().equals("TCP"))
+                .filter(route -> route.service().equals(service.name())
+                        && route.protocol().equals("TCP"))
                 .filter(_ -> !service.isHeadless() && !service.sticky())
                 .findFirst()
                 .orElse(null);

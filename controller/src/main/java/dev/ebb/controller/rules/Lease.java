@@ -1,18 +1,17 @@
 package dev.ebb.controller.rules;
 
 import dev.ebb.inventory.kube.Api;
-import java.time.Duration;
-import java.io.IOException;
 import dev.ebb.inventory.kube.Installation;
+import dev.ebb.inventory.kube.Refusal;
+import dev.ebb.inventory.kube.Tree;
+import java.io.IOException;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
-import java.util.Locale;
-import java.util.Map;
-import dev.ebb.inventory.kube.Tree;
-
-import dev.ebb.inventory.kube.Refusal;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
+import java.util.Locale;
+import java.util.Map;
 
 /**
  * Chooses the one replica that acts. A holder is taken to be gone when this replica has itself seen the Lease go
@@ -24,8 +23,9 @@ final class Lease {
     /** The holder stops this long after it began its last renewal, which leaves its last write time to land. */
     private static final Duration ACTS_FOR = Duration.ofSeconds(7);
 
-    private static final DateTimeFormatter MICROS =
-            DateTimeFormatter.ofPattern("yyyy-MM-dd'T'HH:mm:ss.SSSSSSX", Locale.ROOT).withZone(ZoneOffset.UTC);
+    private static final DateTimeFormatter MICROS = DateTimeFormatter.ofPattern(
+                    "yyyy-MM-dd'T'HH:mm:ss.SSSSSSX", Locale.ROOT)
+            .withZone(ZoneOffset.UTC);
 
     private final Api api;
     private final String path;
@@ -77,7 +77,8 @@ final class Lease {
                 "leaseDurationSeconds", TERM.toSeconds(),
                 "renewTime", MICROS.format(clock.instant()));
         try {
-            version = api.patch(path, Map.of("metadata", Map.of("resourceVersion", version), "spec", spec)).text("metadata", "resourceVersion");
+            version = api.patch(path, Map.of("metadata", Map.of("resourceVersion", version), "spec", spec))
+                    .text("metadata", "resourceVersion");
             changedAt = clock.instant();
             return true;
         } catch (Refusal e) {

@@ -1,21 +1,21 @@
 package dev.ebb.controller.rules;
 
-import java.util.Comparator;
-import java.time.Duration;
-import java.util.HashMap;
-import java.io.IOException;
 import dev.ebb.controller.IgnoreRule;
-import java.time.Instant;
 import dev.ebb.inventory.Inventory;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import dev.ebb.v1.Peer;
 import dev.ebb.inventory.Pod;
 import dev.ebb.inventory.Role;
+import dev.ebb.v1.Peer;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
-import java.io.UncheckedIOException;
+import org.jspecify.annotations.Nullable;
 
 /** Answers for one namespace from the inventory and the API server. */
 final class Lookups implements Situation.Facts, Plans.Callers {
@@ -62,13 +62,15 @@ final class Lookups implements Situation.Facts, Plans.Callers {
 
     @Override
     public boolean isScraped(Replica replica, int port) {
-        return world.inventory().pod(replica.uid()) instanceof Pod pod && world.inventory().isScrapePort(pod, port);
+        return world.inventory().pod(replica.uid()) instanceof Pod pod
+                && world.inventory().isScrapePort(pod, port);
     }
 
     @Override
     public boolean isBackground(Peer server) {
         return server.getName().equals(WakerDeployment.NAME)
-                || world.inventory().runningPods(server).stream().anyMatch(pod -> pod.collector() || pod.role() == Role.DNS);
+                || world.inventory().runningPods(server).stream()
+                        .anyMatch(pod -> pod.collector() || pod.role() == Role.DNS);
     }
 
     @Override

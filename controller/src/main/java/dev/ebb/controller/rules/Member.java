@@ -83,7 +83,8 @@ public record Member(
     }
 
     Map<String, Object> json() {
-        Map<String, Object> json = Fields.of("apiVersion", apiVersion, "kind", kind, "resource", resource, "name", name);
+        Map<String, Object> json =
+                Fields.of("apiVersion", apiVersion, "kind", kind, "resource", resource, "name", name);
         if (state != State.LISTED) {
             json.putAll(Fields.of("replicas", replicas, "stage", stage, "state", state.text, "scaler", scaler));
         }

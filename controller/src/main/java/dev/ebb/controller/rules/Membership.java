@@ -1,12 +1,12 @@
 package dev.ebb.controller.rules;
 
-import java.util.stream.Collectors;
-import java.util.Comparator;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import dev.ebb.v1.Peer;
 import dev.ebb.wire.Peers;
+import java.util.Comparator;
+import java.util.List;
 import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Which workloads a rule covers, and why it is refused, if it is. */
 record Membership(List<Workload> workloads, @Nullable Reason refusal) {
@@ -45,7 +45,9 @@ record Membership(List<Workload> workloads, @Nullable Reason refusal) {
             if (holdings.unreadable().get(Survey.kindOf(named)) instanceof String why) {
                 return Reason.of("NotScalable", "%s can't be scaled: %s", title, why);
             }
-            if (holdings.workload(named.toBuilder().setNamespace(holdings.namespace()).build()) == null) {
+            if (holdings.workload(
+                            named.toBuilder().setNamespace(holdings.namespace()).build())
+                    == null) {
                 return Reason.of("WorkloadNotFound", "there is no %s in this namespace", title);
             }
         }
@@ -53,7 +55,8 @@ record Membership(List<Workload> workloads, @Nullable Reason refusal) {
             return new Reason("NoWorkloads", "the rule covers no workload");
         }
         if (covered.size() > MAX_WORKLOADS) {
-            return Reason.of("TooManyWorkloads", "a rule covers at most %d workloads, not %d", MAX_WORKLOADS, covered.size());
+            return Reason.of(
+                    "TooManyWorkloads", "a rule covers at most %d workloads, not %d", MAX_WORKLOADS, covered.size());
         }
         for (Rule other : holdings.rules()) {
             if (!other.uid().equals(rule.uid())) {

@@ -1,30 +1,30 @@
 package dev.ebb.controller.rules;
 
+import com.google.common.base.Suppliers;
+import com.google.common.util.concurrent.Uninterruptibles;
+import dev.ebb.controller.Controller;
+import dev.ebb.controller.IgnoreRule;
+import dev.ebb.controller.trust.Gate;
+import dev.ebb.inventory.Inventory;
 import dev.ebb.inventory.kube.Api;
 import dev.ebb.inventory.kube.ClusterWatch;
-import java.util.Comparator;
-import java.util.concurrent.ConcurrentHashMap;
-import dev.ebb.controller.Controller;
-import java.time.Duration;
-import dev.ebb.controller.trust.Gate;
-import java.io.IOException;
-import dev.ebb.controller.IgnoreRule;
 import dev.ebb.inventory.kube.Installation;
-import java.time.InstantSource;
-import dev.ebb.inventory.Inventory;
 import dev.ebb.inventory.kube.Kube;
+import dev.ebb.inventory.kube.Outage;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.Comparator;
 import java.util.List;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import java.util.Map;
 import java.util.Objects;
-import dev.ebb.inventory.kube.Outage;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
 import java.util.stream.Stream;
-import com.google.common.base.Suppliers;
-import java.util.UUID;
-import com.google.common.util.concurrent.Uninterruptibles;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Acts on the cluster's rules, for as long as this replica holds the Lease. */
 public final class Operator implements AutoCloseable {
@@ -50,9 +50,17 @@ public final class Operator implements AutoCloseable {
     }
 
     /** {@code ignored} are the user's rules alone. */
-    public Operator(Cluster cluster, Controller controller, Gate gate, WakerDeployment waker, List<IgnoreRule> ignored, InstantSource clock) {
+    public Operator(
+            Cluster cluster,
+            Controller controller,
+            Gate gate,
+            WakerDeployment waker,
+            List<IgnoreRule> ignored,
+            InstantSource clock) {
         // A StatefulSet's pod keeps its name, and so takes its Lease back at once after a crash.
-        String identity = Kube.inPod() && System.getenv("HOSTNAME") instanceof String pod ? pod : UUID.randomUUID().toString();
+        String identity = Kube.inPod() && System.getenv("HOSTNAME") instanceof String pod
+                ? pod
+                : UUID.randomUUID().toString();
         lease = new Lease(new Api(cluster.client, Duration.ofSeconds(3)), gate.installation(), identity, clock);
         world = new Surroundings(
                 new Api(cluster.client, PATIENCE),
@@ -65,14 +73,16 @@ public final class Operator implements AutoCloseable {
                 gate.serverSockets(),
                 gate::authorities,
                 ignored,
-                Suppliers.memoizeWithExpiration(() -> Lookups.quietPods(cluster.inventory, ignored), Duration.ofSeconds(2)),
+                Suppliers.memoizeWithExpiration(
+                        () -> Lookups.quietPods(cluster.inventory, ignored), Duration.ofSeconds(2)),
                 lease::isHeld);
         cluster.watch.tell((resource, namespace) -> {
             if (workers.get(namespace) instanceof Worker worker) {
                 worker.changed(resource);
             }
         });
-        cluster.rules.tell((before, after) -> Stream.of(before, after).filter(Objects::nonNull).forEach(this::changed));
+        cluster.rules.tell((before, after) ->
+                Stream.of(before, after).filter(Objects::nonNull).forEach(this::changed));
         thread = Thread.ofPlatform().daemon().name("rules").start(this::run);
     }
 
@@ -85,7 +95,9 @@ public final class Operator implements AutoCloseable {
         own.hurry();
         Stream.concat(
                         Dependencies.targets(rule).stream().map(Rule.Name::namespace),
-                        world.rules().related().stream().filter(other -> Dependencies.targets(other).contains(rule.id())).map(Rule::namespace))
+                        world.rules().related().stream()
+                                .filter(other -> Dependencies.targets(other).contains(rule.id()))
+                                .map(Rule::namespace))
                 .flatMap(namespace -> Stream.ofNullable(workers.get(namespace)))
                 .forEach(Worker::hurry);
     }
@@ -150,7 +162,9 @@ public final class Operator implements AutoCloseable {
         try {
             lease.release();
         } catch (IOException e) {
-            LOG.warn("The Lease could not be released, so another replica takes over only when it expires: {}", Kube.cause(e));
+            LOG.warn(
+                    "The Lease could not be released, so another replica takes over only when it expires: {}",
+                    Kube.cause(e));
         }
     }
 }

@@ -1,10 +1,10 @@
 package dev.ebb.controller.rules;
 
+import dev.ebb.v1.Peer;
+import dev.ebb.v1.WakerPlan;
 import java.util.HashSet;
 import java.util.List;
-import dev.ebb.v1.Peer;
 import java.util.Set;
-import dev.ebb.v1.WakerPlan;
 
 /** Tells the waker of a rule. */
 record Plans(Rule rule, Situation situation, Callers callers) {
@@ -28,15 +28,20 @@ record Plans(Rule rule, Situation situation, Callers callers) {
                 .addAllHealthAgents(settings.healthUserAgents())
                 .setKnocking(status.phase() == Phase.STOPPING
                         && (situation.waker().routedAt() == null
-                                || status.workloads().stream().allMatch(member -> member.state() == Member.State.RUNNING)));
+                                || status.workloads().stream()
+                                        .allMatch(member -> member.state() == Member.State.RUNNING)));
         // Several headless Services may share one.
         Set<String> listening = new HashSet<>();
-        status.routes().stream().filter(route -> listening.add(Routes.key(route))).forEach(route -> application.addRoutes(route(route)));
-        for (Member member : Waking.stages(status.workloads()).stream().flatMap(List::stream).toList()) {
+        status.routes().stream()
+                .filter(route -> listening.add(Routes.key(route)))
+                .forEach(route -> application.addRoutes(route(route)));
+        for (Member member :
+                Waking.stages(status.workloads()).stream().flatMap(List::stream).toList()) {
             Peer peer = member.peer(rule.namespace());
             holdings.pods(peer).forEach(pod -> application.addAllMembers(pod.addresses()));
             if (!member.isCronJob() && member.replicas() > 0) {
-                boolean failing = holdings.workload(member) instanceof Workload workload && !workload.trouble().isEmpty();
+                boolean failing = holdings.workload(member) instanceof Workload workload
+                        && !workload.trouble().isEmpty();
                 application.addWorkloads(WakerPlan.Workload.newBuilder()
                         .setName(member.name())
                         .setStarted(member.state() == Member.State.STARTED)
@@ -55,17 +60,21 @@ record Plans(Rule rule, Situation situation, Callers callers) {
                 .setPort(route.port())
                 .setUdp(route.protocol().equals("UDP"))
                 .setService(route.service());
-        if (holdings.service(route.service()) instanceof Exposure service && service.port(route) instanceof Exposure.Port port) {
+        if (holdings.service(route.service()) instanceof Exposure service
+                && service.port(route) instanceof Exposure.Port port) {
             for (Replica pod : holdings.pods()) {
                 if (service.selects(pod.labels()) && situation.serves(pod) && port.on(pod) != 0) {
-                    plan.addBackends(WakerPlan.Backend.newBuilder().setAddress(address(pod, service)).setPort(port.on(pod)));
+                    plan.addBackends(WakerPlan.Backend.newBuilder()
+                            .setAddress(address(pod, service))
+                            .setPort(port.on(pod)));
                 }
             }
             List<Workload> servers = Cycle.recorded(rule.status().workloads(), holdings).stream()
                     .filter(workload -> holdings.selects(service, workload))
                     .toList();
             int number = servers.isEmpty() ? 0 : port.among(servers.getFirst().ports());
-            plan.addAllIgnored(callers.ignored(servers.stream().map(Workload::peer).toList(), number, route.scrape()));
+            plan.addAllIgnored(
+                    callers.ignored(servers.stream().map(Workload::peer).toList(), number, route.scrape()));
         }
         return plan.build();
     }

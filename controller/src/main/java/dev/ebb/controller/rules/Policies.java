@@ -1,14 +1,14 @@
 package dev.ebb.controller.rules;
 
+import dev.ebb.inventory.kube.Tree;
 import java.util.ArrayList;
-import java.util.stream.Collectors;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import dev.ebb.inventory.kube.Tree;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Whether a namespace's NetworkPolicies would cut the waker off. Whoever may call the workloads must reach the waker, on
@@ -21,7 +21,9 @@ record Policies(Holdings holdings, String systemNamespace) {
     /** Null if it would not be. */
     @Nullable
     Reason blocker(List<Workload> members) {
-        List<Workload> exposed = members.stream().filter(each -> !holdings.services(each).isEmpty()).toList();
+        List<Workload> exposed = members.stream()
+                .filter(each -> !holdings.services(each).isEmpty())
+                .toList();
         List<String> needed = new ArrayList<>();
         if (!exposed.isEmpty() && !(letsCallersIn(exposed) && exposed.stream().allMatch(this::letsWakerOut))) {
             needed.add(forWaker(exposed));
@@ -29,7 +31,10 @@ record Policies(Holdings holdings, String systemNamespace) {
         exposed.stream().filter(each -> !letsWakerIn(each)).forEach(each -> needed.add(forWorkload(each)));
         return needed.isEmpty()
                 ? null
-                : Reason.of("NetworkPolicy", "a NetworkPolicy would cut the waker off; add:\n%s", String.join("---\n", needed));
+                : Reason.of(
+                        "NetworkPolicy",
+                        "a NetworkPolicy would cut the waker off; add:\n%s",
+                        String.join("---\n", needed));
     }
 
     /** Null if the pods are not isolated. */
@@ -43,7 +48,10 @@ record Policies(Holdings holdings, String systemNamespace) {
 
     private Map<String, String> labels(Workload workload) {
         return workload.podLabels().isEmpty()
-                ? holdings.pods(workload.peer()).stream().findFirst().map(Replica::labels).orElse(Map.of())
+                ? holdings.pods(workload.peer()).stream()
+                        .findFirst()
+                        .map(Replica::labels)
+                        .orElse(Map.of())
                 : workload.podLabels();
     }
 
@@ -52,7 +60,8 @@ record Policies(Holdings holdings, String systemNamespace) {
         Set<Tree> callers = new LinkedHashSet<>();
         for (Workload workload : exposed) {
             List<Policy.Permit> permits = permits(labels(workload), true);
-            if (permits == null || permits.stream().anyMatch(permit -> permit.peers().isEmpty())) {
+            if (permits == null
+                    || permits.stream().anyMatch(permit -> permit.peers().isEmpty())) {
                 return null;
             }
             permits.forEach(permit -> callers.addAll(permit.peers()));
@@ -65,14 +74,18 @@ record Policies(Holdings holdings, String systemNamespace) {
         if (!(permits(WakerDeployment.LABELS, true) instanceof List<Policy.Permit> permits)) {
             return true;
         }
-        List<Policy.Permit> open = permits.stream().filter(permit -> permit.ports().isEmpty()).toList();
+        List<Policy.Permit> open =
+                permits.stream().filter(permit -> permit.ports().isEmpty()).toList();
         if (open.stream().anyMatch(permit -> permit.peers().isEmpty())) {
             return true;
         }
         Map<String, String> controller =
                 Map.of("app.kubernetes.io/name", "ebb", "app.kubernetes.io/component", "controller");
         return callers(exposed) instanceof Set<Tree> callers
-                && open.stream().flatMap(permit -> permit.peers().stream()).toList().containsAll(callers)
+                && open.stream()
+                        .flatMap(permit -> permit.peers().stream())
+                        .toList()
+                        .containsAll(callers)
                 && open.stream().anyMatch(permit -> admits(permit, systemNamespace, controller));
     }
 
@@ -131,7 +144,8 @@ record Policies(Holdings holdings, String systemNamespace) {
     }
 
     private String forWorkload(Workload workload) {
-        List<Map<String, String>> selectors = holdings.services(workload).stream().map(Exposure::selector).toList();
+        List<Map<String, String>> selectors =
+                holdings.services(workload).stream().map(Exposure::selector).toList();
         Map<String, String> pods = workload.podLabels().isEmpty() ? selectors.getFirst() : workload.podLabels();
         return manifest(
                 "to-" + workload.name(),

@@ -1,15 +1,19 @@
 package dev.ebb.controller.rules;
 
+import dev.ebb.inventory.kube.Tree;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import dev.ebb.inventory.kube.Tree;
 
 /**
  * A NetworkPolicy.
  *
  * @param ingress null if it does not isolate its pods in that direction; so too {@code egress}
  */
-record Policy(String name, Selector pods, @Nullable List<Permit> ingress, @Nullable List<Permit> egress) {
+record Policy(
+        String name,
+        Selector pods,
+        @Nullable List<Permit> ingress,
+        @Nullable List<Permit> egress) {
     /** With no {@code peers} it permits all of them, and with no {@code ports} all of those. */
     record Permit(List<Tree> peers, List<Tree> ports) {}
 
@@ -25,7 +29,8 @@ record Policy(String name, Selector pods, @Nullable List<Permit> ingress, @Nulla
 
     private static List<Permit> permits(Tree spec, String direction, String peers) {
         return spec.each(direction)
-                .map(each -> new Permit(each.each(peers).toList(), each.each("ports").toList()))
+                .map(each ->
+                        new Permit(each.each(peers).toList(), each.each("ports").toList()))
                 .toList();
     }
 }

@@ -1,15 +1,15 @@
 package dev.ebb.controller.rules;
 
-import java.util.stream.Collectors;
-import java.time.Duration;
+import dev.ebb.controller.Usage;
+import dev.ebb.v1.Peer;
 import dev.ebb.wire.Durations;
+import dev.ebb.wire.Peers;
+import dev.ebb.wire.Times;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
-import dev.ebb.v1.Peer;
-import dev.ebb.wire.Peers;
 import java.util.Set;
-import dev.ebb.wire.Times;
-import dev.ebb.controller.Usage;
+import java.util.stream.Collectors;
 
 /**
  * Whether an application has gone a whole covered window without use.
@@ -22,7 +22,8 @@ record Quiet(String status, Reason reason, Instant due) {
 
     /** DNS, OTLP, StatsD, Datadog, Zipkin, Jaeger, Pushgateway, Loki, Fluentd, Beats, syslog, GELF and NTP. */
     private static final Set<Integer> BACKGROUND_PORTS = Set.of(
-            53, 853, 4317, 4318, 8125, 8126, 9411, 5778, 6831, 6832, 14250, 14268, 9091, 3100, 24224, 5044, 514, 12201, 123);
+            53, 853, 4317, 4318, 8125, 8126, 9411, 5778, 6831, 6832, 14250, 14268, 9091, 3100, 24224, 5044, 514, 12201,
+            123);
 
     boolean isIdle() {
         return status.equals("True");
@@ -69,7 +70,8 @@ record Quiet(String status, Reason reason, Instant due) {
             return new Quiet("Unknown", new Reason("NotCovered", usage.doubt()), now.plus(ASK_AGAIN));
         }
         if (usage.coveredFrom().plus(window).isAfter(end)) {
-            Reason brief = Reason.of("NotCovered", "no use, but it has not been watched for a whole %s", Durations.text(window));
+            Reason brief = Reason.of(
+                    "NotCovered", "no use, but it has not been watched for a whole %s", Durations.text(window));
             return new Quiet("Unknown", brief, usage.coveredFrom().plus(window));
         }
         return new Quiet("True", Reason.of("Idle", "no use for %s", Durations.text(window)), now.plus(ASK_AGAIN));
@@ -78,9 +80,12 @@ record Quiet(String status, Reason reason, Instant due) {
     /** The calls from outside. The waker only passes on others' calls, which count where they reach it. */
     private static List<Usage.Traffic> calls(Rule rule, Situation situation) {
         Peer waker = WakerDeployment.peer(rule.namespace());
-        Set<Integer> ports = rule.status().routes().stream().map(Status.Route::port).collect(Collectors.toSet());
+        Set<Integer> ports =
+                rule.status().routes().stream().map(Status.Route::port).collect(Collectors.toSet());
         return situation.usage().inbound().stream()
-                .filter(call -> call.server().equals(waker) ? ports.contains(call.port()) : !call.client().equals(waker))
+                .filter(call -> call.server().equals(waker)
+                        ? ports.contains(call.port())
+                        : !call.client().equals(waker))
                 .toList();
     }
 

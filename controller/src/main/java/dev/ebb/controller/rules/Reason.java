@@ -1,5 +1,6 @@
 package dev.ebb.controller.rules;
 
+import com.google.errorprone.annotations.FormatMethod;
 import java.util.Locale;
 
 /** Why something is so: one word for programs, and a sentence for people. */
@@ -11,6 +12,7 @@ record Reason(String word, String message) {
         message = message.length() > MAX_MESSAGE ? message.substring(0, MAX_MESSAGE) : message;
     }
 
+    @FormatMethod
     static Reason of(String word, String format, Object... arguments) {
         return new Reason(word, String.format(Locale.ROOT, format, arguments));
     }

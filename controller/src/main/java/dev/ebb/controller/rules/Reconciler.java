@@ -1,28 +1,27 @@
 package dev.ebb.controller.rules;
 
-import java.time.temporal.ChronoUnit;
-import java.util.stream.Collectors;
-import java.time.Duration;
-import java.util.HashMap;
-import java.io.IOException;
-import java.time.Instant;
+import com.google.common.collect.Sets;
+import dev.ebb.controller.Usage;
+import dev.ebb.inventory.Pod;
 import dev.ebb.inventory.kube.Kube;
+import dev.ebb.inventory.kube.Refusal;
+import dev.ebb.v1.Peer;
+import dev.ebb.v1.WakerPlan;
+import dev.ebb.wire.Times;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
-import dev.ebb.v1.Peer;
-import dev.ebb.inventory.Pod;
 import java.util.Set;
-import dev.ebb.wire.Times;
 import java.util.TreeMap;
-import java.io.UncheckedIOException;
-import dev.ebb.controller.Usage;
-import dev.ebb.v1.WakerPlan;
-
-import dev.ebb.inventory.kube.Refusal;
-import com.google.common.collect.Sets;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Carries out the steps of one namespace's rules. For one thread at a time. */
 final class Reconciler implements AutoCloseable {
@@ -58,7 +57,11 @@ final class Reconciler implements AutoCloseable {
     Reconciler(Surroundings world, String namespace, Runnable changed) {
         this.world = world;
         this.namespace = namespace;
-        survey = new Survey(world.api(), namespace, world.clock(), uid -> world.inventory().pod(uid) instanceof Pod pod ? pod.workload() : null);
+        survey = new Survey(
+                world.api(),
+                namespace,
+                world.clock(),
+                uid -> world.inventory().pod(uid) instanceof Pod pod ? pod.workload() : null);
         writes = new Writes(world.api());
         lookups = new Lookups(world);
         wakers = new Wakers(world, namespace, changed);
@@ -75,7 +78,9 @@ final class Reconciler implements AutoCloseable {
         Holdings holdings = survey.read();
         Instant now = world.clock().instant().truncatedTo(ChronoUnit.MILLIS);
         Set<String> uids = holdings.rules().stream().map(Rule::uid).collect(Collectors.toSet());
-        Sets.difference(routings.keySet(), uids).immutableCopy().forEach(uid -> Objects.requireNonNull(routings.remove(uid)).close());
+        Sets.difference(routings.keySet(), uids)
+                .immutableCopy()
+                .forEach(uid -> Objects.requireNonNull(routings.remove(uid)).close());
         writtenAt.keySet().retainAll(uids);
         busy = holdings.rules().stream().anyMatch(rule -> isBusy(rule.status(), now));
         if (busy) {
@@ -99,7 +104,9 @@ final class Reconciler implements AutoCloseable {
                 report(each.getKey(), failure, now);
             }
         }
-        boolean needed = holdings.rules().stream().anyMatch(rule -> rule.status().phase() != Phase.AWAKE && !rule.status().routes().isEmpty());
+        boolean needed = holdings.rules().stream()
+                .anyMatch(rule -> rule.status().phase() != Phase.AWAKE
+                        && !rule.status().routes().isEmpty());
         if (world.leading().getAsBoolean() && wakers.run(needed, holdings)) {
             due = Times.earlier(due, now.plus(busy ? WHILE_BUSY : WITH_A_WAKER));
         }
@@ -117,7 +124,9 @@ final class Reconciler implements AutoCloseable {
 
     private Map<Rule.Name, Rule> related(Holdings holdings) {
         Map<Rule.Name, Rule> all = new HashMap<>();
-        world.rules().related().stream().filter(rule -> !rule.namespace().equals(namespace)).forEach(rule -> all.put(rule.id(), rule));
+        world.rules().related().stream()
+                .filter(rule -> !rule.namespace().equals(namespace))
+                .forEach(rule -> all.put(rule.id(), rule));
         holdings.rules().forEach(rule -> all.put(rule.id(), rule));
         return all;
     }
@@ -149,14 +158,26 @@ final class Reconciler implements AutoCloseable {
         Map<String, WakerPlan.Application> plan = new TreeMap<>();
         situations.forEach((rule, situation) -> {
             Status status = rule.status();
-            Instant until = status.phase() == Phase.AWAKE ? Objects.requireNonNullElse(status.since(), Instant.EPOCH).plus(LINGER) : now.plus(LINGER);
+            Instant until = status.phase() == Phase.AWAKE
+                    ? Objects.requireNonNullElse(status.since(), Instant.EPOCH).plus(LINGER)
+                    : now.plus(LINGER);
             if (until.isAfter(now) && !status.routes().isEmpty()) {
                 WakerPlan.Application application = new Plans(rule, situation, lookups).application();
                 plan.put(rule.name(), application);
-                lingering.put(rule.name(), new Lingering(application.toBuilder().setPhase(WakerPlan.Phase.AWAKE).setKnocking(false).build(), until));
+                lingering.put(
+                        rule.name(),
+                        new Lingering(
+                                application.toBuilder()
+                                        .setPhase(WakerPlan.Phase.AWAKE)
+                                        .setKnocking(false)
+                                        .build(),
+                                until));
             }
         });
-        Set<Integer> ports = plan.values().stream().flatMap(each -> each.getRoutesList().stream()).map(WakerPlan.Route::getPort).collect(Collectors.toSet());
+        Set<Integer> ports = plan.values().stream()
+                .flatMap(each -> each.getRoutesList().stream())
+                .map(WakerPlan.Route::getPort)
+                .collect(Collectors.toSet());
         lingering.values().removeIf(each -> !each.until.isAfter(now));
         lingering.forEach((name, each) -> {
             if (each.application.getRoutesList().stream().noneMatch(route -> ports.contains(route.getPort()))) {
@@ -232,7 +253,10 @@ final class Reconciler implements AutoCloseable {
         Status old = rule.status();
         return !status.equals(old)
                 && (!withoutTraffic(status).equals(withoutTraffic(old))
-                        || writtenAt.getOrDefault(rule.uid(), Instant.MIN).plus(REWORD_EVERY).isBefore(now));
+                        || writtenAt
+                                .getOrDefault(rule.uid(), Instant.MIN)
+                                .plus(REWORD_EVERY)
+                                .isBefore(now));
     }
 
     private static Map<String, Object> withoutTraffic(Status status) {
@@ -240,7 +264,11 @@ final class Reconciler implements AutoCloseable {
         if (TRAFFIC.contains(status.reason())) {
             json.keySet().removeAll(List.of("reason", "message"));
         }
-        json.put("conditions", status.conditions().stream().filter(each -> !TRAFFIC.contains(each.reason())).toList());
+        json.put(
+                "conditions",
+                status.conditions().stream()
+                        .filter(each -> !TRAFFIC.contains(each.reason()))
+                        .toList());
         return json;
     }
 

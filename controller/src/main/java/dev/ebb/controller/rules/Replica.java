@@ -1,18 +1,17 @@
 package dev.ebb.controller.rules;
 
-import java.util.HashMap;
+import dev.ebb.inventory.Requests;
+import dev.ebb.inventory.kube.Resources;
+import dev.ebb.inventory.kube.Tree;
+import dev.ebb.v1.Peer;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
-import dev.ebb.v1.Peer;
-import dev.ebb.inventory.Requests;
 import java.util.Set;
 import java.util.stream.Stream;
-import dev.ebb.inventory.kube.Tree;
-
-import dev.ebb.inventory.kube.Resources;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A pod that has not ended.
@@ -99,7 +98,21 @@ record Replica(
 
     Replica in(@Nullable Peer owner) {
         return new Replica(
-                name, uid, owner, labels, addresses, node, hostname, created, ready, withdrawn, terminating, ports, onHost, requests, trouble);
+                name,
+                uid,
+                owner,
+                labels,
+                addresses,
+                node,
+                hostname,
+                created,
+                ready,
+                withdrawn,
+                terminating,
+                ports,
+                onHost,
+                requests,
+                trouble);
     }
 
     boolean serves() {

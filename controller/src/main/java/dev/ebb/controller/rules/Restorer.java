@@ -1,21 +1,20 @@
 package dev.ebb.controller.rules;
 
 import dev.ebb.inventory.kube.Api;
-import java.util.ArrayList;
-import java.time.temporal.ChronoUnit;
-import java.time.Duration;
+import dev.ebb.inventory.kube.Kube;
+import dev.ebb.inventory.kube.Refusal;
+import dev.ebb.inventory.kube.Tree;
 import dev.ebb.wire.Failure;
-import java.util.HashSet;
 import java.io.IOException;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
-import dev.ebb.inventory.kube.Kube;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import dev.ebb.inventory.kube.Tree;
-
-import dev.ebb.inventory.kube.Refusal;
 import java.util.function.BinaryOperator;
 
 /** Puts back all that rules have stopped, from the Kubernetes API alone. It is safe beside a running controller. */
@@ -68,7 +67,11 @@ public final class Restorer {
             }
         }
         removeAll(namespace, Paths::slices, WakerSlices.MANAGED_BY + "=" + WakerSlices.MANAGER, unfinished);
-        removeAll(namespace, Paths::deployments, "app.kubernetes.io/managed-by=ebb,app.kubernetes.io/name=" + WakerDeployment.NAME, unfinished);
+        removeAll(
+                namespace,
+                Paths::deployments,
+                "app.kubernetes.io/managed-by=ebb,app.kubernetes.io/name=" + WakerDeployment.NAME,
+                unfinished);
     }
 
     private void restore(Rule.Name name) throws IOException {
@@ -79,13 +82,16 @@ public final class Restorer {
         Rule rule = Rule.read(object);
         Instant now = clock.instant().truncatedTo(ChronoUnit.SECONDS);
         if (rule.spec().enforce() && !rule.isKeptAwake(now.plus(KEEP_AWAKE.dividedBy(2)))) {
-            Map<String, String> annotations = Map.of(Rule.KEEP_AWAKE_UNTIL, now.plus(KEEP_AWAKE).toString());
+            Map<String, String> annotations =
+                    Map.of(Rule.KEEP_AWAKE_UNTIL, now.plus(KEEP_AWAKE).toString());
             rule = Rule.read(api.patch(rule.path(), Map.of("metadata", Map.of("annotations", annotations))));
         }
         if (rule.status().phase() != Phase.AWAKE) {
             // Twice, as a controller may have been about to stop one of them.
             for (int round = 0; round < 2; round++) {
-                for (Member member : Waking.stages(rule.status().workloads()).stream().flatMap(List::stream).toList()) {
+                for (Member member : Waking.stages(rule.status().workloads()).stream()
+                        .flatMap(List::stream)
+                        .toList()) {
                     restore(rule.namespace(), member);
                 }
             }
@@ -113,8 +119,11 @@ public final class Restorer {
     }
 
     /** What still sleeps keeps its waker. */
-    private void removeAll(String namespace, BinaryOperator<String> paths, String selector, Set<String> except) throws IOException {
-        for (Tree item : api.get(paths.apply(namespace, "") + "?labelSelector=" + Api.escape(selector)).each("items").toList()) {
+    private void removeAll(String namespace, BinaryOperator<String> paths, String selector, Set<String> except)
+            throws IOException {
+        for (Tree item : api.get(paths.apply(namespace, "") + "?labelSelector=" + Api.escape(selector))
+                .each("items")
+                .toList()) {
             String where = item.text("metadata", "namespace");
             String name = item.text("metadata", "name");
             if (!except.contains(where) && attempt(where + "/" + name, () -> api.delete(paths.apply(where, name)))) {

@@ -10,7 +10,8 @@ final class Rivals {
     /** A program that is not known, and undoes two stops in a row this soon, is taken to undo all. */
     static final Duration SOON = Duration.ofMinutes(10);
 
-    private static final Pattern PEOPLE = Pattern.compile("(?i)|kubectl.*|oc|k9s|mozilla|node-fetch|dashboard.*|headlamp.*");
+    private static final Pattern PEOPLE =
+            Pattern.compile("(?i)|kubectl.*|oc|k9s|mozilla|node-fetch|dashboard.*|headlamp.*");
     private static final Pattern ARGO = Pattern.compile("argocd.*");
     private static final Pattern OTHER_GITOPS =
             Pattern.compile("kustomize-controller|helm-controller|flux.*|fleet.*|configsync.*|kapp.*");
@@ -19,8 +20,11 @@ final class Rivals {
 
     /** Why the rule wakes. If a program is at odds with it, it pauses too. */
     static Reason scaledUp(Draft draft, Workload workload, String manager, boolean wasStopped) {
-        boolean again = draft.pause instanceof Status.Pause last && last.manager().equals(manager);
-        boolean suspect = wasStopped && !PEOPLE.matcher(manager).matches() && draft.since.plus(SOON).isAfter(draft.now);
+        boolean again =
+                draft.pause instanceof Status.Pause last && last.manager().equals(manager);
+        boolean suspect = wasStopped
+                && !PEOPLE.matcher(manager).matches()
+                && draft.since.plus(SOON).isAfter(draft.now);
         boolean argo = ARGO.matcher(manager).matches();
         if (wasStopped && (argo || OTHER_GITOPS.matcher(manager).matches() || (suspect && again))) {
             String field = workload.id().isCronJob() ? "suspend" : "replicas";
@@ -32,7 +36,8 @@ final class Rivals {
                     field,
                     workload.title(),
                     argo
-                            ? "add /spec/" + field + " to the Application's ignoreDifferences, with RespectIgnoreDifferences=true"
+                            ? "add /spec/" + field
+                                    + " to the Application's ignoreDifferences, with RespectIgnoreDifferences=true"
                             : "take that field out of the manifest that it applies");
             return draft.pause(reason, YIELD_FOR, manager);
         }

@@ -1,14 +1,14 @@
 package dev.ebb.controller.rules;
 
+import dev.ebb.inventory.kube.Tree;
 import java.util.ArrayList;
-import java.util.stream.Collectors;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.function.Predicate;
 import java.util.Set;
-import dev.ebb.inventory.kube.Tree;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Gives each Service port of a rule a port on the waker. A route keeps the port that it has, since connections and
@@ -38,7 +38,8 @@ record Routes(List<Status.Route> all, @Nullable Reason blocker) {
         Reason blocker = null;
         for (Exposure service : holdings.services()) {
             // With no pods, a Service that selects them by their own labels is known only from before.
-            boolean known = !awake && before.stream().anyMatch(route -> route.service().equals(service.name()));
+            boolean known =
+                    !awake && before.stream().anyMatch(route -> route.service().equals(service.name()));
             if (!known && members.stream().noneMatch(member -> holdings.selects(service, member))) {
                 continue;
             }
@@ -110,6 +111,7 @@ record Routes(List<Status.Route> all, @Nullable Reason blocker) {
 
     private static boolean isScraped(Exposure service, Exposure.Port port, Situation situation) {
         return situation.holdings().pods().stream()
-                .anyMatch(pod -> service.selects(pod.labels()) && situation.facts().isScraped(pod, port.on(pod)));
+                .anyMatch(pod ->
+                        service.selects(pod.labels()) && situation.facts().isScraped(pod, port.on(pod)));
     }
 }

@@ -1,20 +1,20 @@
 package dev.ebb.controller.rules;
 
 import dev.ebb.inventory.kube.Api;
-import java.util.stream.Collectors;
-import java.util.HashMap;
-import java.util.HashSet;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.time.Instant;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
 import java.util.Set;
-import java.util.stream.Stream;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Leads one rule's Services to the waker and back, and knows how far that has come. */
 final class Routing implements AutoCloseable {
@@ -51,7 +51,8 @@ final class Routing implements AutoCloseable {
                 .map(Status.Route::service)
                 .distinct()
                 .filter(name -> phase != Phase.AWAKE)
-                .filter(name -> phase != Phase.WAKING || Waking.needsWaker(name, rule.status().workloads(), situation))
+                .filter(name -> phase != Phase.WAKING
+                        || Waking.needsWaker(name, rule.status().workloads(), situation))
                 .flatMap(name -> Stream.ofNullable(holdings.service(name)))
                 .toList();
         boolean missing = listening.isEmpty() && !services.isEmpty();
@@ -68,17 +69,21 @@ final class Routing implements AutoCloseable {
         return wrote || !before.equals(standby(rule, holdings));
     }
 
-    private boolean writeSlices(Rule rule, List<Exposure> services, List<Replica> listening, Holdings holdings) throws IOException {
+    private boolean writeSlices(Rule rule, List<Exposure> services, List<Replica> listening, Holdings holdings)
+            throws IOException {
         Set<String> unwanted = holdings.slices().keySet().stream()
                 .filter(name -> name.contains(WakerSlices.mark(rule)))
                 .collect(Collectors.toCollection(HashSet::new));
         boolean wrote = false;
         for (Exposure service : services) {
             // A waker that the controller can't reach just now goes on holding calls, for as long as its pod is there.
-            if (listening.isEmpty() && holdings.pods(WakerDeployment.peer(rule.namespace())).stream().anyMatch(Replica::ready)) {
+            if (listening.isEmpty()
+                    && holdings.pods(WakerDeployment.peer(rule.namespace())).stream()
+                            .anyMatch(Replica::ready)) {
                 unwanted.removeIf(name -> name.startsWith(WakerSlices.prefix(rule, service.name())));
             }
-            for (WakerSlices.Slice slice : WakerSlices.of(rule, service, WakerSlices.hostname(rule, service, holdings), listening)) {
+            for (WakerSlices.Slice slice :
+                    WakerSlices.of(rule, service, WakerSlices.hostname(rule, service, holdings), listening)) {
                 unwanted.remove(slice.name());
                 if (!slice.digest().equals(holdings.slices().get(slice.name()))) {
                     api.apply(Paths.slices(rule.namespace(), slice.name()), Writes.MANAGER, slice.manifest());
@@ -102,7 +107,8 @@ final class Routing implements AutoCloseable {
             if (Knocks.route(rule, service) instanceof Status.Route route
                     && service.port(route) instanceof Exposure.Port port
                     && !heard.contains(route.port())) {
-                InetAddress address = InetAddress.ofLiteral(service.clusterAddresses().getFirst());
+                InetAddress address =
+                        InetAddress.ofLiteral(service.clusterAddresses().getFirst());
                 waiting.put(service.name(), new InetSocketAddress(address, port.number()));
             }
         }

@@ -43,7 +43,8 @@ public final class RuleWatch implements AutoCloseable {
     /** Those that may have to do with a rule in another namespace. */
     List<Rule> related() {
         return rules.values().stream()
-                .filter(rule -> !rule.spec().dependsOn().isEmpty() || !rule.spec().allowDependants().isEmpty())
+                .filter(rule -> !rule.spec().dependsOn().isEmpty()
+                        || !rule.spec().allowDependants().isEmpty())
                 .toList();
     }
 

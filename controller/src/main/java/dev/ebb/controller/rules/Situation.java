@@ -1,9 +1,9 @@
 package dev.ebb.controller.rules;
 
+import dev.ebb.controller.Usage;
+import dev.ebb.v1.Peer;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
-import dev.ebb.v1.Peer;
-import dev.ebb.controller.Usage;
 
 /**
  * All that a rule's next step depends on.
@@ -62,6 +62,8 @@ record Situation(
     }
 
     long ready(Member member) {
-        return holdings.pods(member.peer(holdings.namespace())).stream().filter(this::serves).count();
+        return holdings.pods(member.peer(holdings.namespace())).stream()
+                .filter(this::serves)
+                .count();
     }
 }

@@ -1,16 +1,16 @@
 package dev.ebb.controller.rules;
 
-import java.util.stream.Collectors;
+import dev.ebb.controller.Usage;
+import dev.ebb.v1.Peer;
+import dev.ebb.wire.Peers;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
-import dev.ebb.v1.Peer;
-import dev.ebb.wire.Peers;
 import java.util.Set;
-import java.util.stream.Stream;
 import java.util.function.Supplier;
-import dev.ebb.controller.Usage;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The step of a rule that is stopping or asleep: wake it if anything calls for that, or else go on stopping. */
 record Sleep(Draft draft, Situation situation) {
@@ -48,7 +48,12 @@ record Sleep(Draft draft, Situation situation) {
             return new Reason("DryRun", "the mode is now DryRun");
         }
         return Stream.<Supplier<@Nullable Reason>>of(
-                        () -> Cycle.hold(rule, situation), this::scaled, this::regrouped, this::cutOff, this::used, this::stranded)
+                        () -> Cycle.hold(rule, situation),
+                        this::scaled,
+                        this::regrouped,
+                        this::cutOff,
+                        this::used,
+                        this::stranded)
                 .flatMap(check -> Stream.ofNullable(check.get()))
                 .findFirst()
                 .orElse(null);
@@ -67,16 +72,22 @@ record Sleep(Draft draft, Situation situation) {
     }
 
     private @Nullable Reason regrouped() {
-        List<Member> now = situation.membership().workloads().stream().map(Workload::id).toList();
-        return peers(now).equals(peers(draft.members)) ? null : new Reason("Changed", "the rule's workloads have changed");
+        List<Member> now =
+                situation.membership().workloads().stream().map(Workload::id).toList();
+        return peers(now).equals(peers(draft.members))
+                ? null
+                : new Reason("Changed", "the rule's workloads have changed");
     }
 
     private Set<Peer> peers(List<Member> members) {
-        return members.stream().map(member -> member.peer(draft.rule.namespace())).collect(Collectors.toSet());
+        return members.stream()
+                .map(member -> member.peer(draft.rule.namespace()))
+                .collect(Collectors.toSet());
     }
 
     private @Nullable Reason cutOff() {
-        List<Member> ran = draft.members.stream().filter(member -> member.replicas() > 0).toList();
+        List<Member> ran =
+                draft.members.stream().filter(member -> member.replicas() > 0).toList();
         Reason blocker = Blockers.find(draft.rule, Cycle.recorded(ran, situation.holdings()), situation);
         if (blocker != null) {
             draft.check("Stoppable", blocker);
@@ -92,7 +103,10 @@ record Sleep(Draft draft, Situation situation) {
         // Where the cluster hides callers behind a node's address, the controller's own knocks look like that.
         Instant knocked = situation.waker().routedAt() instanceof Instant routed ? routed.plus(SLACK) : Instant.MAX;
         for (Usage.Traffic call : situation.usage().inbound()) {
-            boolean knock = Peers.is(call.client(), "Node") && situation.waker().knockedFrom() instanceof Instant first && call.last().isAfter(first) && call.last().isBefore(knocked);
+            boolean knock = Peers.is(call.client(), "Node")
+                    && situation.waker().knockedFrom() instanceof Instant first
+                    && call.last().isAfter(first)
+                    && call.last().isBefore(knocked);
             if (running.contains(call.server())
                     && call.last().isAfter(from)
                     && !knock
@@ -100,8 +114,10 @@ record Sleep(Draft draft, Situation situation) {
                 return Reason.of("Used", "used by %s while it was stopping", Peers.text(call.client()));
             }
         }
-        boolean untouched = draft.phase == Phase.STOPPING && situation.waker().routedAt() == null && inState(Member.State.STOPPED).isEmpty()
- && situation.holdings().pods().stream().noneMatch(Replica::withdrawn);
+        boolean untouched = draft.phase == Phase.STOPPING
+                && situation.waker().routedAt() == null
+                && inState(Member.State.STOPPED).isEmpty()
+                && situation.holdings().pods().stream().noneMatch(Replica::withdrawn);
         return idle && untouched && !situation.usage().doubt().isEmpty()
                 ? new Reason("NotCovered", situation.usage().doubt())
                 : null;
@@ -115,7 +131,9 @@ record Sleep(Draft draft, Situation situation) {
                 && draft.hasPassed(missing, down ? WAKER_RETURNS_WITHIN : WAKER_STARTS_WITHIN)) {
             return giveUp("WakerUnavailable", "the waker is not available: " + waker.trouble());
         }
-        if (draft.phase == Phase.STOPPING && waker.routedAt() == null && draft.hasPassed(draft.since, WAKER_STARTS_WITHIN)) {
+        if (draft.phase == Phase.STOPPING
+                && waker.routedAt() == null
+                && draft.hasPassed(draft.since, WAKER_STARTS_WITHIN)) {
             return giveUp("NotRouted", "calls to the Service " + waker.unrouted() + " don't reach the waker");
         }
         return null;

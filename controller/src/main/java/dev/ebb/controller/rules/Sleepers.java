@@ -1,11 +1,11 @@
 package dev.ebb.controller.rules;
 
+import com.google.common.collect.Sets;
 import dev.ebb.controller.Controller;
+import dev.ebb.v1.Peer;
 import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import dev.ebb.v1.Peer;
-import com.google.common.collect.Sets;
 
 /** Tells a controller which workloads its cluster's rules have stopped. */
 public final class Sleepers {
@@ -14,7 +14,8 @@ public final class Sleepers {
     public static void follow(RuleWatch rules, Controller controller) {
         rules.tell((before, after) -> {
             Map<Peer, String> now = stopped(after);
-            Sets.union(stopped(before).keySet(), now.keySet()).forEach(each -> controller.setAsleep(each, now.get(each)));
+            Sets.union(stopped(before).keySet(), now.keySet())
+                    .forEach(each -> controller.setAsleep(each, now.get(each)));
         });
     }
 

@@ -1,9 +1,9 @@
 package dev.ebb.controller.rules;
 
 import dev.ebb.inventory.kube.Tree;
+import dev.ebb.v1.Peer;
 import dev.ebb.wire.Durations;
 import dev.ebb.wire.Peers;
-import dev.ebb.v1.Peer;
 import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -1,16 +1,15 @@
 package dev.ebb.controller.rules;
 
+import com.google.common.graph.GraphBuilder;
+import com.google.common.graph.Graphs;
+import com.google.common.graph.MutableGraph;
+import dev.ebb.controller.Usage;
+import dev.ebb.v1.Peer;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import dev.ebb.v1.Peer;
 import java.util.Set;
-import dev.ebb.controller.Usage;
-
-import com.google.common.graph.GraphBuilder;
-import com.google.common.graph.Graphs;
-import com.google.common.graph.MutableGraph;
 
 /** The order in which workloads start: what is called comes before its callers. They stop in reverse. */
 final class Stages {
@@ -34,7 +33,8 @@ final class Stages {
                 .forEach(entry -> depths.put(
                         entry.getKey(),
                         entry.getValue().stream()
-                                .filter(callee -> !below.getOrDefault(callee, Set.of()).contains(entry.getKey()))
+                                .filter(callee ->
+                                        !below.getOrDefault(callee, Set.of()).contains(entry.getKey()))
                                 .mapToInt(callee -> depths.getOrDefault(callee, 0) + 1)
                                 .max()
                                 .orElse(0)));

@@ -83,19 +83,32 @@ public record Status(
 
     Map<String, Object> json() {
         return Fields.of(
-                "phase", phase.text(),
-                "since", since,
-                "reason", reason,
-                "message", message,
-                "observedGeneration", observedGeneration,
-                "conditions", conditions.stream().map(Status::json).toList(),
-                "workloads", workloads.stream().map(Member::json).toList(),
-                "routes", routes.stream().map(Status::json).toList(),
-                "timer", timer == null ? null : json(timer),
-                "pause", pause == null ? null : json(pause),
-                "request", request,
-                "saved", saved.json(),
-                "wouldHaveSaved", wouldHaveSaved.json());
+                "phase",
+                phase.text(),
+                "since",
+                since,
+                "reason",
+                reason,
+                "message",
+                message,
+                "observedGeneration",
+                observedGeneration,
+                "conditions",
+                conditions.stream().map(Status::json).toList(),
+                "workloads",
+                workloads.stream().map(Member::json).toList(),
+                "routes",
+                routes.stream().map(Status::json).toList(),
+                "timer",
+                timer == null ? null : json(timer),
+                "pause",
+                pause == null ? null : json(pause),
+                "request",
+                request,
+                "saved",
+                saved.json(),
+                "wouldHaveSaved",
+                wouldHaveSaved.json());
     }
 
     private static Map<String, Object> json(Condition it) {

@@ -17,7 +17,8 @@ record Stopping(Draft draft, Situation situation) {
     void step() {
         Holdings holdings = situation.holdings();
         for (Holdings.Scaler scaler : holdings.scalers()) {
-            if (!scaler.paused() && draft.members.stream().anyMatch(member -> member.scaler().equals(scaler.name()))) {
+            if (!scaler.paused()
+                    && draft.members.stream().anyMatch(member -> member.scaler().equals(scaler.name()))) {
                 draft.actions.add(new Step.PauseScaler(scaler.name(), true));
             }
         }
@@ -31,12 +32,16 @@ record Stopping(Draft draft, Situation situation) {
         }
         Instant begun = settled;
         for (List<Member> stage : Waking.stages(draft.members).reversed()) {
-            List<Member> running = stage.stream().filter(member -> member.state() == Member.State.RUNNING).toList();
+            List<Member> running = stage.stream()
+                    .filter(member -> member.state() == Member.State.RUNNING)
+                    .toList();
             if (!drain(running) && !draft.hasPassed(begun, ENDS_WITHIN.dividedBy(2))) {
                 return;
             }
             running.forEach(this::stop);
-            boolean ending = stage.stream().anyMatch(member -> !holdings.pods(member.peer(holdings.namespace())).isEmpty());
+            boolean ending = stage.stream()
+                    .anyMatch(member ->
+                            !holdings.pods(member.peer(holdings.namespace())).isEmpty());
             if (!draft.actions.isEmpty() || (ending && !draft.hasPassed(begun, ENDS_WITHIN))) {
                 return;
             }

@@ -1,17 +1,17 @@
 package dev.ebb.controller.rules;
 
-import dev.ebb.inventory.kube.Api;
-import java.util.function.BooleanSupplier;
 import dev.ebb.controller.Controller;
 import dev.ebb.controller.IgnoreRule;
+import dev.ebb.inventory.Inventory;
+import dev.ebb.inventory.Pod;
+import dev.ebb.inventory.kube.Api;
 import dev.ebb.inventory.kube.Installation;
 import java.time.InstantSource;
-import dev.ebb.inventory.Inventory;
 import java.util.List;
 import java.util.Map;
-import dev.ebb.inventory.Pod;
-import javax.net.ssl.SSLSocketFactory;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
+import javax.net.ssl.SSLSocketFactory;
 
 /**
  * What the reconcilers of all namespaces share.

@@ -1,27 +1,26 @@
 package dev.ebb.controller.rules;
 
 import dev.ebb.inventory.kube.Api;
-import java.util.ArrayList;
-import java.util.stream.Collectors;
-import java.util.concurrent.ConcurrentHashMap;
-import java.time.Duration;
-import java.util.function.Function;
-import java.util.HashMap;
-import java.util.HashSet;
+import dev.ebb.inventory.kube.Kube;
+import dev.ebb.inventory.kube.Refusal;
+import dev.ebb.inventory.kube.Tree;
+import dev.ebb.v1.Peer;
 import java.io.IOException;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
-import dev.ebb.inventory.kube.Kube;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import dev.ebb.v1.Peer;
-import java.util.function.Predicate;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import dev.ebb.inventory.kube.Tree;
-
-import dev.ebb.inventory.kube.Refusal;
+import org.jspecify.annotations.Nullable;
 
 /** Reads one namespace's {@link Holdings}. It reads a kind again only once it has changed, or has grown old. */
 final class Survey {
@@ -149,11 +148,21 @@ final class Survey {
         }
         Custom others = custom.get();
         workloads.addAll(others.workloads);
-        List<Replica> replicas =
-                pods.get().stream().map(pod -> pod.in(workloadOfPod.apply(pod.uid()))).toList();
+        List<Replica> replicas = pods.get().stream()
+                .map(pod -> pod.in(workloadOfPod.apply(pod.uid())))
+                .toList();
         Slices found = slices.get();
         return new Holdings(
-                namespace, all, workloads, others.unreadable, replicas, services.get(), found.routed, found.own, policies.get(), scalers.get());
+                namespace,
+                all,
+                workloads,
+                others.unreadable,
+                replicas,
+                services.get(),
+                found.routed,
+                found.own,
+                policies.get(),
+                scalers.get());
     }
 
     static String kindOf(Peer peer) {
@@ -164,12 +173,15 @@ final class Survey {
         return listing(apiVersion, resource, _ -> true, item -> Workload.read(apiVersion, kind, resource, item, null));
     }
 
-    private <T> Kept<List<T>> listing(String apiVersion, String resource, Predicate<Tree> keep, Function<Tree, T> read) {
-        return new Kept<>(resource, () -> find(Paths.of(apiVersion, namespace, resource, ""))
-                .each("items")
-                .filter(keep)
-                .map(read)
-                .toList());
+    private <T> Kept<List<T>> listing(
+            String apiVersion, String resource, Predicate<Tree> keep, Function<Tree, T> read) {
+        return new Kept<>(
+                resource,
+                () -> find(Paths.of(apiVersion, namespace, resource, ""))
+                        .each("items")
+                        .filter(keep)
+                        .map(read)
+                        .toList());
     }
 
     private Tree find(String path) throws IOException {
@@ -196,7 +208,8 @@ final class Survey {
                 found.own.put(metadata.text("name"), metadata.text("annotations", WakerSlices.DIGEST));
             } else {
                 slice.each("endpoints")
-                        .filter(endpoint -> !endpoint.text("conditions", "ready").equals("false"))
+                        .filter(endpoint ->
+                                !endpoint.text("conditions", "ready").equals("false"))
                         .forEach(endpoint -> found.routed
                                 .computeIfAbsent(metadata.text("labels", WakerSlices.SERVICE), _ -> new HashSet<>())
                                 .addAll(endpoint.texts("addresses")));
@@ -207,14 +220,16 @@ final class Survey {
 
     private Custom readCustom() throws IOException {
         Custom found = new Custom(new ArrayList<>(), new HashMap<>());
-        for (List<Peer> kind : named.stream().collect(Collectors.groupingBy(Survey::kindOf)).values()) {
+        for (List<Peer> kind :
+                named.stream().collect(Collectors.groupingBy(Survey::kindOf)).values()) {
             try {
                 readKind(kind, found);
             } catch (Refusal e) {
                 if (!e.isFinal()) {
                     throw e;
                 }
-                found.unreadable.put(kindOf(kind.getFirst()), Kube.cause(e) + "; add it to the chart's rbac.ownerKinds");
+                found.unreadable.put(
+                        kindOf(kind.getFirst()), Kube.cause(e) + "; add it to the chart's rbac.ownerKinds");
             }
         }
         return found;
@@ -225,7 +240,10 @@ final class Survey {
         String kind = peers.getFirst().getKind();
         List<String> versions = group.isEmpty()
                 ? List.of("v1")
-                : find("/apis/" + Api.escape(group)).each("versions").map(each -> each.text("groupVersion")).toList();
+                : find("/apis/" + Api.escape(group))
+                        .each("versions")
+                        .map(each -> each.text("groupVersion"))
+                        .toList();
         for (String apiVersion : versions) {
             List<Tree> served = api.get(Api.root(apiVersion)).each("resources").toList();
             for (Tree each : served) {
@@ -237,7 +255,8 @@ final class Survey {
                         String path = Paths.of(apiVersion, namespace, resource, peer.getName());
                         Tree object = find(path);
                         if (object.exists()) {
-                            found.workloads.add(Workload.read(apiVersion, kind, resource, object, api.get(path + "/scale")));
+                            found.workloads.add(
+                                    Workload.read(apiVersion, kind, resource, object, api.get(path + "/scale")));
                         }
                     }
                     return;

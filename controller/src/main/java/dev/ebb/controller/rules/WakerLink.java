@@ -1,26 +1,25 @@
 package dev.ebb.controller.rules;
 
-import java.io.BufferedInputStream;
-import java.io.BufferedOutputStream;
-import java.time.Duration;
-import java.io.IOException;
-import java.net.InetSocketAddress;
-import java.io.InputStream;
+import com.google.protobuf.CodedInputStream;
 import dev.ebb.inventory.kube.Kube;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import java.io.OutputStream;
-import javax.net.ssl.SSLSocket;
-import javax.net.ssl.SSLSocketFactory;
-import java.util.concurrent.Semaphore;
-import java.net.Socket;
-import java.util.concurrent.TimeUnit;
 import dev.ebb.v1.WakerPlan;
 import dev.ebb.v1.WakerReport;
-
-import com.google.protobuf.CodedInputStream;
+import java.io.BufferedInputStream;
+import java.io.BufferedOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.net.InetSocketAddress;
+import java.net.Socket;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import javax.net.ssl.SSLSocket;
+import javax.net.ssl.SSLSocketFactory;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The controller's end of the link to one waker, as waker.proto describes it. It connects again until it is closed. */
 final class WakerLink implements AutoCloseable {
@@ -136,7 +135,11 @@ final class WakerLink implements AutoCloseable {
     }
 
     private static @Nullable WakerReport gist(@Nullable WakerReport report) {
-        return report == null ? null : report.toBuilder().setConnections(Math.min(1, report.getConnections())).build();
+        return report == null
+                ? null
+                : report.toBuilder()
+                        .setConnections(Math.min(1, report.getConnections()))
+                        .build();
     }
 
     @Override

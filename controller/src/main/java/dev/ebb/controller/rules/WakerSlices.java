@@ -1,9 +1,9 @@
 package dev.ebb.controller.rules;
 
+import com.google.common.collect.Lists;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
-import com.google.common.collect.Lists;
 import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -38,7 +38,8 @@ final class WakerSlices {
         List<Map<String, Object>> ports = new ArrayList<>();
         for (Status.Route route : rule.status().routes()) {
             if (route.service().equals(service.name()) && service.port(route) instanceof Exposure.Port port) {
-                Map<String, Object> json = Fields.of("port", route.port(), "protocol", port.protocol(), "appProtocol", port.appProtocol());
+                Map<String, Object> json =
+                        Fields.of("port", route.port(), "protocol", port.protocol(), "appProtocol", port.appProtocol());
                 json.put("name", port.name());
                 ports.add(json);
             }
@@ -55,12 +56,18 @@ final class WakerSlices {
                 String name = prefix(rule, service.name()) + family.toLowerCase(Locale.ROOT) + (i == 0 ? "" : "-" + i);
                 String digest = Workload.digest(parts.get(i) + " " + endpoints);
                 Map<String, Object> manifest = Fields.of(
-                        "apiVersion", "discovery.k8s.io/v1",
-                        "kind", "EndpointSlice",
-                        "metadata", metadata(rule, service, name, digest),
-                        "addressType", family,
-                        "ports", parts.get(i),
-                        "endpoints", endpoints);
+                        "apiVersion",
+                        "discovery.k8s.io/v1",
+                        "kind",
+                        "EndpointSlice",
+                        "metadata",
+                        metadata(rule, service, name, digest),
+                        "addressType",
+                        family,
+                        "ports",
+                        parts.get(i),
+                        "endpoints",
+                        endpoints);
                 slices.add(new Slice(name, digest, manifest));
             }
         }
@@ -73,11 +80,15 @@ final class WakerSlices {
             labels.put("service.kubernetes.io/headless", "");
         }
         return Map.of(
-                "name", name,
-                "labels", labels,
-                "annotations", Map.of(DIGEST, digest),
+                "name",
+                name,
+                "labels",
+                labels,
+                "annotations",
+                Map.of(DIGEST, digest),
                 "ownerReferences",
-                        List.of(Map.of("apiVersion", Rule.API_VERSION, "kind", Rule.KIND, "name", rule.name(), "uid", rule.uid())));
+                List.of(Map.of(
+                        "apiVersion", Rule.API_VERSION, "kind", Rule.KIND, "name", rule.name(), "uid", rule.uid())));
     }
 
     // Traefik needs "ready" spelled out, the AWS controller a real pod, and GKE and local traffic policies the node.
@@ -87,7 +98,8 @@ final class WakerSlices {
                 "conditions", Fields.of("ready", true, "serving", true, "terminating", false),
                 "nodeName", pod.node(),
                 "hostname", hostname,
-                "targetRef", Fields.of("kind", "Pod", "namespace", rule.namespace(), "name", pod.name(), "uid", pod.uid()));
+                "targetRef",
+                        Fields.of("kind", "Pod", "namespace", rule.namespace(), "name", pod.name(), "uid", pod.uid()));
     }
 
     /** The DNS name of a StatefulSet's only pod below its headless Service, or empty. */

@@ -1,22 +1,21 @@
 package dev.ebb.controller.rules;
 
-import java.util.stream.Collectors;
-import java.time.Duration;
-import java.util.HashMap;
+import dev.ebb.inventory.kube.Kube;
+import dev.ebb.inventory.kube.Refusal;
+import dev.ebb.v1.WakerPlan;
+import dev.ebb.v1.WakerReport;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.time.Duration;
 import java.time.Instant;
-import dev.ebb.inventory.kube.Kube;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import dev.ebb.v1.WakerPlan;
-import dev.ebb.v1.WakerReport;
-
-import dev.ebb.inventory.kube.Refusal;
+import org.jspecify.annotations.Nullable;
 
 /** Runs one namespace's waker for as long as it is needed, and keeps a link to each of its pods. */
 final class Wakers implements AutoCloseable {
@@ -51,13 +50,24 @@ final class Wakers implements AutoCloseable {
     void follow(List<WakerPlan.Application> applications, Holdings holdings) {
         if (!applications.equals(plan.getApplicationsList()) || plan.getRevision() == 0) {
             long revision = plan.getRevision() + 1;
-            List<WakerPlan.Application> before = plan.getApplicationsList().stream().map(Wakers::outline).toList();
-            settledAt.keySet().retainAll(applications.stream().map(WakerPlan.Application::getName).toList());
-            applications.stream().filter(each -> !before.contains(outline(each))).forEach(each -> settledAt.put(each.getName(), revision));
-            plan = WakerPlan.newBuilder().setRevision(revision).addAllApplications(applications).build();
+            List<WakerPlan.Application> before =
+                    plan.getApplicationsList().stream().map(Wakers::outline).toList();
+            settledAt
+                    .keySet()
+                    .retainAll(applications.stream()
+                            .map(WakerPlan.Application::getName)
+                            .toList());
+            applications.stream()
+                    .filter(each -> !before.contains(outline(each)))
+                    .forEach(each -> settledAt.put(each.getName(), revision));
+            plan = WakerPlan.newBuilder()
+                    .setRevision(revision)
+                    .addAllApplications(applications)
+                    .build();
         }
         pods = holdings.pods(WakerDeployment.peer(namespace));
-        Set<String> addresses = pods.stream().flatMap(pod -> pod.addresses().stream().limit(1)).collect(Collectors.toSet());
+        Set<String> addresses =
+                pods.stream().flatMap(pod -> pod.addresses().stream().limit(1)).collect(Collectors.toSet());
         links.entrySet().removeIf(link -> {
             boolean gone = !addresses.contains(link.getKey());
             if (gone) {
@@ -67,7 +77,8 @@ final class Wakers implements AutoCloseable {
         });
         for (String address : addresses) {
             InetSocketAddress port = new InetSocketAddress(InetAddress.ofLiteral(address), WakerLink.PORT);
-            links.computeIfAbsent(address, _ -> new WakerLink(port, world.tls(), plan, changed)).send(plan);
+            links.computeIfAbsent(address, _ -> new WakerLink(port, world.tls(), plan, changed))
+                    .send(plan);
         }
     }
 
@@ -75,7 +86,10 @@ final class Wakers implements AutoCloseable {
         WakerPlan.Application.Builder outline = WakerPlan.Application.newBuilder()
                 .setName(application.getName())
                 .setPhase(application.getPhase());
-        application.getRoutesList().forEach(route -> outline.addRoutesBuilder().setPort(route.getPort()).setUdp(route.getUdp()));
+        application
+                .getRoutesList()
+                .forEach(route ->
+                        outline.addRoutesBuilder().setPort(route.getPort()).setUdp(route.getUdp()));
         return outline.build();
     }
 
@@ -93,15 +107,22 @@ final class Wakers implements AutoCloseable {
         if (needed) {
             Map<String, Object> manifest = world.wakerManifest();
             boolean lost = deployment == null || deployment.replicas() == 0;
-            if (!manifest.equals(applied) || (lost && appliedAt.plus(refused.isEmpty() ? Duration.ofSeconds(1) : APPLY_EVERY).isBefore(now))) {
+            if (!manifest.equals(applied)
+                    || (lost
+                            && appliedAt
+                                    .plus(refused.isEmpty() ? Duration.ofSeconds(1) : APPLY_EVERY)
+                                    .isBefore(now))) {
                 apply(path, manifest, now);
             }
             return true;
         }
         boolean drained = reports.isEmpty()
-                ? pods.stream().noneMatch(Replica::ready) || heardAt.plus(UNHEARD_FOR).isBefore(now)
+                ? pods.stream().noneMatch(Replica::ready)
+                        || heardAt.plus(UNHEARD_FOR).isBefore(now)
                 : plan.getApplicationsCount() == 0
-                        && reports.stream().allMatch(each -> each.getRevision() == plan.getRevision() && each.getConnections() == 0);
+                        && reports.stream()
+                                .allMatch(
+                                        each -> each.getRevision() == plan.getRevision() && each.getConnections() == 0);
         if (deployment != null && drained) {
             world.api().delete(path);
             applied = Map.of();
@@ -140,7 +161,8 @@ final class Wakers implements AutoCloseable {
 
     /** The pods that listen for an application. One that is ending counts only until there is another. */
     List<Replica> listening(String application) {
-        List<Replica> all = pods.stream().filter(pod -> isListening(pod, application)).toList();
+        List<Replica> all =
+                pods.stream().filter(pod -> isListening(pod, application)).toList();
         List<Replica> staying = all.stream().filter(pod -> !pod.terminating()).toList();
         return staying.isEmpty() ? all : staying;
     }
@@ -154,7 +176,8 @@ final class Wakers implements AutoCloseable {
     String trouble(Holdings holdings) {
         Stream<String> causes = Stream.of(
                         Stream.of(refused),
-                        Stream.ofNullable(holdings.workload(WakerDeployment.peer(namespace))).map(Workload::trouble),
+                        Stream.ofNullable(holdings.workload(WakerDeployment.peer(namespace)))
+                                .map(Workload::trouble),
                         pods.stream().map(Replica::trouble),
                         reports().map(WakerReport::getFailure),
                         links.values().stream().map(WakerLink::trouble))

@@ -1,12 +1,12 @@
 package dev.ebb.controller.rules;
 
-import java.util.stream.Collectors;
-import java.util.Comparator;
-import java.time.Duration;
-import java.util.List;
 import dev.ebb.v1.Peer;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.List;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 
 /** The step of a rule that is waking: start each stage once those before it are ready. */
 record Waking(Draft draft, Situation situation) {
@@ -43,10 +43,13 @@ record Waking(Draft draft, Situation situation) {
                 .min(Comparator.comparingInt(Member::stage))
                 .orElse(null);
         boolean started = draft.members.stream().allMatch(member -> member.state() == Member.State.STARTED);
-        boolean routed = draft.routes.stream().noneMatch(route -> needsWaker(route.service(), draft.members, situation));
+        boolean routed =
+                draft.routes.stream().noneMatch(route -> needsWaker(route.service(), draft.members, situation));
         boolean late = draft.hasPassed(draft.since, READY_WITHIN.multipliedBy(rule.deleting() ? 1 : turn));
         if (started && ((down == null && (routed || late)) || (late && rule.deleting()))) {
-            draft.finishWake(new Reason("Woken", "it has come up"), situation.membership().revision());
+            draft.finishWake(
+                    new Reason("Woken", "it has come up"),
+                    situation.membership().revision());
         } else if (down != null && situation.holdings().workload(down) instanceof Workload workload) {
             explain(workload, late);
         }
@@ -87,18 +90,27 @@ record Waking(Draft draft, Situation situation) {
         }
         Set<String> routed = holdings.routed().getOrDefault(name, Set.of());
         boolean served = holdings.pods().stream()
-                .filter(pod -> !pod.terminating() && pod.workload() instanceof Peer workload && !situation.facts().isFalling(workload))
+                .filter(pod -> !pod.terminating()
+                        && pod.workload() instanceof Peer workload
+                        && !situation.facts().isFalling(workload))
                 .anyMatch(pod -> pod.addresses().stream().anyMatch(routed::contains));
-        List<Workload> coming = Cycle.recorded(members.stream().filter(each -> isExpected(each, holdings)).toList(), holdings);
+        List<Workload> coming = Cycle.recorded(
+                members.stream().filter(each -> isExpected(each, holdings)).toList(), holdings);
         return !served
                 && coming.stream()
-                        .anyMatch(each -> holdings.selects(service, each) || holdings.pods(each.peer()).size() < Math.max(1, each.replicas()));
+                        .anyMatch(each -> holdings.selects(service, each)
+                                || holdings.pods(each.peer()).size() < Math.max(1, each.replicas()));
     }
 
     private void explain(Workload workload, boolean late) {
-        String trouble = workload.trouble().isEmpty() ? trouble(workload.peer(), situation.holdings()) : workload.trouble();
+        String trouble =
+                workload.trouble().isEmpty() ? trouble(workload.peer(), situation.holdings()) : workload.trouble();
         if (!trouble.isEmpty() || late) {
-            Reason stuck = Reason.of(STUCK, "%s does not come up: %s", workload.title(), trouble.isEmpty() ? "no pod is ready" : trouble);
+            Reason stuck = Reason.of(
+                    STUCK,
+                    "%s does not come up: %s",
+                    workload.title(),
+                    trouble.isEmpty() ? "no pod is ready" : trouble);
             if (!draft.reason.word().equals(STUCK)) {
                 draft.tell(true, stuck);
             }

@@ -1,18 +1,17 @@
 package dev.ebb.controller.rules;
 
-import java.time.Duration;
-import java.io.IOException;
-import java.time.Instant;
 import dev.ebb.inventory.kube.Kube;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import org.jspecify.annotations.Nullable;
 import dev.ebb.inventory.kube.Outage;
+import dev.ebb.inventory.kube.Refusal;
+import dev.ebb.wire.Times;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
-import dev.ebb.wire.Times;
-
-import dev.ebb.inventory.kube.Refusal;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Runs one namespace's {@link Reconciler} on a thread of its own, whenever there is news or a step is due. */
 final class Worker implements AutoCloseable {
@@ -102,7 +101,9 @@ final class Worker implements AutoCloseable {
     private void await(Instant due) throws InterruptedException {
         Instant rested = world.clock().instant().plus(AT_REST);
         Instant until = due;
-        while (!urgent && news.tryAcquire(world.clock().instant().until(until).toNanos(), TimeUnit.NANOSECONDS) && !reconciler.isBusy()) {
+        while (!urgent
+                && news.tryAcquire(world.clock().instant().until(until).toNanos(), TimeUnit.NANOSECONDS)
+                && !reconciler.isBusy()) {
             until = Times.earlier(due, rested);
             if (!until.isAfter(world.clock().instant())) {
                 return;

@@ -1,13 +1,14 @@
 package dev.ebb.controller.rules;
 
-import java.util.stream.Collectors;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.google.common.hash.Hashing;
+import dev.ebb.inventory.kube.Tree;
+import dev.ebb.v1.Peer;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
-import dev.ebb.v1.Peer;
-import dev.ebb.inventory.kube.Tree;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /**
  * Something that can be stopped, as the cluster has it now.
@@ -43,7 +44,8 @@ record Workload(
     static Workload read(String apiVersion, String kind, String resource, Tree object, @Nullable Tree scale) {
         Tree metadata = object.at("metadata");
         Member id = new Member(apiVersion, kind, resource, metadata.text("name"), 0, 0, Member.State.LISTED, "");
-        Tree template = id.isCronJob() ? object.at("spec", "jobTemplate", "spec", "template") : object.at("spec", "template");
+        Tree template =
+                id.isCronJob() ? object.at("spec", "jobTemplate", "spec", "template") : object.at("spec", "template");
         return new Workload(
                 id,
                 id.peer(metadata.text("namespace")),
@@ -62,7 +64,8 @@ record Workload(
                         .map(owner -> owner.text("kind") + " " + owner.text("name"))
                         .findFirst()
                         .orElse(""),
-                object.text("spec", "persistentVolumeClaimRetentionPolicy", "whenScaled").equals("Delete"),
+                object.text("spec", "persistentVolumeClaimRetentionPolicy", "whenScaled")
+                        .equals("Delete"),
                 kind.equals("StatefulSet") ? object.text("spec", "serviceName") : "",
                 id.isCronJob() && object.each("status", "active").findAny().isPresent(),
                 apiVersion.equals("apps/v1") ? failure(object) : "");

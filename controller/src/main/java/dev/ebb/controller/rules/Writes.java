@@ -1,19 +1,18 @@
 package dev.ebb.controller.rules;
 
+import com.google.common.base.Ascii;
 import dev.ebb.inventory.kube.Api;
-import java.util.ArrayList;
-import java.util.Collections;
+import dev.ebb.inventory.kube.Kube;
+import dev.ebb.inventory.kube.Refusal;
 import java.io.IOException;
 import java.time.Instant;
-import dev.ebb.inventory.kube.Kube;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-
-import dev.ebb.inventory.kube.Refusal;
-import com.google.common.base.Ascii;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The changes that Ebb makes to rules and their workloads. Each fails if another writer got there first. */
 record Writes(Api api) {
@@ -25,7 +24,8 @@ record Writes(Api api) {
 
     void perform(String namespace, Step.Action action) throws IOException {
         switch (action) {
-            case Step.Scale(Workload workload, int replicas) -> scale(namespace, workload.id(), workload.version(), replicas);
+            case Step.Scale(Workload workload, int replicas) ->
+                scale(namespace, workload.id(), workload.version(), replicas);
             case Step.Withdraw(Replica pod) -> withdraw(namespace, pod);
             case Step.PauseScaler(String name, boolean paused) -> pause(namespace, name, paused);
         }
@@ -50,9 +50,11 @@ record Writes(Api api) {
     }
 
     void pause(String namespace, String scaler, boolean paused) throws IOException {
-        Map<String, @Nullable String> annotations = Collections.singletonMap(Holdings.Scaler.PAUSED, paused ? "true" : null);
+        Map<String, @Nullable String> annotations =
+                Collections.singletonMap(Holdings.Scaler.PAUSED, paused ? "true" : null);
         try {
-            api.patch(Paths.scalers(namespace, scaler) + AS_EBB, Map.of("metadata", Map.of("annotations", annotations)));
+            api.patch(
+                    Paths.scalers(namespace, scaler) + AS_EBB, Map.of("metadata", Map.of("annotations", annotations)));
         } catch (Refusal e) {
             if (!e.isNotFound()) {
                 throw e;
@@ -62,10 +64,14 @@ record Writes(Api api) {
 
     Rule status(Rule rule, Status status) throws IOException {
         Map<String, Object> object = Map.of(
-                "apiVersion", Rule.API_VERSION,
-                "kind", Rule.KIND,
-                "metadata", Map.of("name", rule.name(), "resourceVersion", rule.version()),
-                "status", status.json());
+                "apiVersion",
+                Rule.API_VERSION,
+                "kind",
+                Rule.KIND,
+                "metadata",
+                Map.of("name", rule.name(), "resourceVersion", rule.version()),
+                "status",
+                status.json());
         return Rule.read(api.put(rule.path() + "/status" + AS_EBB, object));
     }
 
@@ -78,13 +84,19 @@ record Writes(Api api) {
         if (!finalizers.remove(Rule.FINALIZER)) {
             finalizers.add(Rule.FINALIZER);
         }
-        return Rule.read(api.patch(rule.path() + AS_EBB, Map.of("metadata", Map.of("resourceVersion", rule.version(), "finalizers", finalizers))));
+        return Rule.read(api.patch(
+                rule.path() + AS_EBB,
+                Map.of("metadata", Map.of("resourceVersion", rule.version(), "finalizers", finalizers))));
     }
 
     /** Nothing depends on an Event, so one that can't be written is only logged. */
     void tell(Rule rule, Step.Event event, Instant now) {
         String message = event.reason().message();
-        LOG.info("{}: {}: {}", rule.id(), event.reason().word(), message.lines().findFirst().orElse("").replaceAll("\\p{Cntrl}", " "));
+        LOG.info(
+                "{}: {}: {}",
+                rule.id(),
+                event.reason().word(),
+                message.lines().findFirst().orElse("").replaceAll("\\p{Cntrl}", " "));
         Map<String, Object> object = Fields.of(
                 "metadata", Map.of("generateName", "ebb-"),
                 "involvedObject",

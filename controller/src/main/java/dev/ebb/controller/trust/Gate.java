@@ -1,7 +1,5 @@
 package dev.ebb.controller.trust;
 
-import javax.net.ssl.SSLSocketFactory;
-
 import dev.ebb.controller.api.Access;
 import dev.ebb.inventory.kube.Api;
 import dev.ebb.inventory.kube.Installation;
@@ -25,6 +23,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import javax.net.ssl.SSLSocketFactory;
 import org.jspecify.annotations.Nullable;
 
 /** Serves TLS, and lets a call through only with a token. A service then asks for the right that the call needs. */

@@ -1,17 +1,17 @@
 package dev.ebb.controller.rules;
 
-import org.junit.jupiter.params.provider.CsvSource;
+import static dev.ebb.controller.rules.Stage.VISITOR;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
-import org.junit.jupiter.params.ParameterizedTest;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import static dev.ebb.controller.rules.Stage.VISITOR;
 
 class CycleTest {
     private static final Map<String, Integer> AS_DEPLOYED = Map.of("web", 3, "api", 2, "db", 1);
@@ -22,8 +22,17 @@ class CycleTest {
     void callersStopFirstAndEachPodLeavesItsServiceBeforeItEnds() {
         stage.pass("16m");
 
-        assertThat(stage.done).containsExactly(
-                "withdraw web-0", "withdraw web-1", "withdraw web-2", "web=0", "withdraw api-0", "withdraw api-1", "api=0", "withdraw db-0", "db=0");
+        assertThat(stage.done)
+                .containsExactly(
+                        "withdraw web-0",
+                        "withdraw web-1",
+                        "withdraw web-2",
+                        "web=0",
+                        "withdraw api-0",
+                        "withdraw api-1",
+                        "api=0",
+                        "withdraw db-0",
+                        "db=0");
         assertThat(stage.events).containsExactly("Stopping", "Asleep");
     }
 
@@ -67,7 +76,9 @@ class CycleTest {
         stage.demand = "called";
 
         assertThat(stage.pass("1m").status().message()).isEqualTo("StatefulSet db does not come up: ImagePullBackOff");
-        assertThat(new Plans(stage.rule(), stage.situation(), (_, _, _) -> List.of()).application().getWorkloadsList())
+        assertThat(new Plans(stage.rule(), stage.situation(), (_, _, _) -> List.of())
+                        .application()
+                        .getWorkloadsList())
                 .map(each -> each.getName() + " " + each.getStarted() + " " + each.getTrouble())
                 .containsExactly("db true ImagePullBackOff", "api false ", "web false ");
         assertThat(stage.pass("1m").replicas()).isEqualTo(AS_DEPLOYED);
@@ -78,9 +89,11 @@ class CycleTest {
         stage.asleep().routes = false;
         stage.demand = "called";
         assertThat(stage.settle().status().phase()).isEqualTo(Phase.WAKING);
-        assertThat(Waking.needsWaker("web", stage.status().workloads(), stage.situation())).isTrue();
+        assertThat(Waking.needsWaker("web", stage.status().workloads(), stage.situation()))
+                .isTrue();
         stage.routes = true;
-        assertThat(Waking.needsWaker("web", stage.status().workloads(), stage.situation())).isFalse();
+        assertThat(Waking.needsWaker("web", stage.status().workloads(), stage.situation()))
+                .isFalse();
     }
 
     @Test
@@ -175,7 +188,12 @@ class CycleTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"selector: {}, mode: DryRun", "workloads: [{kind: Deployment, name: web}]", "selector: {}, waker: {holdFor: 2h}"})
+    @ValueSource(
+            strings = {
+                "selector: {}, mode: DryRun",
+                "workloads: [{kind: Deployment, name: web}]",
+                "selector: {}, waker: {holdFor: 2h}"
+            })
     void anEditThatChangesWhatMaySleepRestoresAllThatWasRecorded(String spec) {
         stage.asleep().spec = spec;
 

@@ -1,15 +1,15 @@
 package dev.ebb.controller.rules;
 
-import org.junit.jupiter.params.provider.CsvSource;
-import java.util.List;
-import java.util.Map;
-import org.junit.jupiter.params.ParameterizedTest;
-import dev.ebb.wire.Peers;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ebb.controller.Usage;
+import dev.ebb.wire.Peers;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class RefusalsTest {
     private static final String HEADLESS = "clusterIPs: [None], ports: [{port: 5432}]";
@@ -42,7 +42,10 @@ class RefusalsTest {
     void twoRulesThatClaimOneWorkload() {
         stage.others.add(Stage.rule("shop", "other", "workloads: [{kind: Deployment, name: api}]", ""));
         assertThat(assertNeverStops("Ready", "Conflict")).contains("other", "Deployment api");
-        assertThat(Membership.of(stage.others.getFirst(), stage.holdings()).refusal().word()).isEqualTo("Conflict");
+        assertThat(Membership.of(stage.others.getFirst(), stage.holdings())
+                        .refusal()
+                        .word())
+                .isEqualTo("Conflict");
     }
 
     @Test
@@ -78,10 +81,13 @@ class RefusalsTest {
     }
 
     @ParameterizedTest
-    @CsvSource(delimiter = '|', value = {
-        "clusterIPs: [10.96.0.1], ports: [{port: 80, protocol: SCTP}] | Sctp",
-        "clusterIPs: [10.96.0.1], ports: [{port: 80}], internalTrafficPolicy: Local | NodeLocalService",
-        "clusterIPs: [None], ports: [{port: 7448}] | PortCollision"})
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                "clusterIPs: [10.96.0.1], ports: [{port: 80, protocol: SCTP}] | Sctp",
+                "clusterIPs: [10.96.0.1], ports: [{port: 80}], internalTrafficPolicy: Local | NodeLocalService",
+                "clusterIPs: [None], ports: [{port: 7448}] | PortCollision"
+            })
     void aServiceThatTheWakerCannotStandInFor(String service, String reason) {
         stage.services.put("db", service);
         assertNeverStops("Stoppable", reason);
@@ -98,7 +104,8 @@ class RefusalsTest {
         stage.services.put("db", HEADLESS);
         stage.apps.get("db").spec = "serviceName: db";
         stage.scale("db", 3, "");
-        stage.traffic.add(new Usage.Traffic(Peers.of("apps", "Deployment", "bi", "reports"), stage.peer("db"), 5432, stage.now, false, "db"));
+        stage.traffic.add(new Usage.Traffic(
+                Peers.of("apps", "Deployment", "bi", "reports"), stage.peer("db"), 5432, stage.now, false, "db"));
         assertNeverStops("Stoppable", "PodNames");
     }
 
@@ -109,12 +116,14 @@ class RefusalsTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {
-        DENY_ALL,
-        "{spec: {podSelector: {}, policyTypes: [Ingress], ingress: [{from: [{podSelector: {}}]}]}}",
-        "{spec: {podSelector: {}, policyTypes: [Ingress], ingress: [{ports: [{port: 8080}]}]}}",
-        "{spec: {podSelector: {matchLabels: {app: db}}, policyTypes: [Ingress], ingress: [{from: [{podSelector: {matchLabels: {app: api}}}]}]}}",
-        "{spec: {podSelector: {}, policyTypes: [Egress], egress: [{ports: [{port: 53, protocol: UDP}]}]}}"})
+    @ValueSource(
+            strings = {
+                DENY_ALL,
+                "{spec: {podSelector: {}, policyTypes: [Ingress], ingress: [{from: [{podSelector: {}}]}]}}",
+                "{spec: {podSelector: {}, policyTypes: [Ingress], ingress: [{ports: [{port: 8080}]}]}}",
+                "{spec: {podSelector: {matchLabels: {app: db}}, policyTypes: [Ingress], ingress: [{from: [{podSelector: {matchLabels: {app: api}}}]}]}}",
+                "{spec: {podSelector: {}, policyTypes: [Egress], egress: [{ports: [{port: 53, protocol: UDP}]}]}}"
+            })
     void aPolicyThatWouldCutTheWakerOffUntilThoseInTheConditionAreAdded(String policy) {
         stage.policies.add(policy);
         String message = assertNeverStops("Stoppable", "NetworkPolicy");
@@ -138,8 +147,13 @@ class RefusalsTest {
         stage.apps.get("db").spec = "serviceName: db";
         List<Status.Route> routes = stage.asleep().status().routes();
 
-        assertThat(routes).map(Status.Route::port).doesNotHaveDuplicates().hasSize(3).contains(5432);
-        assertThat(WakerSlices.hostname(stage.rule(), stage.holdings().service("db"), stage.holdings())).isEqualTo("db-0");
+        assertThat(routes)
+                .map(Status.Route::port)
+                .doesNotHaveDuplicates()
+                .hasSize(3)
+                .contains(5432);
+        assertThat(WakerSlices.hostname(stage.rule(), stage.holdings().service("db"), stage.holdings()))
+                .isEqualTo("db-0");
         stage.demand = "called";
         assertThat(stage.settle().asleep().status().routes()).isEqualTo(routes);
     }

@@ -1,25 +1,25 @@
 package dev.ebb.controller.rules;
 
-import java.util.ArrayList;
-import java.util.stream.Collectors;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.common.collect.Maps;
+import dev.ebb.controller.Usage;
+import dev.ebb.inventory.kube.Tree;
+import dev.ebb.v1.Peer;
 import dev.ebb.wire.Durations;
+import dev.ebb.wire.Peers;
+import dev.ebb.wire.Times;
+import java.time.Instant;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import com.google.common.collect.Maps;
 import java.util.Objects;
-import dev.ebb.v1.Peer;
-import dev.ebb.wire.Peers;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import dev.ebb.wire.Times;
-import dev.ebb.inventory.kube.Tree;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import dev.ebb.controller.Usage;
 import tools.jackson.dataformat.yaml.YAMLMapper;
 
 /** One namespace on a stepped clock, with Kubernetes and the waker played by hand. Its status goes through JSON. */
@@ -134,13 +134,19 @@ final class Stage implements Situation.Facts {
     }
 
     static Rule rule(String namespace, String name, String spec, String status) {
-        return Rule.read(tree("{metadata: {namespace: %s, name: %s, uid: %1$s-%2$s}, spec: {%s}, status: {%s}}".formatted(namespace, name, spec, status)));
+        return Rule.read(tree("{metadata: {namespace: %s, name: %s, uid: %1$s-%2$s}, spec: {%s}, status: {%s}}"
+                .formatted(namespace, name, spec, status)));
     }
 
     Rule rule() {
         Map<String, Object> object = new HashMap<>();
-        object.put("metadata", tree("{namespace: shop, name: shop, uid: u, generation: %d, %s}".formatted(generation, metadata)).value());
-        object.put("spec", tree("{mode: Enforce, idleAfter: 15m, %s}".formatted(spec)).value());
+        object.put(
+                "metadata",
+                tree("{namespace: shop, name: shop, uid: u, generation: %d, %s}".formatted(generation, metadata))
+                        .value());
+        object.put(
+                "spec",
+                tree("{mode: Enforce, idleAfter: 15m, %s}".formatted(spec)).value());
         object.put("status", status);
         return Rule.read(tree(object));
     }
@@ -150,7 +156,10 @@ final class Stage implements Situation.Facts {
     }
 
     Status.Condition condition(String type) {
-        return status().conditions().stream().filter(each -> each.type().equals(type)).findFirst().orElseThrow();
+        return status().conditions().stream()
+                .filter(each -> each.type().equals(type))
+                .findFirst()
+                .orElseThrow();
     }
 
     Map<String, Integer> replicas() {
@@ -162,10 +171,10 @@ final class Stage implements Situation.Facts {
         List<Replica> pods = new ArrayList<>();
         Map<String, Set<String>> routed = new HashMap<>();
         for (App app : apps.values()) {
-            Tree object = tree("""
+            Tree object =
+                    tree("""
                     {metadata: {namespace: shop, name: %s, %s},
-                     spec: {replicas: %d, suspend: %b, template: {metadata: {labels: {app: %1$s}}, image: %s}, %s}}"""
-                    .formatted(app.name, app.metadata, app.replicas, app.replicas == 0, app.image, app.spec));
+                     spec: {replicas: %d, suspend: %b, template: {metadata: {labels: {app: %1$s}}, image: %s}, %s}}""".formatted(app.name, app.metadata, app.replicas, app.replicas == 0, app.image, app.spec));
             workloads.add(Workload.read(app.peer().getGroup() + "/v1", app.kind, "things", object, null));
             for (int i = 0; i < app.pods; i++) {
                 String address = "10.244.0." + (pods.size() + 1);
@@ -173,8 +182,14 @@ final class Stage implements Situation.Facts {
                         {metadata: {name: %s-%d, uid: %1$s-%2$d, labels: {app: %1$s}},
                          spec: {containers: [{resources: {requests: {cpu: 500m, memory: 1Gi}}}], %s},
                          status: {podIPs: [{ip: %s}], conditions: [{type: Ready, status: %b, reason: '%s'}],
-                                  containerStatuses: [{state: {waiting: {reason: '%s'}}}]}}"""
-                        .formatted(app.name, i, app.pod, address, app.ready && !app.withdrawn, app.withdrawn ? Replica.WITHDRAWN : "", app.waiting)))
+                                  containerStatuses: [{state: {waiting: {reason: '%s'}}}]}}""".formatted(
+                                        app.name,
+                                        i,
+                                        app.pod,
+                                        address,
+                                        app.ready && !app.withdrawn,
+                                        app.withdrawn ? Replica.WITHDRAWN : "",
+                                        app.waiting)))
                         .in(app.peer()));
                 if (app.ready && !app.withdrawn && routes) {
                     routed.computeIfAbsent(app.name, _ -> new HashSet<>()).add(address);
@@ -183,18 +198,24 @@ final class Stage implements Situation.Facts {
         }
         return new Holdings(
                 NS,
-                Stream.concat(Stream.of(rule()), others.stream().filter(each -> each.namespace().equals(NS))).toList(),
+                Stream.concat(
+                                Stream.of(rule()),
+                                others.stream().filter(each -> each.namespace().equals(NS)))
+                        .toList(),
                 workloads,
                 Map.of(),
                 pods,
                 services.entrySet().stream()
-                        .map(each -> Exposure.read(tree("{metadata: {name: %s}, spec: {selector: {app: %1$s}, ipFamilies: [IPv4], %s}}"
-                                .formatted(each.getKey(), each.getValue()))))
+                        .map(each -> Exposure.read(
+                                tree("{metadata: {name: %s}, spec: {selector: {app: %1$s}, ipFamilies: [IPv4], %s}}"
+                                        .formatted(each.getKey(), each.getValue()))))
                         .toList(),
                 routed,
                 Map.of(),
                 policies.stream().map(each -> Policy.read(tree(each))).toList(),
-                scalers.entrySet().stream().map(each -> new Holdings.Scaler(each.getKey(), "Deployment", each.getKey(), each.getValue())).toList());
+                scalers.entrySet().stream()
+                        .map(each -> new Holdings.Scaler(each.getKey(), "Deployment", each.getKey(), each.getValue()))
+                        .toList());
     }
 
     Situation situation() {
@@ -205,7 +226,8 @@ final class Stage implements Situation.Facts {
         Usage usage = new Usage(doubt, coveredFrom, now, new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
         for (Usage.Traffic call : traffic) {
             boolean from = members.contains(call.client());
-            (from && members.contains(call.server()) ? usage.internal() : from ? usage.outbound() : usage.inbound()).add(call);
+            (from && members.contains(call.server()) ? usage.internal() : from ? usage.outbound() : usage.inbound())
+                    .add(call);
         }
         Map<Rule.Name, Rule> all = new HashMap<>(Map.of(rule.id(), rule));
         others.forEach(other -> all.put(other.id(), other));

@@ -1,17 +1,17 @@
 package dev.ebb.controller.rules;
 
-import org.junit.jupiter.params.provider.CsvSource;
-import java.time.Duration;
-import dev.ebb.wire.Durations;
-import org.junit.jupiter.params.ParameterizedTest;
-import dev.ebb.v1.Peer;
-import dev.ebb.wire.Peers;
-import org.junit.jupiter.api.Test;
+import static dev.ebb.controller.rules.Stage.VISITOR;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import static dev.ebb.controller.rules.Stage.VISITOR;
-import org.assertj.core.util.DoubleComparator;
 import dev.ebb.controller.Usage;
+import dev.ebb.v1.Peer;
+import dev.ebb.wire.Durations;
+import dev.ebb.wire.Peers;
+import java.time.Duration;
+import org.assertj.core.util.DoubleComparator;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class TimerTest {
     private static final Peer QUEUE = Peers.of("apps", "StatefulSet", "queues", "rabbit");
@@ -96,7 +96,8 @@ class TimerTest {
 
     @Test
     void keepAwakeWakesItAndHoldsUntilItsTime() {
-        stage.asleep().metadata = "annotations: {ebb.dev/keep-awake-until: '%s'}".formatted(stage.now.plus(Duration.ofHours(2)));
+        stage.asleep().metadata =
+                "annotations: {ebb.dev/keep-awake-until: '%s'}".formatted(stage.now.plus(Duration.ofHours(2)));
         stage.settle();
         assertAwakeUntil("KeptAwake", "2h");
     }
@@ -106,7 +107,10 @@ class TimerTest {
         stage.spec += ", mode: DryRun";
         stage.pass("1h15m").call(VISITOR, stage.peer("web"), 8080);
 
-        assertThat(stage.settle().status().wouldHaveSaved()).usingRecursiveComparison().withComparatorForType(new DoubleComparator(1e-4), Double.class).isEqualTo(new Saved(1, 1, 3, 6, null, 0, 0));
+        assertThat(stage.settle().status().wouldHaveSaved())
+                .usingRecursiveComparison()
+                .withComparatorForType(new DoubleComparator(1e-4), Double.class)
+                .isEqualTo(new Saved(1, 1, 3, 6, null, 0, 0));
         assertThat(stage.events).containsExactly("WouldStop", "WouldWake");
         assertThat(stage.done).isEmpty();
         assertThat(stage.status().saved()).isEqualTo(Saved.NOTHING);

@@ -1,7 +1,5 @@
 package dev.ebb.inventory.kube;
 
-import java.util.function.Consumer;
-
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.ebb.inventory.Inventory;
 import dev.ebb.wire.SteadyClock;
@@ -9,6 +7,7 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /**
@@ -96,8 +95,8 @@ public final class ClusterWatch implements AutoCloseable {
         List<Feed> tops = feeds(List.of(), Kind.DEPLOYMENT, Kind.STATEFUL_SET, Kind.DAEMON_SET, Kind.CRON_JOB);
         List<Feed> all = feeds(feeds(tops, Kind.REPLICA_SET, Kind.JOB), Kind.POD);
         all.addAll(feeds(List.of(), Kind.SERVICE, Kind.NODE, Kind.INGRESS));
-        all.addAll(
-                feeds(List.of(), Stream.of(Kind.values()).filter(Kind::isGatewayRoute).toArray(Kind[]::new)));
+        all.addAll(feeds(
+                List.of(), Stream.of(Kind.values()).filter(Kind::isGatewayRoute).toArray(Kind[]::new)));
         all.add(feed(Kind.SLICE, "labelSelector=" + Api.escape(WITHOUT_SELECTOR), List.of()));
         return syncAfter(all);
     }

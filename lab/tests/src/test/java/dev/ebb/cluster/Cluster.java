@@ -1,11 +1,10 @@
 package dev.ebb.cluster;
 
-import java.nio.file.Path;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ebb.testbed.lab.Lab;
 import dev.ebb.testbed.lab.Run;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
@@ -109,7 +108,9 @@ record Cluster(Lab lab) {
     /** Copies the logs of Ebb's pods, straight from the nodes' disks, which hold them also after a node has gone. */
     void keepLogs(Class<?> suite) {
         Path file = Lab.ROOT.resolve("lab/tests/target/" + suite.getSimpleName() + ".log");
-        onHost("outside", "tail -n +1 %s/run/node*/var/log/pods/*_ebb-*/*/*.log >%s || true".formatted(Lab.STATE, file));
+        onHost(
+                "outside",
+                "tail -n +1 %s/run/node*/var/log/pods/*_ebb-*/*/*.log >%s || true".formatted(Lab.STATE, file));
     }
 
     String agentOn(String node) {

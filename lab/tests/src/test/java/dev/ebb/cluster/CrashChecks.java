@@ -1,18 +1,18 @@
 package dev.ebb.cluster;
 
-import java.util.stream.Collectors;
-import java.util.concurrent.CompletableFuture;
-import dev.ebb.testbed.lab.Lab;
-import java.util.List;
-import org.junit.jupiter.api.MethodOrderer;
-import org.junit.jupiter.api.Order;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.TestMethodOrder;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import static dev.ebb.cluster.Cluster.SYSTEM;
 import static dev.ebb.cluster.Cluster.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.ebb.testbed.lab.Lab;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestMethodOrder;
 
 /** Controllers that die or are removed while applications sleep. The last test uninstalls Ebb. */
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
@@ -24,8 +24,10 @@ abstract class CrashChecks extends Checks {
     private Sleeper twoTiers(String namespace, String spec) {
         Sleeper app = new Sleeper(cluster, namespace);
         // db is not ready while a file says so.
-        App db = app.server("db", App.WAIT).container("readinessProbe: {httpGet: null, exec: {command: [test, '!', -e, /notes/wait]}}");
-        return app.deployWith(spec + ", startOrder: [db]", app.web(3), db.service().deployment());
+        App db = app.server("db", App.WAIT)
+                .container("readinessProbe: {httpGet: null, exec: {command: [test, '!', -e, /notes/wait]}}");
+        return app.deployWith(
+                spec + ", startOrder: [db]", app.web(3), db.service().deployment());
     }
 
     @Test
@@ -49,7 +51,8 @@ abstract class CrashChecks extends Checks {
         assertThat(Stream.of(stopping, asleep, waking, awake).map(app -> app.status(".phase") + " " + app.replicas()))
                 .containsExactly("Stopping db=1 web=0", "Asleep db=0 web=0", "Waking db=1 web=0", "Awake db=1 web=3");
         String call = asleep.nodePort();
-        CompletableFuture<String> held = CompletableFuture.supplyAsync(() -> asleep.curl(call), Thread.ofVirtual()::start);
+        CompletableFuture<String> held =
+                CompletableFuture.supplyAsync(() -> asleep.curl(call), Thread.ofVirtual()::start);
         cluster.onHost("node2", "rm /var/lib/notes/waking/wait");
         cluster.kubectl(SYSTEM, "scale", "statefulset/ebb-controller", "--replicas=1");
 
@@ -62,8 +65,16 @@ abstract class CrashChecks extends Checks {
 
     /** With SIGKILL, and so that none comes back. Their volumes go too. */
     private void killControllers() {
-        String pods = cluster.kubectl(SYSTEM, "get", "pods", "-l", "app.kubernetes.io/component=controller", "-o", "jsonpath={.items[*].metadata.uid}");
-        String kill = "find /sys/fs/cgroup -path '*pod%s*' -name cgroup.procs -exec cat {} + | sort -u | xargs -r kill -9 || true";
+        String pods = cluster.kubectl(
+                SYSTEM,
+                "get",
+                "pods",
+                "-l",
+                "app.kubernetes.io/component=controller",
+                "-o",
+                "jsonpath={.items[*].metadata.uid}");
+        String kill =
+                "find /sys/fs/cgroup -path '*pod%s*' -name cgroup.procs -exec cat {} + | sort -u | xargs -r kill -9 || true";
         String script = Stream.of(pods.split(" ")).map(kill::formatted).collect(Collectors.joining("; "));
         List.of("node1", "node2").forEach(node -> cluster.onHost(node, script));
         cluster.kubectl(SYSTEM, "scale", "statefulset/ebb-controller", "--replicas=0");
@@ -79,8 +90,11 @@ abstract class CrashChecks extends Checks {
         cluster.onHost("outside", "helm uninstall ebb --namespace ebb-system --timeout 2m");
 
         app.awaitRestored("db=1 web=3");
-        assertThat(cluster.field("asleep", Sleeper.RULE, ".metadata.finalizers")).isEmpty();
-        assertThat(cluster.lab().kubectl("get", "deployments", "-A", "-l", "app.kubernetes.io/name=ebb-waker", "-o", "name")).isEmpty();
+        assertThat(cluster.field("asleep", Sleeper.RULE, ".metadata.finalizers"))
+                .isEmpty();
+        assertThat(cluster.lab()
+                        .kubectl("get", "deployments", "-A", "-l", "app.kubernetes.io/name=ebb-waker", "-o", "name"))
+                .isEmpty();
         eventually(() -> assertThat(app.curl("-m 2 " + app.nodePort())).contains("hello"));
     }
 }

@@ -1,9 +1,10 @@
 package dev.ebb.cluster;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** Sends requests at seeded moments of a stop and the wake that follows, to a server that exits at once on SIGTERM. */
 record Cycles(Sleeper app) {
@@ -32,7 +33,10 @@ record Cycles(Sleeper app) {
             }
             app.ask("sleep");
             String answers = app.cluster().onHost("outside", script + "; for pid in $pids; do wait $pid; done");
-            assertThat(answers.lines()).as("cycle %d", cycle).containsOnly("noted").hasSize(8);
+            assertThat(answers.lines())
+                    .as("cycle %d", cycle)
+                    .containsOnly("noted")
+                    .hasSize(8);
         }
         assertThat(app.notes()).containsExactlyInAnyOrderElementsOf(sent);
     }

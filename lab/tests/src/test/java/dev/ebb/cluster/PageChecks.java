@@ -1,6 +1,5 @@
 package dev.ebb.cluster;
 
-import static dev.ebb.cluster.Cluster.NODE1;
 import static dev.ebb.cluster.Cluster.SYSTEM;
 import static dev.ebb.cluster.Cluster.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -12,8 +11,6 @@ import dev.ebb.v1.Application;
 import dev.ebb.v1.GetApplicationsResponse;
 import dev.ebb.v1.Peer;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

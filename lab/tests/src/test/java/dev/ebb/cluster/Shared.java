@@ -1,8 +1,8 @@
 package dev.ebb.cluster;
 
-import java.nio.file.Files;
-import java.io.IOException;
 import dev.ebb.testbed.lab.Lab;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 
 /** The real Traefik and the real CoreDNS, as pods that every namespace may use. */
@@ -25,7 +25,8 @@ final class Shared {
                                 "traefik",
                                 "/tools/traefik --global.checknewversion=false --global.sendanonymoususage=false"
                                         + " --entrypoints.web.address=:8080 --providers.kubernetesingress")
-                        .service("{type: NodePort, ports: [{port: 80, targetPort: 8080, nodePort: %d}]}".formatted(INGRESS_PORT))
+                        .service("{type: NodePort, ports: [{port: 80, targetPort: 8080, nodePort: %d}]}"
+                                .formatted(INGRESS_PORT))
                         .deployment(),
                 real("coredns", "/tools/coredns -conf /tmp/Corefile")
                         .container("ports: [{containerPort: 53, protocol: UDP}]")

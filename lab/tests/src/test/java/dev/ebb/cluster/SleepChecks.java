@@ -1,29 +1,29 @@
 package dev.ebb.cluster;
 
-import java.util.ArrayList;
-import dev.ebb.browser.Browser;
-import java.util.concurrent.CompletableFuture;
-import java.io.IOException;
-import dev.ebb.v1.Idleness;
-import java.util.stream.IntStream;
-import dev.ebb.testbed.lab.Lab;
-import java.util.List;
-import java.util.Map;
-import org.junit.jupiter.api.MethodOrderer;
-import org.junit.jupiter.api.Order;
-import dev.ebb.testbed.lab.Relay;
-import java.util.function.Supplier;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.TestMethodOrder;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
 import static dev.ebb.cluster.Cluster.eventually;
 import static dev.ebb.cluster.Sleeper.RULE;
 import static dev.ebb.cluster.Sleeper.viaIngress;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.ebb.browser.Browser;
+import dev.ebb.testbed.lab.Lab;
+import dev.ebb.testbed.lab.Relay;
+import dev.ebb.v1.Idleness;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
-import org.junit.jupiter.api.Tag;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
@@ -67,7 +67,8 @@ abstract class SleepChecks extends Checks {
         String asleepSince = shop.status(".since");
         eventually(() -> shop.curl(viaIngress("shop.test", "/healthz")));
         shop.curl("-A ELB-HealthChecker/2.0 " + shop.nodePort());
-        assertThat(cluster.inPod("shop-users", "deploy/prometheus", "wget -qO- web.shop")).isEmpty();
+        assertThat(cluster.inPod("shop-users", "deploy/prometheus", "wget -qO- web.shop"))
+                .isEmpty();
         assertThat(shop.status(".since")).isEqualTo(asleepSince);
 
         List<Supplier<String>> doors = List.of(
@@ -87,23 +88,33 @@ abstract class SleepChecks extends Checks {
     }
 
     private void assertSlicesSuitEveryConsumer(Sleeper shop) {
-        JsonNode waker = json(shop.kubectl("get", "pods", "-l", "app.kubernetes.io/name=ebb-waker", "-o", "json")).at("/items/0");
-        assertThat(waker.at("/spec/automountServiceAccountToken").asBoolean(true)).isFalse();
+        JsonNode waker = json(shop.kubectl("get", "pods", "-l", "app.kubernetes.io/name=ebb-waker", "-o", "json"))
+                .at("/items/0");
+        assertThat(waker.at("/spec/automountServiceAccountToken").asBoolean(true))
+                .isFalse();
         List<String> seen = new ArrayList<>();
-        for (JsonNode slice : json(shop.kubectl("get", "endpointslices", "-l", "endpointslice.kubernetes.io/managed-by=ebb.dev", "-o", "json")).get("items")) {
-            String service = slice.at("/metadata/labels").get("kubernetes.io/service-name").asString();
+        for (JsonNode slice : json(shop.kubectl(
+                        "get", "endpointslices", "-l", "endpointslice.kubernetes.io/managed-by=ebb.dev", "-o", "json"))
+                .get("items")) {
+            String service = slice.at("/metadata/labels")
+                    .get("kubernetes.io/service-name")
+                    .asString();
             JsonNode endpoint = slice.at("/endpoints/0");
-            seen.add(service + " " + slice.get("addressType").asString() + " " + endpoint.path("hostname").asString(""));
+            seen.add(service + " " + slice.get("addressType").asString() + " "
+                    + endpoint.path("hostname").asString(""));
             assertThat(slice.at("/metadata/name").asString()).startsWith(service);
             assertThat(slice.at("/ports/0/name").asString()).isEmpty();
             assertThat(endpoint.at("/conditions/ready").asBoolean()).isTrue();
             assertThat(endpoint.get("nodeName")).isEqualTo(waker.at("/spec/nodeName"));
             assertThat(endpoint.at("/targetRef/kind").asString()).isEqualTo("Pod");
             for (String field : List.of("namespace", "name", "uid")) {
-                assertThat(endpoint.get("targetRef").get(field)).isEqualTo(waker.get("metadata").get(field));
+                assertThat(endpoint.get("targetRef").get(field))
+                        .isEqualTo(waker.get("metadata").get(field));
             }
         }
-        assertThat(seen).containsExactlyInAnyOrder("web IPv4 ", "web IPv6 ", "api IPv4 ", "api IPv6 ", "db IPv4 db-0", "db IPv6 db-0");
+        assertThat(seen)
+                .containsExactlyInAnyOrder(
+                        "web IPv4 ", "web IPv6 ", "api IPv4 ", "api IPv6 ", "db IPv4 db-0", "db IPv6 db-0");
     }
 
     private static JsonNode json(String text) {
@@ -117,24 +128,38 @@ abstract class SleepChecks extends Checks {
         Sleeper app = new Sleeper(cluster, "posts");
         app.deploy(app.web(2), Shared.ingress("", "web")).sleep();
 
-        String answers = app.curl("-Z --parallel-immediate --parallel-max 200 -d body " + viaIngress("any", "/cgi-bin/note?[1-200]"));
+        String answers = app.curl(
+                "-Z --parallel-immediate --parallel-max 200 -d body " + viaIngress("any", "/cgi-bin/note?[1-200]"));
 
         assertThat(answers.lines()).containsOnly("noted").hasSize(200);
-        assertThat(app.notes()).containsExactlyInAnyOrderElementsOf(IntStream.rangeClosed(1, 200).mapToObj(i -> i + " body").toList());
+        assertThat(app.notes())
+                .containsExactlyInAnyOrderElementsOf(
+                        IntStream.rangeClosed(1, 200).mapToObj(i -> i + " body").toList());
         app.awaitRestored("web=2");
 
         app.sleep();
         String image = "deployment/web main=localhost/busybox:";
         cluster.onHost("outside", "kubectl -n posts set image " + image + "missing");
-        List<String> ingress = List.of("nsenter", "--net=/run/netns/kubelab-outside", "busybox", "nc", Cluster.NODE1, "" + Shared.INGRESS_PORT);
+        List<String> ingress = List.of(
+                "nsenter",
+                "--net=/run/netns/kubelab-outside",
+                "busybox",
+                "nc",
+                Cluster.NODE1,
+                "" + Shared.INGRESS_PORT);
         try (Relay relay = new Relay(ingress);
                 Browser browser = new Browser()) {
             String url = "http://127.0.0.1:" + relay.port() + "/index.html?cart=7#top";
             browser.open(url);
-            eventually(() -> assertThat(browser.run("return document.body.innerText").toString()).contains("web").containsPattern("ErrImagePull|ImagePullBackOff"));
+            eventually(() -> assertThat(
+                            browser.run("return document.body.innerText").toString())
+                    .contains("web")
+                    .containsPattern("ErrImagePull|ImagePullBackOff"));
             browser.screenshot(Lab.ROOT.resolve("lab/tests/target/page/progress.png"));
             cluster.onHost("outside", "kubectl -n posts set image " + image + "lab");
-            eventually(() -> assertThat(browser.run("return document.body.innerText").toString()).isEqualTo("hello"));
+            eventually(() -> assertThat(
+                            browser.run("return document.body.innerText").toString())
+                    .isEqualTo("hello"));
             assertThat(browser.url()).isEqualTo(url);
         }
     }
@@ -164,7 +189,9 @@ abstract class SleepChecks extends Checks {
         String before = app.kubectl("get", "pods", "-l", waker, "-o", "jsonpath={.items[0].status.podIP}");
 
         app.kubectl("delete", "pods", "-l", waker, "--grace-period=1");
-        eventually(() -> assertThat(app.kubectl("get", "endpointslices", "-o", "jsonpath={.items[*].endpoints[*].addresses[*]}").split(" "))
+        eventually(() -> assertThat(
+                        app.kubectl("get", "endpointslices", "-o", "jsonpath={.items[*].endpoints[*].addresses[*]}")
+                                .split(" "))
                 .hasSize(2)
                 .doesNotContain(before));
         eventually(() -> app.curl("-m 2 -A GoogleHC/1.0 " + app.nodePort()));
@@ -172,7 +199,9 @@ abstract class SleepChecks extends Checks {
         app.awaitRestored("web=1");
 
         app.sleep();
-        cluster.apply("moving", "{apiVersion: v1, kind: LimitRange, metadata: {name: small}, spec: {limits: [{type: Container, max: {memory: 32Mi}}]}}");
+        cluster.apply(
+                "moving",
+                "{apiVersion: v1, kind: LimitRange, metadata: {name: small}, spec: {limits: [{type: Container, max: {memory: 32Mi}}]}}");
         app.kubectl("delete", "pods", "-l", waker, "--grace-period=1");
         app.awaitRestored("web=1");
         assertThat(app.status(".message")).contains("the waker is not available", "maximum memory usage");
@@ -185,20 +214,33 @@ abstract class SleepChecks extends Checks {
         Sleeper app = new Sleeper(cluster, "others");
         app.deploy(
                 app.web(1),
-                new App("nightly", "node2", "true").cronJob().replace("\"suspend\":true", "\"suspend\":false").replace("@daily", "0 0 31 2 *"),
+                new App("nightly", "node2", "true")
+                        .cronJob()
+                        .replace("\"suspend\":true", "\"suspend\":false")
+                        .replace("@daily", "0 0 31 2 *"),
                 "{apiVersion: example.com/v1, kind: Herd, metadata: {name: goats}, spec: {size: 4}}",
                 "{apiVersion: keda.sh/v1alpha1, kind: ScaledObject, metadata: {name: web}, spec: {scaleTargetRef: {name: web}}}",
                 "{apiVersion: autoscaling/v2, kind: HorizontalPodAutoscaler, metadata: {name: web}, spec: {maxReplicas: 9, scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: web}}}");
         app.sleep().kubectl("patch", "hpa/web", "-p", "{\"spec\": {\"minReplicas\": 2}}");
-        eventually(() -> assertThat(cluster.field("others", "hpa/web", ".status.conditions[*].reason")).contains("ScalingDisabled"));
-        assertThat(cluster.field("others", "scaledobject/web", ".metadata.annotations")).contains("paused");
+        eventually(() -> assertThat(cluster.field("others", "hpa/web", ".status.conditions[*].reason"))
+                .contains("ScalingDisabled"));
+        assertThat(cluster.field("others", "scaledobject/web", ".metadata.annotations"))
+                .contains("paused");
 
         app.kubectl("scale", "deployment/web", "--replicas=1");
         app.await("Awake");
-        eventually(() -> assertThat(app.replicas()).as("once the HPA has its way again").isEqualTo("web=2"));
-        assertThat(cluster.field("others", "scaledobject/web", ".metadata.annotations")).doesNotContain("paused");
+        eventually(() ->
+                assertThat(app.replicas()).as("once the HPA has its way again").isEqualTo("web=2"));
+        assertThat(cluster.field("others", "scaledobject/web", ".metadata.annotations"))
+                .doesNotContain("paused");
 
-        app.sleep().kubectl("patch", "deployment/web", "--field-manager=argocd-controller", "-p", "{\"spec\": {\"replicas\": 2}}");
+        app.sleep()
+                .kubectl(
+                        "patch",
+                        "deployment/web",
+                        "--field-manager=argocd-controller",
+                        "-p",
+                        "{\"spec\": {\"replicas\": 2}}");
         app.awaitRestored("web=2");
         app.await(".reason", "Contested");
         assertThat(app.status(".message")).contains("argocd-controller", "ignoreDifferences");
@@ -210,7 +252,8 @@ abstract class SleepChecks extends Checks {
         assertThat(cluster.field("others", "herd/goats", ".spec.size")).isIn("", "0");
         assertThat(cluster.field("others", "cronjob/nightly", ".spec.suspend")).isEqualTo("true");
         app.kubectl("delete", RULE, "--wait=false");
-        eventually(() -> assertThat(cluster.field("others", "herd/goats", ".spec.size")).isEqualTo("4"));
+        eventually(() ->
+                assertThat(cluster.field("others", "herd/goats", ".spec.size")).isEqualTo("4"));
         app.kubectl("delete", "herd/goats");
         app.kubectl("wait", RULE, "--for=delete", "--timeout=90s");
         assertThat(app.replicas()).isEqualTo("web=2");
@@ -224,10 +267,16 @@ abstract class SleepChecks extends Checks {
     @Execution(ExecutionMode.CONCURRENT)
     void aStreamThatOutlastsTheWindowKeepsItAwakeAndItsLastByteCountsThoughThePodIsReplaced() {
         Sleeper app = new Sleeper(cluster, "stream");
-        cluster.apply("stream", new App("web", "node2", "exec nc -ll -p 8080 -e cat").service("type: NodePort").deployment());
+        cluster.apply(
+                "stream",
+                new App("web", "node2", "exec nc -ll -p 8080 -e cat")
+                        .service("type: NodePort")
+                        .deployment());
         cluster.awaitRouted("stream", "web", "node1");
-        String stream = "for i in $(seq 40); do echo $i; sleep 0.5; done | busybox nc " + app.nodePort().replace(':', ' ');
-        CompletableFuture<String> echoed = CompletableFuture.supplyAsync(() -> cluster.onHost("outside", stream), Thread.ofVirtual()::start);
+        String stream = "for i in $(seq 40); do echo $i; sleep 0.5; done | busybox nc "
+                + app.nodePort().replace(':', ' ');
+        CompletableFuture<String> echoed =
+                CompletableFuture.supplyAsync(() -> cluster.onHost("outside", stream), Thread.ofVirtual()::start);
         eventually(() -> assertThat(ebb.edgesTo("stream", "web")).isNotEmpty());
         app.deployWith("idleAfter: 5s, keepAwake: {openConnections: false}");
 
@@ -246,7 +295,8 @@ abstract class SleepChecks extends Checks {
         Sleeper app = new Sleeper(cluster, "refused");
         app.deploy(
                 app.web(1),
-                new App("db", "node2", App.WAIT).as("StatefulSet", "spec: {persistentVolumeClaimRetentionPolicy: {whenScaled: Delete}}"),
+                new App("db", "node2", App.WAIT)
+                        .as("StatefulSet", "spec: {persistentVolumeClaimRetentionPolicy: {whenScaled: Delete}}"),
                 "{apiVersion: networking.k8s.io/v1, kind: NetworkPolicy, metadata: {name: deny}, spec: {podSelector: {}}}");
         app.ask("sleep");
         app.await(".reason", "DeletesVolumes");
@@ -260,7 +310,8 @@ abstract class SleepChecks extends Checks {
         app.kubectl("delete", "autostoppingrule/rival");
         cluster.apply("refused", cure.substring(cure.indexOf('\n')));
         assertThat(app.sleep().replicas()).isEqualTo("web=0 db=1");
-        assertThatThrownBy(() -> cluster.apply("refused", Sleeper.rule("empty", "idleAfter: 1h"))).hasMessageContaining("must have workloads or a selector");
+        assertThatThrownBy(() -> cluster.apply("refused", Sleeper.rule("empty", "idleAfter: 1h")))
+                .hasMessageContaining("must have workloads or a selector");
         cluster.lab().kubectl("delete", "namespace", "refused", "--timeout=120s");
     }
 
@@ -285,15 +336,28 @@ abstract class SleepChecks extends Checks {
     @Execution(ExecutionMode.CONCURRENT)
     void theControllersAccountCannotUseItsRightsForAnythingElse() {
         Sleeper app = new Sleeper(cluster, "guarded");
-        cluster.apply("guarded", new App("job", "node1", "true").service().cronJob(), new App("web", "node1", App.WAIT).service().deployment());
+        cluster.apply(
+                "guarded",
+                new App("job", "node1", "true").service().cronJob(),
+                new App("web", "node1", App.WAIT).service().deployment());
         String asEbb = "kubectl -n guarded --as system:serviceaccount:ebb-system:ebb-controller ";
         String pod = "pod/" + cluster.podField("guarded", "web", ".metadata.name");
         Map<String, String> refusals = Map.of(
-                "apply --server-side -f - <<<'" + new App("ebb-waker", "node1", "true").deployment() + "'", "no token, volume, secret or privilege",
-                "patch cronjob/job -p '{\"spec\": {\"schedule\": \"@hourly\"}}'", "only suspend and resume",
-                "patch " + pod + " --subresource status -p '{\"metadata\": {\"labels\": {\"a\": \"b\"}}}'", "only mark a pod unready",
-                "delete " + app.kubectl("get", "endpointslices", "-o", "name").lines().findFirst().orElseThrow(), "only change its own EndpointSlices",
-                "patch deployment/web -p '{\"spec\": {\"paused\": true}}'", "cannot patch");
-        refusals.forEach((command, refusal) -> assertThatThrownBy(() -> cluster.onHost("outside", asEbb + command)).hasMessageContaining(refusal));
+                "apply --server-side -f - <<<'" + new App("ebb-waker", "node1", "true").deployment() + "'",
+                "no token, volume, secret or privilege",
+                "patch cronjob/job -p '{\"spec\": {\"schedule\": \"@hourly\"}}'",
+                "only suspend and resume",
+                "patch " + pod + " --subresource status -p '{\"metadata\": {\"labels\": {\"a\": \"b\"}}}'",
+                "only mark a pod unready",
+                "delete "
+                        + app.kubectl("get", "endpointslices", "-o", "name")
+                                .lines()
+                                .findFirst()
+                                .orElseThrow(),
+                "only change its own EndpointSlices",
+                "patch deployment/web -p '{\"spec\": {\"paused\": true}}'",
+                "cannot patch");
+        refusals.forEach((command, refusal) -> assertThatThrownBy(() -> cluster.onHost("outside", asEbb + command))
+                .hasMessageContaining(refusal));
     }
 }

@@ -1,16 +1,16 @@
 package dev.ebb.cluster;
 
+import dev.ebb.testbed.lab.Lab;
+import dev.ebb.testbed.lab.Run;
+import java.io.IOException;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.ClassOrderer;
-import java.io.IOException;
-import dev.ebb.testbed.lab.Lab;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Order;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import dev.ebb.testbed.lab.Run;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.TestClassOrder;
+import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** Ebb as {@code lab/deploy} installs it, acting on rules, behind a real Traefik. */
 @Tag("cluster")
@@ -22,8 +22,16 @@ class SleepIT {
     @BeforeAll
     static void install() throws IOException {
         Shared.install(new Cluster(lab));
-        lab.kubectl("apply", "-f", Lab.ROOT.resolve("lab/tests/src/test/resources/scalable-kinds.yaml").toString());
-        Run.of(Lab.ROOT.resolve("lab/deploy").toString(), "--set-json=rbac.ownerKinds=[{\"apiGroup\": \"example.com\", \"resources\": [\"herds\"]}]").output();
+        lab.kubectl(
+                "apply",
+                "-f",
+                Lab.ROOT
+                        .resolve("lab/tests/src/test/resources/scalable-kinds.yaml")
+                        .toString());
+        Run.of(
+                        Lab.ROOT.resolve("lab/deploy").toString(),
+                        "--set-json=rbac.ownerKinds=[{\"apiGroup\": \"example.com\", \"resources\": [\"herds\"]}]")
+                .output();
     }
 
     @AfterAll

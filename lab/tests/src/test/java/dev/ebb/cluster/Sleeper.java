@@ -1,10 +1,10 @@
 package dev.ebb.cluster;
 
-import java.util.List;
-import dev.ebb.testbed.lab.Run;
+import static dev.ebb.cluster.Cluster.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import static dev.ebb.cluster.Cluster.eventually;
+import dev.ebb.testbed.lab.Run;
+import java.util.List;
 
 /** A namespace with a rule named {@code app}, as a user would handle it with kubectl. */
 record Sleeper(Cluster cluster, String namespace) {
@@ -22,7 +22,8 @@ record Sleeper(Cluster cluster, String namespace) {
     /** {@code beside} runs in the same container. */
     App server(String name, String beside) {
         return new App(name, "node2", SERVER.formatted(beside))
-                .pod("volumes: [{name: notes, hostPath: {path: /var/lib/notes/%s, type: DirectoryOrCreate}}]".formatted(namespace))
+                .pod("volumes: [{name: notes, hostPath: {path: /var/lib/notes/%s, type: DirectoryOrCreate}}]"
+                        .formatted(namespace))
                 .container("""
                         volumeMounts: [{name: notes, mountPath: /notes}]
                         readinessProbe: {httpGet: {port: 8080}, periodSeconds: 1, timeoutSeconds: 20}
@@ -32,11 +33,14 @@ record Sleeper(Cluster cluster, String namespace) {
 
     /** One workload, web, behind a NodePort. */
     String web(int replicas) {
-        return server("web", App.WAIT).service("type: NodePort").as("Deployment", "spec: {replicas: %d}".formatted(replicas));
+        return server("web", App.WAIT)
+                .service("type: NodePort")
+                .as("Deployment", "spec: {replicas: %d}".formatted(replicas));
     }
 
     static String rule(String name, String spec) {
-        return "{apiVersion: ebb.dev/v1alpha1, kind: AutoStoppingRule, metadata: {name: %s}, spec: {%s}}".formatted(name, spec);
+        return "{apiVersion: ebb.dev/v1alpha1, kind: AutoStoppingRule, metadata: {name: %s}, spec: {%s}}"
+                .formatted(name, spec);
     }
 
     /** Applies the manifests and, once their pods are ready, a rule for all of them that only a request sets off. */
@@ -46,7 +50,9 @@ record Sleeper(Cluster cluster, String namespace) {
 
     Sleeper deployWith(String spec, String... manifests) {
         cluster.apply(namespace, manifests);
-        kubectl("get", "deployments,statefulsets", "-o", "name").lines().forEach(each -> kubectl("rollout", "status", each, "--timeout=120s"));
+        kubectl("get", "deployments,statefulsets", "-o", "name")
+                .lines()
+                .forEach(each -> kubectl("rollout", "status", each, "--timeout=120s"));
         cluster.apply(namespace, rule("app", "selector: {}, mode: Enforce, " + spec));
         return this;
     }
@@ -61,10 +67,25 @@ record Sleeper(Cluster cluster, String namespace) {
 
     void await(String path, String value) {
         Run wait = Run.of(
-                cluster.lab().on("outside", "kubectl", "-n", namespace, "wait", RULE, "--timeout=120s", "--for=jsonpath={.status%s}=%s".formatted(path, value)),
+                cluster.lab()
+                        .on(
+                                "outside",
+                                "kubectl",
+                                "-n",
+                                namespace,
+                                "wait",
+                                RULE,
+                                "--timeout=120s",
+                                "--for=jsonpath={.status%s}=%s".formatted(path, value)),
                 "");
         if (wait.status() != 0) {
-            throw new AssertionError("%s is not %s:%n%s%s%s".formatted(path, value, kubectl("get", RULE, "-o", "yaml"), kubectl("get", "pods,endpointslices"), kubectl("events", "--for", RULE)));
+            throw new AssertionError("%s is not %s:%n%s%s%s"
+                    .formatted(
+                            path,
+                            value,
+                            kubectl("get", RULE, "-o", "yaml"),
+                            kubectl("get", "pods,endpointslices"),
+                            kubectl("events", "--for", RULE)));
         }
     }
 
@@ -85,7 +106,8 @@ record Sleeper(Cluster cluster, String namespace) {
     /** Such as {@code api=2 web=3}. */
     String replicas() {
         String path = "jsonpath={range .items[*]}{.metadata.name}={.spec.replicas} {end}";
-        return kubectl("get", "deployments,statefulsets", "-l", "app.kubernetes.io/name!=ebb-waker", "-o", path).strip();
+        return kubectl("get", "deployments,statefulsets", "-l", "app.kubernetes.io/name!=ebb-waker", "-o", path)
+                .strip();
     }
 
     /** Waits until it is awake with these replicas, and nothing of Ebb's is in a call's way. */
@@ -113,6 +135,8 @@ record Sleeper(Cluster cluster, String namespace) {
     }
 
     List<String> notes() {
-        return cluster.onHost("node2", "cat /var/lib/notes/" + namespace + "/all").lines().toList();
+        return cluster.onHost("node2", "cat /var/lib/notes/" + namespace + "/all")
+                .lines()
+                .toList();
     }
 }
