@@ -1,10 +1,11 @@
-{{- if .Values.rbac.actOnWorkloads }}
-# If this fails, so does the uninstall, and the controller stays.
+{{- $acting := .Values.rbac.actOnWorkloads }}
+{{- if or $acting (lookup "rbac.authorization.k8s.io/v1" "ClusterRole" "" "ebb-act") }}
+# It runs before Ebb is removed, or loses the right to act. If it fails, so does that, and the controller stays.
 apiVersion: batch/v1
 kind: Job
 {{ include "ebb.metadata" (list "ebb-restore" "restore" .Release.Namespace) }}
   annotations:
-    helm.sh/hook: pre-delete
+    helm.sh/hook: {{ $acting | ternary "pre-delete" "pre-upgrade" }}
     helm.sh/hook-delete-policy: before-hook-creation,hook-succeeded
 spec:
   backoffLimit: 2

@@ -8,6 +8,9 @@ import java.util.Set;
 
 /** Tells the waker of a rule. */
 record Plans(Rule rule, Situation situation, Callers callers) {
+    /** A knock may still be on its way when an earlier one is heard. */
+    private static final Duration LAST_KNOCK = Duration.ofSeconds(1);
+
     /** Whose calls are not use. */
     interface Callers {
         /** Address ranges. {@code port} is the pod's own, or 0 if that is not known. */
@@ -27,9 +30,8 @@ record Plans(Rule rule, Situation situation, Callers callers) {
                 .addAllHealthPaths(settings.healthPaths())
                 .addAllHealthAgents(settings.healthUserAgents())
                 .setKnocking(status.phase() == Phase.STOPPING
-                        && (situation.waker().routedAt() == null
-                                || status.workloads().stream()
-                                        .allMatch(member -> member.state() == Member.State.RUNNING)));
+                        && !(situation.waker().routedAt() instanceof Instant routed
+                                && routed.plus(LAST_KNOCK).isBefore(situation.now())));
         // Several headless Services may share one.
         Set<String> listening = new HashSet<>();
         status.routes().stream()

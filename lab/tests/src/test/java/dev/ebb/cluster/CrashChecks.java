@@ -21,22 +21,29 @@ abstract class CrashChecks extends Checks {
         super(lab);
     }
 
-    private Sleeper twoTiers(String namespace, String spec) {
+    private Sleeper twoTiers(String namespace) {
         Sleeper app = new Sleeper(cluster, namespace);
         // db is not ready while a file says so.
         App db = app.server("db", App.WAIT)
                 .container("readinessProbe: {httpGet: null, exec: {command: [test, '!', -e, /notes/wait]}}");
         return app.deployWith(
-                spec + ", startOrder: [db]", app.web(3), db.service().deployment());
+                "idleAfter: 1h, startOrder: [db]", app.web(3), db.service().deployment());
     }
 
     @Test
     @Order(1)
     void withTheControllersKilledInEachPhaseTheRightReplicasComeBack() {
-        Sleeper stopping = twoTiers("stopping", "idleAfter: 1h");
-        Sleeper asleep = twoTiers("asleep", "idleAfter: 1h");
-        Sleeper waking = twoTiers("waking", "idleAfter: 1h");
-        Sleeper awake = twoTiers("awake", "idleAfter: 1h");
+        Map<String, Sleeper> apps = Stream.of("stopping", "asleep", "waking", "awake", "left")
+                .map(name -> CompletableFuture.supplyAsync(() -> twoTiers(name), Thread.ofVirtual()::start))
+                .toList()
+                .stream()
+                .map(CompletableFuture::join)
+                .collect(Collectors.toMap(Sleeper::namespace, app -> app));
+        Sleeper stopping = apps.get("stopping");
+        Sleeper asleep = apps.get("asleep");
+        Sleeper waking = apps.get("waking");
+        Sleeper awake = apps.get("awake");
+        apps.get("left").ask("sleep");
         asleep.ask("sleep");
         waking.sleep();
         cluster.onHost("node2", "touch /var/lib/notes/waking/wait");
@@ -57,7 +64,8 @@ abstract class CrashChecks extends Checks {
         cluster.kubectl(SYSTEM, "scale", "statefulset/ebb-controller", "--replicas=1");
 
         assertThat(held.join()).contains("hello");
-        stopping.await("Asleep");
+        // It may wake instead: a controller with no store can't tell the last one's knocks from use.
+        eventually(() -> assertThat(stopping.status(".phase")).isIn("Asleep", "Awake"));
         assertThat(stopping.curl(stopping.nodePort())).contains("hello");
         Stream.of(stopping, asleep, waking, awake).forEach(app -> app.awaitRestored("db=1 web=3"));
         assertThat(awake.status(".conditions[?(@.type=='Idle')].status")).isNotEqualTo("True");
@@ -84,14 +92,14 @@ abstract class CrashChecks extends Checks {
     @Test
     @Order(2)
     void uninstallingRestoresWhatSleepsThoughNoControllerRuns() {
-        Sleeper app = new Sleeper(cluster, "asleep").sleep();
+        Sleeper app = new Sleeper(cluster, "left");
+        app.await("Asleep");
         killControllers();
 
         cluster.onHost("outside", "helm uninstall ebb --namespace ebb-system --timeout 2m");
 
         app.awaitRestored("db=1 web=3");
-        assertThat(cluster.field("asleep", Sleeper.RULE, ".metadata.finalizers"))
-                .isEmpty();
+        assertThat(cluster.field("left", Sleeper.RULE, ".metadata.finalizers")).isEmpty();
         assertThat(cluster.lab()
                         .kubectl("get", "deployments", "-A", "-l", "app.kubernetes.io/name=ebb-waker", "-o", "name"))
                 .isEmpty();

@@ -42,6 +42,11 @@ abstract class InstallChecks extends Checks {
                 .containsPattern(" /host/cgroup \\w+ ro,");
     }
 
+    @Test
+    void theAgentStartsFromItsClassArchive() {
+        assertThat(inAgent("cat /proc/1/maps")).contains("/opt/ebb/agent.jsa");
+    }
+
     @ParameterizedTest
     @ValueSource(strings = {"ebb-agent", "ebb-controller", "ebb-viewer"})
     void noAccountReadsUsersSecretsOrChangesPods(String account) {

@@ -39,12 +39,12 @@ final class Shared {
         return """
                 apiVersion: networking.k8s.io/v1
                 kind: Ingress
-                metadata: {name: to-%s%s}
+                metadata: {name: %s}
                 spec:
                   rules:
-                    - host: "%2$s"
-                      http: {paths: [{path: /, pathType: Prefix, backend: {service: {name: %1$s, port: {number: 80}}}}]}
-                """.formatted(service, host);
+                    - host: "%s"
+                      http: {paths: [{path: /, pathType: Prefix, backend: {service: {name: %s, port: {number: 80}}}}]}
+                """.formatted(host.isEmpty() ? service : host.replace(".test", ""), host, service);
     }
 
     /** A pod of one of the lab's own programs. */

@@ -39,7 +39,7 @@ abstract class SleepChecks extends Checks {
     @Execution(ExecutionMode.CONCURRENT)
     void aShopWithProbesScrapesAndChatterSleepsAndWakesThroughEveryDoor() {
         Sleeper shop = new Sleeper(cluster, "shop");
-        String chatter = "while sleep 1; do wget -qO /dev/null -T 2 %s; done";
+        String chatter = "while sleep 1; do timeout 2 wget -qO /dev/null %s; done";
         shop.deployWith(
                 "idleAfter: 8s, waker: {healthPaths: [/healthz]}",
                 shop.server("web", chatter.formatted("api"))
@@ -342,6 +342,9 @@ abstract class SleepChecks extends Checks {
                 new App("web", "node1", App.WAIT).service().deployment());
         String asEbb = "kubectl -n guarded --as system:serviceaccount:ebb-system:ebb-controller ";
         String pod = "pod/" + cluster.podField("guarded", "web", ".metadata.name");
+        // kubectl reads before it patches.
+        app.kubectl("create", "role", "read", "--verb=get", "--resource=pods/status");
+        app.kubectl("create", "rolebinding", "read", "--role=read", "--serviceaccount=ebb-system:ebb-controller");
         Map<String, String> refusals = Map.of(
                 "apply --server-side -f - <<<'" + new App("ebb-waker", "node1", "true").deployment() + "'",
                 "no token, volume, secret or privilege",
