@@ -26,6 +26,8 @@ record Holdings(
         List<Policy> policies,
         List<Scaler> scalers) {
 
+    static final String NO_SUCH_KIND = "the cluster has no such kind with a scale subresource";
+
     /** A KEDA ScaledObject. */
     record Scaler(String name, String kind, String target, boolean paused) {
         static final String PAUSED = "autoscaling.keda.sh/paused";
@@ -52,6 +54,13 @@ record Holdings(
                 .filter(each -> each.peer().equals(peer))
                 .findFirst()
                 .orElse(null);
+    }
+
+    /** Whether it may be there, though it could not be read. */
+    boolean hides(Member member) {
+        return !unreadable
+                .getOrDefault(Survey.kindOf(member.peer(namespace)), NO_SUCH_KIND)
+                .equals(NO_SUCH_KIND);
     }
 
     List<Replica> pods(Peer workload) {

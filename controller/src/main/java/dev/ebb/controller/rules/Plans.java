@@ -2,6 +2,8 @@ package dev.ebb.controller.rules;
 
 import dev.ebb.v1.Peer;
 import dev.ebb.v1.WakerPlan;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;

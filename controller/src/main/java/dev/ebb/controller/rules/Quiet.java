@@ -18,7 +18,7 @@ import java.util.stream.Collectors;
  * @param due when to ask again at the latest
  */
 record Quiet(String status, Reason reason, Instant due) {
-    private static final Duration ASK_AGAIN = Duration.ofSeconds(1);
+    private static final Duration SOONEST = Duration.ofMillis(500);
 
     /** DNS, OTLP, StatsD, Datadog, Zipkin, Jaeger, Pushgateway, Loki, Fluentd, Beats, syslog, GELF and NTP. */
     private static final Set<Integer> BACKGROUND_PORTS = Set.of(
@@ -33,6 +33,8 @@ record Quiet(String status, Reason reason, Instant due) {
         Usage usage = situation.usage();
         Instant now = situation.now();
         Duration window = rule.spec().idleAfter();
+        Instant soon = now.plus(SOONEST);
+        Instant later = Times.later(soon, now.plus(window.dividedBy(10)));
         Instant last = timer.at();
         Reason latest = Reason.of("Restarted", "the timer restarted: %s", timer.cause());
         for (Usage.Traffic call : calls(rule, situation)) {
@@ -54,7 +56,7 @@ record Quiet(String status, Reason reason, Instant due) {
         // The window ends where coverage does.
         Instant end = usage.doubt().isEmpty() ? Times.earlier(usage.coveredTo(), now) : now;
         if (last.plus(window).isAfter(end)) {
-            return new Quiet("False", latest, last.plus(window));
+            return new Quiet("False", latest, Times.later(soon, last.plus(window)));
         }
         for (Usage.Traffic call : calls(rule, situation)) {
             if (call.open() && call.last().plus(rule.spec().silentFor()).isAfter(end)) {
@@ -63,18 +65,19 @@ record Quiet(String status, Reason reason, Instant due) {
                         "%s has a connection open that has not been silent for %s",
                         Peers.text(call.client()),
                         Durations.text(rule.spec().silentFor()));
-                return new Quiet("False", open, now.plus(ASK_AGAIN));
+                return new Quiet("False", open, later);
             }
         }
         if (!usage.doubt().isEmpty()) {
-            return new Quiet("Unknown", new Reason("NotCovered", usage.doubt()), now.plus(ASK_AGAIN));
+            return new Quiet("Unknown", new Reason("NotCovered", usage.doubt()), later);
         }
         if (usage.coveredFrom().plus(window).isAfter(end)) {
             Reason brief = Reason.of(
                     "NotCovered", "no use, but it has not been watched for a whole %s", Durations.text(window));
-            return new Quiet("Unknown", brief, usage.coveredFrom().plus(window));
+            return new Quiet(
+                    "Unknown", brief, Times.later(soon, usage.coveredFrom().plus(window)));
         }
-        return new Quiet("True", Reason.of("Idle", "no use for %s", Durations.text(window)), now.plus(ASK_AGAIN));
+        return new Quiet("True", Reason.of("Idle", "no use for %s", Durations.text(window)), later);
     }
 
     /** The calls from outside. The waker only passes on others' calls, which count where they reach it. */

@@ -225,11 +225,9 @@ final class Survey {
             try {
                 readKind(kind, found);
             } catch (Refusal e) {
-                if (!e.isFinal()) {
-                    throw e;
-                }
-                found.unreadable.put(
-                        kindOf(kind.getFirst()), Kube.cause(e) + "; add it to the chart's rbac.ownerKinds");
+                // A kind with a broken webhook must not keep the namespace's other rules asleep.
+                String cure = e.isForbidden() ? "; add it to the chart's rbac.ownerKinds" : "";
+                found.unreadable.put(kindOf(kind.getFirst()), Kube.cause(e) + cure);
             }
         }
         return found;
@@ -263,6 +261,6 @@ final class Survey {
                 }
             }
         }
-        found.unreadable.put(kindOf(peers.getFirst()), "the cluster has no such kind with a scale subresource");
+        found.unreadable.put(kindOf(peers.getFirst()), Holdings.NO_SUCH_KIND);
     }
 }

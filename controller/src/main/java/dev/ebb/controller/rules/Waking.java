@@ -56,7 +56,7 @@ record Waking(Draft draft, Situation situation) {
     }
 
     private void start(Member member) {
-        if (member.state() == Member.State.STARTED) {
+        if (member.state() == Member.State.STARTED || situation.holdings().hides(member)) {
             return;
         }
         // If it has replicas, it was never stopped, or someone else has chosen their number.

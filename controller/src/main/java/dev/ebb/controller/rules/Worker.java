@@ -53,7 +53,7 @@ final class Worker implements AutoCloseable {
 
     /** Whether its namespace had no rule and no waker when it last looked, and nothing has happened since. */
     boolean isFinished() {
-        return finished && news.availablePermits() == 0;
+        return finished && !urgent && news.availablePermits() == 0;
     }
 
     private void run() {

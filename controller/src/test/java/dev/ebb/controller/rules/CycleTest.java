@@ -179,6 +179,14 @@ class CycleTest {
     }
 
     @Test
+    void theRecordOfAWorkloadThatCannotBeReadIsKeptUntilItCan() {
+        stage.asleep().unreadable.put("apps/StatefulSet", "the webhook is down");
+        assertThat(stage.pass("1h").replicas()).isEqualTo(Map.of("web", 3, "api", 2, "db", 0));
+        stage.unreadable.clear();
+        assertThat(stage.settle().replicas()).isEqualTo(AS_DEPLOYED);
+    }
+
+    @Test
     void aDeletedRuleStartsEverythingAtOnce() {
         stage.asleep().apps.values().forEach(app -> app.ready = false);
         stage.metadata = "deletionTimestamp: '2026-01-05T11:00:00Z'";

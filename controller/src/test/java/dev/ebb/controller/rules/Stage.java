@@ -61,6 +61,7 @@ final class Stage implements Situation.Facts {
     final Map<String, String> services = new LinkedHashMap<>();
     final List<String> policies = new ArrayList<>();
     final Map<String, Boolean> scalers = new HashMap<>();
+    final Map<String, String> unreadable = new HashMap<>();
     final List<Rule> others = new ArrayList<>();
     final List<Usage.Traffic> traffic = new ArrayList<>();
     final List<String> done = new ArrayList<>();
@@ -202,8 +203,10 @@ final class Stage implements Situation.Facts {
                                 Stream.of(rule()),
                                 others.stream().filter(each -> each.namespace().equals(NS)))
                         .toList(),
-                workloads,
-                Map.of(),
+                workloads.stream()
+                        .filter(each -> !unreadable.containsKey(Survey.kindOf(each.peer())))
+                        .toList(),
+                unreadable,
                 pods,
                 services.entrySet().stream()
                         .map(each -> Exposure.read(
