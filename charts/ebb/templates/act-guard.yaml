@@ -22,13 +22,14 @@ spec:
     - message: Ebb may only run a pod that has no token, volume, secret or privilege
       expression: >-
         variables.resource != "deployments" || (
-          variables.pod.automountServiceAccountToken == false && variables.pod.securityContext.runAsNonRoot
+          !variables.pod.?automountServiceAccountToken.orValue(true)
+          && variables.pod.?securityContext.?runAsNonRoot.orValue(false)
           && !has(variables.pod.serviceAccountName) && !has(variables.pod.volumes) && !has(variables.pod.initContainers)
           && !has(variables.pod.hostNetwork) && !has(variables.pod.hostPID) && !has(variables.pod.hostIPC)
           && variables.pod.containers.all(c,
-            !has(c.envFrom) && !has(c.ports) && c.env.all(e, !has(e.valueFrom))
-            && c.securityContext.allowPrivilegeEscalation == false && !has(c.securityContext.capabilities.add)
-            && !has(c.securityContext.runAsNonRoot)))
+            !has(c.envFrom) && !has(c.ports) && c.?env.orValue([]).all(e, !has(e.valueFrom))
+            && !c.?securityContext.?allowPrivilegeEscalation.orValue(true)
+            && !c.?securityContext.?capabilities.?add.hasValue() && c.?securityContext.?runAsNonRoot.orValue(true)))
     - message: Ebb may only mark a pod unready
       expression: >-
         variables.resource != "pods" || (

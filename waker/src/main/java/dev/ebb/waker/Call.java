@@ -203,8 +203,9 @@ final class Call implements Connection {
             key.interestOps(0);
             timer.cancel();
             List<InetSocketAddress> backends = route.backends();
-            dial = new Dial(desk.loop(), this::connected, this::failed);
-            dial.begin(backends.get(attempts.next(backends.size())), attempts.timeoutMillis(), bufferBytes);
+            InetSocketAddress backend = backends.get(attempts.next(backends.size()));
+ dial = new Dial(desk, backend, attempts.timeoutMillis(), bufferBytes, this::connected, this::failed);
+ dial.begin();
         }
     }
 

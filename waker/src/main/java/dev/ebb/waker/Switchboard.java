@@ -38,7 +38,7 @@ final class Switchboard {
         load = new Load(limits);
         Runnable report = () -> changed = true;
         demands = new Demands(report);
-        ports = new Ports(new Desk(loop, load, demands, report), host);
+        ports = new Ports(new Desk(loop, load, demands, new Turnstile(), report), host);
         recount = loop.timer(() -> {});
     }
 

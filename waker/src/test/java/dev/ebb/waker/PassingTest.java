@@ -65,9 +65,9 @@ class PassingTest extends Rig {
     }
 
     @Test
-    void twoHundredPostsAtOnceAreEachAnsweredAndEachDeliveredOnce() throws Exception {
+    void twoHundredPostsAtOnceAreEachAnsweredAndEachDeliveredOnceThoughTheBacklogIsShort() throws Exception {
         Queue<String> delivered = new ConcurrentLinkedQueue<>();
-        HttpServer server = HttpServer.create(new InetSocketAddress(HOST, 0), 500, "/", exchange -> {
+        HttpServer server = HttpServer.create(new InetSocketAddress(HOST, 0), 2, "/", exchange -> {
             byte[] body = exchange.getRequestBody().readAllBytes();
             delivered.add(new String(body, ISO_8859_1));
             exchange.sendResponseHeaders(200, body.length);

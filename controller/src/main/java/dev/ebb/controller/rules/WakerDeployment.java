@@ -45,7 +45,7 @@ public record WakerDeployment(String image, String pullPolicy, List<String> pull
                 "resources",
                 Map.of(
                         "requests", Map.of("cpu", "10m", "memory", "64Mi"),
-                        "limits", Map.of("cpu", "1", "memory", "128Mi")),
+                        "limits", Map.of("cpu", "1", "memory", "256Mi")),
                 "securityContext",
                 Map.of(
                         "capabilities", Map.of("drop", List.of("ALL")),

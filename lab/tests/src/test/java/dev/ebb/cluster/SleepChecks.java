@@ -129,7 +129,7 @@ abstract class SleepChecks extends Checks {
         app.deploy(app.web(2), Shared.ingress("", "web")).sleep();
 
         String answers = app.curl(
-                "-Z --parallel-immediate --parallel-max 200 -d body " + viaIngress("any", "/cgi-bin/note?[1-200]"));
+                "-Z --no-progress-meter --parallel-immediate --parallel-max 200 -d body " + viaIngress("any", "/cgi-bin/note?[1-200]"));
 
         assertThat(answers.lines()).containsOnly("noted").hasSize(200);
         assertThat(app.notes())
