@@ -204,8 +204,8 @@ final class Call implements Connection {
             timer.cancel();
             List<InetSocketAddress> backends = route.backends();
             InetSocketAddress backend = backends.get(attempts.next(backends.size()));
- dial = new Dial(desk, backend, attempts.timeoutMillis(), bufferBytes, this::connected, this::failed);
- dial.begin();
+            dial = new Dial(desk, backend, attempts.timeoutMillis(), bufferBytes, this::connected, this::failed);
+            dial.begin();
         }
     }
 

@@ -1,13 +1,13 @@
 package dev.ebb.waker;
 
-import java.util.function.Consumer;
 import java.io.IOException;
 import java.net.InetSocketAddress;
-import org.jspecify.annotations.Nullable;
+import java.net.StandardSocketOptions;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.SocketChannel;
-import java.net.StandardSocketOptions;
 import java.nio.channels.UnsupportedAddressTypeException;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** One try at connecting to a backend, in its turn. Unless it is cancelled, one of its two actions runs, once, and later. */
 final class Dial {
@@ -24,7 +24,13 @@ final class Dial {
     private long sentAt;
     private int patienceMillis;
 
-    Dial(Desk desk, InetSocketAddress backend, int timeoutMillis, int bufferBytes, Consumer<SocketChannel> connected, Runnable failed) {
+    Dial(
+            Desk desk,
+            InetSocketAddress backend,
+            int timeoutMillis,
+            int bufferBytes,
+            Consumer<SocketChannel> connected,
+            Runnable failed) {
         this.loop = desk.loop();
         this.turnstile = desk.turnstile();
         this.backend = backend;

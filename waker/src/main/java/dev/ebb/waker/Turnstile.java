@@ -1,8 +1,8 @@
 package dev.ebb.waker;
 
+import java.net.InetSocketAddress;
 import java.util.ArrayDeque;
 import java.util.HashMap;
-import java.net.InetSocketAddress;
 import java.util.Map;
 import java.util.Queue;
 

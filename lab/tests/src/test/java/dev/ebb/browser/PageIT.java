@@ -272,6 +272,27 @@ class PageIT {
     }
 
     @Test
+    void anApplicationThatIsPutToSleepIsDrawnSoAndKeepsItsRecommendation() throws IOException {
+        AtomicBoolean visited = new AtomicBoolean(true);
+        try (Rig own = new Rig(new Town().infrastructure().shop("shop", _ -> visited.get()), folder, Duration.ZERO)) {
+            browser.open(own.url("select=application:shop/shop"));
+            eventually(() -> assertThat(browser.caption(WEB)).isEqualTo("active now"));
+
+            visited.set(false);
+            own.putToSleep("shop");
+            own.pass(Duration.ofMinutes(20));
+
+            eventually(
+                    () -> assertThat(browser.caption("application:shop/shop")).isEqualTo("asleep"));
+            assertThat(browser.caption(WEB)).isEqualTo("asleep");
+            assertThat(browser.text(".totals")).contains("5 asleep");
+            browser.reload();
+            browser.awaitText("[aria-label=Recommendation]", "It has the rule shop/shop");
+            browser.awaitText("[aria-label='Entry points']", "shop.example");
+        }
+    }
+
+    @Test
     void aThousandWorkloadsAreTilesThatOpen() throws IOException {
         Town town = new Town().infrastructure();
         for (int i = 0; i < 200; i++) {

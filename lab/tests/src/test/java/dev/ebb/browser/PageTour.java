@@ -67,7 +67,7 @@ class PageTour {
         List.of("shop", "staging").forEach(namespace -> town.shop(namespace, _ -> true));
         List.of("preview-41", "preview-42").forEach(namespace -> town.shop(namespace, last::isAfter));
         try (Rig rig = new Rig(town, folder, Duration.ofHours(2))) {
-            rig.rules.put("preview-42", "Enforce", Rulebook.asleep());
+            rig.putToSleep("preview-42");
             rig.rules.put("staging", "DryRun", Rulebook.awake(""));
             rig.rules.put(
                     "shop",

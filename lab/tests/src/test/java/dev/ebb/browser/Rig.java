@@ -78,6 +78,13 @@ final class Rig implements AutoCloseable {
         }
     }
 
+    /** Leaves the shop of a namespace as its rule would. */
+    synchronized void putToSleep(String namespace) {
+        rules.put(namespace, "Enforce", Rulebook.asleep());
+        town.scaleToZero(namespace, now()).forEach(workload -> controller.setAsleep(workload, "shop"));
+        beat(STRIDE);
+    }
+
     void silenceAgent() {
         reporting = false;
     }

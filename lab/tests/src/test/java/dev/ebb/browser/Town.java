@@ -3,10 +3,12 @@ package dev.ebb.browser;
 import dev.ebb.controller.Controller;
 import dev.ebb.inventory.Address;
 import dev.ebb.inventory.Inventory;
+import dev.ebb.inventory.Pod;
 import dev.ebb.inventory.kube.ClusterFile;
 import dev.ebb.v1.Edge;
 import dev.ebb.v1.EdgeReport;
 import dev.ebb.v1.Heartbeat;
+import dev.ebb.v1.Peer;
 import dev.ebb.v1.PodReport;
 import dev.ebb.v1.Protocol;
 import dev.ebb.v1.ReportRequest;
@@ -123,6 +125,20 @@ final class Town {
     Inventory inventory(Path folder) throws IOException {
         inventory = ClusterFile.read(List.of(Files.writeString(folder.resolve("town.yaml"), manifests)));
         return inventory;
+    }
+
+    /** Ends the pods of a namespace, and returns their workloads. */
+    List<Peer> scaleToZero(String namespace, Instant now) {
+        List<Peer> stopped = new ArrayList<>();
+        for (Pod pod : inventory.runningPods()) {
+            if (pod.namespace().equals(namespace)) {
+                inventory.putWorkload("owner of " + pod.uid(), pod.workload());
+                inventory.remove(pod.uid(), now);
+                stopped.add(pod.workload());
+            }
+        }
+        toldOfPods = false;
+        return stopped;
     }
 
     /** Makes the calls that are due, and reports them. */

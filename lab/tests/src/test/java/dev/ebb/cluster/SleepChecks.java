@@ -128,8 +128,8 @@ abstract class SleepChecks extends Checks {
         Sleeper app = new Sleeper(cluster, "posts");
         app.deploy(app.web(2), Shared.ingress("", "web")).sleep();
 
-        String answers = app.curl(
-                "-Z --no-progress-meter --parallel-immediate --parallel-max 200 -d body " + viaIngress("any", "/cgi-bin/note?[1-200]"));
+        String answers = app.curl("-Z --no-progress-meter --parallel-immediate --parallel-max 200 -d body "
+                + viaIngress("any", "/cgi-bin/note?[1-200]"));
 
         assertThat(answers.lines()).containsOnly("noted").hasSize(200);
         assertThat(app.notes())
