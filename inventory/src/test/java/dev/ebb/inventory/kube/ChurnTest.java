@@ -46,7 +46,8 @@ class ChurnTest {
     private void churn(int from, int to, int millisApart) {
         for (int i = from; i < to; i++) {
             Instant now = Cluster.at("00:00").plusMillis((long) i * millisApart);
-            Address address = Address.v4(0x0a00_0000 + i);
+            // Each /16 that has been used is remembered, so both are used from the start.
+            Address address = Address.v4(0x0a00_0000 + i % 2 * 65_536 + i / 2);
             for (String object : List.of(POD, SERVICE)) {
                 Tree tree = Documents.embedded(object.replace("#", "" + i).replace("\"IP\"", "\"" + address + "\""));
                 Entry.read(tree, now).addTo(inventory, _ -> null);
