@@ -1,6 +1,7 @@
 package dev.ebb.controller.rules;
 
 import com.google.errorprone.annotations.FormatMethod;
+import com.google.errorprone.annotations.FormatString;
 import java.util.Locale;
 
 /** Why something is so: one word for programs, and a sentence for people. */
@@ -13,7 +14,7 @@ record Reason(String word, String message) {
     }
 
     @FormatMethod
-    static Reason of(String word, String format, Object... arguments) {
+    static Reason of(String word, @FormatString String format, Object... arguments) {
         return new Reason(word, String.format(Locale.ROOT, format, arguments));
     }
 }

@@ -98,10 +98,10 @@ final class Reconciler implements AutoCloseable {
         for (var each : situations.entrySet()) {
             try {
                 due = Times.earlier(due, step(each.getKey(), each.getValue()));
-            } catch (IOException | UncheckedIOException e) {
+            } catch (IOException e) {
                 // One rule's trouble must not keep another asleep.
-                failure = e instanceof UncheckedIOException unchecked ? unchecked.getCause() : (IOException) e;
-                report(each.getKey(), failure, now);
+                failure = e;
+                report(each.getKey(), e, now);
             }
         }
         boolean needed = holdings.rules().stream()
@@ -189,7 +189,7 @@ final class Reconciler implements AutoCloseable {
 
     private Instant step(Rule rule, Situation situation) throws IOException {
         Instant now = situation.now();
-        Step step = Cycle.step(rule, situation);
+        Step step = decide(rule, situation);
         Status status = step.status();
         Phase phase = rule.status().phase();
         if (!world.leading().getAsBoolean()) {
@@ -222,6 +222,14 @@ final class Reconciler implements AutoCloseable {
         }
         boolean moved = !step.actions().isEmpty() || (status.phase() == Phase.WAKING && reroute(rule, situation));
         return moved ? now : step.due();
+    }
+
+    private static Step decide(Rule rule, Situation situation) throws IOException {
+        try {
+            return Cycle.step(rule, situation);
+        } catch (UncheckedIOException e) {
+            throw Objects.requireNonNull(e.getCause());
+        }
     }
 
     private boolean reroute(Rule rule, Situation situation) throws IOException {

@@ -50,10 +50,10 @@ record Routes(List<Status.Route> all, @Nullable Reason blocker) {
                         .orElse(null);
                 int number = service.isHeadless()
                         ? podsPort(service, port, old, holdings)
-                        : old != null && !taken.containsKey(key(old))
+                        : (old != null && !taken.containsKey(key(old)))
                                 ? old.port()
                                 : free(rule, service, port, key -> taken.containsKey(key) || reserved.contains(key));
-                boolean scrape = awake || old == null ? isScraped(service, port, situation) : old.scrape();
+                boolean scrape = (awake || old == null) ? isScraped(service, port, situation) : old.scrape();
                 Status.Route route = new Status.Route(service.name(), port.name(), port.protocol(), number, scrape);
                 String holder = taken.putIfAbsent(key(route), "the Service " + service.name());
                 if (holder == null || isAlias(route, service, all, holdings)) {

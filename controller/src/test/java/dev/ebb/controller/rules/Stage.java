@@ -32,7 +32,7 @@ final class Stage implements Situation.Facts {
     private static final Map<String, Tree> PARSED = new HashMap<>();
 
     /** A workload, and its pods. */
-    final class App {
+    static final class App {
         final String kind;
         final String name;
         int replicas;

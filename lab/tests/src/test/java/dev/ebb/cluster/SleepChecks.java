@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.ebb.browser.Browser;
 import dev.ebb.testbed.lab.Lab;
 import dev.ebb.testbed.lab.Relay;
+import dev.ebb.testbed.lab.Run;
 import dev.ebb.v1.Idleness;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -324,11 +325,17 @@ abstract class SleepChecks extends Checks {
         data.deployWith("idleAfter: 1h, allowDependants: [front]", data.web(1));
         front.deployWith("idleAfter: 1h, dependsOn: [{namespace: data, name: app}]", front.web(1));
         data.await(".reason", "Dependant");
-        front.sleep();
-        data.sleep();
+        assertThat(steer("sleep", "data/app").err()).contains("did not sleep", "front/app depends on it");
+        steer("sleep", "front/app").output();
+        steer("sleep", "data/app").output();
+        assertThat(ebb.run("rules", "-n", "data")).containsIgnoringCase("asleep");
 
         assertThat(front.curl(front.nodePort())).contains("hello");
         assertThat(data.status(".phase")).isEqualTo("Awake");
+    }
+
+    private Run steer(String... arguments) {
+        return Run.of(cluster.lab().on("outside", Ebb.COMMAND, arguments), "");
     }
 
     @Test
