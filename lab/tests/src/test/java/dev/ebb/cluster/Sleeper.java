@@ -17,11 +17,11 @@ record Sleeper(Cluster cluster, String namespace) {
     private static final String SERVER = """
             cd /tmp; mkdir cgi-bin; echo hello >index.html
             printf '#!/bin/sh\\necho "$QUERY_STRING $(head -c "${CONTENT_LENGTH:-0}")" >>/notes/all; echo; echo noted\\n' >cgi-bin/note
-            chmod +x cgi-bin/note; httpd -p 8080; trap exit TERM; """;
+            chmod +x cgi-bin/note; httpd -p 8080; trap exit TERM;""";
 
     /** {@code beside} runs in the same container. */
     App server(String name, String beside) {
-        return new App(name, "node2", SERVER + "(" + beside + ") & wait")
+        return new App(name, "node2", SERVER + " (" + beside + ") & wait")
                 .pod("volumes: [{name: notes, hostPath: {path: /var/lib/notes/%s, type: DirectoryOrCreate}}]"
                         .formatted(namespace))
                 .container("""
