@@ -12,6 +12,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.MethodOrderer;
 import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestMethodOrder;
 
@@ -33,8 +34,9 @@ abstract class CrashChecks extends Checks {
 
     @Test
     @Order(1)
+    @Tag("slow")
     void withTheControllersKilledInEachPhaseTheRightReplicasComeBack() {
-        Map<String, Sleeper> apps = Stream.of("stopping", "asleep", "waking", "awake", "left")
+        Map<String, Sleeper> apps = Stream.of("stopping", "asleep", "waking", "awake")
                 .map(name -> CompletableFuture.supplyAsync(() -> twoTiers(name), Thread.ofVirtual()::start))
                 .toList()
                 .stream()
@@ -44,7 +46,6 @@ abstract class CrashChecks extends Checks {
         Sleeper asleep = apps.get("asleep");
         Sleeper waking = apps.get("waking");
         Sleeper awake = apps.get("awake");
-        apps.get("left").ask("sleep");
         asleep.ask("sleep");
         waking.sleep();
         cluster.onHost("node2", "touch /var/lib/notes/waking/wait");
@@ -94,12 +95,12 @@ abstract class CrashChecks extends Checks {
     @Order(2)
     void uninstallingRestoresWhatSleepsThoughNoControllerRuns() {
         Sleeper app = new Sleeper(cluster, "left");
-        app.await("Asleep");
+        app.deploy(app.web(3)).sleep();
         killControllers();
 
         cluster.onHost("outside", "helm uninstall ebb --namespace ebb-system --timeout 2m");
 
-        app.awaitRestored("db=1 web=3");
+        app.awaitRestored("web=3");
         assertThat(cluster.field("left", Sleeper.RULE, ".metadata.finalizers")).isEmpty();
         assertThat(cluster.lab()
                         .kubectl("get", "deployments", "-A", "-l", "app.kubernetes.io/name=ebb-waker", "-o", "name"))

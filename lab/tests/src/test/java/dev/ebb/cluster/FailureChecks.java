@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.MethodOrderer;
 import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestMethodOrder;
 
@@ -141,6 +142,7 @@ abstract class FailureChecks extends Checks {
 
     @Test
     @Order(5)
+    @Tag("slow")
     void removingANodeLeavesNothingStuck() {
         cluster.apply(
                 NS,

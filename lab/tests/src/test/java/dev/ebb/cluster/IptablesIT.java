@@ -17,6 +17,7 @@ import java.util.stream.Stream;
 import org.awaitility.Awaitility;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -87,6 +88,7 @@ class IptablesIT extends Suite {
 
         @Test
         @Order(3)
+        @Tag("slow")
         void withTheApiServerDownForAMinuteObservationGoesOnAndNamesCatchUp() throws IOException {
             String web = cluster.podField(NS, "web", ".status.podIP");
             ebb.await(IDLE, NS, "quiet1");
