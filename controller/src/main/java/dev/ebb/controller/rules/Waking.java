@@ -89,7 +89,9 @@ record Waking(Draft draft, Situation situation) {
             return false;
         }
         Set<String> routed = holdings.routed().getOrDefault(name, Set.of());
+        // A slice that lags may still list a pod that is on its way out.
         boolean served = holdings.pods().stream()
+                .filter(pod -> !pod.withdrawn())
                 .filter(pod -> !pod.terminating()
                         && pod.workload() instanceof Peer workload
                         && !situation.facts().isFalling(workload))

@@ -97,6 +97,18 @@ class CycleTest {
     }
 
     @Test
+    void theWakerStaysForAWithdrawnPodThatASliceStillLists() {
+        stage.pass("15m2s").slicesLag = true;
+        stage.demand = "called";
+        assertThat(stage.settle().status().phase()).isEqualTo(Phase.WAKING);
+        assertThat(Waking.needsWaker("web", stage.status().workloads(), stage.situation()))
+                .isTrue();
+
+        stage.apps.get("web").withdrawn = false;
+        assertThat(stage.settle().status().phase()).isEqualTo(Phase.AWAKE);
+    }
+
+    @Test
     void aCallThatReachesAPodWhileItIsStoppingWins() {
         assertThat(stage.pass("15m7s").scalings()).containsExactly("web=0");
         stage.call(VISITOR, stage.peer("db"), 8080);

@@ -75,6 +75,7 @@ final class Stage implements Situation.Facts {
     String demand;
     boolean wakerUp = true;
     boolean routes = true;
+    boolean slicesLag;
 
     /** Whether pods come and go as soon as replicas say so. */
     boolean kubelet = true;
@@ -192,7 +193,7 @@ final class Stage implements Situation.Facts {
                                         app.withdrawn ? Replica.WITHDRAWN : "",
                                         app.waiting)))
                         .in(app.peer()));
-                if (app.ready && !app.withdrawn && routes) {
+                if (app.ready && (slicesLag || !app.withdrawn) && routes) {
                     routed.computeIfAbsent(app.name, _ -> new HashSet<>()).add(address);
                 }
             }
