@@ -7,26 +7,45 @@ import dev.ebb.v1.Via;
 import java.util.List;
 
 /**
- * Prints a map's edges letter for letter as protobuf's printer does. That one goes by reflection, and takes as long
+ * Prints edges letter for letter as protobuf's printer does. That one goes by reflection, and takes as long
  * over a thousand edges as a replay does over half a gigabyte.
  */
 final class EdgeJson {
     private final StringBuilder out;
 
-    EdgeJson(StringBuilder out) {
+    /** What starts a line at each depth of a map, from 1 to 3. */
+    private final String outer;
+
+    private final String middle;
+    private final String inner;
+    private final String space;
+
+    EdgeJson(StringBuilder out, boolean indented) {
         this.out = out;
+        outer = indented ? "\n  " : "";
+        middle = indented ? "\n    " : "";
+        inner = indented ? "\n      " : "";
+        space = indented ? " " : "";
     }
 
     void edges(List<Edge> edges) {
         out.append('[');
         for (int i = 0; i < edges.size(); i++) {
-            out.append(i == 0 ? "" : ", ");
+            separate(i);
             edge(edges.get(i));
         }
         out.append(']');
     }
 
-    private void edge(Edge edge) {
+    private StringBuilder separate(int index) {
+        return index == 0 ? out : out.append(',').append(space);
+    }
+
+    private StringBuilder name(String line, String name) {
+        return out.append(line).append('"').append(name).append("\":").append(space);
+    }
+
+    void edge(Edge edge) {
         out.append('{');
         if (edge.hasClient()) {
             peer("client", edge.getClient());
@@ -34,15 +53,18 @@ final class EdgeJson {
         if (edge.hasServer()) {
             peer("server", edge.getServer());
         }
-        out.append("\n    \"port\": ").append(Integer.toUnsignedLong(edge.getPort()));
+        name(middle, "port").append(Integer.toUnsignedLong(edge.getPort()));
         constant("protocol", edge.getProtocol(), edge.getProtocolValue());
         field("via").append('[');
         for (int i = 0; i < edge.getViaCount(); i++) {
             Via via = edge.getVia(i);
-            out.append(i == 0 ? "{" : ", {");
+            separate(i).append('{');
             text("namespace", via.getNamespace()).append(',');
-            text("name", via.getName()).append(",\n      \"port\": ");
-            out.append(Integer.toUnsignedLong(via.getPort())).append("\n    }");
+            text("name", via.getName()).append(',');
+            name(inner, "port")
+                    .append(Integer.toUnsignedLong(via.getPort()))
+                    .append(middle)
+                    .append('}');
         }
         out.append(']');
         constant("class", edge.getClass_(), edge.getClass_Value());
@@ -57,19 +79,20 @@ final class EdgeJson {
         if (edge.hasLastSeen()) {
             quoted("lastSeen", Times.instant(edge.getLastSeen()).toString());
         }
-        out.append("\n  }");
+        out.append(outer).append('}');
     }
 
     private void peer(String name, Peer peer) {
-        out.append("\n    \"").append(name).append("\": {");
+        name(middle, name).append('{');
         text("group", peer.getGroup()).append(',');
         text("kind", peer.getKind()).append(',');
         text("namespace", peer.getNamespace()).append(',');
-        text("name", peer.getName()).append("\n    },");
+        text("name", peer.getName()).append(middle).append("},");
     }
 
     private StringBuilder field(String name) {
-        return out.append(",\n    \"").append(name).append("\": ");
+        out.append(',');
+        return name(middle, name);
     }
 
     private void quoted(String name, String value) {
@@ -85,7 +108,7 @@ final class EdgeJson {
     }
 
     private StringBuilder text(String name, String value) {
-        out.append("\n      \"").append(name).append("\": ");
+        name(inner, name);
         for (int i = 0; i < value.length(); i++) {
             char letter = value.charAt(i);
             if (letter > 'z' || !(Character.isLetterOrDigit(letter) || ".:-".indexOf(letter) >= 0)) {

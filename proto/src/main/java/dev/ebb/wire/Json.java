@@ -4,7 +4,9 @@ import com.google.protobuf.InvalidProtocolBufferException;
 import com.google.protobuf.Message;
 import com.google.protobuf.Timestamp;
 import com.google.protobuf.util.JsonFormat;
+import dev.ebb.v1.Edge;
 import dev.ebb.v1.GetMapResponse;
+import dev.ebb.v1.WatchResponse;
 
 /** Prints messages as proto3 JSON, zero values included. */
 public final class Json {
@@ -31,12 +33,30 @@ public final class Json {
         String rest = print(INDENTED, map.toBuilder().clearEdges().build());
         int list = rest.indexOf(EDGES + "[]") + EDGES.length();
         StringBuilder whole = new StringBuilder().append(rest, 0, list);
-        new EdgeJson(whole).edges(map.getEdgesList());
+        new EdgeJson(whole, true).edges(map.getEdgesList());
         return whole.append(rest, list + "[]".length(), rest.length()).toString();
     }
 
     public static String line(Message message) {
+        if (message instanceof WatchResponse event && event.hasTime()) {
+            return switch (event.getEventCase()) {
+                case EDGE_NEW -> line(event, "edgeNew", event.getEdgeNew());
+                case EDGE_UPDATED -> line(event, "edgeUpdated", event.getEdgeUpdated());
+                default -> print(LINE, event);
+            };
+        }
         return print(LINE, message);
+    }
+
+    // A busy cluster has thousands of these a second, and whatever follows them waits.
+    private static String line(WatchResponse event, String field, Edge edge) {
+        StringBuilder line = new StringBuilder(512).append("{\"time\":\"");
+        line.append(Times.instant(event.getTime()))
+                .append("\",\"")
+                .append(field)
+                .append("\":");
+        new EdgeJson(line, false).edge(edge);
+        return line.append('}').toString();
     }
 
     private static String print(JsonFormat.Printer printer, Message message) {

@@ -6,7 +6,9 @@ import com.google.protobuf.Descriptors.FieldDescriptor;
 import com.google.protobuf.Message;
 import com.google.protobuf.Timestamp;
 import com.google.protobuf.util.JsonFormat;
+import dev.ebb.v1.Edge;
 import dev.ebb.v1.GetMapResponse;
+import dev.ebb.v1.WatchResponse;
 import java.io.IOException;
 import java.util.List;
 import java.util.Random;
@@ -31,6 +33,21 @@ class JsonTest {
                             .print(map));
         }
         assertThat(edges).isGreaterThan(200);
+    }
+
+    @Test
+    void anEdgesEventIsPrintedExactlyAsProtobufPrintsIt() throws IOException {
+        for (int round = 0; round < 300; round++) {
+            Edge edge = (Edge) filled(Edge.newBuilder());
+            WatchResponse.Builder event =
+                    WatchResponse.newBuilder().setTime((Timestamp) filled(Timestamp.newBuilder()));
+            Message message = (round % 2 == 0 ? event.setEdgeNew(edge) : event.setEdgeUpdated(edge)).build();
+            assertThat(Json.line(message))
+                    .isEqualTo(JsonFormat.printer()
+                            .alwaysPrintFieldsWithNoPresence()
+                            .omittingInsignificantWhitespace()
+                            .print(message));
+        }
     }
 
     private Message filled(Message.Builder message) {
