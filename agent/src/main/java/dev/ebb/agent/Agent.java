@@ -8,6 +8,7 @@ import dev.ebb.v1.Hello;
 import dev.ebb.v1.ReportRequest;
 import dev.ebb.v1.ReportResponse;
 import dev.ebb.wire.Counts;
+import dev.ebb.wire.Nanos;
 import dev.ebb.wire.Times;
 import java.time.Duration;
 import java.time.Instant;
@@ -212,7 +213,7 @@ public final class Agent implements Consumer<Sighting> {
                     if (report.getEdgesCount() == EDGES_PER_REPORT) {
                         return report.build();
                     }
-                    report.addEdges(entry.report(!keepsNames || entry.id > namedRevision, now));
+                    report.addEdges(entry.report(!keepsNames || entry.id > namedRevision, Nanos.of(now)));
                     sentRevision = entry.revision;
                     lastSent = entry;
                 }

@@ -49,7 +49,7 @@ final class EdgeTable {
             return Nanos.time(lastNanos == Long.MIN_VALUE ? changedNanos : lastNanos);
         }
 
-        EdgeReport report(boolean named, Instant now) {
+        EdgeReport report(boolean named, long nowNanos) {
             EdgeReport.Builder report = (named
                             ? name.report()
                             : EdgeReport.newBuilder().setSameName(true))
@@ -60,8 +60,7 @@ final class EdgeTable {
                     .setBytesToServer(bytesToServer)
                     .setBytesToClient(bytesToClient);
             if (lastNanos != Long.MIN_VALUE) {
-                report.setFirstSeenAge(Times.age(Nanos.time(firstNanos), now))
-                        .setLastSeenAge(Times.age(Nanos.time(lastNanos), now));
+                report.setFirstSeenAge(Times.age(firstNanos, nowNanos)).setLastSeenAge(Times.age(lastNanos, nowNanos));
             }
             return report.build();
         }

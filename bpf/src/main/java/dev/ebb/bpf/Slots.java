@@ -3,11 +3,12 @@ package dev.ebb.bpf;
 import static dev.ebb.bpf.Layout.EDGE;
 import static dev.ebb.bpf.Layout.offset;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
-import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import me.bechberger.ebpf.bpf.raw.Lib;
@@ -23,18 +24,18 @@ final class Slots {
     private static final long QUIET_WHEN_FULL_NANOS = TimeUnit.SECONDS.toNanos(2);
     private static final long DRAIN_NANOS = TimeUnit.SECONDS.toNanos(1);
 
-    private static final long GENERATION = offset(EDGE, "generation");
-    private static final long LIVE = offset(EDGE, "live");
-    private static final long LAST_SEEN = offset(EDGE, "last_seen_ns");
-    private static final long TO_SERVER = offset(EDGE, "bytes_to_server");
-    private static final long TO_CLIENT = offset(EDGE, "bytes_to_client");
-    private static final long CONNECTIONS = offset(EDGE, "connections");
-    private static final long FAILED = offset(EDGE, "failed");
-    private static final long ADOPTED = offset(EDGE, "adopted");
-    private static final long CLOSED = offset(EDGE, "closed");
-    private static final long FIRST_SEEN = offset(EDGE, "first_seen_ns");
-    private static final long KEY = offset(EDGE, "key");
-    private static final long BYTES = EDGE.byteSize();
+    private static final int GENERATION = (int) offset(EDGE, "generation");
+    private static final int LIVE = (int) offset(EDGE, "live");
+    private static final int LAST_SEEN = (int) offset(EDGE, "last_seen_ns");
+    private static final int TO_SERVER = (int) offset(EDGE, "bytes_to_server");
+    private static final int TO_CLIENT = (int) offset(EDGE, "bytes_to_client");
+    private static final int CONNECTIONS = (int) offset(EDGE, "connections");
+    private static final int FAILED = (int) offset(EDGE, "failed");
+    private static final int ADOPTED = (int) offset(EDGE, "adopted");
+    private static final int CLOSED = (int) offset(EDGE, "closed");
+    private static final int FIRST_SEEN = (int) offset(EDGE, "first_seen_ns");
+    private static final int KEY = (int) offset(EDGE, "key");
+    private static final int BYTES = (int) EDGE.byteSize();
 
     /** A live slot as it was last read. */
     private static final class Seen {
@@ -58,6 +59,10 @@ final class Slots {
 
     private final int ordinary;
     private final MemorySegment table;
+
+    /** The same memory. Without the optimising compiler, a buffer is read several times as fast as a segment. */
+    private final ByteBuffer numbers;
+
     private final MemorySegment slotNumber;
     private final int index;
     private final int freeQueue;
@@ -80,13 +85,14 @@ final class Slots {
     Slots(BpfObject object, int maxEdges, Arena arena) {
         ordinary = maxEdges;
         seen = new Seen[maxEdges + spare(maxEdges)];
-        table = Libc.map(object.descriptor("edges"), seen.length * BYTES, arena);
+        table = Libc.map(object.descriptor("edges"), (long) seen.length * BYTES, arena);
+        numbers = table.asByteBuffer().order(ByteOrder.nativeOrder());
         slotNumber = arena.allocate(JAVA_INT);
         index = object.descriptor("edge_index");
         freeQueue = object.descriptor("free_slots");
         spareQueue = object.descriptor("spare_slots");
         for (int slot = 0; slot < seen.length; slot++) {
-            table.set(JAVA_INT, slot * BYTES + GENERATION, 1);
+            numbers.putInt(slot * BYTES + GENERATION, 1);
             enqueue(slot);
         }
     }
@@ -106,8 +112,8 @@ final class Slots {
     void poll(long nowNanos, Consumer<EdgeChange> changes) {
         long quietNanos = used > ordinary - ordinary / 8 ? QUIET_WHEN_FULL_NANOS : QUIET_NANOS;
         for (int slot = 0; slot < seen.length; slot++) {
-            long at = slot * BYTES;
-            if (table.get(JAVA_INT, at + LIVE) == 0) {
+            int at = slot * BYTES;
+            if (numbers.getInt(at + LIVE) == 0) {
                 continue;
             }
             VarHandle.acquireFence();
@@ -129,16 +135,16 @@ final class Slots {
 
     // In the reverse of the order in which the probe writes: no close is read without its open, and no count
     // without its time.
-    private void read(long at, Seen edge, long nowNanos, Consumer<EdgeChange> changes) {
-        long closed = table.get(JAVA_LONG, at + CLOSED);
+    private void read(int at, Seen edge, long nowNanos, Consumer<EdgeChange> changes) {
+        long closed = numbers.getLong(at + CLOSED);
         VarHandle.acquireFence();
-        long connections = table.get(JAVA_LONG, at + CONNECTIONS);
-        long open = connections + table.get(JAVA_LONG, at + ADOPTED) - closed;
-        long failed = table.get(JAVA_LONG, at + FAILED);
-        long toServer = table.get(JAVA_LONG, at + TO_SERVER);
-        long toClient = table.get(JAVA_LONG, at + TO_CLIENT);
+        long connections = numbers.getLong(at + CONNECTIONS);
+        long open = connections + numbers.getLong(at + ADOPTED) - closed;
+        long failed = numbers.getLong(at + FAILED);
+        long toServer = numbers.getLong(at + TO_SERVER);
+        long toClient = numbers.getLong(at + TO_CLIENT);
         VarHandle.acquireFence();
-        long lastSeenNanos = table.get(JAVA_LONG, at + LAST_SEEN);
+        long lastSeenNanos = numbers.getLong(at + LAST_SEEN);
         if (lastSeenNanos == edge.lastSeenNanos
                 && connections == edge.connections
                 && open == edge.open
@@ -149,14 +155,14 @@ final class Slots {
         }
         changes.accept(new EdgeChange(
                 edge.key,
-                (int) (at / BYTES),
+                at / BYTES,
                 !edge.told,
                 connections - edge.connections,
                 failed - edge.failed,
                 open - edge.open,
                 toServer - edge.toServer,
                 toClient - edge.toClient,
-                table.get(JAVA_LONG, at + FIRST_SEEN),
+                numbers.getLong(at + FIRST_SEEN),
                 lastSeenNanos));
         edge.told = true;
         edge.connections = connections;
@@ -168,17 +174,17 @@ final class Slots {
         edge.changedNanos = nowNanos;
     }
 
-    private void retire(long at, Seen edge, long nowNanos) {
+    private void retire(int at, Seen edge, long nowNanos) {
         if (Lib.bpf_map_delete_elem(index, key(at)) == 0) { // else the next poll tries again
-            int next = table.get(JAVA_INT, at + GENERATION) + 1;
-            table.set(JAVA_INT, at + GENERATION, next == 0 ? 1 : next);
+            int next = numbers.getInt(at + GENERATION) + 1;
+            numbers.putInt(at + GENERATION, next == 0 ? 1 : next);
             edge.retired = true;
             edge.retiredNanos = nowNanos;
         }
     }
 
     private void free(int slot) {
-        table.asSlice(slot * BYTES + LIVE, BYTES - LIVE).fill((byte) 0);
+        table.asSlice((long) slot * BYTES + LIVE, BYTES - LIVE).fill((byte) 0);
         seen[slot] = null;
         used--;
         enqueue(slot);
@@ -193,7 +199,7 @@ final class Slots {
         }
     }
 
-    private MemorySegment key(long at) {
-        return table.asSlice(at + KEY, Layout.EDGE_KEY.byteSize());
+    private MemorySegment key(int at) {
+        return table.asSlice((long) at + KEY, Layout.EDGE_KEY.byteSize());
     }
 }

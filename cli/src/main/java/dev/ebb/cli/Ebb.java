@@ -2,6 +2,7 @@ package dev.ebb.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.ebb.bpf.Probe;
 import dev.ebb.bpf.ProbeFailure;
 import dev.ebb.wire.Durations;
 import dev.ebb.wire.Failure;
@@ -59,6 +60,9 @@ public final class Ebb {
     private Ebb() {}
 
     public static void main(String[] arguments) {
+        if (arguments.length > 0 && arguments[0].equals("agent")) {
+            Probe.prepare();
+        }
         SLF4JBridgeHandler.removeHandlersForRootLogger();
         SLF4JBridgeHandler.install();
         // Not System.out, which hides a closed pipe from checkError().
