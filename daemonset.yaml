@@ -57,7 +57,7 @@ metadata:
 automountServiceAccountToken: false
 ---
 # Source: ebb/templates/controller.yaml
-# The controller fills these two. It may not create them, as RBAC can't limit `create` to a name.
+# The controller fills these three. It may not create them, as RBAC can't limit `create` to a name.
 apiVersion: v1
 kind: Secret
 metadata:
@@ -73,6 +73,352 @@ metadata:
   name: ebb-ca
   namespace: "ebb-system"
   labels: {app.kubernetes.io/name: ebb, app.kubernetes.io/component: controller}
+---
+# Source: ebb/templates/crd-sizing.yaml
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: workloadscalers.ebb.dev
+  labels: {app.kubernetes.io/name: ebb, app.kubernetes.io/component: controller}
+  annotations: {helm.sh/resource-policy: keep}
+spec:
+  group: ebb.dev
+  scope: Namespaced
+  names: {kind: WorkloadScaler, listKind: WorkloadScalerList, plural: workloadscalers, singular: workloadscaler}
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      subresources: {status: {}}
+      additionalPrinterColumns:
+        - {name: Target, type: string, jsonPath: .spec.targetRef.name}
+        - {name: Mode, type: string, jsonPath: .spec.resources.updatePolicy.updateMode}
+        - {name: CPU, type: string, jsonPath: ".status.recommendation.containers[0].cpu.request"}
+        - {name: Memory, type: string, jsonPath: ".status.recommendation.containers[0].memory.request"}
+        - {name: Reason, type: string, jsonPath: .status.reason}
+        - {name: Age, type: date, jsonPath: .metadata.creationTimestamp}
+        - {name: Message, type: string, jsonPath: .status.message, priority: 1}
+      schema:
+        openAPIV3Schema:
+          description: Sizes one workload's containers from what they use while it is in use, and at start-up.
+          type: object
+          required: [spec]
+          properties:
+            spec:
+              type: object
+              required: [targetRef, resources]
+              properties:
+                targetRef:
+                  type: object
+                  required: [apiVersion, kind, name]
+                  properties:
+                    apiVersion: {type: string, maxLength: 253, pattern: '^([a-z0-9]([a-z0-9.-]*[a-z0-9])?/)?[a-z0-9]+$'}
+                    kind: {type: string, maxLength: 63, pattern: '^[A-Z][A-Za-z0-9]*$'}
+                    name: {type: string, maxLength: 253, pattern: '^[a-z0-9]([a-z0-9.-]*[a-z0-9])?$'}
+                    namespace: {type: string, maxLength: 63, description: It must be the scaler's own.}
+                    podSelector:
+                      description: For a custom kind, its pods or some of them. Default all that it owns.
+                      type: object
+                      properties:
+                        matchLabels: {type: object, additionalProperties: {type: string}}
+                        matchExpressions:
+                          type: array
+                          maxItems: 20
+                          items:
+                            type: object
+                            required: [key, operator]
+                            x-kubernetes-validations:
+                              - rule: (self.operator in ['In', 'NotIn']) == (has(self.values) && size(self.values) > 0)
+                                message: In and NotIn need values, and the other operators take none
+                            properties:
+                              key: {type: string}
+                              operator: {type: string, enum: [In, NotIn, Exists, DoesNotExist]}
+                              values: {type: array, items: {type: string}}
+                optimize:
+                  type: array
+                  minItems: 1
+                  maxItems: 1
+                  items: {type: string, enum: [resource]}
+                interval:
+                  description: How often it recommends, and at most how often it makes a change. Default 1d, at least 30s.
+                  type: string
+                  maxLength: 64
+                  x-kubernetes-validations:
+                    - rule: self.matches('^([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,7}m)?([0-9]{1,8}s)?([0-9]{1,9}ms)?$') && self.matches('[1-9]')
+                      message: must be a duration above zero, such as 30s, 15m, 1h30m or 7d
+                replicas:
+                  description: Nothing is changed while the number of pods is outside these. Ebb does not set that number.
+                  type: object
+                  properties:
+                    min: {type: integer, format: int32, minimum: 0}
+                    max: {type: integer, format: int32, minimum: 1}
+                resources:
+                  type: object
+                  required: [updatePolicy]
+                  properties:
+                    updatePolicy:
+                      type: object
+                      required: [updateMode]
+                      properties:
+                        updateMode: {type: string, enum: [Preview, Auto, InPlaceOrRecreate, Disabled]}
+                        minReplicas:
+                          description: Nothing is changed while it has pods, but fewer than this. Default 1.
+                          type: integer
+                          format: int32
+                          minimum: 1
+                        evictionRequirements:
+                          description: A change is made only if, for each of these, some request goes that way.
+                          type: array
+                          maxItems: 2
+                          items:
+                            type: object
+                            required: [resources, changeRequirement]
+                            properties:
+                              resources: {type: array, minItems: 1, maxItems: 2, items: {type: string, enum: [cpu, memory]}}
+                              changeRequirement: {type: string, enum: [TargetLowerThanRequests, TargetHigherThanRequests]}
+                    resourcePolicy:
+                      type: object
+                      properties:
+                        containerPolicies:
+                          description: What one for a name lacks is taken from the one for *.
+                          type: array
+                          maxItems: 50
+                          x-kubernetes-list-type: map
+                          x-kubernetes-list-map-keys: [name]
+                          items:
+                            type: object
+                            required: [name]
+                            properties:
+                              name: {type: string, maxLength: 63, pattern: '^\*$|^[a-z0-9]([a-z0-9.-]*[a-z0-9])?$'}
+                              cpu: &policy
+                                type: object
+                                properties:
+                                  scalingGoal: {type: string, enum: [Economy, Balanced, Safe], description: Default Balanced.}
+                                  scalingPolicy:
+                                    description: Default RequestsOnly for CPU, and RequestsAndLimits for memory.
+                                    type: string
+                                    enum: [RequestsOnly, RequestsAndLimits]
+                                  requests:
+                                    type: object
+                                    properties:
+                                      min: {x-kubernetes-int-or-string: true, pattern: '^([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTP]i|[mkMGTP]|[eE][0-9]{1,2})?$'}
+                                      max: {x-kubernetes-int-or-string: true, pattern: '^([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTP]i|[mkMGTP]|[eE][0-9]{1,2})?$'}
+                                      metricThresholds:
+                                        description: A change is made only if it reaches each that is set. With neither, 10%.
+                                        type: object
+                                        properties:
+                                          delta: {x-kubernetes-int-or-string: true, pattern: '^([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTP]i|[mkMGTP]|[eE][0-9]{1,2})?$'}
+                                          deltaPercent: {type: number, minimum: 0, maximum: 10000}
+                                  limits:
+                                    description: Only for RequestsAndLimits.
+                                    type: object
+                                    properties:
+                                      min: {x-kubernetes-int-or-string: true, pattern: '^([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTP]i|[mkMGTP]|[eE][0-9]{1,2})?$'}
+                                      max: {x-kubernetes-int-or-string: true, pattern: '^([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTP]i|[mkMGTP]|[eE][0-9]{1,2})?$'}
+                                      metricThresholds:
+                                        description: A change is made only if it reaches each that is set. With neither, 10%.
+                                        type: object
+                                        properties:
+                                          delta: {x-kubernetes-int-or-string: true, pattern: '^([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTP]i|[mkMGTP]|[eE][0-9]{1,2})?$'}
+                                          deltaPercent: {type: number, minimum: 0, maximum: 10000}
+                                      limitRequestRatio: {type: number, minimum: 1, maximum: 1000, description: Default as it is now.}
+                              memory: *policy
+            status:
+              type: object
+              properties:
+                reason: {type: string}
+                message: {type: string}
+                observedGeneration: {type: integer, format: int64}
+                conditions:
+                  type: array
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys: [type]
+                  items:
+                    type: object
+                    required: [type, status, reason, lastTransitionTime]
+                    properties:
+                      type: {type: string}
+                      status: {type: string, enum: ["True", "False", Unknown]}
+                      reason: {type: string}
+                      message: {type: string}
+                      lastTransitionTime: {type: string, format: date-time}
+                defaultsFrom: {type: string, description: The WorkloadScalerRule that fills in absent fields.}
+                recommendation:
+                  type: object
+                  properties:
+                    at: {type: string, format: date-time}
+                    containers:
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          name: {type: string}
+                          observed: {type: string, description: How long its history is.}
+                          inUse: {type: string, description: How much of that it was in use.}
+                          cpu: &advice
+                            type: object
+                            properties:
+                              request: {type: string, description: Absent if nothing is recommended.}
+                              limit: {type: string}
+                              currentRequest: {type: string}
+                              currentLimit: {type: string}
+                              evidence: {type: string}
+                          memory: *advice
+                applied:
+                  description: The last change.
+                  type: object
+                  properties:
+                    at: {type: string, format: date-time}
+                    generation: {type: integer, format: int64}
+                    method: {type: string, enum: [InPlace, Rollout]}
+                    changes: {type: string}
+                    template: {type: string, description: A digest of the template's sizes at that time.}
+                    containers:
+                      description: What each pod is resized to.
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          name: {type: string}
+                          resources:
+                            type: object
+                            properties:
+                              requests: {type: object, additionalProperties: {type: string}}
+                              limits: {type: object, additionalProperties: {type: string}}
+---
+# Source: ebb/templates/crd-sizing.yaml
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: workloadscalerrules.ebb.dev
+  labels: {app.kubernetes.io/name: ebb, app.kubernetes.io/component: controller}
+  annotations: {helm.sh/resource-policy: keep}
+spec:
+  group: ebb.dev
+  scope: Cluster
+  names: {kind: WorkloadScalerRule, listKind: WorkloadScalerRuleList, plural: workloadscalerrules, singular: workloadscalerrule}
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      subresources: {status: {}}
+      additionalPrinterColumns:
+        - {name: Mode, type: string, jsonPath: .spec.updateMode}
+        - {name: Scalers, type: integer, jsonPath: .status.scalers}
+        - {name: Ready, type: string, jsonPath: ".status.conditions[0].status"}
+        - {name: Age, type: date, jsonPath: .metadata.creationTimestamp}
+      schema:
+        openAPIV3Schema:
+          description: Makes a WorkloadScaler for each workload that it selects, and fills in what their scalers lack.
+          type: object
+          required: [spec]
+          properties:
+            spec:
+              type: object
+              required: [namespaces, updateMode]
+              properties:
+                namespaces:
+                  description: A name may end in *, which takes in no system namespace.
+                  type: array
+                  minItems: 1
+                  maxItems: 100
+                  items: {type: string, minLength: 1, maxLength: 64, pattern: '^[a-z0-9-]*\*?$'}
+                kinds:
+                  description: Default all four.
+                  type: array
+                  x-kubernetes-list-type: set
+                  items: {type: string, enum: [Deployment, StatefulSet, DaemonSet, CronJob]}
+                selector:
+                  description: Workloads by their own labels. Default all.
+                  type: object
+                  properties:
+                    matchLabels: {type: object, additionalProperties: {type: string}}
+                    matchExpressions:
+                      type: array
+                      maxItems: 20
+                      items:
+                        type: object
+                        required: [key, operator]
+                        x-kubernetes-validations:
+                          - rule: (self.operator in ['In', 'NotIn']) == (has(self.values) && size(self.values) > 0)
+                            message: In and NotIn need values, and the other operators take none
+                        properties:
+                          key: {type: string}
+                          operator: {type: string, enum: [In, NotIn, Exists, DoesNotExist]}
+                          values: {type: array, items: {type: string}}
+                updateMode: {type: string, enum: [Preview, Auto, InPlaceOrRecreate, Disabled], description: Of the scalers that it makes.}
+                defaults:
+                  description: For the absent fields of the scalers of the workloads that it selects, whoever made them.
+                  type: object
+                  properties:
+                    interval:
+                      type: string
+                      maxLength: 64
+                      x-kubernetes-validations:
+                        - rule: self.matches('^([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,7}m)?([0-9]{1,8}s)?([0-9]{1,9}ms)?$') && self.matches('[1-9]')
+                          message: must be a duration above zero, such as 30s, 15m, 1h30m or 7d
+                    minReplicas: {type: integer, format: int32, minimum: 1}
+                    replicas:
+                      description: Nothing is changed while the number of pods is outside these. Ebb does not set that number.
+                      type: object
+                      properties:
+                        min: {type: integer, format: int32, minimum: 0}
+                        max: {type: integer, format: int32, minimum: 1}
+                    containerPolicy:
+                      description: As the policy for the container *.
+                      type: object
+                      properties:
+                        cpu: &policy
+                          type: object
+                          properties:
+                            scalingGoal: {type: string, enum: [Economy, Balanced, Safe], description: Default Balanced.}
+                            scalingPolicy:
+                              description: Default RequestsOnly for CPU, and RequestsAndLimits for memory.
+                              type: string
+                              enum: [RequestsOnly, RequestsAndLimits]
+                            requests:
+                              type: object
+                              properties:
+                                min: {x-kubernetes-int-or-string: true, pattern: '^([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTP]i|[mkMGTP]|[eE][0-9]{1,2})?$'}
+                                max: {x-kubernetes-int-or-string: true, pattern: '^([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTP]i|[mkMGTP]|[eE][0-9]{1,2})?$'}
+                                metricThresholds:
+                                  description: A change is made only if it reaches each that is set. With neither, 10%.
+                                  type: object
+                                  properties:
+                                    delta: {x-kubernetes-int-or-string: true, pattern: '^([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTP]i|[mkMGTP]|[eE][0-9]{1,2})?$'}
+                                    deltaPercent: {type: number, minimum: 0, maximum: 10000}
+                            limits:
+                              description: Only for RequestsAndLimits.
+                              type: object
+                              properties:
+                                min: {x-kubernetes-int-or-string: true, pattern: '^([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTP]i|[mkMGTP]|[eE][0-9]{1,2})?$'}
+                                max: {x-kubernetes-int-or-string: true, pattern: '^([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTP]i|[mkMGTP]|[eE][0-9]{1,2})?$'}
+                                metricThresholds:
+                                  description: A change is made only if it reaches each that is set. With neither, 10%.
+                                  type: object
+                                  properties:
+                                    delta: {x-kubernetes-int-or-string: true, pattern: '^([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTP]i|[mkMGTP]|[eE][0-9]{1,2})?$'}
+                                    deltaPercent: {type: number, minimum: 0, maximum: 10000}
+                                limitRequestRatio: {type: number, minimum: 1, maximum: 1000, description: Default as it is now.}
+                        memory: *policy
+            status:
+              type: object
+              properties:
+                scalers: {type: integer, description: How many it has made.}
+                observedGeneration: {type: integer, format: int64}
+                conditions:
+                  type: array
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys: [type]
+                  items:
+                    type: object
+                    required: [type, status, reason, lastTransitionTime]
+                    properties:
+                      type: {type: string}
+                      status: {type: string, enum: ["True", "False", Unknown]}
+                      reason: {type: string}
+                      message: {type: string}
+                      lastTransitionTime: {type: string, format: date-time}
 ---
 # Source: ebb/templates/crd.yaml
 apiVersion: apiextensions.k8s.io/v1
@@ -97,6 +443,8 @@ spec:
         - {name: Reason, type: string, jsonPath: .status.reason}
         - {name: Hours slept, type: string, jsonPath: .status.saved.hours}
         - {name: Age, type: date, jsonPath: .metadata.creationTimestamp}
+        - {name: Next change, type: string, jsonPath: .status.schedule.nextChange, priority: 1}
+        - {name: Delete at, type: string, jsonPath: .status.deletion.deleteAt, priority: 1}
         - {name: Message, type: string, jsonPath: .status.message, priority: 1}
       schema:
         openAPIV3Schema:
@@ -106,10 +454,13 @@ spec:
           properties:
             spec:
               type: object
-              required: [idleAfter]
               x-kubernetes-validations:
                 - rule: has(self.workloads) || has(self.selector)
                   message: "must have workloads or a selector; for the whole namespace, write selector: {}"
+                - rule: has(self.idleAfter) || has(self.schedules)
+                  message: must have idleAfter, or schedules
+                - rule: self.?detection.orValue("") != "Proxy" || (size(self.?workloads.orValue([])) == 1 && !has(self.selector))
+                  message: "with detection: Proxy, must name one workload and have no selector"
               properties:
                 workloads:
                   description: Deployments, StatefulSets, CronJobs, or anything with a scale subresource, by name.
@@ -155,6 +506,47 @@ spec:
                   type: string
                   enum: [DryRun, Enforce]
                   default: DryRun
+                schedules:
+                  description: Windows in which they sleep, whatever the timer says.
+                  type: array
+                  minItems: 1
+                  maxItems: 10
+                  items:
+                    type: object
+                    required: [sleep, wake, timeZone]
+                    properties:
+                      sleep: &cron
+                        description: When the window opens, such as "0 20 * * 1-5".
+                        type: string
+                        maxLength: 128
+                        x-kubernetes-validations:
+                          - rule: self.matches('^[0-9*,/-]+( +[0-9A-Za-z*,/-]+){4}$')
+                            message: "must be a cron time of five fields: minute, hour, day, month and weekday"
+                      wake:
+                        <<: *cron
+                        description: When it closes, and they wake.
+                      timeZone:
+                        description: An IANA name, such as Europe/Berlin or UTC.
+                        type: string
+                        minLength: 1
+                        maxLength: 64
+                        x-kubernetes-validations:
+                          - rule: timestamp('2026-01-01T00:00:00Z').getHours(self) >= 0
+                            message: must be an IANA time zone, such as Europe/Berlin
+                      force:
+                        description: Whether callers are turned away. If not, a call wakes them.
+                        type: boolean
+                deleteAfter:
+                  description: After how much disuse the whole namespace is deleted, if it and the cluster opt in.
+                  type: string
+                  maxLength: 64
+                  x-kubernetes-validations:
+                    - rule: self.matches('^([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,7}m)?([0-9]{1,8}s)?([0-9]{1,9}ms)?$') && self.matches('[1-9]')
+                      message: must be a duration above zero, such as 30s, 15m, 1h30m or 7d
+                detection:
+                  description: What sees use. Kernel, the default, is the agents. Proxy keeps the waker in the Ingress's path.
+                  type: string
+                  enum: [Kernel, Proxy]
                 suspendCronJobs:
                   description: Whether the CronJobs that the selector matches are suspended during sleep.
                   type: boolean
@@ -297,6 +689,23 @@ spec:
                     manager: {type: string, description: Who scaled it up during its last sleep.}
                     generation: {type: integer, format: int64}
                 request: {type: string, description: The last value of the annotation ebb.dev/request that was acted on.}
+                touch: {type: string, description: The same for ebb.dev/last-touch.}
+                schedule:
+                  type: object
+                  properties:
+                    state: {type: string, description: "Awake outside its windows, and else Asleep or Forced."}
+                    nextChange: {type: string, format: date-time}
+                    nextState: {type: string}
+                deletion:
+                  description: The disuse that has been counted toward deleteAfter.
+                  type: object
+                  properties:
+                    since: {type: string, format: date-time}
+                    asOf: {type: string, format: date-time}
+                    unusedSeconds: {type: integer, format: int64}
+                    revision: {type: string}
+                    dueSeconds: {type: integer, format: int64, description: Present once there has been a warning.}
+                    deleteAt: {type: string, format: date-time, description: "Likewise: the earliest time."}
                 saved: &saved
                   description: What its sleeps have added up to until asOf. From then on, cpus and memoryGiB are free.
                   type: object
@@ -313,7 +722,7 @@ spec:
                   description: The same for the sleeps that DryRun left out.
 ---
 # Source: ebb/templates/crd.yaml
-# Whoever may scale a namespace's workloads may write its rules.
+# Whoever may scale a namespace's workloads may write its rules and scalers.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
@@ -323,7 +732,7 @@ metadata:
     app.kubernetes.io/component: viewer
     rbac.authorization.k8s.io/aggregate-to-edit: "true"
 rules:
-  - {apiGroups: [ebb.dev], resources: [autostoppingrules], verbs: [get, list, watch, create, update, patch, delete]}
+  - {apiGroups: [ebb.dev], resources: [autostoppingrules, workloadscalers], verbs: [get, list, watch, create, update, patch, delete]}
 ---
 # Source: ebb/templates/rbac-agent.yaml
 apiVersion: rbac.authorization.k8s.io/v1
@@ -355,7 +764,14 @@ rules:
   - apiGroups: [gateway.networking.k8s.io]
     resources: [httproutes, grpcroutes, tlsroutes, tcproutes, udproutes]
     verbs: [list, watch]
-  - {apiGroups: [ebb.dev], resources: [autostoppingrules], verbs: [get, list, watch]}
+  - {apiGroups: [ebb.dev], resources: [autostoppingrules, workloadscalers, workloadscalerrules], verbs: [get, list, watch]}
+  # What a recommendation must respect, and where it is written.
+  - {apiGroups: [""], resources: [limitranges, resourcequotas], verbs: [list]}
+  - {apiGroups: [autoscaling], resources: [horizontalpodautoscalers], verbs: [list]}
+  - {apiGroups: [policy], resources: [poddisruptionbudgets], verbs: [list]}
+  - {apiGroups: [ebb.dev], resources: [workloadscalers], verbs: [create, patch, delete]}
+  - {apiGroups: [ebb.dev], resources: [workloadscalers/status, workloadscalerrules/status], verbs: [update, patch]}
+  - {apiGroups: [""], resources: [events], verbs: [create]}
   # Questions to the API server about a caller. They store nothing.
   - {apiGroups: [authentication.k8s.io], resources: [tokenreviews], verbs: [create]}
   - {apiGroups: [authorization.k8s.io], resources: [subjectaccessreviews], verbs: [create]}
@@ -422,6 +838,7 @@ metadata:
 rules:
   - {apiGroups: [""], resources: [secrets], resourceNames: [ebb-tls], verbs: [get, patch]}
   - {apiGroups: [""], resources: [configmaps], resourceNames: [ebb-ca], verbs: [get, patch]}
+  - {apiGroups: [coordination.k8s.io], resources: [leases], resourceNames: [ebb-controller], verbs: [get, patch]}
 ---
 # Source: ebb/templates/rbac-viewer.yaml
 # Bind this to whoever may reach the controller. It shows nothing by itself.
@@ -647,6 +1064,7 @@ spec:
             - --retention=7d
             - --metrics-edges=0
             - --metrics-workloads=10000
+            - --least-history=1d
           ports:
             - {name: grpc, containerPort: 7447}
             - {name: page, containerPort: 7480}
@@ -669,3 +1087,11 @@ spec:
           emptyDir: {sizeLimit: 64Mi}
         - name: data
           emptyDir: {}
+---
+# Source: ebb/templates/controller.yaml
+apiVersion: coordination.k8s.io/v1
+kind: Lease
+metadata:
+  name: ebb-controller
+  namespace: "ebb-system"
+  labels: {app.kubernetes.io/name: ebb, app.kubernetes.io/component: controller}

@@ -18,8 +18,23 @@ tls:
 rbac:
   # Custom kinds that owner references are followed through, such as [{apiGroup: argoproj.io, resources: [rollouts]}].
   ownerKinds: []
-  # Lets the controller act on AutoStoppingRules: scale workloads, reroute their Services, and run wakers.
+  # Lets the controller act on rules and scalers: scale and resize workloads, reroute their Services, and run wakers.
   actOnWorkloads: false
+  # These two need it. The first is for "detection: Proxy", and the second for "deleteAfter".
+  proxyIngresses: false
+  deleteNamespaces: false
+
+# With actOnWorkloads, a person's kubectl counts as use.
+webhook:
+  enabled: true
+  ignoreUsers: [] # programs, such as "ci-*"
+
+waker:
+  replicas: 1
+  autoscaling: {enabled: false, maxReplicas: 5, targetMemoryMiB: 128}
+
+sizing:
+  leastHistory: 1d
 
 metrics:
   # How many of each the metrics name. They take no token: see docs/security.md.
@@ -29,6 +44,7 @@ metrics:
   podMonitor: {enabled: false, labels: {}}
 
 agent:
+  enabled: true # false where no node allows it, which leaves only "detection: Proxy" and schedules
   cpuThreshold: "" # such as 200m; above it, the agent reports less often
   cgroupPath: /sys/fs/cgroup
   priorityClassName: "" # the chart's own, ebb-agent

@@ -25,13 +25,14 @@ make_pki() {
   done
 }
 
+# The control host has no kube-proxy, so the API server calls a webhook at its pods' own addresses.
 start_control_plane() {
   daemon control etcd --data-dir "$RUN/control/etcd" --unsafe-no-fsync \
     --listen-client-urls http://127.0.0.1:2379 --advertise-client-urls http://127.0.0.1:2379
   daemon control kube-apiserver --etcd-servers http://127.0.0.1:2379 \
     --advertise-address "$API" --service-cluster-ip-range "$SERVICE_CIDRS" \
     --authorization-mode Node,RBAC --enable-admission-plugins NodeRestriction \
-    --allow-privileged --client-ca-file "$PKI/ca.crt" \
+    --enable-aggregator-routing --allow-privileged --client-ca-file "$PKI/ca.crt" \
     --tls-cert-file "$PKI/apiserver.crt" --tls-private-key-file "$PKI/apiserver.key" \
     --kubelet-client-certificate "$PKI/apiserver.crt" --kubelet-client-key "$PKI/apiserver.key" \
     --kubelet-certificate-authority "$PKI/ca.crt" --kubelet-preferred-address-types InternalIP \

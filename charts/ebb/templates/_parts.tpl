@@ -99,3 +99,30 @@ readinessProbe:
   timeoutSeconds: 5
   failureThreshold: {{ div 30 . }}
 {{- end }}
+
+{{/* "true" if the controller serves the webhook. Values of an earlier release lack the key. */}}
+{{- define "ebb.hasWebhook" -}}
+{{- if and .Values.rbac.actOnWorkloads (ne (toString (.Values.webhook | default dict).enabled) "false") }}true{{ end }}
+{{- end }}
+
+{{/*
+The head of a ValidatingAdmissionPolicy for the controller's own requests, with its binding. RBAC can't say which fields
+may be written. It ends inside the policy's spec. Takes (list ROOT NAME).
+*/}}
+{{- define "ebb.guard" -}}
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+{{ include "ebb.metadata" (list (last .) "controller") }}
+spec:
+  policyName: {{ last . }}
+  validationActions: [Deny]
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+{{ include "ebb.metadata" (list (last .) "controller") }}
+spec:
+  failurePolicy: Fail
+  matchConditions:
+    - name: by-ebb
+      expression: request.userInfo.username == "system:serviceaccount:{{ (first .).Release.Namespace }}:ebb-controller"
+{{- end }}

@@ -1,20 +1,11 @@
-{{- /* RBAC can't say which fields may be written, and whoever writes a pod's template may use any account. */ -}}
-{{- if and .Values.rbac.actOnWorkloads (semverCompare ">=1.30-0" .Capabilities.KubeVersion.Version) }}
-apiVersion: admissionregistration.k8s.io/v1
-kind: ValidatingAdmissionPolicy
-{{ include "ebb.metadata" (list "ebb-act" "controller") }}
-spec:
-  failurePolicy: Fail
+{{- if .Values.rbac.actOnWorkloads }}
+{{ include "ebb.guard" (list . "ebb-act") }}
   matchConstraints:
     resourceRules:
-      - {apiGroups: [apps], apiVersions: ["*"], resources: [deployments], operations: [CREATE, UPDATE]}
+      - {apiGroups: [apps], apiVersions: ["*"], resources: [deployments], resourceNames: [ebb-waker], operations: [CREATE, UPDATE]}
       - {apiGroups: [""], apiVersions: [v1], resources: [pods/status], operations: [UPDATE]}
-      - {apiGroups: [batch], apiVersions: ["*"], resources: [cronjobs], operations: [UPDATE]}
       - {apiGroups: [keda.sh], apiVersions: ["*"], resources: [scaledobjects], operations: [UPDATE]}
       - {apiGroups: [discovery.k8s.io], apiVersions: ["*"], resources: [endpointslices], operations: [CREATE, UPDATE, DELETE]}
-  matchConditions:
-    - name: by-ebb
-      expression: request.userInfo.username == "system:serviceaccount:{{ .Release.Namespace }}:ebb-controller"
   variables:
     - {name: resource, expression: request.resource.resource}
     - {name: pod, expression: dyn(object).spec.template.spec}
@@ -36,22 +27,10 @@ spec:
           dyn(object).metadata.?labels == dyn(oldObject).metadata.?labels
           && dyn(object).status.?podIPs == dyn(oldObject).status.?podIPs
           && dyn(object).status.phase == dyn(oldObject).status.phase)
-    - message: Ebb may only suspend and resume a CronJob
-      expression: >-
-        variables.resource != "cronjobs" || (
-          dyn(object).spec.jobTemplate == dyn(oldObject).spec.jobTemplate
-          && dyn(object).spec.schedule == dyn(oldObject).spec.schedule)
     - message: Ebb may only pause and resume a ScaledObject
       expression: variables.resource != "scaledobjects" || dyn(object).spec == dyn(oldObject).spec
     - message: Ebb may only change its own EndpointSlices
       expression: >-
         variables.resource != "endpointslices" || [dyn(object), dyn(oldObject)].all(slice,
           slice == null || slice.metadata.labels["endpointslice.kubernetes.io/managed-by"] == "ebb.dev")
----
-apiVersion: admissionregistration.k8s.io/v1
-kind: ValidatingAdmissionPolicyBinding
-{{ include "ebb.metadata" (list "ebb-act" "controller") }}
-spec:
-  policyName: ebb-act
-  validationActions: [Deny]
 {{- end }}

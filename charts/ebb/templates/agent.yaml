@@ -1,4 +1,5 @@
 {{- $agent := .Values.agent }}
+{{- if ne (toString $agent.enabled) "false" }}
 {{- if not $agent.priorityClassName }}
 apiVersion: scheduling.k8s.io/v1
 kind: PriorityClass
@@ -55,3 +56,4 @@ spec:
               - serviceAccountToken: {audience: ebb, expirationSeconds: 3600, path: token}
         - name: tmp
           emptyDir: {sizeLimit: 64Mi}
+{{- end }}

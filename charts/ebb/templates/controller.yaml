@@ -70,7 +70,29 @@ spec:
             {{- range .Values.ignore }}
             - {{ printf "--ignore=%s" . | quote }}
             {{- end }}
+            {{- with (.Values.sizing | default dict).leastHistory }}
+            - --least-history={{ . }}
+            {{- end }}
+            {{- if .Values.rbac.proxyIngresses }}
+            - --proxy-ingresses
+            {{- end }}
+            {{- if .Values.rbac.deleteNamespaces }}
+            - --delete-namespaces
+            {{- end }}
+            {{- if include "ebb.hasWebhook" . }}
+            - --webhook-port=7443
+            {{- range (.Values.webhook | default dict).ignoreUsers }}
+            - {{ printf "--webhook-ignore-user=%s" . | quote }}
+            {{- end }}
+            {{- end }}
             {{- if .Values.rbac.actOnWorkloads }}
+            {{- with .Values.waker }}
+            - --waker-replicas={{ int (default 1 .replicas) }}
+            {{- if (.autoscaling | default dict).enabled }}
+            - --waker-max-replicas={{ int (default 5 .autoscaling.maxReplicas) }}
+            - --waker-target-memory={{ int (default 128 .autoscaling.targetMemoryMiB) }}
+            {{- end }}
+            {{- end }}
             - {{ printf "--waker-image=%s" (include "ebb.image" .) | quote }}
             - --waker-pull-policy={{ .Values.image.pullPolicy }}
             {{- range .Values.image.pullSecrets }}
@@ -81,6 +103,9 @@ spec:
             - {name: grpc, containerPort: 7447}
             - {name: page, containerPort: 7480}
             - {name: metrics, containerPort: 9447}
+            {{- if include "ebb.hasWebhook" . }}
+            - {name: webhook, containerPort: 7443}
+            {{- end }}
           {{- include "ebb.readiness" 2 | nindent 10 }}
           securityContext:
             capabilities: {drop: [ALL]}
@@ -115,7 +140,7 @@ spec:
           requests: {storage: {{ quote $controller.persistence.size }}}
         {{- end }}
 ---
-# The controller fills these two. It may not create them, as RBAC can't limit `create` to a name.
+# The controller fills these three. It may not create them, as RBAC can't limit `create` to a name.
 apiVersion: v1
 kind: Secret
 {{ include "ebb.metadata" (list "ebb-tls" "controller" .Release.Namespace) }}
@@ -124,3 +149,7 @@ type: Opaque
 apiVersion: v1
 kind: ConfigMap
 {{ include "ebb.metadata" (list "ebb-ca" "controller" .Release.Namespace) }}
+---
+apiVersion: coordination.k8s.io/v1
+kind: Lease
+{{ include "ebb.metadata" (list "ebb-controller" "controller" .Release.Namespace) }}

@@ -1,10 +1,6 @@
 {{- /* Not in crds/, which helm upgrade leaves alone. */ -}}
 {{- $name := "^[a-z0-9]([a-z0-9.-]*[a-z0-9])?$" -}}
-{{- $duration := `type: string
-maxLength: 64
-x-kubernetes-validations:
-  - rule: self.matches('^([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,7}m)?([0-9]{1,8}s)?([0-9]{1,9}ms)?$') && self.matches('[1-9]')
-    message: must be a duration above zero, such as 30s, 15m, 1h30m or 7d` -}}
+{{- $duration := include "ebb.schema.duration" . -}}
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 {{ include "ebb.metadata" (list "autostoppingrules.ebb.dev" "controller") }}
@@ -25,6 +21,8 @@ spec:
         - {name: Reason, type: string, jsonPath: .status.reason}
         - {name: Hours slept, type: string, jsonPath: .status.saved.hours}
         - {name: Age, type: date, jsonPath: .metadata.creationTimestamp}
+        - {name: Next change, type: string, jsonPath: .status.schedule.nextChange, priority: 1}
+        - {name: Delete at, type: string, jsonPath: .status.deletion.deleteAt, priority: 1}
         - {name: Message, type: string, jsonPath: .status.message, priority: 1}
       schema:
         openAPIV3Schema:
@@ -34,10 +32,13 @@ spec:
           properties:
             spec:
               type: object
-              required: [idleAfter]
               x-kubernetes-validations:
                 - rule: has(self.workloads) || has(self.selector)
                   message: "must have workloads or a selector; for the whole namespace, write selector: {}"
+                - rule: has(self.idleAfter) || has(self.schedules)
+                  message: must have idleAfter, or schedules
+                - rule: self.?detection.orValue("") != "Proxy" || (size(self.?workloads.orValue([])) == 1 && !has(self.selector))
+                  message: "with detection: Proxy, must name one workload and have no selector"
               properties:
                 workloads:
                   description: Deployments, StatefulSets, CronJobs, or anything with a scale subresource, by name.
@@ -55,22 +56,7 @@ spec:
                       name: {type: string, maxLength: 253, pattern: '{{ $name }}'}
                 selector:
                   description: Workloads by their own labels. An empty selector is the whole namespace.
-                  type: object
-                  properties:
-                    matchLabels: {type: object, additionalProperties: {type: string}}
-                    matchExpressions:
-                      type: array
-                      maxItems: 20
-                      items:
-                        type: object
-                        required: [key, operator]
-                        x-kubernetes-validations:
-                          - rule: (self.operator in ['In', 'NotIn']) == (has(self.values) && size(self.values) > 0)
-                            message: In and NotIn need values, and the other operators take none
-                        properties:
-                          key: {type: string}
-                          operator: {type: string, enum: [In, NotIn, Exists, DoesNotExist]}
-                          values: {type: array, items: {type: string}}
+                  {{- include "ebb.schema.selector" . | nindent 18 }}
                 idleAfter:
                   description: How long they must go without use from outside, such as 30s, 15m, 1h30m or 7d.
                   {{- $duration | nindent 18 }}
@@ -79,6 +65,43 @@ spec:
                   type: string
                   enum: [DryRun, Enforce]
                   default: DryRun
+                schedules:
+                  description: Windows in which they sleep, whatever the timer says.
+                  type: array
+                  minItems: 1
+                  maxItems: 10
+                  items:
+                    type: object
+                    required: [sleep, wake, timeZone]
+                    properties:
+                      sleep: &cron
+                        description: When the window opens, such as "0 20 * * 1-5".
+                        type: string
+                        maxLength: 128
+                        x-kubernetes-validations:
+                          - rule: self.matches('^[0-9*,/-]+( +[0-9A-Za-z*,/-]+){4}$')
+                            message: "must be a cron time of five fields: minute, hour, day, month and weekday"
+                      wake:
+                        <<: *cron
+                        description: When it closes, and they wake.
+                      timeZone:
+                        description: An IANA name, such as Europe/Berlin or UTC.
+                        type: string
+                        minLength: 1
+                        maxLength: 64
+                        x-kubernetes-validations:
+                          - rule: timestamp('2026-01-01T00:00:00Z').getHours(self) >= 0
+                            message: must be an IANA time zone, such as Europe/Berlin
+                      force:
+                        description: Whether callers are turned away. If not, a call wakes them.
+                        type: boolean
+                deleteAfter:
+                  description: After how much disuse the whole namespace is deleted, if it and the cluster opt in.
+                  {{- $duration | nindent 18 }}
+                detection:
+                  description: What sees use. Kernel, the default, is the agents. Proxy keeps the waker in the Ingress's path.
+                  type: string
+                  enum: [Kernel, Proxy]
                 suspendCronJobs:
                   description: Whether the CronJobs that the selector matches are suspended during sleep.
                   type: boolean
@@ -153,18 +176,7 @@ spec:
                 message: {type: string}
                 observedGeneration: {type: integer, format: int64}
                 conditions:
-                  type: array
-                  x-kubernetes-list-type: map
-                  x-kubernetes-list-map-keys: [type]
-                  items:
-                    type: object
-                    required: [type, status, reason, lastTransitionTime]
-                    properties:
-                      type: {type: string}
-                      status: {type: string, enum: ["True", "False", Unknown]}
-                      reason: {type: string}
-                      message: {type: string}
-                      lastTransitionTime: {type: string, format: date-time}
+                  {{- include "ebb.schema.conditions" . | nindent 18 }}
                 workloads:
                   description: What the rule covers and, unless it is awake, what a wake restores.
                   type: array
@@ -209,6 +221,23 @@ spec:
                     manager: {type: string, description: Who scaled it up during its last sleep.}
                     generation: {type: integer, format: int64}
                 request: {type: string, description: The last value of the annotation ebb.dev/request that was acted on.}
+                touch: {type: string, description: The same for ebb.dev/last-touch.}
+                schedule:
+                  type: object
+                  properties:
+                    state: {type: string, description: "Awake outside its windows, and else Asleep or Forced."}
+                    nextChange: {type: string, format: date-time}
+                    nextState: {type: string}
+                deletion:
+                  description: The disuse that has been counted toward deleteAfter.
+                  type: object
+                  properties:
+                    since: {type: string, format: date-time}
+                    asOf: {type: string, format: date-time}
+                    unusedSeconds: {type: integer, format: int64}
+                    revision: {type: string}
+                    dueSeconds: {type: integer, format: int64, description: Present once there has been a warning.}
+                    deleteAt: {type: string, format: date-time, description: "Likewise: the earliest time."}
                 saved: &saved
                   description: What its sleeps have added up to until asOf. From then on, cpus and memoryGiB are free.
                   type: object
@@ -224,7 +253,7 @@ spec:
                   <<: *saved
                   description: The same for the sleeps that DryRun left out.
 ---
-# Whoever may scale a namespace's workloads may write its rules.
+# Whoever may scale a namespace's workloads may write its rules and scalers.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
@@ -234,4 +263,4 @@ metadata:
     app.kubernetes.io/component: viewer
     rbac.authorization.k8s.io/aggregate-to-edit: "true"
 rules:
-  - {apiGroups: [ebb.dev], resources: [autostoppingrules], verbs: [get, list, watch, create, update, patch, delete]}
+  - {apiGroups: [ebb.dev], resources: [autostoppingrules, workloadscalers], verbs: [get, list, watch, create, update, patch, delete]}

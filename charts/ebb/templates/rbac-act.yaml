@@ -5,33 +5,23 @@ kind: ClusterRole
 rules:
   - {apiGroups: [ebb.dev], resources: [autostoppingrules], verbs: [patch]}
   - {apiGroups: [ebb.dev], resources: [autostoppingrules/status], verbs: [update]}
-  - {apiGroups: [""], resources: [events], verbs: [create]}
   - {apiGroups: [apps], resources: [deployments/scale, statefulsets/scale, replicasets/scale], verbs: [get, patch, update]}
   - {apiGroups: [""], resources: [replicationcontrollers/scale], verbs: [get, patch]}
   {{- range $kind := .Values.rbac.ownerKinds }}
   {{- range .resources }}
   - {apiGroups: [{{ $kind.apiGroup | quote }}], resources: [{{ printf "%s/scale" . | quote }}], verbs: [get, patch]}
+  - {apiGroups: [{{ $kind.apiGroup | quote }}], resources: [{{ quote . }}], verbs: [patch]}
   {{- end }}
   {{- end }}
-  - {apiGroups: [""], resources: [pods/status], verbs: [patch]}
+  - {apiGroups: [""], resources: [pods/status, pods/resize], verbs: [patch]}
+  - {apiGroups: [apps], resources: [deployments, statefulsets, daemonsets], verbs: [patch]}
   - {apiGroups: [batch], resources: [cronjobs], verbs: [patch]}
   - {apiGroups: [keda.sh], resources: [scaledobjects], verbs: [list, patch]}
   - {apiGroups: [networking.k8s.io], resources: [networkpolicies], verbs: [list]}
   - {apiGroups: [discovery.k8s.io], resources: [endpointslices], verbs: [get, create, patch, update, delete]}
   # An apply names its object also when it creates it.
-  - {apiGroups: [apps], resources: [deployments], resourceNames: [ebb-waker], verbs: [create, patch, delete]}
+  - {apiGroups: [apps], resources: [deployments], resourceNames: [ebb-waker], verbs: [create, delete]}
+  - {apiGroups: [autoscaling], resources: [horizontalpodautoscalers], resourceNames: [ebb-waker], verbs: [create, patch, delete]}
 ---
 {{ include "ebb.binding" (list . "ClusterRole" "ebb-act" "controller") }}
----
-apiVersion: coordination.k8s.io/v1
-kind: Lease
-{{ include "ebb.metadata" (list "ebb-controller" "controller" .Release.Namespace) }}
----
-apiVersion: rbac.authorization.k8s.io/v1
-kind: Role
-{{ include "ebb.metadata" (list "ebb-act" "controller" .Release.Namespace) }}
-rules:
-  - {apiGroups: [coordination.k8s.io], resources: [leases], resourceNames: [ebb-controller], verbs: [get, patch]}
----
-{{ include "ebb.binding" (list . "Role" "ebb-act" "controller") }}
 {{- end }}

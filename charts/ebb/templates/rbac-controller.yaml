@@ -15,7 +15,14 @@ rules:
   - apiGroups: [gateway.networking.k8s.io]
     resources: [httproutes, grpcroutes, tlsroutes, tcproutes, udproutes]
     verbs: [list, watch]
-  - {apiGroups: [ebb.dev], resources: [autostoppingrules], verbs: [get, list, watch]}
+  - {apiGroups: [ebb.dev], resources: [autostoppingrules, workloadscalers, workloadscalerrules], verbs: [get, list, watch]}
+  # What a recommendation must respect, and where it is written.
+  - {apiGroups: [""], resources: [limitranges, resourcequotas], verbs: [list]}
+  - {apiGroups: [autoscaling], resources: [horizontalpodautoscalers], verbs: [list]}
+  - {apiGroups: [policy], resources: [poddisruptionbudgets], verbs: [list]}
+  - {apiGroups: [ebb.dev], resources: [workloadscalers], verbs: [create, patch, delete]}
+  - {apiGroups: [ebb.dev], resources: [workloadscalers/status, workloadscalerrules/status], verbs: [update, patch]}
+  - {apiGroups: [""], resources: [events], verbs: [create]}
   # Questions to the API server about a caller. They store nothing.
   - {apiGroups: [authentication.k8s.io], resources: [tokenreviews], verbs: [create]}
   - {apiGroups: [authorization.k8s.io], resources: [subjectaccessreviews], verbs: [create]}
@@ -29,5 +36,6 @@ kind: Role
 rules:
   - {apiGroups: [""], resources: [secrets], resourceNames: [ebb-tls], verbs: [get, patch]}
   - {apiGroups: [""], resources: [configmaps], resourceNames: [ebb-ca], verbs: [get, patch]}
+  - {apiGroups: [coordination.k8s.io], resources: [leases], resourceNames: [ebb-controller], verbs: [get, patch]}
 ---
 {{ include "ebb.binding" (list . "Role" "ebb-controller" "controller") }}

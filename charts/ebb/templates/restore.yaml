@@ -1,11 +1,12 @@
 {{- $acting := .Values.rbac.actOnWorkloads }}
+{{- $unproxied := and (not .Values.rbac.proxyIngresses) (lookup "rbac.authorization.k8s.io/v1" "ClusterRole" "" "ebb-proxy") }}
 {{- if or $acting (lookup "rbac.authorization.k8s.io/v1" "ClusterRole" "" "ebb-act") }}
-# It runs before Ebb is removed, or loses the right to act. If it fails, so does that, and the controller stays.
+# It runs before Ebb is removed, or loses the right to act or to change Ingresses. If it fails, so does that, and the controller stays.
 apiVersion: batch/v1
 kind: Job
 {{ include "ebb.metadata" (list "ebb-restore" "restore" .Release.Namespace) }}
   annotations:
-    helm.sh/hook: {{ $acting | ternary "pre-delete" "pre-upgrade" }}
+    helm.sh/hook: {{ if not $acting }}pre-upgrade{{ else if $unproxied }}pre-upgrade,pre-delete{{ else }}pre-delete{{ end }}
     helm.sh/hook-delete-policy: before-hook-creation,hook-succeeded
 spec:
   backoffLimit: 2

@@ -29,6 +29,7 @@ test("every choice survives the address", () => {
     since: "1h",
     after: "1h30m",
     span: "7d",
+    by: "pool",
     select: "Address//2001:db8::1>Deployment.apps/shop/web",
     cpuPrice: "0.03",
     memoryPrice: "0",

@@ -25,3 +25,16 @@ spec:
       storage: true
       subresources: {scale: {specReplicasPath: .spec.size, statusReplicasPath: .status.size}}
       schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: autostoppingrules.ccm.harness.io}
+spec:
+  group: ccm.harness.io
+  scope: Namespaced
+  names: {kind: AutoStoppingRule, plural: autostoppingrules}
+  versions:
+    - name: v1
+      served: true
+      storage: true
+      schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}

@@ -138,7 +138,7 @@ export interface Rule {
   name: string;
   uid: string;
   mode: "DRY_RUN" | "ENFORCE";
-  idleAfter: Duration;
+  idleAfter?: Duration;
   workloads: Peer[];
   phase: Phase;
   since?: Timestamp;
@@ -148,6 +148,38 @@ export interface Rule {
   keepAwakeUntil?: Timestamp;
   saved: Savings;
   wouldHaveSaved: Savings;
+  schedule?: { state: Scheduled; nextChange?: Timestamp; nextState?: Scheduled };
+  deleteAt?: Timestamp;
+}
+
+export type Scheduled = "OFF" | "SLEEPING" | "FORCED";
+
+export interface Consumption {
+  measured: number;
+  unmeasured: number;
+  requestedCpus: number;
+  usedCpus: number;
+  requestedMemoryBytes: number;
+  usedMemoryBytes: number;
+}
+
+export interface ContainerUsage {
+  workload: Peer;
+  container: string;
+  now: Consumption;
+  history?: {
+    observed: Duration;
+    inUse: Duration;
+    cpusInUse: number;
+    cpusStarting: number;
+    peakMemoryBytes: number;
+    killed?: Timestamp;
+  };
+}
+
+export interface UsageGroup {
+  name: string;
+  now: Consumption;
 }
 
 export interface Caller {
@@ -191,6 +223,10 @@ export interface Calls {
     { recommendations: Recommendation[]; notice: string },
   ];
   "RuleService/GetRules": [{ filter: Filter }, { rules: Rule[] }];
+  "UsageService/GetUsage": [
+    { filter: Filter },
+    { containers: ContainerUsage[]; namespaces: UsageGroup[]; nodePools: UsageGroup[] },
+  ];
 }
 
 type RuleName = Pick<Rule, "namespace" | "name">;

@@ -1,4 +1,4 @@
-import type { Condition, Peer, Phase, Rule, Savings, State } from "../api/types";
+import type { Condition, Peer, Phase, Rule, Savings, Scheduled, State } from "../api/types";
 import { isFocus, type Group, matcher } from "./groups";
 import { keyOf, nameOf } from "./peers";
 import { fromProto } from "./text";
@@ -29,9 +29,18 @@ export function narrowRules(rules: Rule[], groups: Group[], view: View): Rule[] 
   );
 }
 
+export const SCHEDULED: Record<Scheduled, string> = { OFF: "awake", SLEEPING: "asleep", FORCED: "forced down" };
+
+/** What it means that a condition is false. */
+export const TROUBLES: Record<string, string | undefined> = {
+  Ready: "Refused",
+  Stoppable: "Can't be stopped",
+  Proxied: "Not in its Ingress's path",
+  Deletable: "Won't be deleted",
+};
+
 /** Whether a condition stands in the rule's way. Not being idle is no fault. */
-export const isTrouble = ({ type, status }: Condition): boolean =>
-  status === "FALSE" && (type === "Ready" || type === "Stoppable");
+export const isTrouble = ({ type, status }: Condition): boolean => status === "FALSE" && Object.hasOwn(TROUBLES, type);
 
 export interface Total {
   sleeps: number;

@@ -45,6 +45,8 @@ export function bytes(count: number): string {
   return power === 0 ? `${count} B` : `${(count / 1024 ** power).toFixed(1)} ${"KMGTP".charAt(power - 1)}iB`;
 }
 
+export const cpus = (count: number): string => (count < 1 ? `${Math.round(count * 1000)}m` : number(count, 2));
+
 export function number(value: number | string, decimals = 0): string {
   return Number(value).toLocaleString("en", { minimumFractionDigits: decimals, maximumFractionDigits: decimals });
 }

@@ -1,7 +1,10 @@
 import { CLASSES, type EdgeClass } from "../api/types";
 import { parseDuration } from "./text";
 
-export const TABS = ["map", "activity", "recommendations", "rules"] as const;
+export const TABS = ["map", "activity", "recommendations", "rules", "usage"] as const;
+
+/** What the usage is summed by. */
+export const GROUPINGS = ["workload", "namespace", "pool"] as const;
 
 /** Each span of the timeline, with its step. */
 export const SPANS = { "1h": "1m", "6h": "5m", "1d": "15m", "7d": "2h" } as const;
@@ -18,6 +21,7 @@ export interface View {
   /** The idle window. */
   after: string;
   span: keyof typeof SPANS;
+  by: (typeof GROUPINGS)[number];
   select: string;
   cpuPrice: string;
   memoryPrice: string;
@@ -32,6 +36,7 @@ export const DEFAULT_VIEW: View = {
   since: "",
   after: "15m",
   span: "1d",
+  by: "workload",
   select: "",
   cpuPrice: "",
   memoryPrice: "",
@@ -57,6 +62,7 @@ export function readView(query: string): View {
     since: text("since", isDuration),
     after: text("after", isDuration),
     span: text("span", (value) => Object.hasOwn(SPANS, value)) as View["span"],
+    by: GROUPINGS.find((by) => by === given.get("by")) ?? DEFAULT_VIEW.by,
     select: text("select"),
     cpuPrice: text("cpuPrice", isPrice),
     memoryPrice: text("memoryPrice", isPrice),

@@ -14,6 +14,7 @@ import { RecommendationsTab } from "./RecommendationsTab";
 import { RulesTab } from "./RulesTab";
 import { Sidebar } from "./Sidebar";
 import { Banners, Empty, NoPicture } from "./Trouble";
+import { UsageTab } from "./UsageTab";
 
 export function App({ about }: { about: About }) {
   const [view, go] = useView();
@@ -49,6 +50,7 @@ function Body({ theme, stale }: { theme: Theme; stale: boolean }) {
   const scene = useMemo(() => (view.tab === "map" ? sceneOf(picture, groups, view) : undefined), [picture, view]);
   const tab = () => {
     if (view.tab === "rules") return <RulesTab />;
+    if (view.tab === "usage") return <UsageTab />;
     if ((scene?.boxes ?? narrow(groups, view)).length === 0) return <Empty />;
     if (scene) return <MapTab scene={scene} theme={theme} />;
     return view.tab === "activity" ? <ActivityTab /> : <RecommendationsTab />;

@@ -1,6 +1,6 @@
 import type { Peer, Rule } from "../api/types";
 import { keyOf } from "../model/peers";
-import { covering, idOf, isTrouble, narrowRules, PHASES, type Total, total } from "../model/rules";
+import { covering, idOf, isTrouble, narrowRules, PHASES, SCHEDULED, type Total, total, TROUBLES } from "../model/rules";
 import { duration, fromProto, moment, number } from "../model/text";
 import { usePage } from "./context";
 import { Steer } from "./Controls";
@@ -77,7 +77,12 @@ function RuleDetails({ rule }: { rule: Rule }) {
           {rule.since && ` for ${duration(now - Date.parse(rule.since))}`}
         </Badge>
         <span class={`tag ${rule.mode}`}>{isDry ? "dry run" : "enforced"}</span>
-        <span class="tag">idle after {duration(fromProto(rule.idleAfter))}</span>
+        {rule.idleAfter && <span class="tag">idle after {duration(fromProto(rule.idleAfter))}</span>}
+        {rule.schedule?.nextChange && rule.schedule.nextState && (
+          <span class="tag">
+            scheduled {SCHEDULED[rule.schedule.nextState]} from {moment(rule.schedule.nextChange)}
+          </span>
+        )}
         {rule.keepAwakeUntil && <span class="tag kept">kept awake until {moment(rule.keepAwakeUntil)}</span>}
       </div>
       {rule.phase === "PHASE_UNSPECIFIED" && (
@@ -86,9 +91,15 @@ function RuleDetails({ rule }: { rule: Rule }) {
           <code>rbac.actOnWorkloads=true</code>.
         </p>
       )}
+      {rule.deleteAt && (
+        <p class="warning" role="alert">
+          <b>The namespace {rule.namespace} will be deleted</b>, with all that is in it, not before{" "}
+          {moment(rule.deleteAt)}. Any use cancels that, and so does waking it.
+        </p>
+      )}
       <Message reason={rule.reason} text={rule.message} />
       {rule.conditions.filter(isTrouble).map(({ type, reason, message }) => (
-        <Message isTrouble reason={`${type === "Ready" ? "Refused" : "Can't be stopped"} (${reason})`} text={message} />
+        <Message isTrouble reason={`${TROUBLES[type] ?? type} (${reason})`} text={message} />
       ))}
       <Members workloads={rule.workloads} />
       {rule.phase !== "PHASE_UNSPECIFIED" && (

@@ -1,5 +1,7 @@
 package dev.ebb.agent;
 
+import dev.ebb.v1.ContainerSample;
+
 import dev.ebb.agent.LocalPods.LocalPod;
 import dev.ebb.inventory.Inventory;
 import dev.ebb.v1.Gap;
@@ -46,6 +48,8 @@ public final class Agent implements Consumer<Sighting> {
     private final Coverage coverage = new Coverage();
     private final List<Feed> feeds = new ArrayList<>();
     private List<LocalPod> pods = List.of();
+    private List<ContainerSample> samples = List.of();
+    private long rounds;
     private long podsVersion;
     private boolean allPodsSeen;
 
@@ -137,6 +141,12 @@ public final class Agent implements Consumer<Sighting> {
         }
     }
 
+    /** Each stream that is open gets these once. One that has not sent the last ones by now never will. */
+    synchronized void sampled(List<ContainerSample> round) {
+        samples = round;
+        rounds++;
+    }
+
     /** Declares a gap. {@code detail} gives the cause and the cure, and is the same for each loss of one cause. */
     public synchronized void lose(Gap.Kind kind, long count, Instant from, Instant to, String detail) {
         coverage.lose(kind, count, from, to, detail);
@@ -172,6 +182,7 @@ public final class Agent implements Consumer<Sighting> {
     /** One controller's place in the agent's state. Reports are made as they are sent, so none is ever queued. */
     public final class Feed implements AutoCloseable {
         private final Queue<Long> forgotten = new ArrayDeque<>();
+        private long sentRound = rounds;
         private long sentRevision;
         private EdgeTable.@Nullable Entry lastSent;
 
@@ -218,6 +229,10 @@ public final class Agent implements Consumer<Sighting> {
                     lastSent = entry;
                 }
                 namedRevision = table.revision();
+                if (sentRound != rounds) {
+                    sentRound = rounds;
+                    report.addAllSamples(samples);
+                }
                 return report.setHeartbeat(heartbeat(now)).build();
             }
         }

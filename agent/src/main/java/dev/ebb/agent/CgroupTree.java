@@ -1,5 +1,6 @@
 package dev.ebb.agent;
 
+import dev.ebb.inventory.Container;
 import java.io.IOException;
 import java.nio.file.DirectoryIteratorException;
 import java.nio.file.DirectoryStream;
@@ -33,12 +34,16 @@ final class CgroupTree implements Cgroups {
 
     private static final Duration POD_RETRY = Duration.ofSeconds(30);
 
+    private static final int MAX_MISSING = 1_000;
+
     private record Known(@Nullable String pod, Instant at) {}
 
     private final Path root;
     private final Map<Long, Known> cgroups = new HashMap<>();
     private final Set<String> pods = new HashSet<>();
     private final Set<String> missingPods = new HashSet<>();
+    private final Map<Long, Path> containers = new HashMap<>();
+    private final Set<Long> missingContainers = new HashSet<>();
     private Instant now = Instant.MIN;
     private Instant walkedAt = Instant.MIN;
     private long walks;
@@ -52,6 +57,16 @@ final class CgroupTree implements Cgroups {
         if (walkedAt.plus(POD_RETRY).isBefore(now)) {
             missingPods.clear();
         }
+    }
+
+    /** The cgroup of the container with this id, if it is below the root. */
+    @Nullable
+    Path directoryOf(long container) {
+        // One that is not found, as under a sandbox, is looked for again only along with something else.
+        if (!containers.containsKey(container) && missingContainers.add(container)) {
+            walk();
+        }
+        return containers.get(container);
     }
 
     @Override
@@ -89,8 +104,13 @@ final class CgroupTree implements Cgroups {
         }
         walkedAt = now;
         walks++;
+        containers.clear();
         visit(root, "");
         cgroups.values().removeIf(known -> known.at.plus(MEMORY).isBefore(now));
+        missingContainers.removeAll(containers.keySet());
+        if (missingContainers.size() > MAX_MISSING) {
+            missingContainers.clear();
+        }
         pods.clear();
         for (Known known : cgroups.values()) {
             if (known.pod != null && !known.pod.isEmpty()) {
@@ -101,6 +121,11 @@ final class CgroupTree implements Cgroups {
 
     private void visit(Path directory, String parentsPod) {
         String pod = parentsPod.isEmpty() ? podIn(String.valueOf(directory.getFileName())) : parentsPod;
+        String name = String.valueOf(directory.getFileName());
+        // CRI-O keeps a container's monitor beside it, under the same id.
+        if (!parentsPod.isEmpty() && !name.contains("conmon") && Container.idIn(name) != 0) {
+            containers.put(Container.idIn(name), directory);
+        }
         try {
             Map<String, Object> stat = Files.readAttributes(directory, "unix:ino,nlink");
             cgroups.put((Long) stat.getOrDefault("ino", 0L), new Known(pod, now));

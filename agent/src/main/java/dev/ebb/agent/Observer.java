@@ -35,6 +35,7 @@ public final class Observer implements AutoCloseable {
     private final Probe probe;
     private final Instant attachedAt;
     private final CgroupTree cgroups;
+    private final Meters meters;
     private final Agent agent;
     private final @Nullable Trail[] trails;
     private final Throttle warnings = new Throttle(Duration.ofMinutes(10));
@@ -43,11 +44,17 @@ public final class Observer implements AutoCloseable {
 
     /** Throws a {@link dev.ebb.bpf.ProbeFailure} if the probe can't be attached. */
     public Observer(Path cgroup, int maxEdges, String node, Inventory inventory) {
-        probe = Probe.attach(cgroup, maxEdges);
+        this(Probe.attach(cgroup, maxEdges), cgroup, maxEdges, node, inventory);
+    }
+
+    /** Takes over a probe that was attached with these settings. */
+    public Observer(Probe probe, Path cgroup, int maxEdges, String node, Inventory inventory) {
+        this.probe = probe;
         attachedAt = steppedAt = clock.instant();
         stats = new Stats(0, maxEdges, 0, 0);
         trails = new Trail[probe.slots()];
         cgroups = new CgroupTree(cgroup);
+        meters = new Meters(cgroup, inventory, cgroups::directoryOf);
         // Room for a second table's worth, to ride out a controller's absence.
         agent = new Agent(node, inventory, clock, 2 * maxEdges + 1024, cgroups);
     }
@@ -68,6 +75,9 @@ public final class Observer implements AutoCloseable {
         cgroups.step(now);
         probe.poll(nanos, change -> accept(change, now));
         dropFreedTrails();
+        if (meters.isDue(now)) {
+            agent.sampled(meters.read(now));
+        }
 
         Probe.Losses total = probe.losses();
         declare(

@@ -7,8 +7,11 @@ import java.util.stream.Stream;
 
 /** Finds the cgroup v2 tree, in the pure layout and in the hybrid one. */
 public final class CgroupRoot {
-    /** The host's tree as the DaemonSet mounts it comes first: a container's own holds only itself. */
-    private static final List<Path> MOUNTS = List.of(Path.of("/host/cgroup"), Path.of("/sys/fs/cgroup"));
+    /** Where the DaemonSet mounts the host's tree. */
+    public static final Path HOST_MOUNT = Path.of("/host/cgroup");
+
+    /** That comes first: a container's own holds only itself. */
+    private static final List<Path> MOUNTS = List.of(HOST_MOUNT, Path.of("/sys/fs/cgroup"));
 
     private CgroupRoot() {}
 

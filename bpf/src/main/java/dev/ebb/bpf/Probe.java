@@ -51,20 +51,6 @@ public final class Probe implements AutoCloseable {
         }
     }
 
-    /** Has a spare core bind libbpf, which {@link #attach} would otherwise wait for. It leaves any fault to that. */
-    public static void prepare() {
-        Thread.ofPlatform().daemon().name("ebb-libbpf").start(() -> {
-            try {
-                Machine.current().requireLinux();
-                Libbpf.load();
-                new BpfObject().close();
-                Libc.open(Path.of(""));
-            } catch (ProbeFailure e) {
-                // attach will meet it again, and tell of it
-            }
-        });
-    }
-
     /** Runs what it can of {@link #attach} with no privilege and no libbpf, so that its classes can be archived. */
     public static void rehearse() {
         Machine.current();

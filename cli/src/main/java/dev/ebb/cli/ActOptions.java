@@ -1,61 +1,93 @@
 package dev.ebb.cli;
 
-import dev.ebb.controller.Controller;
-import dev.ebb.controller.IgnoreRule;
 import dev.ebb.controller.api.Access;
-import dev.ebb.controller.rules.Operator;
-import dev.ebb.controller.rules.RuleWatch;
-import dev.ebb.controller.rules.Sleepers;
-import dev.ebb.controller.rules.WakerDeployment;
-import dev.ebb.controller.trust.Gate;
-import dev.ebb.inventory.Inventory;
-import dev.ebb.inventory.kube.ClusterWatch;
-import dev.ebb.wire.Failure;
-import io.fabric8.kubernetes.client.KubernetesClient;
-import java.time.InstantSource;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import picocli.CommandLine.Model.CommandSpec;
+import java.util.Deque;
+import java.time.Duration;
+import dev.ebb.wire.Failure;
+import dev.ebb.controller.trust.Gate;
+import dev.ebb.controller.IgnoreRule;
+import java.net.InetSocketAddress;
+import dev.ebb.inventory.kube.Installation;
+import java.time.InstantSource;
+import dev.ebb.inventory.Inventory;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import dev.ebb.controller.kube.Leader;
 import java.util.List;
-import java.util.stream.Stream;
+import picocli.CommandLine.Mixin;
 import org.jspecify.annotations.Nullable;
+import dev.ebb.controller.rules.Operator;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import dev.ebb.controller.rules.RuleWatch;
+import dev.ebb.controller.sizing.ScalerWatch;
+import dev.ebb.controller.sizing.Sizer;
+import dev.ebb.controller.rules.Sleepers;
+import picocli.CommandLine.Spec;
+import java.util.stream.Stream;
+import dev.ebb.controller.touch.Touches;
+import dev.ebb.controller.rules.WakerDeployment;
 
-/** Whether the controller acts on rules, and how it runs their wakers. Closing it stops that. */
+import dev.ebb.controller.Controller;
+import dev.ebb.inventory.kube.ClusterWatch;
+
+/** What the controller does about the cluster's rules and scalers. Closing it stops that. */
 final class ActOptions implements AutoCloseable {
-    enum PullPolicy {
-        Always,
-        IfNotPresent,
-        Never
-    }
+    @Spec(Spec.Target.MIXEE)
+    private CommandSpec command;
+
+    @Mixin
+    private WakerOptions wakers;
+
+    @Option(names = "--proxy-ingresses", description = "Let rules with 'detection: Proxy' change their Ingresses.")
+    private boolean proxy;
+
+    @Option(names = "--delete-namespaces", description = "Let rules with 'deleteAfter' delete namespaces that opt in.")
+    private boolean delete;
 
     @Option(
-            names = "--waker-image",
-            paramLabel = "IMAGE",
-            description = "Act on AutoStoppingRules, and run their wakers from this image of Ebb.")
-    private @Nullable String image;
+            names = "--webhook-port",
+            paramLabel = "PORT",
+            description = "Serve the admission webhook by which kubectl counts as use.")
+    private @Nullable Integer webhookPort;
 
     @Option(
-            names = "--waker-pull-policy",
-            paramLabel = "POLICY",
-            description = "Always, IfNotPresent (the default) or Never.")
-    private PullPolicy pullPolicy = PullPolicy.IfNotPresent;
-
-    @Option(
-            names = "--waker-pull-secret",
+            names = "--webhook-ignore-user",
             split = ",",
             paramLabel = "NAME",
-            description = "A Secret for pulling the image, which each rule's namespace must have.")
-    private List<String> pullSecrets = new ArrayList<>();
+            description = "A user who is a program. The name may end in *.")
+    private List<String> programs = new ArrayList<>();
 
-    private @Nullable Operator operator;
+    @Option(
+            names = "--least-history",
+            paramLabel = "DURATION",
+            description = "How long a container must have been observed before a WorkloadScaler sizes it. Default: 1d.")
+    private Duration leastHistory = Duration.ofDays(1);
+
+    /** The last to start first. */
+    private final Deque<Runnable> ends = new ArrayDeque<>();
 
     /** The rules with which the map is to be made. */
     List<IgnoreRule> ignoring(List<IgnoreRule> given, Access access) {
-        return image == null
-                ? given
-                : Stream.concat(
-                                given.stream(),
-                                Stream.of(Operator.ownCalls(gate(access).installation())))
-                        .toList();
+        if (webhookPort != null && (webhookPort < 1 || webhookPort > 65_535)) {
+            throw new ParameterException(command.commandLine(), "--webhook-port must be from 1 to 65535");
+        }
+        if (wakers.deployment() == null) {
+            if (proxy || delete || webhookPort != null) {
+                throw new ParameterException(
+                        command.commandLine(),
+                        "--proxy-ingresses, --delete-namespaces and --webhook-port need --waker-image");
+            }
+            return given;
+        }
+        if (!(access instanceof Gate gate)) {
+            throw new Failure(
+                    "wakers obey only a controller with TLS: pass --listen 0.0.0.0:7447 in a cluster, or drop --waker-image");
+        }
+        return Stream.concat(given.stream(), Stream.of(Operator.ownCalls(gate.installation())))
+                .toList();
     }
 
     void start(
@@ -65,34 +97,39 @@ final class ActOptions implements AutoCloseable {
             Access access,
             List<IgnoreRule> given,
             InstantSource clock) {
-        if (names.client() instanceof KubernetesClient client
+        if (!(names.client() instanceof KubernetesClient client
                 && names.watch() instanceof ClusterWatch watch
-                && names.rules() instanceof RuleWatch rules) {
-            Sleepers.follow(rules, controller);
-            if (image != null) {
-                operator = new Operator(
-                        new Operator.Cluster(client, inventory, watch, rules),
-                        controller,
-                        gate(access),
-                        new WakerDeployment(image, pullPolicy.name(), List.copyOf(pullSecrets)),
-                        given,
-                        clock);
-            }
+                && names.rules() instanceof RuleWatch rules)) {
+            return;
         }
-    }
-
-    private static Gate gate(Access access) {
-        if (access instanceof Gate gate) {
-            return gate;
+        Sleepers.follow(rules, controller);
+        // One on loopback is somebody's own, and leaves the cluster's objects to the one that is installed there.
+        if (!(access instanceof Gate gate)) {
+            return;
         }
-        throw new Failure(
-                "wakers obey only a controller with TLS: pass --listen 0.0.0.0:7447 in a cluster, or drop --waker-image");
+        WakerDeployment waker = wakers.deployment();
+        Installation installation = gate.installation();
+        ScalerWatch scalers = new ScalerWatch(client);
+        ends.push(scalers::close);
+        Leader leader = new Leader(
+                client,
+                installation,
+                clock,
+                () -> controller.isReady() && rules.isSynced() && (waker != null || !scalers.isEmpty()));
+        ends.push(leader::close);
+        Operator.Cluster cluster = new Operator.Cluster(client, inventory, watch, rules, leader);
+        Sizer.Settings sizing = new Sizer.Settings(leastHistory, waker != null);
+        ends.push(new Sizer(cluster, scalers, controller.profiles(), installation, sizing, clock)::close);
+        if (waker != null) {
+            ends.push(new Operator(cluster, controller, gate, waker, new Operator.Powers(proxy, delete), given, clock)::close);
+        }
+        if (webhookPort != null) {
+            ends.push(new Touches(cluster, installation, new InetSocketAddress(webhookPort), programs, clock)::close);
+        }
     }
 
     @Override
     public void close() {
-        if (operator != null) {
-            operator.close();
-        }
+        ends.forEach(Runnable::run);
     }
 }

@@ -2,7 +2,6 @@ package dev.ebb.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.ebb.bpf.Probe;
 import dev.ebb.bpf.ProbeFailure;
 import dev.ebb.wire.Durations;
 import dev.ebb.wire.Failure;
@@ -45,12 +44,14 @@ public final class Ebb {
             AppsCommand.class,
             RecommendCommand.class,
             RulesCommand.class,
+            UsageCommand.class,
             SleepCommand.class,
             WakeCommand.class,
             KeepAwakeCommand.class,
             WatchCommand.class,
             UiCommand.class,
             RestoreCommand.class,
+            MigrateCommand.class,
             AgentCommand.class,
             ControllerCommand.class,
             WakerCommand.class,
@@ -60,9 +61,7 @@ public final class Ebb {
     private Ebb() {}
 
     public static void main(String[] arguments) {
-        if (arguments.length > 0 && arguments[0].equals("agent")) {
-            Probe.prepare();
-        }
+        EarlyProbe.attach(arguments);
         SLF4JBridgeHandler.removeHandlersForRootLogger();
         SLF4JBridgeHandler.install();
         // Not System.out, which hides a closed pipe from checkError().

@@ -50,6 +50,9 @@ final class ProbeOptions {
         if (!node().matches("\\p{Graph}{1,253}")) {
             throw new ParameterException(command.commandLine(), "--node must be 1 to 253 printable characters");
         }
+        if (EarlyProbe.attached() instanceof Probe early) {
+            return new Observer(early, CgroupRoot.find(), maxEdges, node(), inventory);
+        }
         Observer observer = new Observer(cgroup == null ? CgroupRoot.find() : cgroup, maxEdges, node(), inventory);
         command.commandLine().getErr().println("observing");
         return observer;

@@ -14,6 +14,7 @@ final class Rehearsal {
     private Rehearsal() {}
 
     static void main() {
+        EarlyProbe.attach(new String[0]);
         Ebb.commandLine("agent").parseArgs("agent", "--controller=127.0.0.1:7447", "--node=node");
         LoggerFactory.getLogger(Rehearsal.class).debug("rehearsing");
         Probe.rehearse();

@@ -1,5 +1,8 @@
 package dev.ebb.cli;
 
+import java.time.Instant;
+import java.util.stream.Stream;
+
 import static dev.ebb.cli.Table.printable;
 
 import com.google.common.base.CaseFormat;
@@ -38,7 +41,30 @@ final class RuleViews {
             out.println();
             out.println("A rule with no phase has not been acted on: " + Request.UNHEEDED + ".");
         }
+        List<String> coming = rules.stream().flatMap(RuleViews::coming).toList();
+        if (!coming.isEmpty()) {
+            out.println();
+            coming.forEach(line -> out.println(printable(line)));
+        }
         rules.forEach(rule -> troubles(rule, out));
+    }
+
+    private static Stream<String> coming(AutoStoppingRule rule) {
+        Stream.Builder<String> lines = Stream.builder();
+        if (rule.getSchedule().hasNextChange()) {
+            String change = switch (rule.getSchedule().getNextState()) {
+                case SLEEPING -> "asleep, unless it is called,";
+                case FORCED -> "forced down";
+                default -> "awake";
+            };
+            lines.add("%s is scheduled to be %s from %s."
+                    .formatted(name(rule), change, Times.instant(rule.getSchedule().getNextChange())));
+        }
+        if (rule.hasDeleteAt()) {
+            lines.add("%s will have its namespace DELETED, not before %s, unless somebody uses it or runs ebb wake."
+                    .formatted(name(rule), Instant.ofEpochSecond(rule.getDeleteAt().getSeconds())));
+        }
+        return lines.build();
     }
 
     private static Table table(GetRulesResponse answer) {
@@ -51,7 +77,7 @@ final class RuleViews {
             table.add(
                     name(rule),
                     dry ? "DryRun" : "Enforce",
-                    Durations.text(Times.duration(rule.getIdleAfter())),
+                    rule.hasIdleAfter() ? Durations.text(Times.duration(rule.getIdleAfter())) : NONE,
                     rule.getPhase() == Phase.PHASE_UNSPECIFIED
                             ? NONE
                             : CaseFormat.UPPER_UNDERSCORE.to(
@@ -80,6 +106,8 @@ final class RuleViews {
             String verdict = switch (condition.getType()) {
                 case "Ready" -> "is refused";
                 case "Stoppable" -> "can't be stopped";
+                case "Proxied" -> "is not in its Ingress's path";
+                case "Deletable" -> "won't have its namespace deleted";
                 default -> "";
             };
             if (!verdict.isEmpty() && condition.getStatus() == Condition.Status.FALSE) {

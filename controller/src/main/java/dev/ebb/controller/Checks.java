@@ -1,5 +1,7 @@
 package dev.ebb.controller;
 
+import dev.ebb.v1.ContainerSample;
+
 import com.google.protobuf.Duration;
 import com.google.protobuf.util.Timestamps;
 import dev.ebb.v1.EdgeReport;
@@ -18,6 +20,7 @@ import java.util.List;
 final class Checks {
     static final int MAX_TEXT = 1_024;
     static final int MAX_PODS = 5_000;
+    static final int MAX_SAMPLES = 20_000;
     static final int MAX_LOSSES = 64;
 
     /** 64 petabytes on one edge: no true count comes near it. */
@@ -36,7 +39,18 @@ final class Checks {
         if (report.hasHeartbeat()) {
             heartbeat(report.getHeartbeat());
         }
+        if (report.getSamplesCount() > MAX_SAMPLES) {
+            throw new Refusal(Refusal.Reason.TOO_MUCH, "a report has at most " + MAX_SAMPLES + " samples");
+        }
+        report.getSamplesList().forEach(Checks::sample);
         return report.getEdgesList().stream().map(Checks::edge).toList();
+    }
+
+    private static void sample(ContainerSample sample) {
+        require(sample.getSpanMillis() > 0 && sample.getSpanMillis() <= 600_000, "a sample spans up to 10 minutes");
+        require(
+                sample.getCpuMillicores() >= 0 && sample.getMemoryBytes() >= 0 && sample.getMemoryBytes() < MAX_COUNT,
+                "a sample is beyond belief");
     }
 
     private static Call edge(EdgeReport edge) {

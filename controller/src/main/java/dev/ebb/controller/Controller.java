@@ -1,5 +1,10 @@
 package dev.ebb.controller;
 
+import dev.ebb.v1.GetUsageRequest;
+import dev.ebb.v1.GetUsageResponse;
+import dev.ebb.controller.usage.Profiles;
+import dev.ebb.controller.usage.UsageReport;
+
 import dev.ebb.controller.apps.Applications;
 import dev.ebb.inventory.Inventory;
 import dev.ebb.v1.Edge;
@@ -98,6 +103,7 @@ public final class Controller {
     private final Timers timers;
     private final Applications applications;
     private final Subscriptions subscriptions;
+    private final Profiles profiles;
     private Instant announcedAt = Instant.MIN;
     private Instant mapExpiredAt;
     private Instant expiredAt;
@@ -113,6 +119,7 @@ public final class Controller {
         this.settings = settings;
         expiredAt = mapExpiredAt = clock.instant();
         subscriptions = new Subscriptions(clock);
+        profiles = new Profiles(inventory);
         changes = new Changes(saved != null);
         map = new NetworkMap(changes.halves, inventory, subscriptions::changed);
         gaps = new Gaps(changes, subscriptions::tell);
@@ -175,6 +182,9 @@ public final class Controller {
                         calls,
                         edges -> reporters.hasRoomFor(edges, settings.maxAgentEdges()),
                         clock.instant());
+                if (report.getSamplesCount() > 0) {
+                    profiles.add(reporter.node, report.getSamplesList(), new Usages(inventory, map, timers)::lastBusy, refresh());
+                }
             }
         }
 
@@ -215,12 +225,22 @@ public final class Controller {
         woken.forEach(each -> each.wake.run());
         if (isReady()) {
             applications.step();
+            profiles.step(clock.instant());
         }
     }
 
     /** Where to ask about applications. */
     public Insight insight() {
         return new Insight(this, applications);
+    }
+
+    public Profiles profiles() {
+        return profiles;
+    }
+
+    public GetUsageResponse getUsage(GetUsageRequest request) {
+        requireReady();
+        return new UsageReport(inventory, profiles).of(new Selection(request.getFilter())::has, clock.instant());
     }
 
     Applications applications() {

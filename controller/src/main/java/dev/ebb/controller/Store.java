@@ -32,7 +32,7 @@ public final class Store implements AutoCloseable {
     static final String FILE = "ebb.db";
 
     /** Kept in SQLite's {@code user_version}. Version N is reached by running {@code schema-N.sql} on version N - 1. */
-    static final int VERSION = 2;
+    static final int VERSION = 3;
 
     private static final Logger LOG = LoggerFactory.getLogger(Store.class);
     private static final int HALVES_PER_SECOND_OF_REST = 5_000;
@@ -41,6 +41,7 @@ public final class Store implements AutoCloseable {
     private final InstantSource clock;
     private final Controller controller;
     private final ApplicationTables applications;
+    private final ProfileTable profiles;
     private Connection database;
     private boolean damaged;
     private volatile boolean failing;
@@ -58,6 +59,7 @@ public final class Store implements AutoCloseable {
             controller = new Controller(inventory, clock, settings, tables.load());
             tables.loadInto(controller);
             applications = new ApplicationTables(database, controller.applications(), clock.instant());
+            profiles = new ProfileTable(database, controller.profiles(), clock.instant());
         } catch (SQLException | IOException | RuntimeException e) {
             database.close();
             throw e;
@@ -216,6 +218,7 @@ public final class Store implements AutoCloseable {
             execute("BEGIN");
             new Tables(database).save(unsaved);
             applications.save(clock.instant());
+            profiles.save(database, clock.instant());
             execute("COMMIT");
         } catch (SQLException e) {
             rollBack();
@@ -228,6 +231,7 @@ public final class Store implements AutoCloseable {
         controller.stored();
         unsaved.written();
         applications.committed();
+        profiles.committed();
     }
 
     private void replaceFile() throws SQLException, IOException {
@@ -246,6 +250,7 @@ public final class Store implements AutoCloseable {
         }
         controller.storeAllAgain();
         applications.storeAllAgain(database, clock.instant());
+        profiles.storeAllAgain(clock.instant());
         damaged = false;
     }
 
@@ -280,8 +285,10 @@ public final class Store implements AutoCloseable {
         try (Connection _ = database) {
             if (!database.isClosed()) {
                 applications.takeHistory(clock.instant());
+                profiles.take(clock.instant());
                 execute("BEGIN");
                 applications.save(clock.instant());
+                profiles.save(database, clock.instant());
                 execute("COMMIT");
             }
         } catch (SQLException e) {

@@ -45,6 +45,17 @@ record Usages(Inventory inventory, NetworkMap map, Timers timers) {
         return usage;
     }
 
+    /** When a workload was last called or, if it never is, when it last called another. */
+    Instant lastBusy(Peer workload) {
+        if (!(map.find(workload) instanceof Vertex vertex)) {
+            return Instant.MIN;
+        }
+        return Nanos.time(
+                vertex.lastUse != Long.MIN_VALUE
+                        ? vertex.lastUse
+                        : vertex.outbound.stream().mapToLong(link -> link.lastUse).reduce(Long.MIN_VALUE, Math::max));
+    }
+
     private void add(Link link, List<Usage.Traffic> to) {
         for (Tally tally : Iterables.concat(link.own, Iterables.filter(link.shared, Tally::isFailedCallToSeveral))) {
             Half half = tally.half;

@@ -29,6 +29,7 @@ public final class Inventory {
 
     private final boolean live;
     private final Map<String, Pod> pods = new HashMap<>();
+    private final Map<String, Pod> killed = new HashMap<>();
     private final Map<String, Service> services = new HashMap<>();
     private final Map<String, Slice> slices = new HashMap<>();
     private final Map<String, Node> nodes = new HashMap<>();
@@ -107,6 +108,12 @@ public final class Inventory {
 
     private void replace(@Nullable Pod old, @Nullable Pod pod) {
         network.replace(old, pod);
+        if (old != null) {
+            killed.remove(old.uid());
+        }
+        if (pod != null && pod.containers().stream().anyMatch(each -> each.killedAt() != null)) {
+            killed.put(pod.uid(), pod);
+        }
         if (old != null && members.get(old.workload()) instanceof Map<String, Pod> others) {
             others.remove(old.uid());
             if (others.isEmpty()) {
@@ -244,6 +251,18 @@ public final class Inventory {
         return members.getOrDefault(workload, Map.of()).values().stream()
                 .filter(Pod::running)
                 .toList();
+    }
+
+    /** The pods with a container that has run out of memory, also those that have ended. */
+    public synchronized List<Pod> killedPods() {
+        return List.copyOf(killed.values());
+    }
+
+    /** Each node's pool, which is empty if it is in none. */
+    public synchronized Map<String, String> pools() {
+        Map<String, String> pools = new HashMap<>();
+        nodes.values().stream().filter(node -> !node.life().ended()).forEach(node -> pools.put(node.name(), node.pool()));
+        return pools;
     }
 
     /** Every workload that exists now, with or without pods. */

@@ -37,9 +37,10 @@ public record Pod(
         String unseenBecause,
         Life life,
         Requests requests,
-        Role role) {
+        Role role,
+        List<Container> containers) {
 
-    /** A pod that requests nothing and has no role. */
+    /** A pod that requests nothing, and has no role and no known containers. */
     public Pod(
             String uid,
             String namespace,
@@ -73,7 +74,7 @@ public record Pod(
                 unseenBecause,
                 life,
                 Requests.NONE,
-                Role.NONE);
+                Role.NONE, List.of());
     }
 
     /** A declared container port. {@code hostPort} is 0 if it has none. */
@@ -133,6 +134,6 @@ public record Pod(
                 unseenBecause,
                 life,
                 requests,
-                role);
+                role, containers);
     }
 }

@@ -1,5 +1,7 @@
 package dev.ebb.page;
 
+import dev.ebb.v1.UsageServiceGrpc;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.protobuf.Message;
@@ -48,7 +50,8 @@ final class Exchange extends SimpleChannelInboundHandler<FullHttpRequest> {
             ApplicationServiceGrpc.getGetRecommendationsMethod(),
             ApplicationServiceGrpc.getGetExplanationMethod(),
             ApplicationServiceGrpc.getGetActivityMethod(),
-            RuleServiceGrpc.getGetRulesMethod());
+            RuleServiceGrpc.getGetRulesMethod(),
+            UsageServiceGrpc.getGetUsageMethod());
 
     private final Site site;
     private final Assets assets;

@@ -21,7 +21,21 @@ final class Application {
     }
 
     Phase phase() {
-        return Phase.of(planned.getPhase());
+        Phase phase = Phase.of(planned.getPhase());
+        return phase == Phase.ASLEEP && downForSeconds() > 0 ? Phase.FORCED : phase;
+    }
+
+    /** By this node's clock, so that callers are held again at that time even with no controller. */
+    long downForSeconds() {
+        return Math.ceilDiv(planned.getDownUntilMillis() - System.currentTimeMillis(), 1000);
+    }
+
+    String downUntil() {
+        return planned.getDownUntil();
+    }
+
+    boolean isInPath() {
+        return planned.getInPath();
     }
 
     boolean hasMember(InetAddress address) {
@@ -55,6 +69,9 @@ final class Application {
 
     /** The whole response, which all its readers share. */
     byte[] page() {
+        if (phase() == Phase.FORCED) {
+            return Page.forcedDown(this);
+        }
         if (page == null) {
             page = Page.of(planned);
         }

@@ -110,9 +110,17 @@ final class Call implements Connection {
         boolean overdue = now >= patientUntil || !canListen();
         Application application = route.application();
         boolean hasBackend = !route.backends().isEmpty() && now >= attempts.pausedUntil();
-        Verdict verdict = Verdict.of(application.phase(), caller, hasBackend, head.intent(application, overdue));
-        if (orphaned == null && verdict.isDemandIn(application.phase())) {
+        Phase phase = application.phase();
+        Intent intent = head.intent(application, overdue);
+        Verdict verdict = Verdict.of(phase, caller, hasBackend, intent);
+        if (verdict == Verdict.PASS && application.isInPath() && intent == Intent.UNKNOWN) {
+            verdict = Verdict.LISTEN;
+        }
+        if (orphaned == null && verdict.isDemandIn(phase)) {
             desk.demands().add(route, client);
+        }
+        if (verdict.isUnmet() && intent != Intent.HEALTH_CHECK && activity() instanceof Activities.Activity activity) {
+            activity.used(client);
         }
         key.interestOps(canListen() ? SelectionKey.OP_READ : 0);
         timer.at(patientUntil);
@@ -127,12 +135,18 @@ final class Call implements Connection {
                 case HOLD -> hold(now, overdue);
                 case REASSURE -> answer(Replies.OK);
                 case SHOW_PAGE -> answer(application.page());
+                case TURN_AWAY -> refuse(Replies.forcedDown(head, application), overdue);
                 case CLOSE -> {
                     leave();
                     Sockets.close(channel);
                 }
             }
         }
+    }
+
+    /** Null unless what this caller does is use. */
+    private Activities.@Nullable Activity activity() {
+        return route.caller(client) == Caller.OUTSIDER ? desk.activities().of(route.application()) : null;
     }
 
     private int patience(Caller caller) {
@@ -221,7 +235,9 @@ final class Call implements Connection {
         admitted = false; // Its place goes to the splice.
         leave();
         Runnable knock = route.application().isKnocking() ? port.knocker(route) : () -> {};
-        new Splice(desk, channel, backend, head.bytes(), knock).begin();
+        boolean checking = head.intent(route.application(), true) == Intent.HEALTH_CHECK;
+        Meter meter = new Meter(activity(), client, checking ? head.length() : 0);
+        new Splice(desk, channel, backend, head.bytes(), meter, knock).begin();
     }
 
     /** Does nothing yet if the next bytes may still show that the caller speaks HTTP. */

@@ -5,4 +5,4 @@ package dev.ebb.waker;
  *
  * @param changed has a report sent at once
  */
-record Desk(Loop loop, Load load, Demands demands, Turnstile turnstile, Runnable changed) {}
+record Desk(Loop loop, Load load, Demands demands, Activities activities, Turnstile turnstile, Runnable changed) {}

@@ -43,7 +43,21 @@ final class Page {
         String lead = trouble
                 ? "If this lasts, tell whoever runs it. This page keeps trying, and goes on once it is up."
                 : "It was asleep because nobody was using it. This page goes on by itself once it is up.";
-        int seconds = trouble ? 5 : 1;
+        String list =
+                count == 0 ? "" : "<ol aria-label=\"Workloads, in the order in which they start\">\n" + rows + "</ol>\n";
+        return page(title, "<p role=\"" + (trouble ? "alert" : "status") + "\">" + lead + "</p>\n" + list, trouble ? 5 : 1);
+    }
+
+    static byte[] forcedDown(Application application) {
+        return page(
+                Text.html(application.name()) + " is down until " + Text.html(application.downUntil()),
+                "<p role=\"status\">Its schedule keeps it down, and a visit doesn’t wake it. This page goes on by itself once"
+                        + " it is back. To have it sooner, ask whoever runs it for <code>ebb keep-awake</code>.</p>\n",
+                Math.clamp(application.downForSeconds(), 1, 30));
+    }
+
+    /** The title and the body are HTML. */
+    private static byte[] page(String title, String body, int seconds) {
         // The empty icon keeps the browser from asking the application for one.
         String html = """
                 <!doctype html>
@@ -57,10 +71,7 @@ final class Page {
                 + "<meta http-equiv=\"refresh\" content=\"" + seconds + "\">\n"
                 + "<title>" + title + "</title>\n<style>" + STYLE + "</style>\n</head>\n"
                 + "<body data-seconds=\"" + seconds + "\">\n<main>\n"
-                + "<h1>" + title + "</h1>\n<p role=\"" + (trouble ? "alert" : "status") + "\">" + lead + "</p>\n"
-                + (count == 0
-                        ? ""
-                        : "<ol aria-label=\"Workloads, in the order in which they start\">\n" + rows + "</ol>\n")
+                + "<h1>" + title + "</h1>\n" + body
                 + "<footer>Ebb stops idle applications, and starts them on demand.</footer>\n</main>\n"
                 + "<script>" + SCRIPT + "</script>\n</body>\n</html>\n";
         return Replies.page(html, POLICY, seconds);

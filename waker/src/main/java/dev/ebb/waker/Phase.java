@@ -6,6 +6,8 @@ import dev.ebb.v1.WakerPlan;
 enum Phase {
     AWAKE,
     ASLEEP,
+    /** Asleep, and no call wakes it. */
+    FORCED,
     WAKING;
 
     static Phase of(WakerPlan.Phase phase) {

@@ -25,7 +25,7 @@ final class Pipe {
     private final SocketChannel sink;
     private @Nullable ByteBuffer unwritten;
     private State state = State.OPEN;
-    private boolean used;
+    private long bytesRead;
 
     Pipe(Desk desk, SocketChannel source, SocketChannel sink) {
         this.desk = desk;
@@ -33,10 +33,14 @@ final class Pipe {
         this.sink = sink;
     }
 
-    /** These go first. */
-    void keep(ByteBuffer bytes) {
+    /** These were read from the source earlier, and go first. */
+    void begin(ByteBuffer bytes) {
+        bytesRead = bytes.remaining();
+        keep(bytes);
+    }
+
+    private void keep(ByteBuffer bytes) {
         if (bytes.hasRemaining()) {
-            used = true;
             unwritten = bytes;
             desk.load().buffer(bytes.capacity());
         }
@@ -55,7 +59,7 @@ final class Pipe {
             if (!read(bytes)) {
                 return;
             }
-            used = true;
+            bytesRead += bytes.position();
             if (!write(bytes.flip())) {
                 keep(ByteBuffer.allocate(bytes.remaining()).put(bytes).flip());
             }
@@ -91,6 +95,10 @@ final class Pipe {
         }
     }
 
+    long bytesRead() {
+        return bytesRead;
+    }
+
     State state() {
         return state;
     }
@@ -104,6 +112,6 @@ final class Pipe {
     }
 
     boolean sourceEndedWithoutAByte() {
-        return !used && (state == State.ENDED || state == State.SOURCE_FAILED);
+        return bytesRead == 0 && (state == State.ENDED || state == State.SOURCE_FAILED);
     }
 }

@@ -23,6 +23,13 @@ final class Replies {
         return response(UNAVAILABLE, TEXT + "Retry-After: 5\r\n", undelivered(why), !request.forbidsBody());
     }
 
+    static byte[] forcedDown(Head request, Application application) {
+        String why = Text.line(application.name()) + " is down by its schedule until " + Text.line(application.downUntil());
+        long seconds = Math.clamp(application.downForSeconds(), 1, Integer.MAX_VALUE);
+        return response(
+                UNAVAILABLE, TEXT + "Retry-After: " + seconds + "\r\n", undelivered(why), !request.forbidsBody());
+    }
+
     static byte[] timedOut(Head request, String why) {
         return response("504 Gateway Timeout", TEXT, undelivered(why), !request.forbidsBody());
     }

@@ -13,6 +13,7 @@ final class Splice implements Connection {
     private final Desk desk;
     private final SocketChannel caller;
     private final SocketChannel backend;
+    private final Meter meter;
     private final Pipe up;
     private final Pipe down;
     private final Loop.Timer check;
@@ -20,7 +21,8 @@ final class Splice implements Connection {
     private Runnable knock;
 
     /** It takes over a place that {@link Load#admit} gave. {@code knock} runs if the caller ends without a byte. */
-    Splice(Desk desk, SocketChannel caller, SocketChannel backend, ByteBuffer head, Runnable knock) {
+    Splice(Desk desk, SocketChannel caller, SocketChannel backend, ByteBuffer head, Meter meter, Runnable knock) {
+        this.meter = meter;
         this.desk = desk;
         this.caller = caller;
         this.backend = backend;
@@ -28,7 +30,7 @@ final class Splice implements Connection {
         up = new Pipe(desk, caller, backend);
         down = new Pipe(desk, backend, caller);
         check = desk.loop().timer(this::check);
-        up.keep(head);
+        up.begin(head);
     }
 
     void begin() {
@@ -39,6 +41,7 @@ final class Splice implements Connection {
     private void step() {
         up.move();
         down.move();
+        meter.count(up.bytesRead(), down.bytesRead());
         if (up.sourceEndedWithoutAByte()) {
             knock.run();
             knock = () -> {};
@@ -96,6 +99,7 @@ final class Splice implements Connection {
 
     private void leave() {
         check.cancel();
+        meter.close();
         up.discard();
         down.discard();
         desk.load().remove(this);

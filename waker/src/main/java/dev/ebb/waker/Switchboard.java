@@ -14,13 +14,18 @@ final class Switchboard {
     /** How long the last refusals are given to reach their callers. */
     private static final int FAREWELL_MILLIS = 500;
 
+    /** A link repeats a report after a second, when its ages would be wrong. */
+    private static final int AGES_MILLIS = 900;
+
     private static final int CALLS_AT_ONCE = 16;
 
     private final Loop loop;
     private final Mailbox mailbox;
     private final Load load;
     private final Demands demands;
+    private final Activities activities;
     private final Ports ports;
+    private final Loop.Timer ageing;
     private final Loop.Timer recount;
 
     private Plan plan = Plan.NONE;
@@ -38,7 +43,9 @@ final class Switchboard {
         load = new Load(limits);
         Runnable report = () -> changed = true;
         demands = new Demands(report);
-        ports = new Ports(new Desk(loop, load, demands, new Turnstile(), report), host);
+        activities = new Activities(loop);
+        ageing = loop.timer(report);
+        ports = new Ports(new Desk(loop, load, demands, activities, new Turnstile(), report), host);
         recount = loop.timer(() -> {});
     }
 
@@ -62,6 +69,7 @@ final class Switchboard {
         ports.catchUp();
         plan = next;
         demands.replan(next);
+        activities.replan(next);
         ports.replan(next);
         List<Call> calls = load.calls();
         calls.forEach(Call::replan);
@@ -86,15 +94,15 @@ final class Switchboard {
         if (changed || count != connections) {
             changed = false;
             connections = count;
-            mailbox.publish(
-                    source,
-                    WakerReport.newBuilder()
-                            .setRevision(plan.revision())
-                            .addAllDemands(demands.all())
-                            .addAllKnocked(ports.knocked())
-                            .setFailure(ports.failure())
-                            .setConnections(count)
-                            .build());
+            WakerReport.Builder report = WakerReport.newBuilder()
+                    .setRevision(plan.revision())
+                    .addAllDemands(demands.all())
+                    .addAllKnocked(ports.knocked())
+                    .setFailure(ports.failure())
+                    .setConnections(count);
+            activities.addTo(report);
+            mailbox.publish(source, report.build());
+            ageing.in(AGES_MILLIS);
         }
     }
 

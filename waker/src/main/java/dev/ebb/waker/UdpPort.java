@@ -56,7 +56,7 @@ final class UdpPort implements Port {
 
     private void take(InetSocketAddress client, ByteBuffer datagram) {
         Verdict verdict = judge(client);
-        if (verdict == Verdict.CLOSE) {
+        if (verdict == Verdict.CLOSE || verdict == Verdict.TURN_AWAY) {
             return;
         }
         UdpSession session = sessions.get(client);

@@ -31,6 +31,7 @@ public final class LocalApi implements AutoCloseable {
                     .addService(new MapService(controller, access, admission.largeAnswers))
                     .addService(new ApplicationService(controller, access))
                     .addService(new RuleService(rules, access))
+                    .addService(new UsageService(controller, access))
                     .intercept(access.interceptor())
                     .intercept(admission)
                     .build()

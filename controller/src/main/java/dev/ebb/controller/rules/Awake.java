@@ -1,5 +1,8 @@
 package dev.ebb.controller.rules;
 
+import dev.ebb.wire.Durations;
+
+import dev.ebb.controller.kube.Reason;
 import dev.ebb.inventory.Requests;
 import dev.ebb.v1.Peer;
 import dev.ebb.wire.Times;
@@ -17,6 +20,9 @@ import org.jspecify.annotations.Nullable;
 record Awake(Draft draft, Situation situation) {
     static final String IDLE = "Idle";
 
+    /** The cause of a new rule's timer. */
+    private static final String FIRST = "a pod was made";
+
     void step(@Nullable Reason refusal) {
         Rule rule = draft.rule;
         List<Workload> all = situation.membership().workloads();
@@ -24,60 +30,100 @@ record Awake(Draft draft, Situation situation) {
                 all.stream().filter(each -> each.replicas() > 0).toList();
         draft.members = new ArrayList<>(all.stream().map(Workload::id).toList());
         draft.request = rule.request();
-        Quiet quiet = Quiet.of(rule, running, timer(all), situation);
-        draft.condition(IDLE, quiet.status(), quiet.reason());
+        if (situation.proxy().isWanted()) {
+            draft.routes = Routes.of(rule, all, situation).all();
+        }
+        Status.Timer timer = timer(all);
+        Quiet quiet = Quiet.of(rule, running, timer, situation);
+        Reason rest = whyRest(timer, quiet);
+        draft.conditions.set(IDLE, quiet.status(), quiet.reason());
         draft.lookAt(quiet.due());
 
         boolean asked = rule.asks("sleep");
         Reason blocker = refusal != null || running.isEmpty() ? null : Blockers.find(rule, running, situation);
         Reason obstacle = blocker != null || asked ? blocker : paused();
         if (refusal == null) {
-            draft.check("Stoppable", obstacle);
+            draft.conditions.check("Stoppable", obstacle);
         }
         Reason stay = Stream.of(
                         refusal,
                         obstacle,
                         Cycle.hold(rule, situation),
                         busy(running),
-                        asked || quiet.isIdle() ? null : quiet.reason())
+                        asked || rest != null ? null : whyNot(timer, quiet))
                 .filter(Objects::nonNull)
                 .findFirst()
                 .orElse(null);
-        dryRun(!rule.spec().enforce() && stay == null && quiet.isIdle(), running, stay);
+        dryRun(!rule.spec().enforce() && stay == null && rest != null, running, stay);
         if (!rule.spec().enforce() && (stay == null || asked)) {
             draft.reason = new Reason("DryRun", "it would be stopped now, but the mode is DryRun");
         } else if (stay != null) {
             draft.reason = stay;
         } else {
             record(all, running);
-            draft.enter(Phase.STOPPING, asked ? new Reason("Requested", "asked to sleep") : quiet.reason());
+            draft.enter(Phase.STOPPING, asked || rest == null ? new Reason("Requested", "asked to sleep") : rest);
         }
+    }
+
+    /** Why its timer or its schedule would have it stop now, or null. */
+    private @Nullable Reason whyRest(Status.Timer timer, Quiet quiet) {
+        Schedule.Position schedule = situation.schedule();
+        boolean roused = !timer.cause().equals(FIRST) && timer.at().isAfter(schedule.began());
+        Reason scheduled = Reason.of(Sleep.SCHEDULED, "its schedule has it asleep until %s", schedule.until());
+        return switch (schedule.state()) {
+            case AWAKE -> draft.rule.spec().timed() && quiet.isIdle() ? quiet.reason() : null;
+            case ASLEEP ->
+                !roused && !quiet.used().isAfter(schedule.began()) ? scheduled : quiet.isIdle() ? quiet.reason() : null;
+            case FORCED -> !roused || draft.hasPassed(timer.at(), draft.rule.spec().idleAfter()) ? scheduled : null;
+        };
+    }
+
+    private Reason whyNot(Status.Timer timer, Quiet quiet) {
+        if (situation.isForcedDown()) {
+            return Reason.of(
+                    "Restarted",
+                    "%s, so its schedule forces it down only %s later",
+                    timer.cause(),
+                    Durations.text(draft.rule.spec().idleAfter()));
+        }
+        return draft.rule.spec().timed() || situation.schedule().state() != Schedule.State.AWAKE
+                ? quiet.reason()
+                : Reason.of(
+                        Sleep.SCHEDULED,
+                        "its schedule has it awake until %s",
+                        situation.schedule().until());
     }
 
     private Status.Timer timer(List<Workload> all) {
         String revision = situation.membership().revision();
         if (draft.rule.asks("wake")) {
             draft.timer = new Status.Timer(draft.now, "it was asked to wake", revision);
+        } else if (draft.rule.isTouched()) {
+            draft.timer = new Status.Timer(draft.now, draft.rule.touch().what(), revision);
         } else if (draft.timer == null) {
             Instant newest = all.stream()
                     .flatMap(each -> situation.holdings().pods(each.peer()).stream())
                     .map(Replica::created)
                     .reduce(Instant.EPOCH, Times::later);
-            draft.timer = new Status.Timer(Times.earlier(newest, draft.now), "a pod was made", revision);
+            draft.timer = new Status.Timer(Times.earlier(newest, draft.now), FIRST, revision);
         } else if (draft.timer.revision().isEmpty()) {
             draft.timer = new Status.Timer(draft.timer.at(), draft.timer.cause(), revision);
         } else if (!draft.timer.revision().equals(revision)) {
             draft.timer = new Status.Timer(draft.now, "there was a rollout", revision);
         }
+        if (situation.schedule().state() == Schedule.State.AWAKE
+                && situation.schedule().woke().isAfter(draft.timer.at())) {
+            draft.timer = new Status.Timer(situation.schedule().woke(), "it was time to wake", revision);
+        }
         return draft.timer;
     }
 
     private @Nullable Reason paused() {
-        return draft.pause instanceof Status.Pause pause
-                        && pause.generation() == draft.rule.generation()
-                        && !draft.hasPassed(pause.until(), Duration.ZERO)
-                ? new Reason(pause.reason(), pause.message())
-                : null;
+        if (draft.rule.pauseAt(draft.now) instanceof Status.Pause pause) {
+            draft.lookAt(pause.until());
+            return new Reason(pause.reason(), pause.message());
+        }
+        return null;
     }
 
     private static @Nullable Reason busy(List<Workload> running) {
@@ -96,11 +142,11 @@ record Awake(Draft draft, Situation situation) {
         if (saved.asOf() == null && asleep) {
             draft.wouldHaveSaved = saved.freeing(requests(running)).begin(draft.now);
             String titles = running.stream().map(Workload::title).collect(Collectors.joining(", "));
-            draft.tell(false, Reason.of("WouldStop", "without DryRun, %s would be stopped now", titles));
+            draft.conditions.tell(false, Reason.of("WouldStop", "without DryRun, %s would be stopped now", titles));
         } else if (saved.asOf() != null && !asleep) {
             draft.wouldHaveSaved = saved.end(draft.now);
             if (stay != null) {
-                draft.tell(false, Reason.of("WouldWake", "without DryRun, it would be woken now: %s", stay.message()));
+                draft.conditions.tell(false, Reason.of("WouldWake", "without DryRun, it would be woken now: %s", stay.message()));
             }
         } else if (saved.asOf() instanceof Instant asOf && draft.hasPassed(asOf, Cycle.ACCRUE_EVERY)) {
             draft.wouldHaveSaved = saved.at(draft.now);

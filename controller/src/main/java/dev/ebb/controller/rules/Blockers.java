@@ -1,5 +1,6 @@
 package dev.ebb.controller.rules;
 
+import dev.ebb.controller.kube.Reason;
 import dev.ebb.controller.Usage;
 import dev.ebb.wire.Peers;
 import java.util.List;
@@ -21,7 +22,7 @@ final class Blockers {
         if (routes.blocker() != null) {
             return routes.blocker();
         }
-        if (routes.all().isEmpty() && !situation.dependencies().hasDependants()) {
+        if (routes.all().isEmpty() && !situation.dependencies().hasDependants() && situation.schedule().state() == Schedule.State.AWAKE) {
             return new Reason(
                     "NoService",
                     "no Service with a port leads to its workloads, and no rule depends on it, so no call could wake it");

@@ -1,5 +1,6 @@
 package dev.ebb.controller.rules;
 
+import dev.ebb.controller.kube.Reason;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -22,7 +23,7 @@ final class Cycle {
         Reason refusal = membership.refusal() != null
                 ? membership.refusal()
                 : situation.dependencies().refusal();
-        draft.check("Ready", refusal);
+        draft.conditions.check("Ready", refusal);
         if (draft.phase == Phase.AWAKE) {
             new Awake(draft, situation).step(refusal);
         } else {
@@ -34,10 +35,41 @@ final class Cycle {
                 new Sleep(draft, situation).step(refusal != null ? refusal : routes.blocker());
             }
         }
+        draft.touch = rule.touch().text();
+        showSchedule(draft, situation.schedule());
+        showProxy(draft, situation);
+        if (rule.spec().deleteAfter() instanceof Duration limit && situation.scope() instanceof Disuse.Scope scope) {
+            new Disuse(draft, situation, limit, scope).step(refusal);
+        } else {
+            draft.deletion = null;
+            draft.conditions.drop(Disuse.DELETABLE);
+        }
         if (rule.keepAwakeUntil() instanceof Instant until) {
             draft.lookAt(until);
         }
         return draft.step();
+    }
+
+    private static void showSchedule(Draft draft, Schedule.Position position) {
+        draft.schedule = draft.rule.spec().schedule().windows().isEmpty() ? null : Status.Scheduled.of(position);
+        if (position.next() instanceof Schedule.Change next) {
+            draft.lookAt(next.at());
+        }
+    }
+
+    private static void showProxy(Draft draft, Situation situation) {
+        Proxy proxy = situation.proxy();
+        if (!draft.rule.spec().proxy() || draft.rule.deleting()) {
+            draft.conditions.drop(Proxy.PROXIED);
+        } else if (proxy.contested()) {
+            String message = "something keeps putting the Ingress back: have it ignore the names of the backends' Services."
+                    + " Ebb tries again in a day, or when this rule is edited";
+            draft.pause(new Reason(Proxy.CONTESTED, message), Rivals.YIELD_FOR, "");
+        } else if (proxy.fault() == null && proxy.doubt(situation.waker().trouble()) instanceof Reason pending) {
+            draft.conditions.set(Proxy.PROXIED, "False", pending);
+        } else {
+            draft.conditions.check(Proxy.PROXIED, proxy.fault());
+        }
     }
 
     /** The step after the API server has refused a change for good. A stop is given up, and a wake goes on trying. */
@@ -48,7 +80,7 @@ final class Cycle {
             draft.beginWake(draft.pause(reason, Sleep.RETRY_AFTER, ""));
         } else if (!draft.reason.equals(reason)) {
             draft.reason = reason;
-            draft.tell(true, reason);
+            draft.conditions.tell(true, reason);
         }
         return draft.step();
     }

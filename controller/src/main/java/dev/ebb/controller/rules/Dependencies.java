@@ -1,5 +1,6 @@
 package dev.ebb.controller.rules;
 
+import dev.ebb.controller.kube.Reason;
 import java.util.ArrayDeque;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -15,11 +16,13 @@ import org.jspecify.annotations.Nullable;
  *
  * @param awaited a dependency that is not awake yet
  * @param awakeDependant one that needs this rule's workloads now
+ * @param foreignDependant one in another namespace
  */
 record Dependencies(
         @Nullable Reason refusal,
         Rule.@Nullable Name awaited,
         Rule.@Nullable Name awakeDependant,
+        Rule.@Nullable Name foreignDependant,
         boolean hasDependants) {
 
     static Dependencies of(Rule rule, Map<Rule.Name, Rule> all) {
@@ -36,6 +39,11 @@ record Dependencies(
                         .orElse(null),
                 dependants.stream()
                         .filter(other -> other.status().phase() != Phase.ASLEEP)
+                        .map(Rule::id)
+                        .findFirst()
+                        .orElse(null),
+                dependants.stream()
+                        .filter(other -> !other.namespace().equals(rule.namespace()))
                         .map(Rule::id)
                         .findFirst()
                         .orElse(null),

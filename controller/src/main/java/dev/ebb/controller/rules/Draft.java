@@ -1,5 +1,7 @@
 package dev.ebb.controller.rules;
 
+import dev.ebb.controller.kube.Conditions;
+import dev.ebb.controller.kube.Reason;
 import dev.ebb.wire.Times;
 import java.time.Duration;
 import java.time.Instant;
@@ -17,6 +19,7 @@ final class Draft {
     final Rule rule;
     final Instant now;
     final List<Step.Action> actions = new ArrayList<>();
+    final Conditions conditions;
     Phase phase;
     Instant since;
     Reason reason;
@@ -25,11 +28,13 @@ final class Draft {
     Status.@Nullable Timer timer;
     Status.@Nullable Pause pause;
     String request;
+    String touch;
+    Status.@Nullable Scheduled schedule;
+    @Nullable Deletion deletion;
+    boolean condemns;
     Saved saved;
     Saved wouldHaveSaved;
 
-    private final Map<String, Status.Condition> conditions = new LinkedHashMap<>();
-    private final List<Step.Event> events = new ArrayList<>();
     private Instant due;
 
     Draft(Rule rule, Instant now) {
@@ -44,9 +49,12 @@ final class Draft {
         timer = status.timer();
         pause = status.pause();
         request = status.request();
+        touch = status.touch();
+        schedule = status.schedule();
+        deletion = status.deletion();
         saved = status.saved();
         wouldHaveSaved = status.wouldHaveSaved();
-        status.conditions().forEach(condition -> conditions.put(condition.type(), condition));
+        conditions = new Conditions(status.conditions(), now);
         due = now.plus(LOOK_EVERY);
     }
 
@@ -54,7 +62,7 @@ final class Draft {
         phase = next;
         since = now;
         reason = why;
-        tell(false, new Reason(next.text(), why.message()));
+        conditions.tell(false, new Reason(next.text(), why.message()));
     }
 
     /** The record is dropped, and the timer starts again. {@code revision} is empty if it is not known. */
@@ -67,35 +75,15 @@ final class Draft {
 
     void beginWake(Reason why) {
         saved = saved.end(now);
-        condition(Awake.IDLE, "False", why);
+        conditions.set(Awake.IDLE, "False", why);
         enter(Phase.WAKING, why);
     }
 
     /** No stop is tried again for a time. {@code manager} may be empty. */
     Reason pause(Reason why, Duration time, String manager) {
         pause = new Status.Pause(now.plus(time), why.word(), why.message(), manager, rule.generation());
-        check("Stoppable", why);
+        conditions.check("Stoppable", why);
         return why;
-    }
-
-    void condition(String type, String status, Reason why) {
-        Status.Condition old = conditions.get(type);
-        Instant changed = old != null && old.status().equals(status) ? old.lastTransitionTime() : now;
-        conditions.put(type, new Status.Condition(type, status, why.word(), why.message(), changed));
-    }
-
-    /** A condition that is True unless there is a fault, of which an Event tells once. */
-    void check(String type, @Nullable Reason fault) {
-        if (fault != null
-                && !(conditions.get(type) instanceof Status.Condition old
-                        && old.reason().equals(fault.word()))) {
-            tell(true, fault);
-        }
-        condition(type, fault == null ? "True" : "False", fault == null ? new Reason(type, "") : fault);
-    }
-
-    void tell(boolean warning, Reason what) {
-        events.add(new Step.Event(warning, what));
     }
 
     void put(Member member, Member.State state) {
@@ -121,14 +109,17 @@ final class Draft {
                 reason.word(),
                 reason.message(),
                 rule.generation(),
-                List.copyOf(conditions.values()),
+                conditions.all(),
                 List.copyOf(members),
                 routes,
                 timer,
                 pause,
                 request,
+                touch,
+                schedule,
+                deletion,
                 saved,
                 wouldHaveSaved);
-        return new Step(List.copyOf(actions), status, List.copyOf(events), due);
+        return new Step(List.copyOf(actions), status, conditions.events(), condemns, due);
     }
 }

@@ -1,5 +1,8 @@
 package dev.ebb.controller.rules;
 
+import com.google.common.collect.Maps;
+
+import dev.ebb.controller.kube.Names;
 import dev.ebb.inventory.kube.Tree;
 import java.util.List;
 import java.util.Map;
@@ -12,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param families IPv4, IPv6 or both
  * @param sticky whether a client stays with one pod
  * @param nodeLocal whether callers in the cluster reach only the pods on their own node
+ * @param hints its annotations that tell ingress controllers how to call it
  */
 record Exposure(
         String name,
@@ -20,7 +24,19 @@ record Exposure(
         List<String> families,
         List<Port> ports,
         boolean sticky,
-        boolean nodeLocal) {
+        boolean nodeLocal,
+        boolean nodePorts,
+        Map<String, String> hints) {
+    private static final List<String> HINTS = List.of(
+            "traefik.ingress.kubernetes.io/*",
+            "alb.ingress.kubernetes.io/*",
+            "cloud.google.com/neg",
+            "cloud.google.com/backend-config",
+            "cloud.google.com/app-protocols",
+            "konghq.com/*",
+            "haproxy.org/*",
+            "projectcontour.io/*");
+
 
     /** {@code target} is a number, or the name of a pod's port. */
     record Port(String name, String protocol, int number, String target, String appProtocol) {
@@ -57,7 +73,9 @@ record Exposure(
                                 port.text("appProtocol")))
                         .toList(),
                 spec.text("sessionAffinity").equals("ClientIP"),
-                spec.text("internalTrafficPolicy").equals("Local"));
+                spec.text("internalTrafficPolicy").equals("Local"),
+                spec.each("ports").anyMatch(port -> port.at("nodePort").exists()),
+                Map.copyOf(Maps.filterKeys(service.labels("metadata", "annotations"), key -> Names.match(HINTS, key))));
     }
 
     boolean isHeadless() {

@@ -1,5 +1,6 @@
 package dev.ebb.controller.rules;
 
+import dev.ebb.controller.kube.Paths;
 import dev.ebb.controller.IgnoreRule;
 import dev.ebb.inventory.Inventory;
 import dev.ebb.inventory.Pod;
@@ -79,7 +80,7 @@ final class Lookups implements Situation.Facts, Plans.Callers {
         try {
             return world.api().managers(workload.id().path(workload.peer().getNamespace())).stream()
                     .filter(each -> each.at("fieldsV1", "f:spec", field).exists())
-                    .filter(each -> !each.text("manager").equals(Writes.MANAGER))
+                    .filter(each -> !each.text("manager").equals(Paths.MANAGER))
                     .max(Comparator.comparing(each -> each.text("time")))
                     .map(each -> each.text("manager"))
                     .orElse("");

@@ -1,5 +1,10 @@
 package dev.ebb.controller.rules;
 
+import java.util.Comparator;
+import java.util.List;
+
+import dev.ebb.controller.kube.Paths;
+import dev.ebb.controller.kube.Fields;
 import dev.ebb.inventory.kube.Tree;
 import dev.ebb.v1.Peer;
 import dev.ebb.wire.Peers;
@@ -56,6 +61,10 @@ public record Member(
                 (int) member.number("stage"),
                 State.read(member.text("state")),
                 member.text("scaler"));
+    }
+
+    static List<Member> inStartOrder(List<Member> members) {
+        return members.stream().sorted(Comparator.comparingInt(Member::stage)).toList();
     }
 
     public Peer peer(String namespace) {

@@ -1,5 +1,6 @@
 package dev.ebb.controller.rules;
 
+import dev.ebb.controller.kube.Leader;
 import com.google.common.base.Suppliers;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.ebb.controller.Controller;
@@ -30,23 +31,24 @@ import org.slf4j.LoggerFactory;
 public final class Operator implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Operator.class);
     private static final Duration PATIENCE = Duration.ofSeconds(10);
-    private static final Duration ROUND = Duration.ofSeconds(1);
+    private static final Duration ROUND = Duration.ofMillis(250);
     private static final int READ_AT_ONCE = 8;
 
     /** What it needs of the cluster. */
-    public record Cluster(KubernetesClient client, Inventory inventory, ClusterWatch watch, RuleWatch rules) {}
+    public record Cluster(KubernetesClient client, Inventory inventory, ClusterWatch watch, RuleWatch rules, Leader leader) {}
+
+    /** What it may do beyond stopping and waking: change Ingresses, and delete namespaces. */
+    public record Powers(boolean proxy, boolean delete) {}
 
     private final Surroundings world;
-    private final Lease lease;
     private final Map<String, Worker> workers = new ConcurrentHashMap<>();
     private final Semaphore turns = new Semaphore(READ_AT_ONCE, true);
-    private final Outage outage = new Outage(LOG, "renew the Lease", ROUND);
     private final Thread thread;
     private boolean acting;
 
     /** For the controller's settings: its own calls, which only try a route, are not use. */
     public static IgnoreRule ownCalls(Installation installation) {
-        return IgnoreRule.parse("from=" + installation.namespace() + "/ebb-controller");
+        return IgnoreRule.parse("from=" + installation.namespace() + "/" + Installation.CONTROLLER);
     }
 
     /** {@code ignored} are the user's rules alone. */
@@ -55,13 +57,9 @@ public final class Operator implements AutoCloseable {
             Controller controller,
             Gate gate,
             WakerDeployment waker,
+            Powers powers,
             List<IgnoreRule> ignored,
             InstantSource clock) {
-        // A StatefulSet's pod keeps its name, and so takes its Lease back at once after a crash.
-        String identity = Kube.inPod() && System.getenv("HOSTNAME") instanceof String pod
-                ? pod
-                : UUID.randomUUID().toString();
-        lease = new Lease(new Api(cluster.client, Duration.ofSeconds(3)), gate.installation(), identity, clock);
         world = new Surroundings(
                 new Api(cluster.client, PATIENCE),
                 clock,
@@ -70,12 +68,13 @@ public final class Operator implements AutoCloseable {
                 cluster.rules,
                 gate.installation(),
                 waker,
+                powers,
                 gate.serverSockets(),
                 gate::authorities,
                 ignored,
                 Suppliers.memoizeWithExpiration(
                         () -> Lookups.quietPods(cluster.inventory, ignored), Duration.ofSeconds(2)),
-                lease::isHeld);
+                cluster.leader::isLeading);
         cluster.watch.tell((resource, namespace) -> {
             if (workers.get(namespace) instanceof Worker worker) {
                 worker.changed(resource);
@@ -109,26 +108,11 @@ public final class Operator implements AutoCloseable {
     private void run() {
         try {
             while (true) {
-                // A replica that can't act yet must not keep another from it.
-                if (world.controller().isReady() && world.rules().isSynced()) {
-                    renew();
-                }
-                act(lease.isHeld());
+                act(world.leading().getAsBoolean());
                 Thread.sleep(ROUND);
             }
         } catch (InterruptedException _) {
             act(false);
-        }
-    }
-
-    private void renew() {
-        try {
-            lease.step();
-            outage.over();
-        } catch (IOException e) {
-            if (!Thread.currentThread().isInterrupted()) {
-                outage.failed(Kube.cause(e));
-            }
         }
     }
 
@@ -159,12 +143,5 @@ public final class Operator implements AutoCloseable {
     public void close() {
         thread.interrupt();
         Uninterruptibles.joinUninterruptibly(thread, PATIENCE);
-        try {
-            lease.release();
-        } catch (IOException e) {
-            LOG.warn(
-                    "The Lease could not be released, so another replica takes over only when it expires: {}",
-                    Kube.cause(e));
-        }
     }
 }

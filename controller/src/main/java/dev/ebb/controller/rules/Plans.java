@@ -31,16 +31,25 @@ record Plans(Rule rule, Situation situation, Callers callers) {
                 .setMaxHeld(settings.maxHeld())
                 .addAllHealthPaths(settings.healthPaths())
                 .addAllHealthAgents(settings.healthUserAgents())
+                .setInPath(situation.proxy().isWanted())
                 .setKnocking(status.phase() == Phase.STOPPING
                         && !(situation.waker().routedAt() instanceof Instant routed
                                 && routed.plus(LAST_KNOCK).isBefore(situation.now())));
+        if (situation.isForcedDown()) {
+            application
+                    .setDownUntil(situation.schedule().until())
+                    .setDownUntilMillis(
+                            situation.schedule().next() instanceof Schedule.Change next
+                                    ? next.at().toEpochMilli()
+                                    : Long.MAX_VALUE);
+        }
         // Several headless Services may share one.
         Set<String> listening = new HashSet<>();
         status.routes().stream()
                 .filter(route -> listening.add(Routes.key(route)))
                 .forEach(route -> application.addRoutes(route(route)));
         for (Member member :
-                Waking.stages(status.workloads()).stream().flatMap(List::stream).toList()) {
+                Member.inStartOrder(status.workloads())) {
             Peer peer = member.peer(rule.namespace());
             holdings.pods(peer).forEach(pod -> application.addAllMembers(pod.addresses()));
             if (!member.isCronJob() && member.replicas() > 0) {
@@ -66,8 +75,14 @@ record Plans(Rule rule, Situation situation, Callers callers) {
                 .setService(route.service());
         if (holdings.service(route.service()) instanceof Exposure service
                 && service.port(route) instanceof Exposure.Port port) {
+            boolean steady = isSteady(service);
+            if (steady) {
+                plan.addBackends(WakerPlan.Backend.newBuilder()
+                        .setAddress(service.clusterAddresses().getFirst())
+                        .setPort(port.number()));
+            }
             for (Replica pod : holdings.pods()) {
-                if (service.selects(pod.labels()) && situation.serves(pod) && port.on(pod) != 0) {
+                if (!steady && service.selects(pod.labels()) && situation.serves(pod) && port.on(pod) != 0) {
                     plan.addBackends(WakerPlan.Backend.newBuilder()
                             .setAddress(address(pod, service))
                             .setPort(port.on(pod)));
@@ -81,6 +96,21 @@ record Plans(Rule rule, Situation situation, Callers callers) {
                     callers.ignored(servers.stream().map(Workload::peer).toList(), number, route.scrape()));
         }
         return plan.build();
+    }
+
+    /**
+     * Whether the waker stays in the path, and the Service has long since stopped leading to it. It then dials the
+     * Service, so that calls outlast the pods' replacement while no controller is there to tell of it.
+     */
+    private boolean isSteady(Exposure service) {
+        Status status = rule.status();
+        return situation.proxy().services().contains(service)
+                && status.phase() == Phase.AWAKE
+                && status.since() instanceof Instant since
+                && since.plus(Reconciler.LINGER).isBefore(situation.now())
+                && !service.isHeadless()
+                && !service.sticky()
+                && !service.nodeLocal();
     }
 
     // A server may listen in one family only. The kubelet probes the pod's first address.

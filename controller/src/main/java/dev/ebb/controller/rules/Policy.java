@@ -1,5 +1,6 @@
 package dev.ebb.controller.rules;
 
+import dev.ebb.controller.kube.Selector;
 import dev.ebb.inventory.kube.Tree;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -1,5 +1,11 @@
 package dev.ebb.controller.rules;
 
+import java.util.HashSet;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import dev.ebb.inventory.kube.Tree;
+
+import dev.ebb.controller.kube.Paths;
 import com.google.common.collect.Sets;
 import dev.ebb.controller.Usage;
 import dev.ebb.inventory.Pod;
@@ -25,6 +31,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Carries out the steps of one namespace's rules. For one thread at a time. */
 final class Reconciler implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Reconciler.class);
+
     /** How long the waker goes on taking calls after a wake, for DNS caches and load balancers that lag. */
     static final Duration LINGER = Duration.ofSeconds(40);
 
@@ -45,11 +53,15 @@ final class Reconciler implements AutoCloseable {
     private final Writes writes;
     private final Lookups lookups;
     private final Wakers wakers;
+    private final Situations gatherer;
     private final Map<String, Routing> routings = new HashMap<>();
     private final Map<String, Instant> writtenAt = new HashMap<>();
 
     /** By name, so that a rule that is deleted still lingers. */
     private final Map<String, Lingering> lingering = new HashMap<>();
+
+    /** The rules for which this pass has found the namespace due. */
+    private final Set<Rule> condemning = new HashSet<>();
 
     private boolean busy;
 
@@ -65,6 +77,7 @@ final class Reconciler implements AutoCloseable {
         writes = new Writes(world.api());
         lookups = new Lookups(world);
         wakers = new Wakers(world, namespace, changed);
+        gatherer = new Situations(world, survey, wakers, lookups);
     }
 
     /** Whether a rule was between two states after the last pass, so that each change matters at once. */
@@ -89,12 +102,15 @@ final class Reconciler implements AutoCloseable {
         }
 
         Map<Rule, Situation> situations = new LinkedHashMap<>();
-        Map<Rule.Name, Rule> related = related(holdings);
-        holdings.rules().forEach(rule -> situations.put(rule, situation(rule, holdings, related, now)));
+        Map<Rule.Name, Rule> related = gatherer.related(holdings);
+        for (Rule rule : holdings.rules()) {
+            situations.put(rule, gatherer.of(rule, holdings, related, routing(rule), now));
+        }
         wakers.follow(plan(situations, now), holdings);
 
         Instant due = Instant.MAX;
         IOException failure = null;
+        condemning.clear();
         for (var each : situations.entrySet()) {
             try {
                 due = Times.earlier(due, step(each.getKey(), each.getValue()));
@@ -104,9 +120,12 @@ final class Reconciler implements AutoCloseable {
                 report(each.getKey(), e, now);
             }
         }
-        boolean needed = holdings.rules().stream()
-                .anyMatch(rule -> rule.status().phase() != Phase.AWAKE
-                        && !rule.status().routes().isEmpty());
+        if (!condemning.isEmpty() && condemning.size() == situations.size()) {
+            due = deleteNamespace(due, now);
+        }
+        boolean needed = situations.entrySet().stream()
+                .filter(each -> each.getKey().status().phase() != Phase.AWAKE || each.getValue().proxy().isWanted())
+                .anyMatch(each -> !each.getKey().status().routes().isEmpty());
         if (world.leading().getAsBoolean() && wakers.run(needed, holdings)) {
             due = Times.earlier(due, now.plus(busy ? WHILE_BUSY : WITH_A_WAKER));
         }
@@ -122,43 +141,15 @@ final class Reconciler implements AutoCloseable {
                 && since.plus(BUSY_AT_MOST).isAfter(now);
     }
 
-    private Map<Rule.Name, Rule> related(Holdings holdings) {
-        Map<Rule.Name, Rule> all = new HashMap<>();
-        world.rules().related().stream()
-                .filter(rule -> !rule.namespace().equals(namespace))
-                .forEach(rule -> all.put(rule.id(), rule));
-        holdings.rules().forEach(rule -> all.put(rule.id(), rule));
-        return all;
-    }
-
-    private Situation situation(Rule rule, Holdings holdings, Map<Rule.Name, Rule> related, Instant now) {
-        Membership membership = Membership.of(rule, holdings);
-        Set<Peer> members = membership.workloads().stream().map(Workload::peer).collect(Collectors.toSet());
-        Set<Peer> running = membership.workloads().stream()
-                .filter(each -> each.replicas() > 0 && !each.id().isCronJob())
-                .map(Workload::peer)
-                .collect(Collectors.toSet());
-        Usage usage = world.controller().usage(members, running, WakerDeployment.peer(namespace));
-        return new Situation(
-                now,
-                holdings,
-                membership,
-                Dependencies.of(rule, related),
-                usage,
-                routing(rule).standby(rule, holdings),
-                world.installation().namespace(),
-                lookups);
-    }
-
     private Routing routing(Rule rule) {
-        return routings.computeIfAbsent(rule.uid(), _ -> new Routing(world.api(), wakers));
+        return routings.computeIfAbsent(rule.uid(), _ -> new Routing(world.api(), wakers, survey));
     }
 
     private List<WakerPlan.Application> plan(Map<Rule, Situation> situations, Instant now) {
         Map<String, WakerPlan.Application> plan = new TreeMap<>();
         situations.forEach((rule, situation) -> {
             Status status = rule.status();
-            Instant until = status.phase() == Phase.AWAKE
+            Instant until = status.phase() == Phase.AWAKE && !situation.proxy().isWanted()
                     ? Objects.requireNonNullElse(status.since(), Instant.EPOCH).plus(LINGER)
                     : now.plus(LINGER);
             if (until.isAfter(now) && !status.routes().isEmpty()) {
@@ -200,6 +191,10 @@ final class Reconciler implements AutoCloseable {
             survey.forgetAll();
             return now;
         }
+        Diversion diversion = routing(rule).diversion;
+        boolean protect = phase != Phase.AWAKE
+                || status.phase() != Phase.AWAKE
+                || diversion.isUnderWay(rule, situation.proxy());
         // A wake goes first, and a stop only once its routes are as they should be.
         if (status.phase() != Phase.WAKING && reroute(rule, situation)) {
             return now;
@@ -208,9 +203,8 @@ final class Reconciler implements AutoCloseable {
             perform(action);
         }
         // The finalizer comes before the record, and goes after it. A rule that is being deleted can't get one.
-        boolean recorded = phase != Phase.AWAKE || status.phase() != Phase.AWAKE;
-        Rule current = recorded && rule.deleting() ? rule : writes.protect(rule, recorded);
-        boolean write = (recorded || !rule.deleting()) && isWorthWriting(rule, status, now);
+        Rule current = protect && rule.deleting() ? rule : writes.protect(rule, protect);
+        boolean write = (protect || !rule.deleting()) && isWorthWriting(rule, status, now);
         if (write) {
             writes.status(current, status);
             writtenAt.put(rule.uid(), now);
@@ -221,7 +215,27 @@ final class Reconciler implements AutoCloseable {
             return now;
         }
         boolean moved = !step.actions().isEmpty() || (status.phase() == Phase.WAKING && reroute(rule, situation));
-        return moved ? now : step.due();
+        if (step.condemns()) {
+            condemning.add(rule);
+        }
+        if (moved || diversion.update(rule, situation)) {
+            return now;
+        }
+        return diversion.isWaiting() ? Times.earlier(step.due(), now.plus(WHILE_BUSY)) : step.due();
+    }
+
+    /** Every rule has found it due. That must rest on what is there now, and so may take another pass. */
+    private Instant deleteNamespace(Instant due, Instant now) throws IOException {
+        Tree object = survey.namespace();
+        if (object.at("metadata", "deletionTimestamp").exists()) {
+            return due;
+        }
+        if (survey.isNew()) {
+            world.api().deleteUnchanged(Paths.of("v1", "", "namespaces", namespace), object);
+            LOG.info("Deleted the namespace {}, as it had gone unused for its rules' deleteAfter", namespace);
+        }
+        survey.forgetAll();
+        return now;
     }
 
     private static Step decide(Rule rule, Situation situation) throws IOException {

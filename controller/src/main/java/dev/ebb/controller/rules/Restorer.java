@@ -1,5 +1,7 @@
 package dev.ebb.controller.rules;
 
+import dev.ebb.controller.kube.Reason;
+import dev.ebb.controller.kube.Paths;
 import dev.ebb.inventory.kube.Api;
 import dev.ebb.inventory.kube.Kube;
 import dev.ebb.inventory.kube.Refusal;
@@ -60,22 +62,34 @@ public final class Restorer {
 
     private void restore(String namespace) throws IOException {
         Set<String> unfinished = new HashSet<>();
-        for (Tree object : find(Rule.path(namespace, "")).each("items").toList()) {
+        for (Tree object : api.find(Rule.path(namespace, "")).each("items").toList()) {
             Rule rule = Rule.read(object);
             if (!attempt("the rule " + rule.id(), () -> restore(rule.id()))) {
                 unfinished.add(rule.namespace());
             }
         }
-        removeAll(namespace, Paths::slices, WakerSlices.MANAGED_BY + "=" + WakerSlices.MANAGER, unfinished);
-        removeAll(
-                namespace,
-                Paths::deployments,
-                "app.kubernetes.io/managed-by=ebb,app.kubernetes.io/name=" + WakerDeployment.NAME,
-                unfinished);
+        for (Tree object : api.get(Paths.ingresses(namespace, "")).each("items").toList()) {
+            Door door = Door.read(object);
+            if (!attempt("the Ingress " + door.namespace() + "/" + door.name(), () -> putBack(door))) {
+                unfinished.add(door.namespace());
+            }
+        }
+        String slices = "?labelSelector=" + Api.escape(WakerSlices.MANAGED_BY + "=" + WakerSlices.MANAGER);
+        removeAll(namespace, Paths::services, WakerDeployment.OWN, unfinished);
+        removeAll(namespace, Paths::slices, slices, unfinished);
+        removeAll(namespace, Paths::autoscalers, WakerDeployment.OWN, unfinished);
+        removeAll(namespace, Paths::deployments, WakerDeployment.OWN, unfinished);
+    }
+
+    private void putBack(Door door) throws IOException {
+        if (!door.renaming(Door::original).isEmpty()) {
+            api.patch(door.path() + Paths.AS_EBB, door.renaming(Door::original));
+            changes.add("Ingress %s/%s put back".formatted(door.namespace(), door.name()));
+        }
     }
 
     private void restore(Rule.Name name) throws IOException {
-        Tree object = find(Rule.path(name.namespace(), name.name()));
+        Tree object = api.find(Rule.path(name.namespace(), name.name()));
         if (!object.exists()) {
             return;
         }
@@ -89,15 +103,18 @@ public final class Restorer {
         if (rule.status().phase() != Phase.AWAKE) {
             // Twice, as a controller may have been about to stop one of them.
             for (int round = 0; round < 2; round++) {
-                for (Member member : Waking.stages(rule.status().workloads()).stream()
-                        .flatMap(List::stream)
-                        .toList()) {
+                for (Member member : Member.inStartOrder(rule.status().workloads())) {
                     restore(rule.namespace(), member);
                 }
             }
             Draft draft = new Draft(rule, now);
             draft.saved = draft.saved.end(now);
             draft.finishWake(new Reason("Restored", "restored by ebb restore"), "");
+            rule = writes.status(rule, draft.step().status());
+        }
+        if (rule.spec().proxy()) {
+            Draft draft = new Draft(rule, now);
+            draft.pause(new Reason(Proxy.RESTORED, "ebb restore has put its Ingress back"), KEEP_AWAKE, "");
             rule = writes.status(rule, draft.step().status());
         }
         writes.protect(rule, false);
@@ -107,7 +124,7 @@ public final class Restorer {
         if (member.state() == Member.State.STARTED || member.replicas() == 0) {
             return;
         }
-        Tree now = find(member.path(namespace) + (member.isCronJob() ? "" : "/scale"));
+        Tree now = api.find(member.path(namespace) + (member.isCronJob() ? "" : "/scale"));
         if (now.exists() && (member.isCronJob() ? now.is("spec", "suspend") : now.number("spec", "replicas") == 0)) {
             writes.scale(namespace, member, now.text("metadata", "resourceVersion"), member.replicas());
             String change = member.isCronJob() ? "resumed" : "scaled to " + member.replicas();
@@ -119,9 +136,9 @@ public final class Restorer {
     }
 
     /** What still sleeps keeps its waker. */
-    private void removeAll(String namespace, BinaryOperator<String> paths, String selector, Set<String> except)
+    private void removeAll(String namespace, BinaryOperator<String> paths, String query, Set<String> except)
             throws IOException {
-        for (Tree item : api.get(paths.apply(namespace, "") + "?labelSelector=" + Api.escape(selector))
+        for (Tree item : api.get(paths.apply(namespace, "") + query)
                 .each("items")
                 .toList()) {
             String where = item.text("metadata", "namespace");
@@ -146,7 +163,4 @@ public final class Restorer {
         }
     }
 
-    private Tree find(String path) throws IOException {
-        return Survey.find(api, path);
-    }
 }

@@ -1,10 +1,11 @@
 package dev.ebb.controller.rules;
 
+import dev.ebb.controller.kube.Reason;
 import java.time.Duration;
 import java.util.regex.Pattern;
 
 /** Tells a person who scales a sleeping workload up, and so wakes it, from a program that would do so every time. */
-final class Rivals {
+public final class Rivals {
     static final Duration YIELD_FOR = Duration.ofDays(1);
 
     /** A program that is not known, and undoes two stops in a row this soon, is taken to undo all. */
@@ -18,6 +19,11 @@ final class Rivals {
 
     private Rivals() {}
 
+    /** Whether a field manager's name is that of a tool that keeps a cluster as a repository has it. */
+    public static boolean isGitOps(String manager) {
+        return ARGO.matcher(manager).matches() || OTHER_GITOPS.matcher(manager).matches();
+    }
+
     /** Why the rule wakes. If a program is at odds with it, it pauses too. */
     static Reason scaledUp(Draft draft, Workload workload, String manager, boolean wasStopped) {
         boolean again =
@@ -26,7 +32,7 @@ final class Rivals {
                 && !PEOPLE.matcher(manager).matches()
                 && draft.since.plus(SOON).isAfter(draft.now);
         boolean argo = ARGO.matcher(manager).matches();
-        if (wasStopped && (argo || OTHER_GITOPS.matcher(manager).matches() || (suspect && again))) {
+        if (wasStopped && (isGitOps(manager) || (suspect && again))) {
             String field = workload.id().isCronJob() ? "suspend" : "replicas";
             Reason reason = Reason.of(
                     "Contested",

@@ -1,5 +1,6 @@
 package dev.ebb.controller.rules;
 
+import dev.ebb.controller.kube.Reason;
 import dev.ebb.inventory.kube.Tree;
 import java.util.ArrayList;
 import java.util.HashMap;

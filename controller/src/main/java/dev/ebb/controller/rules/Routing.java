@@ -1,5 +1,6 @@
 package dev.ebb.controller.rules;
 
+import dev.ebb.controller.kube.Paths;
 import dev.ebb.inventory.kube.Api;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -18,15 +19,18 @@ import org.jspecify.annotations.Nullable;
 
 /** Leads one rule's Services to the waker and back, and knows how far that has come. */
 final class Routing implements AutoCloseable {
+    final Diversion diversion;
     private final Api api;
     private final Wakers wakers;
     private final Map<String, Knocks> knocks = new HashMap<>();
     private @Nullable Instant missingSince;
+    private @Nullable Instant listeningSince;
     private @Nullable Instant knockedFrom;
     private @Nullable Instant routedAt;
     private String unrouted = "";
 
-    Routing(Api api, Wakers wakers) {
+    Routing(Api api, Wakers wakers, Survey survey) {
+        diversion = new Diversion(api, wakers, survey);
         this.api = api;
         this.wakers = wakers;
     }
@@ -38,7 +42,7 @@ final class Routing implements AutoCloseable {
                 .map(each -> "the Service %s was called from %s".formatted(each.getService(), each.getClient()))
                 .findFirst()
                 .orElse(null);
-        return new Situation.Standby(missingSince, wakers.trouble(holdings), knockedFrom, routedAt, unrouted, demand);
+        return new Situation.Standby(missingSince, listeningSince, wakers.trouble(holdings), knockedFrom, routedAt, unrouted, demand);
     }
 
     /** Says whether anything has changed. */
@@ -57,7 +61,10 @@ final class Routing implements AutoCloseable {
                 .toList();
         boolean missing = listening.isEmpty() && !services.isEmpty();
         missingSince = missing ? Objects.requireNonNullElse(missingSince, situation.now()) : null;
-        boolean wrote = writeSlices(rule, services, listening, holdings);
+        listeningSince = listening.isEmpty() || services.isEmpty()
+                ? null
+                : Objects.requireNonNullElse(listeningSince, situation.now());
+        boolean wrote = writeSlices(rule, services, listening, situation);
         if (phase != Phase.STOPPING || missing) {
             close();
             routedAt = null;
@@ -69,24 +76,33 @@ final class Routing implements AutoCloseable {
         return wrote || !before.equals(standby(rule, holdings));
     }
 
-    private boolean writeSlices(Rule rule, List<Exposure> services, List<Replica> listening, Holdings holdings)
+    private boolean writeSlices(Rule rule, List<Exposure> services, List<Replica> listening, Situation situation)
             throws IOException {
+        Holdings holdings = situation.holdings();
+        Map<String, List<WakerSlices.Slice>> wanted = new TreeMap<>();
+        for (Exposure service : services) {
+            wanted.put(
+                    service.name(),
+                    WakerSlices.of(rule, service, WakerSlices.hostname(rule, service, holdings), listening));
+        }
+        List<Replica> heard = Wakers.staying(
+                wakers.heard(rule.name()).stream().map(Wakers.Heard::pod).toList());
+        for (Exposure service : diversion.leading(rule, situation)) {
+            wanted.put(service.name() + Door.SUFFIX, WakerSlices.ofTwin(rule, service, heard));
+        }
         Set<String> unwanted = holdings.slices().keySet().stream()
                 .filter(name -> name.contains(WakerSlices.mark(rule)))
                 .collect(Collectors.toCollection(HashSet::new));
         boolean wrote = false;
-        for (Exposure service : services) {
+        for (var service : wanted.entrySet()) {
             // A waker that the controller can't reach just now goes on holding calls, for as long as its pod is there.
-            if (listening.isEmpty()
-                    && holdings.pods(WakerDeployment.peer(rule.namespace())).stream()
-                            .anyMatch(Replica::ready)) {
-                unwanted.removeIf(name -> name.startsWith(WakerSlices.prefix(rule, service.name())));
+            if (service.getValue().isEmpty() && situation.hasRunningWaker()) {
+                unwanted.removeIf(name -> name.startsWith(WakerSlices.prefix(rule, service.getKey())));
             }
-            for (WakerSlices.Slice slice :
-                    WakerSlices.of(rule, service, WakerSlices.hostname(rule, service, holdings), listening)) {
+            for (WakerSlices.Slice slice : service.getValue()) {
                 unwanted.remove(slice.name());
                 if (!slice.digest().equals(holdings.slices().get(slice.name()))) {
-                    api.apply(Paths.slices(rule.namespace(), slice.name()), Writes.MANAGER, slice.manifest());
+                    api.apply(Paths.slices(rule.namespace(), slice.name()), Paths.MANAGER, slice.manifest());
                     wrote = true;
                 }
             }

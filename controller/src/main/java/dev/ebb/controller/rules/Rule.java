@@ -1,5 +1,9 @@
 package dev.ebb.controller.rules;
 
+import java.util.Map;
+
+import dev.ebb.controller.kube.Event;
+import dev.ebb.controller.kube.Paths;
 import dev.ebb.inventory.kube.Tree;
 import java.time.Instant;
 import java.util.List;
@@ -11,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param version its {@code resourceVersion}
  * @param request the annotation {@link #REQUEST}, or empty
  * @param keepAwakeUntil the annotation {@link #KEEP_AWAKE_UNTIL}
+ * @param touch what a person last did to its workloads; {@code forward} is the last port-forward
  * @param malformed why its annotations or its spec can't be read; empty if they can
  */
 public record Rule(
@@ -23,10 +28,12 @@ public record Rule(
         List<String> finalizers,
         String request,
         @Nullable Instant keepAwakeUntil,
+        Touch touch,
+        Touch forward,
         String malformed,
         Spec spec,
         Status status) {
-    public static final String API_VERSION = "ebb.dev/v1alpha1";
+    public static final String API_VERSION = Paths.API_VERSION;
     public static final String KIND = "AutoStoppingRule";
     public static final String RESOURCE = "autostoppingrules";
 
@@ -35,7 +42,7 @@ public record Rule(
 
     public static final String KEEP_AWAKE_UNTIL = "ebb.dev/keep-awake-until";
 
-    /** Keeps a rule, and so its record of replicas, until its workloads are restored. */
+    /** Keeps a rule, and so its record of replicas, until its workloads and its Ingress are restored. */
     static final String FINALIZER = "ebb.dev/restore";
 
     /** With an empty name, of the namespace's rules; with an empty namespace too, of all. */
@@ -65,6 +72,8 @@ public record Rule(
                 metadata.texts("finalizers"),
                 metadata.text("annotations", REQUEST),
                 keepAwakeUntil,
+                new Touch(metadata.text("annotations", Touch.LAST)),
+                new Touch(metadata.text("annotations", Touch.LAST_FORWARD)),
                 malformed,
                 spec,
                 Status.read(object.at("status")));
@@ -81,6 +90,28 @@ public record Rule(
     /** Whether a request with this verb has not been acted on yet. */
     boolean asks(String verb) {
         return !request.equals(status.request()) && (request.equals(verb) || request.startsWith(verb + " "));
+    }
+
+    /** Whether a person has done something that has not been acted on yet. */
+    boolean isTouched() {
+        return !touch.text().isEmpty() && !touch.text().equals(status.touch());
+    }
+
+    /** The pause that is in force, if any. Editing the rule ends it. */
+    Status.@Nullable Pause pauseAt(Instant now) {
+        return status.pause() instanceof Status.Pause pause
+                        && pause.generation() == generation
+                        && pause.until().isAfter(now)
+                ? pause
+                : null;
+    }
+
+    List<Map<String, String>> asOwner() {
+        return List.of(Map.of("apiVersion", API_VERSION, "kind", KIND, "name", name, "uid", uid));
+    }
+
+    Event.Subject subject() {
+        return new Event.Subject(KIND, namespace, name, uid);
     }
 
     boolean isKeptAwake(Instant now) {

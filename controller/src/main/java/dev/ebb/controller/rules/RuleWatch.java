@@ -18,7 +18,7 @@ public final class RuleWatch implements AutoCloseable {
     private final ClusterWatch watch;
 
     public RuleWatch(KubernetesClient client) {
-        watch = ClusterWatch.ofRules(client, this::put, this::remove);
+        watch = ClusterWatch.ofOwn(client, Rule.KIND, this::put, this::remove);
     }
 
     private synchronized void put(Tree object) {
@@ -46,6 +46,17 @@ public final class RuleWatch implements AutoCloseable {
                 .filter(rule -> !rule.spec().dependsOn().isEmpty()
                         || !rule.spec().allowDependants().isEmpty())
                 .toList();
+    }
+
+    public List<Rule> in(String namespace) {
+        return rules.values().stream()
+                .filter(rule -> rule.namespace().equals(namespace))
+                .toList();
+    }
+
+    /** Those that have a rule, in order. */
+    public List<String> namespaces() {
+        return rules.values().stream().map(Rule::namespace).distinct().sorted().toList();
     }
 
     public boolean isSynced() {

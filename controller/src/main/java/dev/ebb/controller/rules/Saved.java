@@ -1,5 +1,6 @@
 package dev.ebb.controller.rules;
 
+import dev.ebb.controller.kube.Fields;
 import dev.ebb.inventory.Requests;
 import dev.ebb.inventory.kube.Tree;
 import java.time.Duration;

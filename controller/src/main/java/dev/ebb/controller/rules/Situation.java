@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
  * All that a rule's next step depends on.
  *
  * @param usage of the rule's workloads, and of the waker
+ * @param scope null unless the rule has a {@code deleteAfter}
  */
 record Situation(
         Instant now,
@@ -17,6 +18,9 @@ record Situation(
         Dependencies dependencies,
         Usage usage,
         Standby waker,
+        Schedule.Position schedule,
+        Proxy proxy,
+        Disuse.@Nullable Scope scope,
         String systemNamespace,
         Facts facts) {
 
@@ -24,6 +28,7 @@ record Situation(
      * How the waker stands for one rule.
      *
      * @param missingSince null while one is linked and listens on the rule's ports
+     * @param listeningSince since when one has, without a break; null while none does
      * @param trouble why not, if that is known
      * @param knockedFrom when the controller began to call the rule's Services
      * @param routedAt when the rule's Services were seen to lead to it; null until then
@@ -32,6 +37,7 @@ record Situation(
      */
     record Standby(
             @Nullable Instant missingSince,
+            @Nullable Instant listeningSince,
             String trouble,
             @Nullable Instant knockedFrom,
             @Nullable Instant routedAt,
@@ -54,6 +60,21 @@ record Situation(
         /** When this replica of the controller last withdrew the pod, if it did lately. */
         @Nullable
         Instant withdrawnAt(Replica pod);
+    }
+
+    Situation with(Usage otherUsage, Proxy otherProxy) {
+        return new Situation(
+                now, holdings, membership, dependencies, otherUsage, waker, schedule, otherProxy, scope, systemNamespace, facts);
+    }
+
+    boolean isForcedDown() {
+        return schedule.state() == Schedule.State.FORCED;
+    }
+
+    /** Whether a waker's pod runs, heard or not. */
+    boolean hasRunningWaker() {
+        return holdings.pods(WakerDeployment.peer(holdings.namespace())).stream()
+                .anyMatch(Replica::ready);
     }
 
     /** Whether a connection may be passed to it. */

@@ -1,5 +1,6 @@
 package dev.ebb.controller.rules;
 
+import dev.ebb.controller.kube.Reason;
 import dev.ebb.controller.Usage;
 import dev.ebb.v1.Peer;
 import dev.ebb.wire.Peers;
@@ -14,6 +15,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The step of a rule that is stopping or asleep: wake it if anything calls for that, or else go on stopping. */
 record Sleep(Draft draft, Situation situation) {
+    static final String SCHEDULED = "Scheduled";
+
     /** An image may have to be pulled, or a node added. */
     static final Duration WAKER_STARTS_WITHIN = Duration.ofMinutes(3);
 
@@ -38,11 +41,14 @@ record Sleep(Draft draft, Situation situation) {
 
     private @Nullable Reason whyWake() {
         Rule rule = draft.rule;
-        if (situation.waker().demand() instanceof String demand) {
+        if (situation.waker().demand() instanceof String demand && !situation.isForcedDown()) {
             return new Reason("Called", demand);
         }
         if (rule.asks("wake")) {
             return new Reason("Requested", "asked to wake");
+        }
+        if (rule.isTouched()) {
+            return new Reason("Touched", rule.touch().what());
         }
         if (!rule.spec().enforce()) {
             return new Reason("DryRun", "the mode is now DryRun");
@@ -50,13 +56,23 @@ record Sleep(Draft draft, Situation situation) {
         return Stream.<Supplier<@Nullable Reason>>of(
                         () -> Cycle.hold(rule, situation),
                         this::scaled,
+                        this::scheduled,
                         this::regrouped,
                         this::cutOff,
-                        this::used,
+                        () -> situation.isForcedDown() ? null : used(),
                         this::stranded)
                 .flatMap(check -> Stream.ofNullable(check.get()))
                 .findFirst()
                 .orElse(null);
+    }
+
+    private @Nullable Reason scheduled() {
+        Schedule.Position schedule = situation.schedule();
+        return schedule.state() == Schedule.State.AWAKE
+                        && (schedule.woke().isAfter(draft.since)
+                                || draft.reason.word().equals(SCHEDULED))
+                ? new Reason(SCHEDULED, "its schedule has it awake again")
+                : null;
     }
 
     private @Nullable Reason scaled() {
@@ -90,7 +106,7 @@ record Sleep(Draft draft, Situation situation) {
                 draft.members.stream().filter(member -> member.replicas() > 0).toList();
         Reason blocker = Blockers.find(draft.rule, Cycle.recorded(ran, situation.holdings()), situation);
         if (blocker != null) {
-            draft.check("Stoppable", blocker);
+            draft.conditions.check("Stoppable", blocker);
         }
         return blocker;
     }

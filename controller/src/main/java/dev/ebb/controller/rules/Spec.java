@@ -1,5 +1,7 @@
 package dev.ebb.controller.rules;
 
+import dev.ebb.controller.kube.Names;
+import dev.ebb.controller.kube.Selector;
 import dev.ebb.inventory.kube.Tree;
 import dev.ebb.v1.Peer;
 import dev.ebb.wire.Durations;
@@ -12,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * What a rule asks for, with the defaults filled in. The CustomResourceDefinition describes each field.
  *
  * @param workloads without their namespace
+ * @param timed false if only its schedule stops it, so that {@code idleAfter} holds only within a window
  * @param silentFor zero if open connections keep nothing awake
  * @param dependsOn an empty namespace is the rule's own
  */
@@ -19,6 +22,10 @@ public record Spec(
         List<Peer> workloads,
         @Nullable Selector selector,
         Duration idleAfter,
+        boolean timed,
+        Schedule schedule,
+        @Nullable Duration deleteAfter,
+        boolean proxy,
         boolean enforce,
         boolean suspendCronJobs,
         Duration silentFor,
@@ -59,6 +66,10 @@ public record Spec(
                 spec.each("workloads").map(Spec::workload).toList(),
                 spec.at("selector").exists() ? Selector.read(spec.at("selector")) : null,
                 Durations.parse(spec.at("idleAfter").or("15m")),
+                spec.at("idleAfter").exists() || !spec.at("schedules").exists(),
+                Schedule.read(spec),
+                spec.at("deleteAfter").exists() ? Durations.parse(spec.text("deleteAfter")) : null,
+                spec.text("detection").equals("Proxy"),
                 spec.text("mode").equals("Enforce"),
                 spec.is("suspendCronJobs"),
                 keepAwake.text("openConnections").equals("false")
@@ -94,10 +105,7 @@ public record Spec(
                 waker.at("healthUserAgents").exists() ? waker.texts("healthUserAgents") : HEALTH_USER_AGENTS);
     }
 
-    boolean allows(String namespace) {
-        return allowDependants.stream()
-                .anyMatch(each -> each.endsWith("*")
-                        ? namespace.startsWith(each.substring(0, each.length() - 1))
-                        : namespace.equals(each));
+    public boolean allows(String namespace) {
+        return Names.match(allowDependants, namespace);
     }
 }

@@ -1,5 +1,7 @@
 package dev.ebb.controller.rules;
 
+import dev.ebb.controller.kube.Condition;
+import dev.ebb.controller.kube.Fields;
 import dev.ebb.inventory.kube.Tree;
 import java.time.Instant;
 import java.util.List;
@@ -24,21 +26,30 @@ public record Status(
         @Nullable Timer timer,
         @Nullable Pause pause,
         String request,
+        String touch,
+        @Nullable Scheduled schedule,
+        @Nullable Deletion deletion,
         Saved saved,
         Saved wouldHaveSaved) {
-
-    /** {@code status} is True, False or Unknown. */
-    public record Condition(String type, String status, String reason, String message, Instant lastTransitionTime) {}
 
     /** A Service's port, by name, and the waker's port that stands in for it. */
     public record Route(String service, String name, String protocol, int port, boolean scrape) {}
 
     public record Timer(Instant at, String cause, String revision) {}
 
+    public record Scheduled(String state, @Nullable Instant nextChange, String nextState) {
+        static Scheduled of(Schedule.Position position) {
+            return position.next() instanceof Schedule.Change next
+                    ? new Scheduled(position.state().text, next.at(), next.to().text)
+                    : new Scheduled(position.state().text, null, "");
+        }
+    }
+
     public record Pause(Instant until, String reason, String message, String manager, long generation) {}
 
     static Status read(Tree status) {
         Tree timer = status.at("timer");
+        Tree schedule = status.at("schedule");
         Tree pause = status.at("pause");
         return new Status(
                 Phase.read(status.text("phase")),
@@ -46,14 +57,7 @@ public record Status(
                 status.text("reason"),
                 status.text("message"),
                 (long) status.number("observedGeneration"),
-                status.each("conditions")
-                        .map(each -> new Condition(
-                                each.text("type"),
-                                each.text("status"),
-                                each.text("reason"),
-                                each.text("message"),
-                                time(each, "lastTransitionTime")))
-                        .toList(),
+                Condition.readAll(status),
                 status.each("workloads").map(Member::read).toList(),
                 status.each("routes")
                         .map(each -> new Route(
@@ -73,6 +77,11 @@ public record Status(
                                 (long) pause.number("generation"))
                         : null,
                 status.text("request"),
+                status.text("touch"),
+                schedule.exists()
+                        ? new Scheduled(schedule.text("state"), schedule.time("nextChange"), schedule.text("nextState"))
+                        : null,
+                Deletion.read(status.at("deletion")),
                 Saved.read(status.at("saved")),
                 Saved.read(status.at("wouldHaveSaved")));
     }
@@ -94,7 +103,7 @@ public record Status(
                 "observedGeneration",
                 observedGeneration,
                 "conditions",
-                conditions.stream().map(Status::json).toList(),
+                conditions.stream().map(Condition::json).toList(),
                 "workloads",
                 workloads.stream().map(Member::json).toList(),
                 "routes",
@@ -105,19 +114,16 @@ public record Status(
                 pause == null ? null : json(pause),
                 "request",
                 request,
+                "touch",
+                touch,
+                "schedule",
+                schedule == null ? null : json(schedule),
+                "deletion",
+                deletion == null ? null : deletion.json(),
                 "saved",
                 saved.json(),
                 "wouldHaveSaved",
                 wouldHaveSaved.json());
-    }
-
-    private static Map<String, Object> json(Condition it) {
-        return Fields.of(
-                "type", it.type,
-                "status", it.status,
-                "reason", it.reason,
-                "message", it.message,
-                "lastTransitionTime", it.lastTransitionTime);
     }
 
     private static Map<String, Object> json(Route it) {
@@ -127,6 +133,10 @@ public record Status(
                 "protocol", it.protocol,
                 "port", it.port,
                 "scrape", it.scrape ? true : null);
+    }
+
+    private static Map<String, Object> json(Scheduled it) {
+        return Fields.of("state", it.state, "nextChange", it.nextChange, "nextState", it.nextState);
     }
 
     private static Map<String, Object> json(Timer it) {

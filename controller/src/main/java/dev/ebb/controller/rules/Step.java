@@ -1,14 +1,16 @@
 package dev.ebb.controller.rules;
 
+import dev.ebb.controller.kube.Event;
 import java.time.Instant;
 import java.util.List;
 
 /**
  * What to do next for a rule: the actions first, and then the status.
  *
+ * @param condemns whether the namespace is due to be deleted, as far as this rule goes
  * @param due when to look again, if nothing changes before
  */
-record Step(List<Action> actions, Status status, List<Event> events, Instant due) {
+record Step(List<Action> actions, Status status, List<Event> events, boolean condemns, Instant due) {
     sealed interface Action {}
 
     /** Only if it is still as it was read. */
@@ -19,5 +21,5 @@ record Step(List<Action> actions, Status status, List<Event> events, Instant due
 
     record PauseScaler(String name, boolean paused) implements Action {}
 
-    record Event(boolean warning, Reason reason) {}
+    
 }

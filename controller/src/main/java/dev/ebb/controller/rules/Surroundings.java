@@ -28,13 +28,14 @@ record Surroundings(
         RuleWatch rules,
         Installation installation,
         WakerDeployment waker,
+        Operator.Powers powers,
         SSLSocketFactory tls,
         Supplier<String> authorities,
         List<IgnoreRule> ignored,
         Supplier<List<Pod>> quietPods,
         BooleanSupplier leading) {
 
-    Map<String, Object> wakerManifest() {
-        return waker.manifest(installation.serverName(), authorities.get());
+    Map<String, Object> wakerManifest(int replicas) {
+        return waker.manifest(installation.serverName(), authorities.get(), replicas);
     }
 }

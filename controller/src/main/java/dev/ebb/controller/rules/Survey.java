@@ -1,5 +1,6 @@
 package dev.ebb.controller.rules;
 
+import dev.ebb.controller.kube.Paths;
 import dev.ebb.inventory.kube.Api;
 import dev.ebb.inventory.kube.Kube;
 import dev.ebb.inventory.kube.Refusal;
@@ -29,10 +30,13 @@ final class Survey {
 
     static final String SCALERS = "scaledobjects";
 
+    static final String INGRESSES = "ingresses";
+    static final String TWINS = "twins of services";
+    private static final String NAMESPACE = "namespace";
     private static final String POLICIES = "networkpolicies";
     private static final Duration FRESH = Duration.ofMinutes(10);
 
-    /** For policies and custom kinds, which no watch tells of. */
+    /** For policies, custom kinds and the namespace itself, which no watch tells of. */
     private static final Duration FRESH_UNWATCHED = Duration.ofSeconds(30);
 
     private static final Set<String> LISTED = Set.of("apps/Deployment", "apps/StatefulSet", "batch/CronJob");
@@ -57,7 +61,7 @@ final class Survey {
         }
 
         T get() throws IOException {
-            Duration fresh = resource.equals(POLICIES) || resource.equals(CUSTOM) ? FRESH_UNWATCHED : FRESH;
+            Duration fresh = Set.of(POLICIES, CUSTOM, NAMESPACE).contains(resource) ? FRESH_UNWATCHED : FRESH;
             if (stale.remove(resource) || value == null || readAt.plus(fresh).isBefore(clock.instant())) {
                 value = null;
                 readAt = clock.instant();
@@ -84,6 +88,9 @@ final class Survey {
     private final Kept<Slices> slices;
     private final Kept<List<Policy>> policies;
     private final Kept<List<Holdings.Scaler>> scalers;
+    private final Kept<List<Door>> doors;
+    private final Kept<List<Diversion.Twin>> twins;
+    private final Kept<Tree> itself;
     private Set<Peer> named = Set.of();
     private boolean forgotten = true;
     private boolean allNew;
@@ -105,6 +112,13 @@ final class Survey {
         scalers = listing("keda.sh/v1alpha1", SCALERS, _ -> true, Holdings.Scaler::read);
         slices = new Kept<>(SLICES, this::readSlices);
         custom = new Kept<>(CUSTOM, this::readCustom);
+        doors = listing("networking.k8s.io/v1", INGRESSES, _ -> true, Door::read);
+        twins = new Kept<>(
+                TWINS,
+                () -> api.listMetadata(Paths.services(namespace, "") + WakerDeployment.OWN).stream()
+                        .map(Diversion.Twin::read)
+                        .toList());
+        itself = new Kept<>(NAMESPACE, () -> api.get(Paths.of("v1", "", "namespaces", namespace)));
     }
 
     /** Any thread may call it. */
@@ -114,6 +128,8 @@ final class Survey {
         stale.add(CUSTOM);
         if (resource.equals(PODS) || resource.equals("deployments") || resource.equals("statefulsets")) {
             stale.add(SLICES);
+        } else if (resource.equals("services")) {
+            stale.add(TWINS);
         }
     }
 
@@ -124,7 +140,7 @@ final class Survey {
 
     void forgetAll() {
         forgotten = true;
-        List.of(rules, pods, services, policies, scalers).forEach(kept -> changed(kept.resource));
+        List.of(rules, pods, services, policies, scalers, doors, itself).forEach(kept -> changed(kept.resource));
         listed.forEach(kept -> changed(kept.resource));
     }
 
@@ -165,6 +181,19 @@ final class Survey {
                 scalers.get());
     }
 
+    List<Door> doors() throws IOException {
+        return doors.get();
+    }
+
+    List<Diversion.Twin> twins() throws IOException {
+        return twins.get();
+    }
+
+    /** Only a controller that may delete namespaces may read one. */
+    Tree namespace() throws IOException {
+        return itself.get();
+    }
+
     static String kindOf(Peer peer) {
         return peer.getGroup() + "/" + peer.getKind();
     }
@@ -177,27 +206,11 @@ final class Survey {
             String apiVersion, String resource, Predicate<Tree> keep, Function<Tree, T> read) {
         return new Kept<>(
                 resource,
-                () -> find(Paths.of(apiVersion, namespace, resource, ""))
+                () -> api.find(Paths.of(apiVersion, namespace, resource, ""))
                         .each("items")
                         .filter(keep)
                         .map(read)
                         .toList());
-    }
-
-    private Tree find(String path) throws IOException {
-        return find(api, path);
-    }
-
-    /** What is not there reads as absent. */
-    static Tree find(Api api, String path) throws IOException {
-        try {
-            return api.get(path);
-        } catch (Refusal e) {
-            if (e.isNotFound()) {
-                return new Tree(null);
-            }
-            throw e;
-        }
     }
 
     private Slices readSlices() throws IOException {
@@ -238,7 +251,7 @@ final class Survey {
         String kind = peers.getFirst().getKind();
         List<String> versions = group.isEmpty()
                 ? List.of("v1")
-                : find("/apis/" + Api.escape(group))
+                : api.find("/apis/" + Api.escape(group))
                         .each("versions")
                         .map(each -> each.text("groupVersion"))
                         .toList();
@@ -251,7 +264,7 @@ final class Survey {
                         && served.stream().anyMatch(other -> other.text("name").equals(resource + "/scale"))) {
                     for (Peer peer : peers) {
                         String path = Paths.of(apiVersion, namespace, resource, peer.getName());
-                        Tree object = find(path);
+                        Tree object = api.find(path);
                         if (object.exists()) {
                             found.workloads.add(
                                     Workload.read(apiVersion, kind, resource, object, api.get(path + "/scale")));

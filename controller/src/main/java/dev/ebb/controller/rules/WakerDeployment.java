@@ -1,5 +1,9 @@
 package dev.ebb.controller.rules;
 
+import dev.ebb.inventory.kube.Api;
+import dev.ebb.inventory.kube.Installation;
+
+import dev.ebb.controller.kube.Fields;
 import dev.ebb.v1.Peer;
 import dev.ebb.wire.Peers;
 import java.util.HashMap;
@@ -11,11 +15,23 @@ import java.util.Map;
  *
  * @param pullSecrets names of Secrets that each namespace must have
  */
-public record WakerDeployment(String image, String pullPolicy, List<String> pullSecrets) {
-    static final String NAME = "ebb-waker";
+public record WakerDeployment(String image, String pullPolicy, List<String> pullSecrets, Scale scale) {
+    /** How many pods. With a {@code max} above {@code min}, an autoscaler keeps their memory near the target. */
+    public record Scale(int min, int max, int targetMebibytes) {
+        boolean isAutomatic() {
+            return max > min;
+        }
+    }
+
+    static final String NAME = Installation.WAKER;
     static final Map<String, String> LABELS = Map.of("app.kubernetes.io/name", NAME);
 
     private static final String MANAGED_BY = "app.kubernetes.io/managed-by";
+
+    /** Of all that Ebb makes for a waker, and a query that selects that. */
+    static final Map<String, String> OWN_LABELS = Map.of("app.kubernetes.io/name", NAME, MANAGED_BY, "ebb");
+
+    static final String OWN = "?labelSelector=" + Api.escape(MANAGED_BY + "=ebb,app.kubernetes.io/name=" + NAME);
 
     static Peer peer(String namespace) {
         return Peers.of("apps", "Deployment", namespace, NAME);
@@ -26,7 +42,7 @@ public record WakerDeployment(String image, String pullPolicy, List<String> pull
     }
 
     /** It passes the restricted Pod Security Standard. {@code authorities} is PEM. */
-    Map<String, Object> manifest(String controllerName, String authorities) {
+    Map<String, Object> manifest(String controllerName, String authorities, int replicas) {
         Map<String, Object> container = Fields.of(
                 "name",
                 "waker",
@@ -64,6 +80,7 @@ public record WakerDeployment(String image, String pullPolicy, List<String> pull
                                 // A headless Service's callers dial the pod's own port, which may be 80.
                                 "sysctls",
                                         List.of(Map.of("name", "net.ipv4.ip_unprivileged_port_start", "value", "0"))),
+                "topologySpreadConstraints", List.of(Map.of("maxSkew", 1, "topologyKey", "kubernetes.io/hostname", "whenUnsatisfiable", "ScheduleAnyway", "labelSelector", Map.of("matchLabels", LABELS))),
                 "containers", List.of(container));
         // A sidecar would take over the ports, and the link with them.
         Map<String, String> podLabels = new HashMap<>(LABELS);
@@ -79,16 +96,30 @@ public record WakerDeployment(String image, String pullPolicy, List<String> pull
                 "kind",
                 "Deployment",
                 "metadata",
-                Map.of("name", NAME, "labels", Map.of("app.kubernetes.io/name", NAME, MANAGED_BY, "ebb")),
+                Map.of("name", NAME, "labels", OWN_LABELS),
                 "spec",
                 Map.of(
                         "replicas",
-                        1,
+                        replicas,
                         "revisionHistoryLimit",
                         0,
                         "selector",
                         Map.of("matchLabels", LABELS),
                         "template",
                         template));
+    }
+
+    Map<String, Object> autoscaler() {
+        Map<String, String> target = Map.of("type", "AverageValue", "averageValue", scale.targetMebibytes + "Mi");
+        Map<String, Object> spec = Map.of(
+                "scaleTargetRef", Map.of("apiVersion", "apps/v1", "kind", "Deployment", "name", NAME),
+                "minReplicas", scale.min,
+                "maxReplicas", scale.max,
+                "metrics", List.of(Map.of("type", "Resource", "resource", Map.of("name", "memory", "target", target))));
+        return Map.of(
+                "apiVersion", "autoscaling/v2",
+                "kind", "HorizontalPodAutoscaler",
+                "metadata", Map.of("name", NAME, "labels", OWN_LABELS),
+                "spec", spec);
     }
 }

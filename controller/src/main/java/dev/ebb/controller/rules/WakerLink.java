@@ -1,5 +1,8 @@
 package dev.ebb.controller.rules;
 
+import java.time.Instant;
+import java.time.InstantSource;
+
 import com.google.protobuf.CodedInputStream;
 import dev.ebb.inventory.kube.Kube;
 import dev.ebb.v1.WakerPlan;
@@ -31,18 +34,22 @@ final class WakerLink implements AutoCloseable {
     private static final Duration SILENCE = Duration.ofSeconds(10);
     private static final Duration RETRY = Duration.ofMillis(200);
 
+    record Latest(WakerReport report, Instant at) {}
+
     private final InetSocketAddress address;
+    private final InstantSource clock;
     private final SSLSocketFactory tls;
     private final Runnable changed;
     private final Semaphore news = new Semaphore(0);
     private final Thread thread;
     private volatile WakerPlan plan;
-    private volatile @Nullable WakerReport report;
+    private volatile @Nullable Latest latest;
     private volatile @Nullable Socket socket;
     private volatile String trouble = "it has not answered yet";
 
     /** {@code changed} is run when the report does, and must not block. */
-    WakerLink(InetSocketAddress address, SSLSocketFactory tls, WakerPlan plan, Runnable changed) {
+    WakerLink(InetSocketAddress address, SSLSocketFactory tls, WakerPlan plan, InstantSource clock, Runnable changed) {
+        this.clock = clock;
         this.address = address;
         this.tls = tls;
         this.plan = plan;
@@ -60,7 +67,13 @@ final class WakerLink implements AutoCloseable {
     /** Null while the link is down. */
     @Nullable
     WakerReport report() {
-        return report;
+        return latest instanceof Latest heard ? heard.report : null;
+    }
+
+    /** Null while the link is down. */
+    @Nullable
+    Latest latest() {
+        return latest;
     }
 
     /** Why the link was last down. */
@@ -127,8 +140,8 @@ final class WakerLink implements AutoCloseable {
     }
 
     private void heard(@Nullable WakerReport next) {
-        WakerReport before = report;
-        report = next;
+        WakerReport before = report();
+        latest = next == null ? null : new Latest(next, clock.instant());
         if (!Objects.equals(gist(before), gist(next))) {
             changed.run();
         }
@@ -138,6 +151,7 @@ final class WakerLink implements AutoCloseable {
         return report == null
                 ? null
                 : report.toBuilder()
+                        .clearActivities()
                         .setConnections(Math.min(1, report.getConnections()))
                         .build();
     }
@@ -146,7 +160,7 @@ final class WakerLink implements AutoCloseable {
     public void close() {
         thread.interrupt();
         try (Socket _ = socket) {
-            report = null;
+            latest = null;
         } catch (IOException e) {
             LOG.debug("{}: {}", address, Kube.cause(e));
         }

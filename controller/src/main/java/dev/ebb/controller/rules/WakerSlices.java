@@ -1,5 +1,6 @@
 package dev.ebb.controller.rules;
 
+import dev.ebb.controller.kube.Fields;
 import com.google.common.collect.Lists;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -35,6 +36,15 @@ final class WakerSlices {
 
     /** One for each IP family in which a waker has an address. {@code hostname} may be empty. */
     static List<Slice> of(Rule rule, Exposure service, String hostname, List<Replica> wakers) {
+        return of(rule, service, service.name(), hostname, wakers);
+    }
+
+    /** For the Service's twin, which has the same ports. */
+    static List<Slice> ofTwin(Rule rule, Exposure service, List<Replica> wakers) {
+        return of(rule, service, service.name() + Door.SUFFIX, "", wakers);
+    }
+
+    private static List<Slice> of(Rule rule, Exposure service, String owner, String hostname, List<Replica> wakers) {
         List<Map<String, Object>> ports = new ArrayList<>();
         for (Status.Route route : rule.status().routes()) {
             if (route.service().equals(service.name()) && service.port(route) instanceof Exposure.Port port) {
@@ -53,7 +63,7 @@ final class WakerSlices {
                     .toList();
             List<List<Map<String, Object>>> parts = endpoints.isEmpty() ? List.of() : Lists.partition(ports, MAX_PORTS);
             for (int i = 0; i < parts.size(); i++) {
-                String name = prefix(rule, service.name()) + family.toLowerCase(Locale.ROOT) + (i == 0 ? "" : "-" + i);
+                String name = prefix(rule, owner) + family.toLowerCase(Locale.ROOT) + (i == 0 ? "" : "-" + i);
                 String digest = Workload.digest(parts.get(i) + " " + endpoints);
                 Map<String, Object> manifest = Fields.of(
                         "apiVersion",
@@ -61,7 +71,7 @@ final class WakerSlices {
                         "kind",
                         "EndpointSlice",
                         "metadata",
-                        metadata(rule, service, name, digest),
+                        metadata(rule, service, owner, name, digest),
                         "addressType",
                         family,
                         "ports",
@@ -74,9 +84,9 @@ final class WakerSlices {
         return slices;
     }
 
-    private static Map<String, Object> metadata(Rule rule, Exposure service, String name, String digest) {
-        Map<String, String> labels = new HashMap<>(Map.of(SERVICE, service.name(), MANAGED_BY, MANAGER));
-        if (service.isHeadless()) {
+    private static Map<String, Object> metadata(Rule rule, Exposure service, String owner, String name, String digest) {
+        Map<String, String> labels = new HashMap<>(Map.of(SERVICE, owner, MANAGED_BY, MANAGER));
+        if (service.isHeadless() && owner.equals(service.name())) {
             labels.put("service.kubernetes.io/headless", "");
         }
         return Map.of(
@@ -87,8 +97,7 @@ final class WakerSlices {
                 "annotations",
                 Map.of(DIGEST, digest),
                 "ownerReferences",
-                List.of(Map.of(
-                        "apiVersion", Rule.API_VERSION, "kind", Rule.KIND, "name", rule.name(), "uid", rule.uid())));
+                rule.asOwner());
     }
 
     // Traefik needs "ready" spelled out, the AWS controller a real pod, and GKE and local traffic policies the node.

@@ -1,5 +1,8 @@
 package dev.ebb.controller.rules;
 
+import java.util.ArrayList;
+
+import dev.ebb.controller.kube.Paths;
 import dev.ebb.inventory.kube.Kube;
 import dev.ebb.inventory.kube.Refusal;
 import dev.ebb.v1.WakerPlan;
@@ -77,7 +80,7 @@ final class Wakers implements AutoCloseable {
         });
         for (String address : addresses) {
             InetSocketAddress port = new InetSocketAddress(InetAddress.ofLiteral(address), WakerLink.PORT);
-            links.computeIfAbsent(address, _ -> new WakerLink(port, world.tls(), plan, changed))
+            links.computeIfAbsent(address, _ -> new WakerLink(port, world.tls(), plan, world.clock(), changed))
                     .send(plan);
         }
     }
@@ -105,14 +108,17 @@ final class Wakers implements AutoCloseable {
         List<WakerReport> reports = reports().toList();
         heardAt = reports.isEmpty() && !needed ? heardAt : now;
         if (needed) {
-            Map<String, Object> manifest = world.wakerManifest();
+            WakerDeployment.Scale scale = world.waker().scale();
+            Map<String, Object> manifest = world.wakerManifest(scale.min());
             boolean lost = deployment == null || deployment.replicas() == 0;
             if (!manifest.equals(applied)
                     || (lost
                             && appliedAt
                                     .plus(refused.isEmpty() ? Duration.ofSeconds(1) : APPLY_EVERY)
                                     .isBefore(now))) {
-                apply(path, manifest, now);
+                // Within its bounds, the number of pods is the autoscaler's.
+                apply(path, Math.clamp(deployment == null ? 0 : deployment.replicas(), scale.min(), scale.max()), now);
+                applied = manifest;
             }
             return true;
         }
@@ -124,16 +130,23 @@ final class Wakers implements AutoCloseable {
                                 .allMatch(
                                         each -> each.getRevision() == plan.getRevision() && each.getConnections() == 0);
         if (deployment != null && drained) {
+            world.api().delete(Paths.autoscalers(namespace, WakerDeployment.NAME));
             world.api().delete(path);
             applied = Map.of();
         }
         return deployment != null;
     }
 
-    private void apply(String path, Map<String, Object> manifest, Instant now) throws IOException {
+    private void apply(String path, int replicas, Instant now) throws IOException {
         appliedAt = now;
         try {
-            world.api().apply(path, Writes.MANAGER, manifest);
+            world.api().apply(path, Paths.MANAGER, world.wakerManifest(replicas));
+            String autoscaler = Paths.autoscalers(namespace, WakerDeployment.NAME);
+            if (world.waker().scale().isAutomatic()) {
+                world.api().apply(autoscaler, Paths.MANAGER, world.waker().autoscaler());
+            } else {
+                world.api().delete(autoscaler);
+            }
             refused = "";
         } catch (Refusal e) {
             if (!e.isFinal()) {
@@ -141,7 +154,6 @@ final class Wakers implements AutoCloseable {
             }
             refused = Kube.cause(e);
         }
-        applied = manifest;
     }
 
     private Stream<WakerReport> reports() {
@@ -159,10 +171,31 @@ final class Wakers implements AutoCloseable {
                 && report.getFailure().isEmpty();
     }
 
-    /** The pods that listen for an application. One that is ending counts only until there is another. */
+    /** The pods that listen for an application. */
     List<Replica> listening(String application) {
-        List<Replica> all =
-                pods.stream().filter(pod -> isListening(pod, application)).toList();
+        return staying(pods.stream().filter(pod -> isListening(pod, application)).toList());
+    }
+
+    /** What a pod last said of an application, and when. */
+    record Heard(Replica pod, Instant at, WakerReport.Activity activity) {}
+
+    /** The pods that serve an application, in whichever of its phases. */
+    List<Heard> heard(String application) {
+        List<Heard> all = new ArrayList<>();
+        for (Replica pod : pods) {
+            if (link(pod) instanceof WakerLink link
+                    && link.latest() instanceof WakerLink.Latest latest
+                    && latest.report().getFailure().isEmpty()) {
+                latest.report().getActivitiesList().stream()
+                        .filter(each -> each.getApplication().equals(application))
+                        .forEach(each -> all.add(new Heard(pod, latest.at(), each)));
+            }
+        }
+        return all;
+    }
+
+    /** One that is ending counts only until there is another. */
+    static List<Replica> staying(List<Replica> all) {
         List<Replica> staying = all.stream().filter(pod -> !pod.terminating()).toList();
         return staying.isEmpty() ? all : staying;
     }

@@ -1,5 +1,6 @@
 package dev.ebb.controller.rules;
 
+import dev.ebb.controller.kube.Reason;
 import dev.ebb.v1.Peer;
 import java.time.Duration;
 import java.util.Comparator;
@@ -114,7 +115,7 @@ record Waking(Draft draft, Situation situation) {
                     workload.title(),
                     trouble.isEmpty() ? "no pod is ready" : trouble);
             if (!draft.reason.word().equals(STUCK)) {
-                draft.tell(true, stuck);
+                draft.conditions.tell(true, stuck);
             }
             draft.reason = stuck;
         }

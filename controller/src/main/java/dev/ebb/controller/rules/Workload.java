@@ -1,5 +1,6 @@
 package dev.ebb.controller.rules;
 
+import dev.ebb.controller.kube.Exclusion;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.hash.Hashing;
@@ -17,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param replicas for a CronJob, 1 unless it is suspended
  * @param version its {@code resourceVersion}
  * @param ports the numbers of its pods' named ports
- * @param revision changes with its pods' template
+ * @param revision changes with its pods' template, their resources aside
  * @param owner what controls it, or empty
  * @param busy whether it is a CronJob with a Job under way
  * @param trouble why its pods can't be made, or empty
@@ -38,8 +39,6 @@ record Workload(
         String governingService,
         boolean busy,
         String trouble) {
-    static final String EXCLUDE = "ebb.dev/exclude";
-
     /** {@code scale} is the subresource of a custom kind, which may keep its replicas anywhere. */
     static Workload read(String apiVersion, String kind, String resource, Tree object, @Nullable Tree scale) {
         Tree metadata = object.at("metadata");
@@ -58,7 +57,7 @@ record Workload(
                 Replica.namedPorts(template),
                 (int) (kind.equals("StatefulSet") ? object.number("spec", "ordinals", "start") : 0),
                 digest(metadata.text("uid") + canonical(template.value())),
-                metadata.is("annotations", EXCLUDE),
+                Exclusion.isMarked(metadata),
                 metadata.each("ownerReferences")
                         .filter(owner -> owner.is("controller"))
                         .map(owner -> owner.text("kind") + " " + owner.text("name"))
@@ -83,6 +82,8 @@ record Workload(
         return switch (value) {
             case Map<?, ?> fields ->
                 fields.entrySet().stream()
+                        // Or each change by a WorkloadScaler would count as a sign of life.
+                        .filter(field -> !field.getKey().equals("resources"))
                         .map(field -> field.getKey() + ":" + canonical(field.getValue()))
                         .sorted()
                         .collect(Collectors.joining(",", "{", "}"));

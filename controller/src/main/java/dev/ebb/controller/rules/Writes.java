@@ -1,5 +1,7 @@
 package dev.ebb.controller.rules;
 
+import dev.ebb.controller.kube.Event;
+import dev.ebb.controller.kube.Paths;
 import com.google.common.base.Ascii;
 import dev.ebb.inventory.kube.Api;
 import dev.ebb.inventory.kube.Kube;
@@ -16,12 +18,6 @@ import org.slf4j.LoggerFactory;
 
 /** The changes that Ebb makes to rules and their workloads. Each fails if another writer got there first. */
 record Writes(Api api) {
-    static final String MANAGER = "ebb";
-
-    private static final Logger LOG = LoggerFactory.getLogger(Writes.class);
-    private static final String AS_EBB = "?fieldManager=" + MANAGER;
-    private static final int MAX_EVENT_MESSAGE = 1_000;
-
     void perform(String namespace, Step.Action action) throws IOException {
         switch (action) {
             case Step.Scale(Workload workload, int replicas) ->
@@ -34,7 +30,7 @@ record Writes(Api api) {
     void scale(String namespace, Member member, String version, int replicas) throws IOException {
         Map<String, Object> spec = member.isCronJob() ? Map.of("suspend", replicas == 0) : Map.of("replicas", replicas);
         api.patch(
-                member.path(namespace) + (member.isCronJob() ? "" : "/scale") + AS_EBB,
+                member.path(namespace) + (member.isCronJob() ? "" : "/scale") + Paths.AS_EBB,
                 Map.of("metadata", Map.of("resourceVersion", version), "spec", spec));
     }
 
@@ -45,7 +41,7 @@ record Writes(Api api) {
                 "reason", Replica.WITHDRAWN,
                 "message", "it is about to be stopped, and its calls go to the waker");
         api.patchStrategically(
-                Api.path(namespace, "pods", pod.name()) + "/status" + AS_EBB,
+                Api.path(namespace, "pods", pod.name()) + "/status" + Paths.AS_EBB,
                 Map.of("metadata", Map.of("uid", pod.uid()), "status", Map.of("conditions", List.of(condition))));
     }
 
@@ -54,7 +50,7 @@ record Writes(Api api) {
                 Collections.singletonMap(Holdings.Scaler.PAUSED, paused ? "true" : null);
         try {
             api.patch(
-                    Paths.scalers(namespace, scaler) + AS_EBB, Map.of("metadata", Map.of("annotations", annotations)));
+                    Paths.scalers(namespace, scaler) + Paths.AS_EBB, Map.of("metadata", Map.of("annotations", annotations)));
         } catch (Refusal e) {
             if (!e.isNotFound()) {
                 throw e;
@@ -72,7 +68,7 @@ record Writes(Api api) {
                 Map.of("name", rule.name(), "resourceVersion", rule.version()),
                 "status",
                 status.json());
-        return Rule.read(api.put(rule.path() + "/status" + AS_EBB, object));
+        return Rule.read(api.put(rule.path() + "/status" + Paths.AS_EBB, object));
     }
 
     /** Adds or removes the finalizer. */
@@ -85,38 +81,11 @@ record Writes(Api api) {
             finalizers.add(Rule.FINALIZER);
         }
         return Rule.read(api.patch(
-                rule.path() + AS_EBB,
+                rule.path() + Paths.AS_EBB,
                 Map.of("metadata", Map.of("resourceVersion", rule.version(), "finalizers", finalizers))));
     }
 
-    /** Nothing depends on an Event, so one that can't be written is only logged. */
-    void tell(Rule rule, Step.Event event, Instant now) {
-        String message = event.reason().message();
-        LOG.info(
-                "{}: {}: {}",
-                rule.id(),
-                event.reason().word(),
-                message.lines().findFirst().orElse("").replaceAll("\\p{Cntrl}", " "));
-        Map<String, Object> object = Fields.of(
-                "metadata", Map.of("generateName", "ebb-"),
-                "involvedObject",
-                        Map.of(
-                                "apiVersion", Rule.API_VERSION,
-                                "kind", Rule.KIND,
-                                "namespace", rule.namespace(),
-                                "name", rule.name(),
-                                "uid", rule.uid()),
-                "type", event.warning() ? "Warning" : "Normal",
-                "reason", event.reason().word(),
-                "message", Ascii.truncate(message, MAX_EVENT_MESSAGE, "..."),
-                "source", Map.of("component", MANAGER),
-                "firstTimestamp", now,
-                "lastTimestamp", now,
-                "count", 1);
-        try {
-            api.post(Api.path(rule.namespace(), "events", ""), object);
-        } catch (IOException e) {
-            LOG.debug("{}: no Event was written: {}", rule.id(), Kube.cause(e));
-        }
+    void tell(Rule rule, Event event, Instant now) {
+        event.post(api, rule.subject(), now);
     }
 }

@@ -1,10 +1,13 @@
 package dev.ebb.controller.steering;
 
+import dev.ebb.controller.rules.Deletion;
+
 import com.google.protobuf.Timestamp;
 import com.google.protobuf.util.Timestamps;
 import dev.ebb.controller.rules.Rule;
 import dev.ebb.controller.rules.RuleWatch;
 import dev.ebb.controller.rules.Saved;
+import dev.ebb.controller.rules.Schedule;
 import dev.ebb.controller.rules.Status;
 import dev.ebb.v1.AutoStoppingRule;
 import dev.ebb.v1.AutoStoppingRule.Condition;
@@ -86,7 +89,6 @@ public final class Standings {
                 .setName(rule.name())
                 .setUid(rule.uid())
                 .setMode(rule.spec().enforce() ? Mode.ENFORCE : Mode.DRY_RUN)
-                .setIdleAfter(Times.proto(rule.spec().idleAfter()))
                 .setReason(status.reason())
                 .setMessage(status.message())
                 .addAllConditions(
@@ -106,10 +108,35 @@ public final class Standings {
         if (rule.keepAwakeUntil() instanceof Instant until && until.isAfter(now)) {
             standing.setKeepAwakeUntil(timestamp(until));
         }
+        if (rule.spec().timed()) {
+            standing.setIdleAfter(Times.proto(rule.spec().idleAfter()));
+        }
+        if (!rule.spec().schedule().windows().isEmpty()) {
+            standing.setSchedule(schedule(rule.spec().schedule().at(now)));
+        }
+        if (status.deletion() instanceof Deletion deletion && deletion.deleteAt() instanceof Instant at) {
+            standing.setDeleteAt(timestamp(Times.later(now, at)));
+        }
         return standing;
     }
 
-    private static Condition condition(Status.Condition condition) {
+    private static AutoStoppingRule.Schedule.Builder schedule(Schedule.Position position) {
+        var schedule = AutoStoppingRule.Schedule.newBuilder().setState(state(position.state()));
+        if (position.next() instanceof Schedule.Change next) {
+            schedule.setNextChange(timestamp(next.at())).setNextState(state(next.to()));
+        }
+        return schedule;
+    }
+
+    private static AutoStoppingRule.Schedule.State state(Schedule.State state) {
+        return switch (state) {
+            case AWAKE -> AutoStoppingRule.Schedule.State.OFF;
+            case ASLEEP -> AutoStoppingRule.Schedule.State.SLEEPING;
+            case FORCED -> AutoStoppingRule.Schedule.State.FORCED;
+        };
+    }
+
+    private static Condition condition(dev.ebb.controller.kube.Condition condition) {
         return Condition.newBuilder()
                 .setType(condition.type())
                 .setStatus(

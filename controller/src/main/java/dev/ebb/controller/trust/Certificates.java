@@ -1,5 +1,8 @@
 package dev.ebb.controller.trust;
 
+import com.google.common.hash.Hashing;
+import java.util.UUID;
+
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import com.google.common.collect.Maps;
@@ -38,7 +41,16 @@ import org.slf4j.LoggerFactory;
 final class Certificates {
     private static final Logger log = LoggerFactory.getLogger(Certificates.class);
 
+    /** What a certificate is for. Only the controller's authorities go into the ConfigMap. */
+    enum Use {
+        CONTROLLER,
+        WEBHOOK
+    }
+
     private final Api api;
+    private final Use use;
+    private final String name;
+    private final String secretPath;
     private final Installation installation;
     private final @Nullable Path directory;
     private final InstantSource clock;
@@ -46,11 +58,15 @@ final class Certificates {
     private final Outage outage = new Outage(log, "keep the certificate current", Duration.ofSeconds(10));
     private List<X509Certificate> served = List.of();
     private volatile String published = "";
+    private volatile String secret = UUID.randomUUID().toString();
 
     /** With a {@code directory}, the certificate is the user's. */
-    Certificates(Api api, Installation installation, @Nullable Path directory, InstantSource clock) {
+    Certificates(Api api, Installation installation, Use use, @Nullable Path directory, InstantSource clock) {
         this.api = api;
         this.installation = installation;
+        this.use = use;
+        name = use == Use.CONTROLLER ? installation.serverName() : installation.webhookName();
+        secretPath = use == Use.CONTROLLER ? installation.secretPath() : installation.webhookSecretPath();
         this.directory = directory;
         this.clock = clock;
     }
@@ -59,11 +75,11 @@ final class Certificates {
         return TlsServerCredentials.newBuilder().keyManager(keys).build();
     }
 
-    SSLSocketFactory serverSockets() {
+    SSLContext tls() {
         try {
             SSLContext context = SSLContext.getInstance("TLS");
             context.init(new KeyManager[] {keys}, null, null);
-            return context.getSocketFactory();
+            return context;
         } catch (GeneralSecurityException e) {
             throw new IllegalStateException("every Java has TLS", e);
         }
@@ -72,6 +88,11 @@ final class Certificates {
     /** As PEM. */
     String authorities() {
         return published;
+    }
+
+    /** A digest of the private key. */
+    String secret() {
+        return secret;
     }
 
     /** Waits out an outage of the API server, and throws a {@link Failure} for what only the user can mend. */
@@ -108,26 +129,27 @@ final class Certificates {
         String authorities = Pem.text(credential.authorities());
         if (!credential.chain().equals(served)) {
             served = credential.chain();
+            secret = Hashing.sha256().hashBytes(credential.key().getEncoded()).toString();
             keys.updateIdentityCredentials(served.toArray(X509Certificate[]::new), credential.key());
             log.info(
-                    "Serving a certificate for {} that lasts until {}", installation.serverName(), credential.expiry());
+                    "Serving a certificate for {} that lasts until {}", name, credential.expiry());
         }
-        change(installation.authoritiesPath(), data -> {
+        if (use == Use.CONTROLLER) { change(installation.authoritiesPath(), data -> {
             Map<String, String> files = new HashMap<>(data);
             files.put(Credential.AUTHORITIES, authorities);
             return files;
-        });
+        }); }
         published = authorities;
         outage.over();
     }
 
     private Credential own() throws IOException {
-        Map<String, String> secret = change(installation.secretPath(), data -> {
-            Map<String, String> files = Issuer.renew(decode(data), installation.serverName(), clock.instant());
+        Map<String, String> stored = change(secretPath, data -> {
+            Map<String, String> files = Issuer.renew(decode(data), name, clock.instant());
             return Map.copyOf(
                     Maps.transformValues(files, text -> Base64.getEncoder().encodeToString(text.getBytes(ISO_8859_1))));
         });
-        return Credential.of(decode(secret), installation.serverName(), clock.instant());
+        return Credential.of(decode(stored), name, clock.instant());
     }
 
     private static Map<String, String> decode(Map<String, String> secret) {
@@ -138,12 +160,12 @@ final class Certificates {
     private Credential supplied(Path directory) {
         try {
             Map<String, String> files = new HashMap<>();
-            for (String name : List.of(Credential.CHAIN, Credential.KEY, Credential.AUTHORITIES)) {
-                if (!name.equals(Credential.AUTHORITIES) || Files.exists(directory.resolve(name))) {
-                    files.put(name, Files.readString(directory.resolve(name), ISO_8859_1));
+            for (String file : List.of(Credential.CHAIN, Credential.KEY, Credential.AUTHORITIES)) {
+                if (!file.equals(Credential.AUTHORITIES) || Files.exists(directory.resolve(file))) {
+                    files.put(file, Files.readString(directory.resolve(file), ISO_8859_1));
                 }
             }
-            return Credential.of(files, installation.serverName(), clock.instant());
+            return Credential.of(files, name, clock.instant());
         } catch (IOException e) {
             throw new Failure("the certificate in " + directory + " can't be used: " + Kube.cause(e), e);
         }

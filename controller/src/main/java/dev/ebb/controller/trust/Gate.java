@@ -59,7 +59,7 @@ public final class Gate implements Access, AutoCloseable {
         Api api = new Api(client, Duration.ofSeconds(10));
         this.installation = installation;
         reviews = new Reviews(api, clock);
-        certificates = new Certificates(api, installation, directory, clock);
+        certificates = new Certificates(api, installation, Certificates.Use.CONTROLLER, directory, clock);
         certificates.awaitFirst();
         long millis = round.toMillis();
         timer.scheduleWithFixedDelay(certificates::refresh, millis, millis, TimeUnit.MILLISECONDS);
@@ -81,7 +81,7 @@ public final class Gate implements Access, AutoCloseable {
 
     /** For being the server of TLS on a connection that the controller has made. */
     public SSLSocketFactory serverSockets() {
-        return certificates.serverSockets();
+        return certificates.tls().getSocketFactory();
     }
 
     /** Those that a client has to trust, as PEM. */

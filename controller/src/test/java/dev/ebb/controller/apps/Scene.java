@@ -99,7 +99,7 @@ final class Scene implements InstantSource, Applications.Source {
                 "",
                 Life.since(Instant.EPOCH),
                 new Requests(0.5, 2L << 30),
-                role));
+                role, List.of()));
         return workload;
     }
 

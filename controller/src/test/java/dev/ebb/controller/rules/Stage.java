@@ -1,5 +1,6 @@
 package dev.ebb.controller.rules;
 
+import dev.ebb.controller.kube.Condition;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.Maps;
@@ -76,6 +77,14 @@ final class Stage implements Situation.Facts {
     boolean wakerUp = true;
     boolean routes = true;
     boolean slicesLag;
+    String mode = "Enforce";
+    String idleAfter = "idleAfter: 15m,";
+    boolean mayDelete = true;
+    boolean system;
+    boolean labelled = true;
+    String othersDoubt = "";
+    final List<Usage.Traffic> othersCalls = new ArrayList<>();
+    Instant condemnedAt;
 
     /** Whether pods come and go as soon as replicas say so. */
     boolean kubelet = true;
@@ -86,6 +95,7 @@ final class Stage implements Situation.Facts {
     private final Map<String, Instant> withdrawnAt = new HashMap<>();
     private Object status = Map.of();
     private Instant missingSince;
+    private Instant listeningSince;
     private Instant routedAt;
 
     /** web calls api, which calls db. */
@@ -148,7 +158,7 @@ final class Stage implements Situation.Facts {
                         .value());
         object.put(
                 "spec",
-                tree("{mode: Enforce, idleAfter: 15m, %s}".formatted(spec)).value());
+                tree("{mode: %s, %s %s}".formatted(mode, idleAfter, spec)).value());
         object.put("status", status);
         return Rule.read(tree(object));
     }
@@ -157,7 +167,7 @@ final class Stage implements Situation.Facts {
         return rule().status();
     }
 
-    Status.Condition condition(String type) {
+    Condition condition(String type) {
         return status().conditions().stream()
                 .filter(each -> each.type().equals(type))
                 .findFirst()
@@ -241,7 +251,10 @@ final class Stage implements Situation.Facts {
                 membership,
                 Dependencies.of(rule, all),
                 usage,
-                new Situation.Standby(missingSince, "no pod", routedAt, routedAt, "web", demand),
+                new Situation.Standby(missingSince, listeningSince, "no pod", routedAt, routedAt, "web", demand),
+                rule.spec().schedule().at(now),
+                Proxy.NONE,
+                new Disuse.Scope(mayDelete, system, labelled, new Usage(othersDoubt, START, now, othersCalls, List.of(), List.of())),
                 "ebb-system",
                 this);
     }
@@ -263,6 +276,7 @@ final class Stage implements Situation.Facts {
         Phase phase = status().phase();
         missingSince = wakerUp || phase == Phase.AWAKE ? null : Objects.requireNonNullElse(missingSince, now);
         routedAt = wakerUp && routes && phase == Phase.STOPPING ? Objects.requireNonNullElse(routedAt, now) : null;
+        listeningSince = wakerUp && phase != Phase.AWAKE && !services.isEmpty() ? Objects.requireNonNullElse(listeningSince, now) : null;
         Step step = Cycle.step(rule(), situation());
         assertThat(step.due()).isAfter(now);
         for (Step.Action action : step.actions()) {
@@ -273,6 +287,7 @@ final class Stage implements Situation.Facts {
                 return;
             }
         }
+        condemnedAt = condemnedAt == null && step.condemns() ? now : condemnedAt;
         status = step.status().json();
         assertThat(status()).as("what is read back").isEqualTo(step.status());
         step.events().forEach(event -> events.add(event.reason().word()));
@@ -315,6 +330,13 @@ final class Stage implements Situation.Facts {
             settle();
         }
         return this;
+    }
+
+    /** No controller runs for this long. The next knows nothing of what the last had seen. */
+    Stage outage(String duration) {
+        now = coveredFrom = now.plus(Durations.parse(duration));
+        routedAt = missingSince = listeningSince = null;
+        return settle();
     }
 
     Stage asleep() {

@@ -125,4 +125,26 @@ class TimerTest {
         stage.demand = "called";
         assertThat(stage.pass("30s").status().phase()).isEqualTo(Phase.AWAKE);
     }
+
+    @Test
+    void aPersonsTouchRestartsTheTimerOnceAndWakesIt() {
+        stage.pass("14m").metadata = "annotations: {ebb.dev/last-touch: '2026-01-05T10:14:00Z ada ran a command in web-0'}";
+        assertThat(stage.settle().status().message()).isEqualTo("the timer restarted: ada ran a command in web-0");
+        assertAwakeUntil("Restarted", "15m");
+        stage.pass("1m").metadata = "annotations: {ebb.dev/last-touch: '2026-01-05T10:30:00Z ada changed services/web'}";
+        assertThat(stage.settle().replicas()).containsEntry("web", 3);
+    }
+
+    @Test
+    void aPortForwardIsAnOpenConnection() {
+        stage.metadata = "annotations: {ebb.dev/last-port-forward: '2026-01-05T10:00:00Z ada forwarded'}";
+        assertAwakeUntil("OpenConnection", "1h");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"annotations, ebb.dev", "annotations, sleepmode.loft.sh", "labels, sleepmode.loft.sh"})
+    void anExcludedWorkloadKeepsRunning(String place, String domain) {
+        stage.apps.get("db").metadata = "%s: {%s/exclude: 'true'}".formatted(place, domain);
+        assertThat(stage.asleep().replicas()).containsEntry("web", 0).containsEntry("db", 1);
+    }
 }

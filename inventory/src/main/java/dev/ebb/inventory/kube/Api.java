@@ -73,6 +73,23 @@ public final class Api {
         return get(path, WHOLE);
     }
 
+    /** What is not there reads as absent. */
+    public Tree find(String path) throws IOException {
+        try {
+            return get(path);
+        } catch (Refusal e) {
+            if (e.isNotFound()) {
+                return Tree.ABSENT;
+            }
+            throw e;
+        }
+    }
+
+    /** The objects of a collection, with nothing but their metadata. */
+    public List<Tree> listMetadata(String path) throws IOException {
+        return get(path, METADATA_LIST).each("items").toList();
+    }
+
     Tree get(String path, String accept) throws IOException {
         return stream(path, accept, Duration.ZERO, Api::tree);
     }
@@ -83,6 +100,11 @@ public final class Api {
 
     public Tree patch(String path, Map<String, ?> changes) throws IOException {
         return call(request(path, WHOLE).patch("application/merge-patch+json", json(changes)), patience, Api::tree);
+    }
+
+    /** A JSON patch. */
+    public Tree patch(String path, List<? extends Map<String, ?>> steps) throws IOException {
+        return call(request(path, WHOLE).patch("application/json-patch+json", json(steps)), patience, Api::tree);
     }
 
     /** A patch that merges lists by their keys. Only built-in kinds take one. */
@@ -103,8 +125,22 @@ public final class Api {
 
     /** What is gone already is no failure. */
     public void delete(String path) throws IOException {
+        delete(path, Map.of());
+    }
+
+    /** Only if the object is still as it was read. */
+    public void deleteUnchanged(String path, Tree object) throws IOException {
+        Tree metadata = object.at("metadata");
+        delete(
+                path,
+                Map.of(
+                        "preconditions",
+                        Map.of("uid", metadata.text("uid"), "resourceVersion", metadata.text("resourceVersion"))));
+    }
+
+    private void delete(String path, Map<String, ?> options) throws IOException {
         try {
-            call(request(path, WHOLE).delete(WHOLE, "{}"), patience, Api::tree);
+            call(request(path, WHOLE).delete(WHOLE, json(options)), patience, Api::tree);
         } catch (Refusal e) {
             if (!e.isNotFound()) {
                 throw e;
@@ -127,7 +163,7 @@ public final class Api {
         return call(request(path, accept), patience.plus(quiet), reader);
     }
 
-    private static String json(Map<String, ?> object) {
+    private static String json(Object object) {
         return JsonMapper.shared().writeValueAsString(object);
     }
 

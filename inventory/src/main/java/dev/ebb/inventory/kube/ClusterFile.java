@@ -41,49 +41,8 @@ public final class ClusterFile {
     /** Throws a {@link Failure} that names the file and what is wrong with it. */
     public static Inventory read(List<Path> files) {
         ClusterFile cluster = new ClusterFile();
-        files.forEach(cluster::load);
+        files.forEach(file -> new ObjectFile(file, "the cluster file", CURE).read(cluster::add));
         return cluster.inventory();
-    }
-
-    private void load(Path file) {
-        try (InputStream bytes = Files.newInputStream(file)) {
-            if (!Documents.read(Encodings.decode(bytes), this::add)) {
-                throw failure(file, "holds no Kubernetes objects" + CURE, null);
-            }
-        } catch (NoSuchFileException e) {
-            throw failure(file, "does not exist", e);
-        } catch (AccessDeniedException e) {
-            throw failure(file, "can't be read: permission denied", e);
-        } catch (IOException e) {
-            throw failure(file, "can't be read: " + e.getMessage(), e);
-        } catch (JacksonException e) {
-            throw failure(file, syntax(e), e);
-        } catch (IllegalArgumentException e) {
-            throw failure(file, "has " + e.getMessage(), e);
-        }
-    }
-
-    private static String syntax(JacksonException e) {
-        return switch (Throwables.getRootCause(e)) {
-            case ReaderException _ -> "is not text" + CURE;
-            case MarkedYamlEngineException yaml ->
-                "is not valid YAML"
-                        + yaml.getProblemMark()
-                                .map(mark -> " at line " + (mark.getLine() + 1))
-                                .orElse("")
-                        + ": " + yaml.getProblem();
-            default ->
-                "can't be parsed"
-                        + (e.getLocation() == null
-                                ? ""
-                                : " at line " + e.getLocation().getLineNr())
-                        + ": " + e.getOriginalMessage().replaceFirst("(?s)( \\(start marker|: enable `).*", "");
-        };
-    }
-
-    private static Failure failure(Path file, String problem, @Nullable Exception cause) {
-        return new Failure(
-                CharMatcher.javaIsoControl().replaceFrom("the cluster file " + file + " " + problem, ' '), cause);
     }
 
     private void add(Tree object) {

@@ -1,5 +1,8 @@
 package dev.ebb.inventory.kube;
 
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.Objects;
+
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.ebb.inventory.Inventory;
 import dev.ebb.wire.SteadyClock;
@@ -35,7 +38,7 @@ public final class ClusterWatch implements AutoCloseable {
     private final Feed.Pace pace;
     private final Api api;
     private final Owners owners;
-    private volatile Listener listener = (_, _) -> {};
+    private final List<Listener> listeners = new CopyOnWriteArrayList<>();
 
     ClusterWatch(Endpoint cluster, Inventory inventory, Feed.Pace pace) {
         this.inventory = inventory;
@@ -54,14 +57,14 @@ public final class ClusterWatch implements AutoCloseable {
         return new ClusterWatch(Endpoint.of(client), inventory, Feed.Pace.USUAL).watchCluster();
     }
 
-    /** Hands over each AutoStoppingRule as it changes, and the UID of each that is deleted. */
-    public static ClusterWatch ofRules(KubernetesClient client, Consumer<Tree> put, Consumer<String> remove) {
+    /** Hands over each object of one of Ebb's kinds as it changes, and the UID of each that is deleted. */
+    public static ClusterWatch ofOwn(KubernetesClient client, String kind, Consumer<Tree> put, Consumer<String> remove) {
         ClusterWatch watch = new ClusterWatch(Endpoint.of(client), Inventory.live(), Feed.Pace.USUAL);
         Feed.Sink sink = new Feed.Sink() {
             @Override
             public void put(Entry entry) {
-                if (entry.content() instanceof Tree rule) {
-                    put.accept(rule);
+                if (entry.content() instanceof Tree object) {
+                    put.accept(object);
                 }
             }
 
@@ -70,8 +73,8 @@ public final class ClusterWatch implements AutoCloseable {
                 remove.accept(key);
             }
         };
-        Feed feed = new Feed(watch.api, Kind.RULE, "", sink, watch.clock, watch.pace);
-        watch.start("watch-rules", List.of(), feed::run);
+        Feed feed = new Feed(watch.api, Objects.requireNonNull(Kind.named(kind)), "", sink, watch.clock, watch.pace);
+        watch.start("watch-" + kind, List.of(), feed::run);
         return watch.syncAfter(List.of(feed));
     }
 
@@ -81,7 +84,7 @@ public final class ClusterWatch implements AutoCloseable {
     }
 
     public void tell(Listener listener) {
-        this.listener = listener;
+        listeners.add(listener);
     }
 
     ClusterWatch watchNode(String node) {
@@ -114,7 +117,7 @@ public final class ClusterWatch implements AutoCloseable {
                     owners.note(entry);
                 }
                 entry.addTo(inventory, owners::of);
-                listener.changed(kind.plural, entry.self().namespace());
+                listeners.forEach(each -> each.changed(kind.plural, entry.self().namespace()));
             }
 
             @Override

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * One Kubernetes object, cut down to what Ebb keeps.
  *
  * @param content a {@link Pod}, {@link Service}, {@link Slice}, {@link Node} or {@link Route}; the {@link Labels} of
- *     what makes pods, if it has any; the whole of a rule; or else null
+ *     what makes pods, if it has any; the whole of one of Ebb's own; or else null
  */
 record Entry(
         Reference self, @Nullable Reference owner, @Nullable Record content) {
@@ -31,7 +31,7 @@ record Entry(
             case INGRESS -> Manifests.ingress(object);
             case HTTP_ROUTE, GRPC_ROUTE, TLS_ROUTE, TCP_ROUTE, UDP_ROUTE -> Manifests.gatewayRoute(object);
             case REPLICA_SET, DEPLOYMENT, STATEFUL_SET, DAEMON_SET, JOB, CRON_JOB -> labels(object);
-            case RULE -> object;
+            case RULE, SCALER, SCALER_RULE -> object;
             case null -> null;
         };
         return new Entry(self, Reference.toOwnerOf(object, self.namespace()), content);

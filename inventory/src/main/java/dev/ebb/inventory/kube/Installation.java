@@ -10,6 +10,15 @@ public record Installation(String namespace) {
     /** A token for this audience is worth nothing to the API server, so a controller can't misuse it. */
     public static final String AUDIENCE = "ebb";
 
+    /** The controller's StatefulSet, its Service and its Lease. */
+    public static final String CONTROLLER = "ebb-controller";
+
+    /** The Deployment that a namespace has while it needs a waker. */
+    public static final String WAKER = "ebb-waker";
+
+    /** The Service through which the API server calls the controller. */
+    public static final String WEBHOOK = "ebb-webhook";
+
     static final String VIEWER = "ebb-viewer";
     static final String CONTROLLERS = "app.kubernetes.io/name=ebb,app.kubernetes.io/component=controller";
     static final int PORT = 7447;
@@ -26,11 +35,19 @@ public record Installation(String namespace) {
 
     /** The name in the controller's certificate, by whatever address it is reached. */
     public String serverName() {
-        return "ebb-controller." + namespace + ".svc";
+        return CONTROLLER + "." + namespace + ".svc";
     }
 
     public String secretPath() {
         return Api.path(namespace, "secrets", "ebb-tls");
+    }
+
+    public String webhookName() {
+        return WEBHOOK + "." + namespace + ".svc";
+    }
+
+    public String webhookSecretPath() {
+        return Api.path(namespace, "secrets", WEBHOOK + "-tls");
     }
 
     /** The ConfigMap whose {@code ca.crt} clients trust. */

@@ -20,7 +20,9 @@ enum Kind {
     TLS_ROUTE(Kind.GATEWAY_API, "TLSRoute", "tlsroutes"),
     TCP_ROUTE(Kind.GATEWAY_API, "TCPRoute", "tcproutes"),
     UDP_ROUTE(Kind.GATEWAY_API, "UDPRoute", "udproutes"),
-    RULE("ebb.dev", "AutoStoppingRule", "autostoppingrules");
+    RULE("ebb.dev", "AutoStoppingRule", "autostoppingrules"),
+    SCALER("ebb.dev", "WorkloadScaler", "workloadscalers"),
+    SCALER_RULE("ebb.dev", "WorkloadScalerRule", "workloadscalerrules");
 
     static final String GATEWAY_API = "gateway.networking.k8s.io";
 
@@ -46,7 +48,7 @@ enum Kind {
 
     /** Whether it exists only where its definition was installed. */
     boolean isCustom() {
-        return isGatewayRoute() || this == RULE;
+        return isGatewayRoute() || group.equals(RULE.group);
     }
 
     boolean isGatewayRoute() {

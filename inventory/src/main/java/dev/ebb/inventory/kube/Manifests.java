@@ -28,6 +28,15 @@ final class Manifests {
             "network.cilium.io/ipv4-cilium-host",
             "network.cilium.io/ipv6-cilium-host");
 
+    private static final List<String> POOL_LABELS = List.of(
+            "ebb.dev/node-pool",
+            "karpenter.sh/nodepool",
+            "eks.amazonaws.com/nodegroup",
+            "cloud.google.com/gke-nodepool",
+            "kubernetes.azure.com/agentpool",
+            "doks.digitalocean.com/node-pool",
+            "kops.k8s.io/instancegroup");
+
     private Manifests() {}
 
     static Service service(Tree service, Instant observed) {
@@ -94,7 +103,12 @@ final class Manifests {
                 self.key(),
                 self.name(),
                 concat(own.stream(), gateways).distinct().toList(),
-                life(node, observed));
+                life(node, observed),
+                POOL_LABELS.stream()
+                        .map(label -> node.text("metadata", "labels", label))
+                        .filter(pool -> !pool.isEmpty())
+                        .findFirst()
+                        .orElse(""));
     }
 
     static Route ingress(Tree ingress) {

@@ -1,5 +1,6 @@
 package dev.ebb.inventory.kube;
 
+import dev.ebb.inventory.Container;
 import dev.ebb.inventory.Address;
 import dev.ebb.inventory.Life;
 import dev.ebb.inventory.Pod;
@@ -60,7 +61,25 @@ final class PodReader {
                 unseenBecause(),
                 life,
                 Resources.of(pod),
-                Roles.of(pod, containers, ports));
+                Roles.of(pod, containers, ports),
+                containers.stream().map(this::container).toList());
+    }
+
+    private Container container(Tree spec) {
+        Tree status = statuses()
+                .filter(each -> each.text("name").equals(spec.text("name")))
+                .findFirst()
+                .orElse(Tree.ABSENT);
+        Instant started = status.time("state", "running", "startedAt");
+        Stream<Tree> kills = Stream.of(status.at("state", "terminated"), status.at("lastState", "terminated"))
+                .filter(end -> end.text("reason").equals("OOMKilled"));
+        return new Container(
+                spec.text("name").intern(),
+                Resources.size(spec, "cpu"),
+                Resources.size(spec, "memory"),
+                started == null ? 0 : Container.idIn(status.text("containerID")),
+                started,
+                latest(kills, "finishedAt"));
     }
 
     /** The addresses in a status field such as {@code podIP}, and in its dual-stack plural. */

@@ -1,5 +1,7 @@
 package dev.ebb.inventory.kube;
 
+import dev.ebb.inventory.Size;
+
 import dev.ebb.inventory.Requests;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -28,6 +30,20 @@ public final class Resources {
                 .max(starting);
         return read(pod.at("spec", "resources", "requests"), containers)
                 .plus(read(pod.at("spec", "overhead"), Requests.NONE));
+    }
+
+    /** Of {@code cpu} in millicores, or of {@code memory} in bytes. */
+    public static Size size(Tree container, String resource) {
+        long limit = Math.max(0, amount(container.text("resources", "limits", resource), resource));
+        long request = amount(container.text("resources", "requests", resource), resource);
+        return new Size(request < 0 ? limit : request, limit);
+    }
+
+    /** A quantity of CPU in millicores, or of memory in bytes, rounded up. -1 if it is absent or malformed. */
+    public static long amount(String quantity, String resource) {
+        double units = quantity(quantity, -1);
+        // A tenth of a core times 1000 may come out a hair above 100.
+        return units < 0 ? -1 : (long) Math.ceil(units * (resource.equals("cpu") ? 1000 : 1) - 1e-6);
     }
 
     // The API server copies a limit to a missing request, but a file may not have been through one.

@@ -21,6 +21,11 @@ import tools.jackson.core.JsonToken;
 public record Tree(@Nullable Object value) {
     static final Tree ABSENT = new Tree(null);
 
+    /** Absent unless the text is JSON. */
+    public static Tree parse(String json) {
+        return Documents.embedded(json);
+    }
+
     /** Reads the value at which the parser stands. Scalars stay as they were spelled: a label 1.10 is not 1.1. */
     static Tree read(JsonParser parser) {
         return read(parser, false);
@@ -73,6 +78,17 @@ public record Tree(@Nullable Object value) {
         Map<Object, Object> fields = value instanceof Map<?, ?> own ? new HashMap<>(own) : new HashMap<>();
         fields.put("apiVersion", apiVersion);
         fields.put("kind", kind);
+        return new Tree(fields);
+    }
+
+    /** This, with whatever it lacks, at any depth, taken from {@code defaults}. */
+    public Tree over(Tree defaults) {
+        if (!(value instanceof Map<?, ?> && defaults.value instanceof Map<?, ?>)) {
+            return exists() ? this : defaults;
+        }
+        Map<String, @Nullable Object> fields = new HashMap<>();
+        defaults.children().forEach((name, child) -> fields.put(name, child.value));
+        children().forEach((name, child) -> fields.put(name, child.over(defaults.at(name)).value));
         return new Tree(fields);
     }
 

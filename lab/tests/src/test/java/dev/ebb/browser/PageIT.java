@@ -183,6 +183,24 @@ class PageIT {
     }
 
     @Test
+    void aDeletionThatIsComingIsShown() {
+        rig.rules.put("preview", "Enforce", Rulebook.aboutToBeDeleted());
+        open("tab=rules");
+
+        browser.awaitText("[role=alert]", "The namespace preview will be deleted", "Any use cancels");
+    }
+
+    @Test
+    void usageIsShownAgainstRequestsByWorkloadNamespaceAndPool() {
+        open("tab=usage");
+        browser.awaitText("[aria-label='shop/web main']", "25m of 250m (10%)", "320.0 MiB of 512.0 MiB (63%)");
+        open("tab=usage&by=namespace");
+        browser.awaitText(".usage [aria-label='preview']", "5 containers", "of 1.25");
+        open("tab=usage&by=pool");
+        browser.awaitText(".usage [aria-label='spot']", "containers");
+    }
+
+    @Test
     void theControllersOwnPageHasCommandsInPlaceOfButtons() {
         rig.rules.put("preview", "Enforce", Rulebook.asleep());
         open("select=application:preview/shop");

@@ -68,6 +68,7 @@ class PageTour {
         List.of("preview-41", "preview-42").forEach(namespace -> town.shop(namespace, last::isAfter));
         try (Rig rig = new Rig(town, folder, Duration.ofHours(2))) {
             rig.putToSleep("preview-42");
+            rig.rules.put("preview-41", "Enforce", Rulebook.aboutToBeDeleted());
             rig.rules.put("staging", "DryRun", Rulebook.awake(""));
             rig.rules.put(
                     "shop",
@@ -78,7 +79,9 @@ class PageTour {
                 shootAt(rig.usersUrl("tab=rules"), "rules-" + theme, "main", "hours slept");
                 shootAt(rig.usersUrl("select=application:preview-42/shop"), "asleep-" + theme, ".panel", "hours slept");
             }
+            shoot(rig, "tab=usage&by=namespace", "usage-namespaces", "main", "containers");
             browser.prefer("light");
+            shoot(rig, "tab=usage", "usage", "main", "in use");
             shootAt(rig.usersUrl("tab=recommendations"), "create", "main", "Create this rule");
             browser.resize(380, 860);
             shoot(rig, "tab=rules", "rules-narrow", "main", "hours slept");

@@ -1,5 +1,7 @@
 package dev.ebb.browser;
 
+import java.util.HashMap;
+
 import dev.ebb.controller.rules.Rule;
 import dev.ebb.controller.steering.Standings;
 import dev.ebb.inventory.kube.Tree;
@@ -85,6 +87,13 @@ final class Rulebook implements Controls {
                                 "1.25",
                                 "memoryGiB",
                                 "2.5"));
+    }
+
+    static Map<String, ?> aboutToBeDeleted() {
+        Map<String, Object> status = new HashMap<>(asleep());
+        String now = Instant.now().toString();
+        status.put("deletion", Map.of("since", now, "asOf", now, "unusedSeconds", "100", "dueSeconds", "50000"));
+        return status;
     }
 
     /** {@code blocker} is what prevents a stop, or empty. */

@@ -34,11 +34,13 @@ final class Town {
     private record Call(EdgeReport.Builder edge, Predicate<Instant> when, boolean steady) {}
 
     private final StringBuilder manifests = new StringBuilder("""
-            {apiVersion: v1, kind: Node, metadata: {name: %s}, status: {addresses: [{type: InternalIP, address: %s}]}}
+            {apiVersion: v1, kind: Node, metadata: {name: %s, labels: {karpenter.sh/nodepool: spot}},
+             status: {addresses: [{type: InternalIP, address: %s}]}}
             """.formatted(NODE, NODE_ADDRESS));
     private final Map<String, String> addresses = new HashMap<>();
     private final List<Call> calls = new ArrayList<>();
     private Inventory inventory;
+    private Instant sampledAt = Instant.EPOCH;
     private long revision;
     private boolean toldOfPods;
 
@@ -153,6 +155,18 @@ final class Town {
                         .setBytesToClient(edge.getBytesToClient() + (call.steady ? 300 : 100 << (++revision % 7)))
                         .setFirstSeenAge(Times.age(started, now))
                         .setLastSeenAge(justNow));
+            }
+        }
+        if (sampledAt.plusSeconds(15).isBefore(now)) {
+            sampledAt = now;
+            for (Pod pod : inventory.runningPods()) {
+                int size = pod.name().length();
+                report.addSamplesBuilder()
+                        .setPod(pod.uid())
+                        .setContainer("main")
+                        .setSpanMillis(15_000)
+                        .setCpuMillicores(size * size)
+                        .setMemoryBytes((long) size << 26);
             }
         }
         Heartbeat.Builder heartbeat = report.getHeartbeatBuilder()

@@ -66,10 +66,17 @@ class ChartIT {
     /** As after {@code helm upgrade --reuse-values}, which leaves out the defaults of values that are new. */
     @Test
     void theValuesOfTheFirstReleaseStillRender() {
-        assertThat(template("--set=metrics=null,agent.cpuThreshold=null,controller.cpuThreshold=null")
+        assertThat(template("--set=metrics=null,webhook=null,waker=null,sizing=null,agent.enabled=null,agent.cpuThreshold=null,controller.cpuThreshold=null")
                         .output())
                 .contains("/readyz")
                 .doesNotContain("--metrics-", "EBB_CPU_THRESHOLD");
+    }
+
+    @Test
+    void eachFurtherRightIsOffUntilItIsAskedForAndTheAgentCanBeLeftOut() {
+        assertThat(template("--set=rbac.actOnWorkloads=true,agent.enabled=false,waker.replicas=2").output())
+                .contains("--webhook-port", "--waker-replicas=2")
+                .doesNotContain("name: ebb-delete", "name: ebb-proxy", "--delete-namespaces", "kind: DaemonSet");
     }
 
     @Test
@@ -81,6 +88,8 @@ class ChartIT {
     @CsvSource({
         "agent.cpuThreshold=80%, cpuThreshold",
         "controller.cpuThreshold=0, cpuThreshold",
+        "rbac.deleteNamespaces=true, rbac.actOnWorkloads",
+        "waker.replicas=0, replicas",
         "retention=soon, retention",
         "controller.replicas=0, replicas",
         "agent.cgroupPth=/x, cgroupPth"

@@ -69,6 +69,24 @@ class IptablesIT extends Suite {
         }
 
         @Test
+        void withoutTheActingTierAScalerRecommendsAndItsStatusSaysWhyNoMore() {
+            cluster.apply("unacted", new App("hungry", "node1", "dd if=/dev/zero bs=40M count=1 of=/dev/null")
+                    .container("resources: {limits: {memory: 24Mi}}")
+                    .deployment(), """
+                    apiVersion: ebb.dev/v1alpha1
+                    kind: WorkloadScaler
+                    metadata: {name: hungry}
+                    spec:
+                      targetRef: {apiVersion: apps/v1, kind: Deployment, name: hungry}
+                      resources: {updatePolicy: {updateMode: Auto}}
+                    """);
+            eventually(() -> assertThat(cluster.field("unacted", "workloadscaler/hungry", ".status.message"))
+                    .contains("rbac.actOnWorkloads", "memory limit 24Mi to "));
+            assertThat(cluster.field("unacted", "deployment/hungry", ".metadata.generation")).isEqualTo("1");
+            lab.kubectl("delete", "namespace", "unacted", "--wait=false");
+        }
+
+        @Test
         void aSecondApplyKeepsTheCertificates() {
             String certificates = cluster.field(SYSTEM, "secret/ebb-tls", ".data");
             lab.kubectl("apply", "-f", Lab.ROOT.resolve("daemonset.yaml").toString());

@@ -140,7 +140,8 @@ abstract class SleepChecks extends Checks {
 
         app.sleep();
         String image = "deployment/web main=localhost/busybox:";
-        cluster.onHost("outside", "kubectl -n posts set image " + image + "missing");
+        String asProgram = "kubectl -n posts --as=system:ci --as-group=system:masters set image ";
+        cluster.onHost("outside", asProgram + image + "missing");
         List<String> ingress = List.of(
                 "nsenter",
                 "--net=/run/netns/kubelab-outside",
@@ -157,7 +158,7 @@ abstract class SleepChecks extends Checks {
                     .contains("web")
                     .containsPattern("ErrImagePull|ImagePullBackOff"));
             browser.screenshot(Lab.ROOT.resolve("lab/tests/target/page/progress.png"));
-            cluster.onHost("outside", "kubectl -n posts set image " + image + "lab");
+            cluster.onHost("outside", asProgram + image + "lab");
             eventually(() -> assertThat(
                             browser.run("return document.body.innerText").toString())
                     .isEqualTo("hello"));
@@ -283,7 +284,7 @@ abstract class SleepChecks extends Checks {
 
         assertThat(echoed.join().lines()).hasSize(40);
         app.kubectl("patch", RULE, "--type=merge", "-p", "{\"spec\": {\"idleAfter\": \"10m\"}}");
-        app.kubectl("delete", "pods", "-l", "app=web");
+        app.kubectl("delete", "pods", "-l", "app=web", "--as=system:ci", "--as-group=system:masters");
         cluster.awaitReady("stream", "web");
         assertThat(app.status(".reason")).isEqualTo("Used");
         assertThat(app.kubectl("events", "--for", RULE)).doesNotContain("Stopping");
@@ -308,7 +309,7 @@ abstract class SleepChecks extends Checks {
         app.await(".reason", "Conflict");
         assertThat(app.replicas()).isEqualTo("web=1 db=1");
 
-        app.kubectl("delete", "autostoppingrule/rival");
+        app.kubectl("delete", "autostoppingrule.ebb.dev/rival");
         cluster.apply("refused", cure.substring(cure.indexOf('\n')));
         assertThat(app.sleep().replicas()).isEqualTo("web=0 db=1");
         assertThatThrownBy(() -> cluster.apply("refused", Sleeper.rule("empty", "idleAfter: 1h")))
@@ -346,12 +347,13 @@ abstract class SleepChecks extends Checks {
         cluster.apply(
                 "guarded",
                 new App("job", "node1", "true").service().cronJob(),
-                new App("web", "node1", App.WAIT).service().deployment());
+                new App("web", "node1", App.WAIT).service().deployment(),
+                Shared.ingress("web.test", "web"));
         String asEbb = "kubectl -n guarded --as system:serviceaccount:ebb-system:ebb-controller ";
         String pod = "pod/" + cluster.podField("guarded", "web", ".metadata.name");
         // kubectl reads before it patches.
-        app.kubectl("create", "role", "read", "--verb=get", "--resource=pods/status");
-        app.kubectl("create", "rolebinding", "read", "--role=read", "--serviceaccount=ebb-system:ebb-controller");
+        app.kubectl("create", "clusterrole", "read", "--verb=get", "--resource=pods/status,ingresses,validatingwebhookconfigurations");
+        app.kubectl("create", "clusterrolebinding", "read", "--clusterrole=read", "--serviceaccount=ebb-system:ebb-controller");
         Map<String, String> refusals = Map.of(
                 "apply --server-side -f - <<<'" + new App("ebb-waker", "node1", "true").deployment() + "'",
                 "no token, volume, secret or privilege",
@@ -366,7 +368,15 @@ abstract class SleepChecks extends Checks {
                                 .orElseThrow(),
                 "only change its own EndpointSlices",
                 "patch deployment/web -p '{\"spec\": {\"paused\": true}}'",
-                "cannot patch");
+                "only change the resources",
+                "set image deployment/web main=other",
+                "only change the resources",
+                "patch ingress/web --type json -p '[{\"op\": \"add\", \"path\": \"/spec/rules/0/host\", \"value\": \"a.test\"}]'",
+                "only lead an Ingress to a Service's twin",
+                "delete service/web",
+                "only change its own Services",
+                "patch validatingwebhookconfiguration/ebb --type json -p '[{\"op\": \"add\", \"path\": \"/webhooks/0/rules/0/resources/0\", \"value\": \"secrets\"}]'",
+                "may only watch workloads");
         refusals.forEach((command, refusal) -> assertThatThrownBy(() -> cluster.onHost("outside", asEbb + command))
                 .hasMessageContaining(refusal));
     }

@@ -1,5 +1,8 @@
 package dev.ebb.cluster;
 
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
+
 import dev.ebb.testbed.lab.Lab;
 import dev.ebb.testbed.lab.Run;
 import java.io.IOException;
@@ -12,7 +15,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.TestClassOrder;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
-/** Ebb as {@code lab/deploy} installs it, acting on rules, behind a real Traefik. */
+/** Ebb as {@code lab/deploy} installs it, acting on rules and scalers, behind a real Traefik. */
 @Tag("cluster")
 @TestClassOrder(ClassOrderer.OrderAnnotation.class)
 class SleepIT {
@@ -30,8 +33,10 @@ class SleepIT {
                         .toString());
         Run.of(
                         Lab.ROOT.resolve("lab/deploy").toString(),
-                        "--set-json=rbac.ownerKinds=[{\"apiGroup\": \"example.com\", \"resources\": [\"herds\"]}]")
+                        "--set-json=rbac.ownerKinds=[{\"apiGroup\": \"example.com\", \"resources\": [\"herds\"]}]",
+                        "--set=waker.autoscaling.enabled=true")
                 .output();
+        SizingChecks.prepare(new Cluster(lab));
     }
 
     @AfterAll
@@ -47,11 +52,35 @@ class SleepIT {
         }
     }
 
+    /** These mostly wait, so they share the time. */
     @Nested
     @Order(2)
-    class Sleeping extends SleepChecks {
-        Sleeping() {
-            super(lab);
+    class Together {
+        @Nested
+        @Order(1)
+        @Execution(ExecutionMode.CONCURRENT)
+        class Sleeping extends SleepChecks {
+            Sleeping() {
+                super(lab);
+            }
+        }
+
+        @Nested
+        @Order(2)
+        @Execution(ExecutionMode.CONCURRENT)
+        class Rules extends RuleChecks {
+            Rules() {
+                super(lab);
+            }
+        }
+
+        @Nested
+        @Order(3)
+        @Execution(ExecutionMode.CONCURRENT)
+        class Sizing extends SizingChecks {
+            Sizing() {
+                super(lab);
+            }
         }
     }
 

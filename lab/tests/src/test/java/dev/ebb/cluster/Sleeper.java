@@ -8,7 +8,7 @@ import java.util.List;
 
 /** A namespace with a rule named {@code app}, as a user would handle it with kubectl. */
 record Sleeper(Cluster cluster, String namespace) {
-    static final String RULE = "autostoppingrule/app";
+    static final String RULE = "autostoppingrule.ebb.dev/app";
 
     /**
      * Serves port 8080, notes each call to {@code /cgi-bin/note} in a file that outlives the pod, and exits the moment

@@ -1,4 +1,4 @@
-package dev.ebb.controller.rules;
+package dev.ebb.controller.kube;
 
 import java.time.Instant;
 import java.util.Collection;
@@ -7,11 +7,11 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Writes JSON objects. */
-final class Fields {
+public final class Fields {
     private Fields() {}
 
     /** Takes names and values in turn, and leaves out what is null or empty. */
-    static Map<String, Object> of(@Nullable Object... namesAndValues) {
+    public static Map<String, Object> of(@Nullable Object... namesAndValues) {
         Map<String, Object> fields = new LinkedHashMap<>();
         for (int i = 0; i < namesAndValues.length; i += 2) {
             Object value = namesAndValues[i + 1];

@@ -1,4 +1,4 @@
-package dev.ebb.controller.rules;
+package dev.ebb.controller.kube;
 
 import dev.ebb.inventory.kube.Tree;
 import java.util.List;
@@ -8,7 +8,7 @@ import java.util.Map;
 public record Selector(Map<String, String> labels, List<Expression> expressions) {
     public record Expression(String key, String operator, List<String> values) {}
 
-    static Selector read(Tree selector) {
+    public static Selector read(Tree selector) {
         return new Selector(
                 selector.labels("matchLabels"),
                 selector.each("matchExpressions")
@@ -16,7 +16,7 @@ public record Selector(Map<String, String> labels, List<Expression> expressions)
                         .toList());
     }
 
-    boolean matches(Map<String, String> object) {
+    public boolean matches(Map<String, String> object) {
         return object.entrySet().containsAll(labels.entrySet())
                 && expressions.stream().allMatch(each -> {
                     boolean in = object.get(each.key) instanceof String value && each.values.contains(value);

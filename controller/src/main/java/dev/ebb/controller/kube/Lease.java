@@ -1,4 +1,4 @@
-package dev.ebb.controller.rules;
+package dev.ebb.controller.kube;
 
 import dev.ebb.inventory.kube.Api;
 import dev.ebb.inventory.kube.Installation;
@@ -37,7 +37,7 @@ final class Lease {
 
     Lease(Api api, Installation installation, String identity, InstantSource clock) {
         this.api = api;
-        this.path = Paths.of("coordination.k8s.io/v1", installation.namespace(), "leases", "ebb-controller");
+        this.path = Paths.of("coordination.k8s.io/v1", installation.namespace(), "leases", Installation.CONTROLLER);
         this.identity = identity;
         this.clock = clock;
     }

@@ -1,0 +1,122 @@
+package dev.ebb.agent;
+
+import java.util.ArrayList;
+import dev.ebb.v1.ContainerSample;
+import java.time.Duration;
+import java.io.FileInputStream;
+import java.util.HashMap;
+import java.io.IOException;
+import java.io.InputStream;
+import java.time.Instant;
+import dev.ebb.inventory.Inventory;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.nio.file.Path;
+import java.nio.charset.StandardCharsets;
+
+import java.util.function.LongFunction;
+import dev.ebb.inventory.Container;
+import dev.ebb.inventory.Pod;
+
+/** Samples the CPU and memory of a node's containers, from the cgroup tree that the agent has mounted anyway. */
+final class Meters {
+    static final Duration EVERY = Duration.ofSeconds(15);
+
+    /** A pod that is still not ready after this long is not starting. */
+    private static final Duration LONGEST_START = Duration.ofMinutes(10);
+
+    /** Kubernetes rounds a container's start down to the second, which would spoil a shorter sample. */
+    private static final Duration SHORTEST = Duration.ofSeconds(5);
+
+    private static final Duration LONGEST = Duration.ofMinutes(2);
+
+    private record Reading(Instant at, long cpuMicros) {}
+
+    private final Path root;
+    private final Inventory inventory;
+    private final LongFunction<@Nullable Path> directories;
+    private final byte[] buffer = new byte[4096];
+    private Map<Long, Reading> before = Map.of();
+    private Instant readAt = Instant.MIN;
+
+    /** {@code directories} gives the cgroup, below {@code root}, of a container with this id. */
+    Meters(Path root, Inventory inventory, LongFunction<@Nullable Path> directories) {
+        this.root = root;
+        this.inventory = inventory;
+        this.directories = directories;
+    }
+
+    boolean isDue(Instant now) {
+        return !readAt.plus(EVERY).isAfter(now);
+    }
+
+    /** A container that was not there last time gets a sample only if it is young enough for that to be its whole life. */
+    List<ContainerSample> read(Instant now) {
+        List<ContainerSample> samples = new ArrayList<>();
+        Map<Long, Reading> readings = new HashMap<>();
+        for (Pod pod : inventory.runningPods()) {
+            for (Container container : pod.containers()) {
+                if (container.startedAt() instanceof Instant started
+                        && directories.apply(container.id()) instanceof Path directory) {
+                    Reading last = before.getOrDefault(container.id(), new Reading(started, 0));
+                    Duration span = last.at.until(now);
+                    long micros = field(directory.resolve("cpu.stat"), "usage_usec ");
+                    if (micros < 0 || span.compareTo(SHORTEST) < 0) {
+                        readings.put(container.id(), last);
+                        continue;
+                    }
+                    readings.put(container.id(), new Reading(now, micros));
+                    if (span.compareTo(LONGEST) <= 0 && micros >= last.cpuMicros) {
+                        boolean unready = !(pod.readySince() instanceof Instant ready && ready.isBefore(last.at));
+                        ContainerSample.Builder sample = ContainerSample.newBuilder()
+                                .setPod(pod.uid())
+                                .setContainer(container.name())
+                                .setSpanMillis((int) span.toMillis())
+                                .setCpuMillicores((int) Math.ceilDiv(micros - last.cpuMicros, span.toMillis()))
+                                .setStarting(last.at.equals(started)
+                                        || (unready && started.plus(LONGEST_START).isAfter(now)));
+                        long memory = workingSet(directory);
+                        samples.add((memory < 0 ? sample : sample.setMemoryBytes(memory)).build());
+                    }
+                }
+            }
+        }
+        before = readings;
+        readAt = now;
+        return samples;
+    }
+
+    /** As the kubelet has it: all but the files' pages that could be dropped at once. Negative if it can't be read. */
+    private long workingSet(Path directory) {
+        long all = field(directory.resolve("memory.current"), "");
+        if (all >= 0) {
+            return without(all, field(directory.resolve("memory.stat"), "\ninactive_file "));
+        }
+        // On the hybrid layout, memory has a tree of the same shape beside this one.
+        Path twin = root.resolveSibling("memory").resolve(root.relativize(directory));
+        all = field(twin.resolve("memory.usage_in_bytes"), "");
+        return all < 0 ? all : without(all, field(twin.resolve("memory.stat"), "\ntotal_inactive_file "));
+    }
+
+    private static long without(long all, long inactive) {
+        return Math.max(0, all - Math.max(0, inactive));
+    }
+
+    /** The number that follows this text in a file, or -1. */
+    private long field(Path file, String name) {
+        String text;
+        try (InputStream in = new FileInputStream(file.toFile())) {
+            text = new String(buffer, 0, Math.max(0, in.read(buffer)), StandardCharsets.ISO_8859_1);
+        } catch (IOException _) {
+            return -1; // the container has ended, or this tree lacks the controller
+        }
+        int at = text.indexOf(name);
+        int end = at < 0 ? -1 : text.indexOf('\n', at + name.length());
+        try {
+            return end < 0 ? -1 : Long.parseLong(text, at + name.length(), end, 10);
+        } catch (NumberFormatException _) {
+            return -1;
+        }
+    }
+}

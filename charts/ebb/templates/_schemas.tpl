@@ -1,0 +1,90 @@
+{{/* Parts that the CustomResourceDefinitions share. */}}
+
+{{- define "ebb.schema.duration" -}}
+type: string
+maxLength: 64
+x-kubernetes-validations:
+  - rule: self.matches('^([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,7}m)?([0-9]{1,8}s)?([0-9]{1,9}ms)?$') && self.matches('[1-9]')
+    message: must be a duration above zero, such as 30s, 15m, 1h30m or 7d
+{{- end }}
+
+{{- define "ebb.schema.selector" -}}
+type: object
+properties:
+  matchLabels: {type: object, additionalProperties: {type: string}}
+  matchExpressions:
+    type: array
+    maxItems: 20
+    items:
+      type: object
+      required: [key, operator]
+      x-kubernetes-validations:
+        - rule: (self.operator in ['In', 'NotIn']) == (has(self.values) && size(self.values) > 0)
+          message: In and NotIn need values, and the other operators take none
+      properties:
+        key: {type: string}
+        operator: {type: string, enum: [In, NotIn, Exists, DoesNotExist]}
+        values: {type: array, items: {type: string}}
+{{- end }}
+
+{{- define "ebb.schema.conditions" -}}
+type: array
+x-kubernetes-list-type: map
+x-kubernetes-list-map-keys: [type]
+items:
+  type: object
+  required: [type, status, reason, lastTransitionTime]
+  properties:
+    type: {type: string}
+    status: {type: string, enum: ["True", "False", Unknown]}
+    reason: {type: string}
+    message: {type: string}
+    lastTransitionTime: {type: string, format: date-time}
+{{- end }}
+
+{{- define "ebb.schema.quantity" -}}
+{x-kubernetes-int-or-string: true, pattern: '^([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTP]i|[mkMGTP]|[eE][0-9]{1,2})?$'}
+{{- end }}
+
+{{/* The properties of a request or a limit. */}}
+{{- define "ebb.schema.bounds" -}}
+min: {{ include "ebb.schema.quantity" . }}
+max: {{ include "ebb.schema.quantity" . }}
+metricThresholds:
+  description: A change is made only if it reaches each that is set. With neither, 10%.
+  type: object
+  properties:
+    delta: {{ include "ebb.schema.quantity" . }}
+    deltaPercent: {type: number, minimum: 0, maximum: 10000}
+{{- end }}
+
+{{/* The properties of a container's policy. */}}
+{{- define "ebb.schema.containerPolicy" -}}
+cpu: &policy
+  type: object
+  properties:
+    scalingGoal: {type: string, enum: [Economy, Balanced, Safe], description: Default Balanced.}
+    scalingPolicy:
+      description: Default RequestsOnly for CPU, and RequestsAndLimits for memory.
+      type: string
+      enum: [RequestsOnly, RequestsAndLimits]
+    requests:
+      type: object
+      properties:
+        {{- include "ebb.schema.bounds" . | nindent 8 }}
+    limits:
+      description: Only for RequestsAndLimits.
+      type: object
+      properties:
+        {{- include "ebb.schema.bounds" . | nindent 8 }}
+        limitRequestRatio: {type: number, minimum: 1, maximum: 1000, description: Default as it is now.}
+memory: *policy
+{{- end }}
+
+{{- define "ebb.schema.replicas" -}}
+description: Nothing is changed while the number of pods is outside these. Ebb does not set that number.
+type: object
+properties:
+  min: {type: integer, format: int32, minimum: 0}
+  max: {type: integer, format: int32, minimum: 1}
+{{- end }}

@@ -1,0 +1,116 @@
+package dev.ebb.cli;
+
+import dev.ebb.inventory.kube.Api;
+import java.util.ArrayList;
+import dev.ebb.controller.migrate.Census;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import dev.ebb.wire.Failure;
+import dev.ebb.inventory.kube.Installation;
+import dev.ebb.inventory.kube.Kube;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import java.util.List;
+import dev.ebb.controller.migrate.Migration;
+import org.jspecify.annotations.Nullable;
+import dev.ebb.inventory.kube.ObjectFile;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import java.nio.file.Path;
+import java.io.PrintWriter;
+import picocli.CommandLine.Spec;
+import dev.ebb.inventory.kube.Tree;
+
+@Command(
+        name = "migrate",
+        description = {
+            "Print an Ebb rule for each AutoStoppingRule of ccm.harness.io/v1 whose targets exist and work.",
+            "What is skipped or dropped is listed on stderr. It never changes or removes a rule."
+        })
+final class MigrateCommand implements Runnable {
+    enum Mode {
+        DryRun,
+        Enforce
+    }
+
+    @Spec
+    private CommandSpec command;
+
+    @Option(
+            names = {"-f", "--filename"},
+            paramLabel = "FILE",
+            description = "Read the old rules from here; - is standard input. May be repeated. Default: the cluster's.")
+    private List<Path> files = new ArrayList<>();
+
+    @Option(
+            names = {"-n", "--namespace"},
+            paramLabel = "NAMESPACE",
+            description = "Only the rules of this namespace, and those in files that name none. Default: all.")
+    private String namespace = "";
+
+    @Option(
+            names = "--cluster",
+            paramLabel = "FILE",
+            description = "Ask no cluster, but the output of 'kubectl get deploy,sts,svc,ing -A -o yaml'. May be repeated.")
+    private List<Path> clusterFiles = new ArrayList<>();
+
+    @Option(names = "--kubeconfig", paramLabel = "FILE", description = "Default: the one that kubectl would use.")
+    private @Nullable Path kubeconfig;
+
+    @Option(
+            names = "--mode",
+            paramLabel = "MODE",
+            description = "DryRun (the default), or Enforce once the old tool no longer acts.")
+    private Mode mode = Mode.DryRun;
+
+    @Option(names = "--apply", description = "Create the rules, in place of printing them.")
+    private boolean apply;
+
+    @Override
+    public void run() {
+        if (!namespace.isEmpty() && !Installation.isNamespace(namespace)) {
+            throw new ParameterException(command.commandLine(), "'" + namespace + "' is not the name of a namespace");
+        }
+        if (apply && !clusterFiles.isEmpty()) {
+            throw new ParameterException(command.commandLine(), "--apply needs a cluster, so it takes no --cluster");
+        }
+        PrintWriter out = command.commandLine().getOut();
+        Census given = files.isEmpty() ? null : read(files, "the file");
+        if (!clusterFiles.isEmpty()) {
+            out.print(plan(given, read(clusterFiles, "the cluster file")).yaml(mode == Mode.Enforce));
+            return;
+        }
+        try (KubernetesClient client = Kube.client(kubeconfig)) {
+            Api api = new Api(client, Question.ANSWER_LIMIT);
+            Migration migration = plan(given, Census.of(api));
+            if (apply) {
+                migration.apply(api, mode == Mode.Enforce, rule -> out.println(rule + " created"));
+            } else {
+                out.print(migration.yaml(mode == Mode.Enforce));
+            }
+        }
+    }
+
+    private String fallbackNamespace() {
+        return namespace.isEmpty() ? "default" : namespace;
+    }
+
+    private Census read(List<Path> paths, String title) {
+        List<Tree> objects = new ArrayList<>();
+        paths.forEach(path -> new ObjectFile(path, title, "").read(objects::add));
+        return Census.of(objects, fallbackNamespace());
+    }
+
+    private Migration plan(@Nullable Census given, Census cluster) {
+        List<Tree> old = Migration.oldRules(given == null ? cluster : given, namespace);
+        if (old.isEmpty()) {
+            throw new Failure("there is no AutoStoppingRule of ccm.harness.io/v1 in "
+                    + (given == null ? "the cluster" : "those files")
+                    + (namespace.isEmpty() ? "" : ", in the namespace " + namespace));
+        }
+        Migration migration = new Migration(old, cluster, fallbackNamespace());
+        PrintWriter err = command.commandLine().getErr();
+        migration.notes().forEach(note -> err.println("ebb: " + Table.printable(note)));
+        err.println("ebb: old rules read: " + old.size() + "; new rules, in " + mode + " mode: " + migration.size());
+        return migration;
+    }
+}

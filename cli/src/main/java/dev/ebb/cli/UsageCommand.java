@@ -1,0 +1,24 @@
+package dev.ebb.cli;
+
+import picocli.CommandLine.Command;
+import dev.ebb.v1.GetUsageRequest;
+import picocli.CommandLine.Option;
+import dev.ebb.v1.UsageServiceGrpc;
+
+import dev.ebb.v1.MapServiceGrpc.MapServiceBlockingStub;
+
+@Command(name = "usage", description = "Show the CPU and memory that containers request, against what they use.")
+final class UsageCommand extends Query {
+    @Option(names = "--by", paramLabel = "GROUP", description = "workload (the default), namespace or pool.")
+    private UsageViews.By by = UsageViews.By.WORKLOAD;
+
+    @Override
+    void ask(MapServiceBlockingStub controller) {
+        GetUsageRequest request = GetUsageRequest.newBuilder().setFilter(output.filter()).build();
+        output.print(
+                UsageServiceGrpc.newBlockingStub(controller.getChannel())
+                        .withDeadlineAfter(ANSWER_LIMIT)
+                        .getUsage(request),
+                (answer, out) -> UsageViews.usage(answer, by, out));
+    }
+}

@@ -1,0 +1,146 @@
+package dev.ebb.cli;
+
+import java.util.List;
+
+import org.junit.jupiter.params.provider.CsvSource;
+import java.nio.file.Files;
+import java.io.IOException;
+import org.junit.jupiter.params.ParameterizedTest;
+import java.nio.file.Path;
+import java.io.PrintWriter;
+import java.util.stream.Stream;
+import java.io.StringWriter;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.Test;
+import static org.assertj.core.api.Assertions.assertThat;
+
+class MigrateTest {
+    @TempDir
+    private Path folder;
+
+    private final StringBuilder cluster = new StringBuilder();
+    private final StringBuilder rules = new StringBuilder();
+    private String out;
+    private String err;
+
+    MigrateTest() {
+        workload("shop", "Deployment", "web", "replicas: 2", "readyReplicas: 2");
+        workload("shop", "Deployment", "api", "replicas: 1", "readyReplicas: 1");
+        workload("data", "StatefulSet", "db", "replicas: 1", "readyReplicas: 1");
+        workload("shop", "Deployment", "stopped", "replicas: 0", "replicas: 0");
+        workload("shop", "Deployment", "broken", "replicas: 1", "replicas: 1");
+        cluster.append("""
+                ---
+                {apiVersion: networking.k8s.io/v1, kind: Ingress, metadata: {namespace: shop, name: door},
+                 spec: {defaultBackend: {service: {name: router}}}}
+                ---
+                {apiVersion: apps/v1, kind: Deployment, metadata: {namespace: shop, name: kept, annotations: {sleepmode.loft.sh/exclude: 'true'}}}
+                """);
+    }
+
+    private void workload(String namespace, String kind, String name, String spec, String status) {
+        cluster.append("""
+                ---
+                {apiVersion: apps/v1, kind: %2$s, metadata: {namespace: %1$s, name: %3$s},
+                 spec: {%4$s, template: {metadata: {labels: {app: %3$s}}}}, status: {%5$s}}
+                ---
+                {apiVersion: v1, kind: Service, metadata: {namespace: %1$s, name: %3$s}, spec: {selector: {app: %3$s}, ports: [{port: 80}]}}
+                """.formatted(namespace, kind, name, spec, status));
+    }
+
+    private void rule(String name, String spec) {
+        rules.append("---\n{apiVersion: ccm.harness.io/v1, kind: AutoStoppingRule, metadata: {namespace: shop, name: '%s'}, spec: {%s}}\n"
+                .formatted(name, spec));
+    }
+
+    private int migrate(String... options) throws IOException {
+        StringWriter results = new StringWriter();
+        StringWriter notes = new StringWriter();
+        Stream<String> files = Stream.of(
+                "migrate",
+                "--filename=" + Files.writeString(folder.resolve("rules.yaml"), rules),
+                "--cluster=" + Files.writeString(folder.resolve("cluster.yaml"), cluster));
+        int status = Ebb.commandLine("migrate")
+                .setOut(new PrintWriter(results))
+                .setErr(new PrintWriter(notes))
+                .execute(Stream.concat(files, Stream.of(options)).toArray(String[]::new));
+        out = results.toString();
+        err = notes.toString();
+        return status;
+    }
+
+    @Test
+    void everyFieldIsCarriedOverOrListedAndASecondRunMakesNothing() throws IOException {
+        rule("no", """
+                service: {name: web, port: 80}, ingress: {name: door, controllerName: nginx}, idleTimeMins: 90,
+                hideProgressPage: true, colour: red, dependencies: [{selector: {ruleName: back}, wait: 5},
+                 {selector: {workload: {name: db, namespace: data, type: StatefulSet}}}, {selector: {ruleName: gone}}]""");
+        rule("back", "workloadName: api, workloadType: Deployment, dependencies: [{selector: {workload: {name: db, namespace: data}}}]");
+
+        assertThat(migrate("--mode=Enforce")).isZero();
+
+        assertThat(List.of(out.replaceAll("\\s+", " ").split("--- ", -1)))
+                .map(each -> each.replace("apiVersion: \"ebb.dev/v1alpha1\" kind: \"AutoStoppingRule\" metadata: ", "").replace("\"", "'").strip())
+                .containsExactly(
+                        "",
+                        "name: 'db' namespace: 'data' spec: workloads: - kind: 'StatefulSet' name: 'db' idleAfter: '15m' mode: 'Enforce' allowDependants: - 'shop'",
+                        "name: 'back' namespace: 'shop' spec: workloads: - kind: 'Deployment' name: 'api' idleAfter: '15m' mode: 'Enforce' dependsOn: - namespace: 'data' name: 'db'",
+                        "name: 'no' namespace: 'shop' spec: workloads: - kind: 'Deployment' name: 'web' idleAfter: '1h30m' mode: 'Enforce' dependsOn: - name: 'back' - namespace: 'data' name: 'db' waker: hidePage: true");
+        assertThat(err)
+                .contains(
+                        "dropped service.port",
+                        "dropped ingress:",
+                        "the Ingress door does not lead to the Service web",
+                        "dropped colour",
+                        "dropped dependencies[0].wait",
+                        "dropped dependencies[2]: the rule shop/gone was not converted");
+
+        cluster.append(out);
+        assertThat(migrate()).isZero();
+        assertThat(out).isEmpty();
+        assertThat(err).contains("skipped shop/no: Ebb's rule shop/no covers Deployment web already");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            service: {name: gone}                           | there is no Service gone
+            service: {name: web, port: 81}                  | has no port 81
+            service: {name: web}, ingress: {name: gone}     | there is no Ingress gone
+            service: {name: web}, workloadName: api         | does not lead to Deployment api
+            workloadName: web, workloadType: StatefulSet    | there is no StatefulSet web
+            workloadName: web, workloadType: DaemonSet      | neither Deployment nor StatefulSet
+            workloadName: stopped                           | start it first
+            workloadName: broken                            | has no ready pod
+            workloadName: kept                              | marked as excluded
+            workloadName: web, idleTimeMins: -5             | idleTimeMins '-5'
+            workloadName: web, dependencies: none           | dependencies is not a list
+            idleTimeMins: 5                                 | neither service.name nor workloadName
+            """)
+    void aRuleWhoseTargetIsMissingOrBrokenIsSkippedWithTheReason(String spec, String reason) throws IOException {
+        rule("bad", spec);
+        rule("good", "workloadName: api");
+        assertThat(migrate()).isZero();
+        assertThat(out).contains("good", "DryRun").doesNotContain("bad");
+        assertThat(err.lines()).anyMatch(line -> line.startsWith("ebb: skipped shop/bad: ") && line.contains(reason));
+    }
+
+    @Test
+    void twoRulesForOneWorkloadBecomeOneAndACycleIsBroken() throws IOException {
+        rule("a", "workloadName: web, dependencies: [{selector: {ruleName: c}}]");
+        rule("b", "service: {name: web}");
+        rule("c", "workloadName: api, dependencies: [{selector: {ruleName: b}}]");
+        assertThat(migrate()).isZero();
+        assertThat(out).containsOnlyOnce("dependsOn");
+        assertThat(err).contains("skipped shop/b", "shop/c: dropped dependencies[0]: shop/a depends on this rule in turn");
+    }
+
+    @Test
+    void aFileWithNoOldRuleOrThatIsNoYamlIsAFailure() throws IOException {
+        rules.append(cluster);
+        assertThat(migrate()).isEqualTo(1);
+        assertThat(err).contains("no AutoStoppingRule of ccm.harness.io/v1 in those files");
+        rules.append("---\n{a: [");
+        assertThat(migrate()).isEqualTo(1);
+        assertThat(err).contains("rules.yaml is not valid YAML at line");
+    }
+}

@@ -1,0 +1,76 @@
+package dev.ebb.controller;
+
+import java.time.Duration;
+import java.util.HashMap;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.sql.PreparedStatement;
+import dev.ebb.controller.usage.Profiles;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+
+import java.sql.Connection;
+/** The containers' profiles, to SQL and back. For one thread. */
+final class ProfileTable {
+    /** Every profile changes all the time, so they are written seldom. What a crash loses is only missing history. */
+    private static final Duration EVERY = Duration.ofMinutes(5);
+
+    private final Profiles profiles;
+    private final Map<Profiles.Key, byte[]> unsaved = new HashMap<>();
+    private Instant takenAt;
+
+    /** Restores what is stored. */
+    ProfileTable(Connection database, Profiles profiles, Instant now) throws SQLException {
+        this.profiles = profiles;
+        takenAt = now;
+        try (PreparedStatement query = database.prepareStatement("SELECT workload, container, history FROM profile");
+                ResultSet row = query.executeQuery()) {
+            while (row.next()) {
+                profiles.restore(
+                        new Profiles.Key(Columns.peer(row.getString(1)), row.getString(2)),
+                        Objects.requireNonNullElse(row.getBytes(3), new byte[0]));
+            }
+        }
+    }
+
+    /** Has the next {@link #save} write what has changed, whether or not that is due. */
+    void take(Instant now) {
+        profiles.takeUnsaved(unsaved);
+        takenAt = now;
+    }
+
+    /** Within a transaction. Until {@link #committed} is called, the next one writes it all again. */
+    void save(Connection database, Instant now) throws SQLException {
+        if (!takenAt.plus(EVERY).isAfter(now)) {
+            take(now);
+        }
+        if (unsaved.isEmpty()) {
+            return;
+        }
+        try (Batch gone = new Batch(database, "DELETE FROM profile WHERE workload = ? AND container = ?");
+                Batch changed = new Batch(database, "REPLACE INTO profile VALUES (?, ?, ?)")) {
+            for (var each : unsaved.entrySet()) {
+                List<String> key = List.of(Columns.text(each.getKey().workload()), each.getKey().container());
+                if (each.getValue().length == 0) {
+                    gone.bind(key).add();
+                } else {
+                    changed.bind(key).bind(List.of(each.getValue())).add();
+                }
+            }
+            gone.flush();
+            changed.flush();
+        }
+    }
+
+    /** Has the next {@link #save} fill an empty database. */
+    void storeAllAgain(Instant now) {
+        profiles.storeAllAgain();
+        take(now);
+    }
+
+    void committed() {
+        unsaved.clear();
+    }
+}

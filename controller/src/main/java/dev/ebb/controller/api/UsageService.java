@@ -1,0 +1,22 @@
+package dev.ebb.controller.api;
+
+import dev.ebb.controller.Controller;
+import dev.ebb.v1.GetUsageRequest;
+import dev.ebb.v1.GetUsageResponse;
+import io.grpc.stub.StreamObserver;
+import dev.ebb.v1.UsageServiceGrpc;
+
+final class UsageService extends UsageServiceGrpc.UsageServiceImplBase {
+    private final Controller controller;
+    private final Access access;
+
+    UsageService(Controller controller, Access access) {
+        this.controller = controller;
+        this.access = access;
+    }
+
+    @Override
+    public void getUsage(GetUsageRequest request, StreamObserver<GetUsageResponse> responses) {
+        MapService.answer(access, request.getFilter().getNamespace(), responses, () -> controller.getUsage(request));
+    }
+}

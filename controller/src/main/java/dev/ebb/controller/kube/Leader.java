@@ -1,0 +1,80 @@
+package dev.ebb.controller.kube;
+
+import dev.ebb.inventory.kube.Api;
+import java.util.function.BooleanSupplier;
+import java.time.Duration;
+import java.io.IOException;
+import dev.ebb.inventory.kube.Installation;
+import java.time.InstantSource;
+import dev.ebb.inventory.kube.Kube;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import dev.ebb.inventory.kube.Outage;
+import java.util.UUID;
+import com.google.common.util.concurrent.Uninterruptibles;
+
+/** Keeps trying for the {@link Lease}, on a thread of its own. Closing it lets another replica take over at once. */
+public final class Leader implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Leader.class);
+    private static final Duration ROUND = Duration.ofSeconds(1);
+    private static final Duration PATIENCE = Duration.ofSeconds(3);
+
+    private final Lease lease;
+    private final BooleanSupplier willing;
+    private final Outage outage = new Outage(LOG, "renew the Lease", ROUND);
+    private final Thread thread;
+
+    /** It tries only while {@code willing}: a replica that can't act must not keep another from it. */
+    public Leader(KubernetesClient client, Installation installation, InstantSource clock, BooleanSupplier willing) {
+        // A StatefulSet's pod keeps its name, and so takes its Lease back at once after a crash.
+        String identity = Kube.inPod() && System.getenv("HOSTNAME") instanceof String pod
+                ? pod
+                : UUID.randomUUID().toString();
+        lease = new Lease(new Api(client, PATIENCE), installation, identity, clock);
+        this.willing = willing;
+        thread = Thread.ofPlatform().daemon().name("lease").start(this::run);
+    }
+
+    /** Whether this replica may act. Ask before each write. */
+    public boolean isLeading() {
+        return lease.isHeld();
+    }
+
+    private void run() {
+        try {
+            while (true) {
+                if (willing.getAsBoolean()) {
+                    renew();
+                }
+                Thread.sleep(ROUND);
+            }
+        } catch (InterruptedException _) {
+            // It was closed.
+        }
+    }
+
+    private void renew() {
+        try {
+            lease.step();
+            outage.over();
+        } catch (IOException e) {
+            if (!Thread.currentThread().isInterrupted()) {
+                outage.failed(Kube.cause(e));
+            }
+        }
+    }
+
+    @Override
+    public void close() {
+        thread.interrupt();
+        Uninterruptibles.joinUninterruptibly(thread, PATIENCE);
+        try {
+            lease.release();
+        } catch (IOException e) {
+            LOG.warn(
+                    "The Lease could not be released, so another replica takes over only when it expires: {}",
+                    Kube.cause(e));
+        }
+    }
+}

@@ -1,0 +1,66 @@
+package dev.ebb.controller.migrate;
+
+import java.time.Duration;
+import dev.ebb.wire.Durations;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import dev.ebb.v1.Peer;
+import java.util.Set;
+import java.util.TreeSet;
+
+import dev.ebb.controller.kube.Fields;
+import dev.ebb.controller.rules.Rule;
+/** One of Ebb's rules in the making. */
+final class NewRule {
+    final Rule.Name id;
+    final Peer workload;
+    final Duration idleAfter;
+    final Set<NewRule> needs = new LinkedHashSet<>();
+    final Set<Rule.Name> dependsOn = new LinkedHashSet<>();
+    final Set<String> allowDependants = new TreeSet<>();
+    private final boolean hidePage;
+
+    NewRule(Rule.Name id, Peer workload, Duration idleAfter, boolean hidePage) {
+        this.id = id;
+        this.workload = workload;
+        this.idleAfter = idleAfter;
+        this.hidePage = hidePage;
+    }
+
+    boolean leadsTo(NewRule other) {
+        Set<NewRule> seen = new LinkedHashSet<>();
+        addWithNeeds(seen);
+        return seen.contains(other);
+    }
+
+    /** What it depends on goes first. */
+    void addWithNeeds(Set<NewRule> order) {
+        if (!order.contains(this)) {
+            needs.forEach(each -> each.addWithNeeds(order));
+            order.add(this);
+        }
+    }
+
+    Map<String, Object> manifest(boolean enforce) {
+        Map<String, Object> spec = Fields.of(
+                "workloads", List.of(Fields.of("kind", workload.getKind(), "name", workload.getName())),
+                "idleAfter", Durations.text(idleAfter),
+                "mode", enforce ? "Enforce" : "DryRun",
+                "dependsOn",
+                        dependsOn.stream()
+                                .map(each -> Fields.of(
+                                        "namespace",
+                                        each.namespace().equals(id.namespace()) ? "" : each.namespace(),
+                                        "name",
+                                        each.name()))
+                                .toList(),
+                "allowDependants", List.copyOf(allowDependants),
+                "waker", hidePage ? Map.of("hidePage", true) : null);
+        return Fields.of(
+                "apiVersion", Rule.API_VERSION,
+                "kind", Rule.KIND,
+                "metadata", Fields.of("name", id.name(), "namespace", id.namespace()),
+                "spec", spec);
+    }
+}

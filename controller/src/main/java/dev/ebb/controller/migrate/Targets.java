@@ -1,0 +1,128 @@
+package dev.ebb.controller.migrate;
+
+import dev.ebb.controller.rules.Door;
+import dev.ebb.inventory.kube.Installation;
+import java.util.List;
+import java.util.Map;
+import dev.ebb.v1.Peer;
+import dev.ebb.wire.Peers;
+import java.util.stream.Stream;
+import dev.ebb.inventory.kube.Tree;
+
+import dev.ebb.controller.kube.Exclusion;
+/** Finds what an old rule stops, and throws a {@link Skipped} unless that exists and works. */
+record Targets(Census census) {
+    private static final List<String> KINDS = List.of("Deployment", "StatefulSet");
+
+    record Workload(String kind, String namespace, String name, Tree object) {
+        Peer peer() {
+            return Peers.of("apps", kind, namespace, name);
+        }
+
+        String title() {
+            return kind + " " + name;
+        }
+    }
+
+    /** It may be stopped, or broken: see {@link #requireWorking}. */
+    Workload of(OldRule rule) {
+        String namespace = rule.id().namespace();
+        Tree spec = rule.spec();
+        String ingress = spec.text("ingress", "name");
+        if (!ingress.isEmpty() && census.find("networking.k8s.io/v1", "Ingress", namespace, ingress) == null) {
+            throw new Skipped("there is no Ingress " + ingress);
+        }
+        String service = spec.text("service", "name");
+        Map<String, String> selector = service.isEmpty() ? Map.of() : selector(namespace, spec.at("service"));
+        if (!spec.text("workloadName").isEmpty()) {
+            Workload named = named(spec.text("workloadType"), namespace, spec.text("workloadName"));
+            if (!selects(selector, named)) {
+                throw new Skipped("the Service " + service + " does not lead to " + named.title());
+            }
+            return named;
+        }
+        if (service.isEmpty()) {
+            throw new Skipped("it has neither service.name nor workloadName");
+        }
+        List<Workload> behind = all(KINDS, namespace).filter(each -> selects(selector, each)).toList();
+        if (behind.size() != 1) {
+            throw new Skipped("the Service %s leads to %d Deployments and StatefulSets, and not to one"
+                    .formatted(service, behind.size()));
+        }
+        return behind.getFirst();
+    }
+
+    private Map<String, String> selector(String namespace, Tree wanted) {
+        String name = wanted.text("name");
+        String port = wanted.text("port");
+        if (!(census.find("v1", "Service", namespace, name) instanceof Tree service)) {
+            throw new Skipped("there is no Service " + name);
+        }
+        if (!port.isEmpty()
+                && service.each("spec", "ports")
+                        .noneMatch(each -> each.text("port").equals(port)
+                                || each.text("name").equals(port))) {
+            throw new Skipped("the Service " + name + " has no port " + port);
+        }
+        if (service.labels("spec", "selector").isEmpty()) {
+            throw new Skipped("the Service " + name + " selects no pods");
+        }
+        return service.labels("spec", "selector");
+    }
+
+    private static boolean selects(Map<String, String> selector, Workload workload) {
+        return workload.object
+                .labels("spec", "template", "metadata", "labels")
+                .entrySet()
+                .containsAll(selector.entrySet());
+    }
+
+    /** With an empty type, of either kind. */
+    Workload named(String type, String namespace, String name) {
+        List<String> kinds = KINDS.stream()
+                .filter(kind -> type.isEmpty() || kind.equalsIgnoreCase(type))
+                .toList();
+        if (kinds.isEmpty()) {
+            throw new Skipped("the type '" + type + "' is neither Deployment nor StatefulSet");
+        }
+        return all(kinds, namespace)
+                .filter(each -> each.name.equals(name))
+                .findFirst()
+                .orElseThrow(() ->
+                        new Skipped("there is no " + String.join(" or ", kinds) + " " + name + " in " + namespace));
+    }
+
+    private Stream<Workload> all(List<String> kinds, String namespace) {
+        if (!Installation.isNamespace(namespace)) {
+            throw new Skipped("'" + namespace + "' is not the name of a namespace");
+        }
+        return kinds.stream()
+                .flatMap(kind -> census.list("apps/v1", kind, namespace).stream()
+                        .map(each -> new Workload(kind, namespace, each.text("metadata", "name"), each)));
+    }
+
+    static void requireWorking(Workload workload) {
+        Tree object = workload.object;
+        if (Exclusion.isMarked(object.at("metadata"))) {
+            throw new Skipped(workload.title() + " is marked as excluded");
+        }
+        if (object.text("spec", "replicas").equals("0")) {
+            throw new Skipped(
+                    workload.title() + " has no replica, so Ebb would not know how many to restore: start it first");
+        }
+        // A manifest that has not been through a cluster has no status.
+        if (!object.children("status").isEmpty()
+                && object.at("status", "readyReplicas").or("0").equals("0")) {
+            throw new Skipped(workload.title() + " has no ready pod");
+        }
+    }
+
+    /** Whether the rule names an Ingress that leads elsewhere, as to the old tool's router. */
+    boolean isRerouted(OldRule rule) {
+        String service = rule.spec().text("service", "name");
+        return !service.isEmpty()
+                && census.find("networking.k8s.io/v1", "Ingress", rule.id().namespace(), rule.spec().text("ingress", "name"))
+                        instanceof Tree ingress
+                && !Door.read(ingress).services().contains(service);
+    }
+}

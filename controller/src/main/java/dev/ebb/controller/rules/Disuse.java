@@ -1,0 +1,214 @@
+package dev.ebb.controller.rules;
+
+import java.time.temporal.ChronoUnit;
+import java.util.stream.Collectors;
+import java.time.Duration;
+import dev.ebb.wire.Durations;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+import dev.ebb.v1.Peer;
+import dev.ebb.wire.Peers;
+import java.util.Set;
+import java.util.stream.Stream;
+import dev.ebb.wire.Times;
+import dev.ebb.controller.Usage;
+
+import com.google.common.collect.Comparators;
+import dev.ebb.controller.kube.Reason;
+/**
+ * Counts toward a rule's {@code deleteAfter}, warns, and says when the namespace is due. Only time that something
+ * vouches for is counted: the agents while it is awake, and a listening waker while it sleeps.
+ */
+record Disuse(Draft draft, Situation situation, Duration limit, Scope scope) {
+    static final String DELETABLE = "Deletable";
+    static final String LABEL = "ebb.dev/auto-delete";
+
+    private static final Duration LONGEST_NOTICE = Duration.ofDays(1);
+    private static final Duration SECOND = Duration.ofSeconds(1);
+
+    /**
+     * The rule's namespace.
+     *
+     * @param allowed whether this controller may delete any
+     * @param usage of all its pods' workloads together with the rule's; only those outside the rule must be covered
+     */
+    record Scope(boolean allowed, boolean system, boolean labelled, Usage usage) {}
+
+    /** {@code passing} if no later step will know of it. */
+    private record Use(Instant at, String what, boolean passing) {}
+
+    void step(@Nullable Reason refusal) {
+        Deletion count = recorded();
+        Use use = latestUse(count);
+        if (use.at.isAfter(count.since())
+                && (use.passing
+                        || !count.unused().isZero()
+                        || use.at.isAfter(count.asOf().plus(every())))) {
+            cancel(count, use.what);
+            count = Deletion.from(draft.now, situation.membership().revision());
+        }
+        Reason obstacle = refusal != null ? refusal : obstacle();
+        if (obstacle != null || !draft.rule.spec().enforce()) {
+            cancel(count, obstacle != null ? obstacle.message() : "the mode is DryRun");
+            count = count.dueAfter(Duration.ZERO);
+        }
+        Deletion fresh = counted(count, use.at);
+        if (obstacle != null) {
+            draft.conditions.check(DELETABLE, obstacle);
+        } else if (draft.rule.spec().enforce()) {
+            fresh = warned(fresh);
+        } else {
+            draft.conditions.check(DELETABLE, dryRun(fresh));
+        }
+        Duration goal = fresh.due().isZero() ? limit : fresh.due();
+        boolean reached = fresh.unused().compareTo(goal) >= 0;
+        boolean worthWriting = !fresh.due().equals(count.due())
+                || (reached && count.unused().compareTo(goal) < 0)
+                || draft.phase != draft.rule.status().phase()
+                || fresh.unused().minus(count.unused()).compareTo(every()) >= 0;
+        draft.deletion = worthWriting ? fresh : count;
+        draft.condemns = reached && !fresh.due().isZero() && isVouchedForNow();
+        draft.lookAt(draft.now.plus(every()));
+    }
+
+    private Deletion recorded() {
+        return draft.deletion != null
+                ? draft.deletion
+                : Deletion.from(draft.now, situation.membership().revision());
+    }
+
+    private Duration every() {
+        return Comparators.max(SECOND, Comparators.min(Cycle.ACCRUE_EVERY, limit.dividedBy(10)));
+    }
+
+    private void cancel(Deletion count, String why) {
+        if (!count.due().isZero()) {
+            draft.conditions.tell(false, Reason.of("DeletionCancelled", "the namespace stays: %s", why));
+        }
+    }
+
+    /** However late the warning comes, a whole notice follows it. */
+    private Deletion warned(Deletion count) {
+        Duration notice = Comparators.min(LONGEST_NOTICE, limit.dividedBy(4));
+        if (count.unused().plus(notice).compareTo(limit) < 0) {
+            cancel(count, "deleteAfter was raised");
+            draft.conditions.set(
+                    DELETABLE,
+                    "True",
+                    Reason.of("Counting", "the namespace goes after %s of disuse", Durations.text(limit)));
+            return count.dueAfter(Duration.ZERO);
+        }
+        Duration due = Comparators.max(limit, count.due().isZero() ? count.unused().plus(notice) : count.due());
+        Deletion warned = count.dueAfter(due.plusMillis(999).truncatedTo(ChronoUnit.SECONDS));
+        if (!warned.due().equals(count.due())) {
+            Reason warning = Reason.of(
+                    "DeletionPending",
+                    "the namespace %s has not been used for %s, and will be deleted with all that is in it, not before %s:"
+                            + " any use cancels that, and so does ebb wake",
+                    draft.rule.namespace(),
+                    Durations.text(count.unused()),
+                    String.valueOf(warned.deleteAt()));
+            draft.conditions.tell(true, warning);
+            draft.conditions.set(DELETABLE, "True", warning);
+        }
+        return warned;
+    }
+
+    private Reason dryRun(Deletion count) {
+        return count.unused().compareTo(limit) < 0
+                ? new Reason("DryRun", "the mode is DryRun, so the namespace is never deleted")
+                : new Reason("WouldDelete", "without DryRun, the namespace would have been deleted by now");
+    }
+
+    private @Nullable Reason obstacle() {
+        Rule rule = draft.rule;
+        if (scope.system) {
+            return Reason.of("SystemNamespace", "%s is never deleted", rule.namespace());
+        }
+        if (!scope.allowed) {
+            return new Reason("NotAllowed", "Ebb may delete no namespace: set the chart's rbac.deleteNamespaces");
+        }
+        if (!scope.labelled) {
+            return Reason.of("NotLabelled", "the namespace lacks the label %s=true", LABEL);
+        }
+        if (situation.dependencies().foreignDependant() instanceof Rule.Name dependant) {
+            return Reason.of("Dependant", "the rule %s depends on it", dependant);
+        }
+        return situation.holdings().rules().stream()
+                .filter(other -> other.spec().deleteAfter() == null
+                        || (rule.spec().enforce() && !other.spec().enforce()))
+                .map(other -> Reason.of(
+                        "OtherRule", "the rule %s of this namespace enforces no deleteAfter", other.name()))
+                .findFirst()
+                .orElse(null);
+    }
+
+    private Use latestUse(Deletion count) {
+        Rule rule = draft.rule;
+        Instant now = draft.now;
+        if (!count.revision().equals(situation.membership().revision())) {
+            return new Use(now, "there was a rollout", true);
+        }
+        if (rule.asks("wake") || rule.isTouched()) {
+            return new Use(now, rule.isTouched() ? rule.touch().what() : "it was asked to wake", true);
+        }
+        if (draft.phase == Phase.WAKING
+                && rule.status().phase() != Phase.WAKING
+                && !draft.reason.word().equals(Sleep.SCHEDULED)) {
+            return new Use(now, draft.reason.message(), true);
+        }
+        if (rule.deleting() || rule.isKeptAwake(now)) {
+            return new Use(now, "it is kept awake", false);
+        }
+        Usage whole = scope.usage;
+        Peer waker = WakerDeployment.peer(rule.namespace());
+        // What reaches the waker is for the waker to judge, as it alone can tell a health check.
+        Stream<Usage.Traffic> calls = Stream.concat(situation.usage().inbound().stream(), whole.inbound().stream())
+                .filter(call -> !call.server().equals(waker));
+        Set<Peer> workers = situation.holdings().pods().stream()
+                .filter(pod -> situation.holdings().services().stream().noneMatch(each -> each.selects(pod.labels())))
+                .flatMap(pod -> Stream.ofNullable(pod.workload()))
+                .filter(workload -> !workload.equals(waker))
+                .collect(Collectors.toSet());
+        return Stream.of(calls, Quiet.work(rule, workers, whole, situation), Quiet.forwards(rule))
+                .flatMap(each -> each)
+                .map(call -> new Use(
+                        Times.earlier(now, call.open() ? call.last().plus(rule.spec().silentFor()) : call.last()),
+                        "there was traffic from " + Peers.text(call.client()),
+                        false))
+                .reduce(new Use(Instant.EPOCH, "", false), (a, b) -> b.at.isAfter(a.at) ? b : a);
+    }
+
+    private Deletion counted(Deletion count, Instant used) {
+        if (!(vouchedFrom() instanceof Instant vouched)) {
+            return count;
+        }
+        Instant from = Stream.of(count.asOf(), used, vouched, scope.usage.coveredFrom()).reduce(Instant.EPOCH, Times::later);
+        Instant to = Times.earlier(draft.now, scope.usage.coveredTo());
+        return count.plus(from, isAsleep() ? to : Times.earlier(to, situation.usage().coveredTo()));
+    }
+
+    private boolean isAsleep() {
+        return draft.rule.status().phase() == Phase.ASLEEP;
+    }
+
+    private boolean isVouchedForNow() {
+        return vouchedFrom() != null && draft.phase == draft.rule.status().phase();
+    }
+
+    /** Since when any use would have been noticed; null if it would not be now. */
+    private @Nullable Instant vouchedFrom() {
+        Status status = draft.rule.status();
+        if (!scope.usage.doubt().isEmpty() || !(status.since() instanceof Instant since)) {
+            return null;
+        }
+        if (isAsleep()) {
+            return situation.waker().listeningSince() instanceof Instant from ? Times.later(since, from) : null;
+        }
+        boolean observed = status.phase() == Phase.AWAKE
+                && situation.usage().doubt().isEmpty()
+                && situation.membership().workloads().stream()
+                        .anyMatch(each -> each.replicas() > 0 && !each.id().isCronJob());
+        return observed ? Times.later(since, situation.usage().coveredFrom()) : null;
+    }
+}

@@ -1,0 +1,76 @@
+package dev.ebb.controller.sizing;
+
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+import java.util.stream.Stream;
+
+import dev.ebb.controller.kube.Reason;
+/** Finds why a change has to wait. */
+record Holds(Policy policy, Scene scene, Recommendation recommendation) {
+    /** Whichever way it would be made. */
+    @Nullable
+    Reason any() {
+        int pods = scene.pods().size();
+        if (recommendation.isBestEffort()) {
+            return new Reason("QosClass", "its pods are BestEffort, which any request would end: give it its first by hand");
+        }
+        if (Stream.concat(Stream.of(scene.target().template()), scene.pods().stream().map(LivePod::spec))
+                .anyMatch(pod -> !pod.spec().children("resources").isEmpty())) {
+            return new Reason("PodResources", "its pods have resources of their own, beside their containers'");
+        }
+        if (pods > 0 && pods < policy.minReplicas()) {
+            return Reason.of("MinReplicas", "it has %d of the %d pods that minReplicas asks for", pods, policy.minReplicas());
+        }
+        if (!policy.replicas().has(pods)) {
+            return Reason.of("ReplicaBounds", "its %d pods are outside spec.replicas", pods);
+        }
+        for (Policy.Requirement requirement : policy.requirements()) {
+            if (!recommendation.meets(requirement)) {
+                return Reason.of(
+                        "EvictionRequirement",
+                        "evictionRequirements asks for a request that goes %s",
+                        requirement.higher() ? "up" : "down");
+            }
+        }
+        Limits limits = scene.neighbours().limits();
+        return limits.refusal(recommendation.next().values()) instanceof Reason refusal ? refusal : shortage(0);
+    }
+
+    private @Nullable Reason shortage(int extra) {
+        return scene.neighbours()
+                .limits()
+                .shortage(
+                        recommendation.current().values(),
+                        recommendation.next().values(),
+                        Math.max(1, scene.pods().size()),
+                        extra);
+    }
+
+    /** Beside those. Kubernetes itself asks no disruption budget about a rollout. */
+    @Nullable
+    Reason ofRollout() {
+        Target target = scene.target();
+        if (target.unchangeable() instanceof Reason reason) {
+            return reason;
+        }
+        // A CronJob's pods are left to finish, and where none is ready there is nothing to disrupt.
+        if (target.is(BuiltIn.CronJob) || scene.pods().stream().noneMatch(LivePod::isReady)) {
+            return null;
+        }
+        // A rollout that is stuck for want of memory must not hold up its own cure.
+        if (target.isRollingOut() && !recommendation.answersKillAfter(Instant.MIN)) {
+            return Reason.of("RollingOut", "%s is in the middle of a rollout", target.title());
+        }
+        int down = target.unavailable(scene.pods().size());
+        return scene.budgets()
+                .filter(budget -> budget.number("status", "disruptionsAllowed") < Math.max(1, down))
+                .map(budget -> Reason.of(
+                        "DisruptionBudget",
+                        "a rollout replaces %d pods at a time, and the PodDisruptionBudget %s allows %d",
+                        Math.max(1, down),
+                        budget.text("metadata", "name"),
+                        (long) budget.number("status", "disruptionsAllowed")))
+                .findFirst()
+                .orElse(down == 0 ? shortage(1) : null);
+    }
+}

@@ -1,0 +1,155 @@
+package dev.ebb.controller.sizing;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import dev.ebb.wire.Durations;
+import java.util.function.Function;
+import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import com.google.common.collect.Maps;
+import org.jspecify.annotations.Nullable;
+import dev.ebb.controller.usage.Profile;
+import java.util.stream.Stream;
+import java.util.function.UnaryOperator;
+
+import dev.ebb.controller.kube.Reason;
+import dev.ebb.controller.kube.Fields;
+import dev.ebb.inventory.Size;
+/**
+ * The advice for each container of a target.
+ *
+ * @param current of every container of its pods, also those that are injected and so not sized
+ */
+record Recommendation(Map<String, Sizes> current, List<Entry> entries) {
+    record Entry(String name, Profile profile, Advice cpu, Advice memory) {
+        Advice of(Resource resource) {
+            return resource == Resource.CPU ? cpu : memory;
+        }
+
+        Sizes next() {
+            return new Sizes(cpu.next(), memory.next());
+        }
+    }
+
+    /** {@code held} are the sizes that its pods are resized to, whatever the template says. */
+    static Recommendation of(Policy policy, Scene scene, Map<String, Sizes> held) {
+        Map<String, Sizes> template = scene.target().template().sizes();
+        Map<String, Sizes> current = new LinkedHashMap<>(template);
+        scene.pods().stream().limit(1).forEach(pod -> pod.spec()
+                .sizes()
+                .forEach((name, sizes) -> current.merge(name, sizes, Sizes::over)));
+        current.replaceAll(held::getOrDefault);
+        boolean guaranteed = current.values().stream().allMatch(Sizes::isGuaranteed);
+
+        List<Entry> entries = new ArrayList<>();
+        current.forEach((name, sizes) -> {
+            if (template.isEmpty() || template.containsKey(name)) {
+                Profile profile = scene.profiles().apply(name);
+                Function<Resource, Advice> advise = resource -> {
+                    Limits.Allowed allowed = scene.neighbours().limits().allowed("Container", resource);
+                    Fit fit = new Fit(resource, policy.rails(name, resource), allowed, sizes.of(resource), guaranteed);
+                    return Advice.of(name, fit, profile, scene);
+                };
+                entries.add(new Entry(name, profile, advise.apply(Resource.CPU), advise.apply(Resource.MEMORY)));
+            }
+        });
+        Recommendation all = new Recommendation(current, List.copyOf(entries));
+        return !guaranteed && all.next().values().stream().allMatch(Sizes::isGuaranteed) ? all.keptBurstable() : all;
+    }
+
+    private Recommendation keptBurstable() {
+        UnaryOperator<Advice> keep = advice -> advice.current().request() == advice.current().limit() && advice.current().limit() > 0
+                ? advice
+                : advice.leftAlone("a request equal to its limit would make its pods Guaranteed");
+        return new Recommendation(
+                current,
+                entries.stream()
+                        .map(each -> new Entry(each.name, each.profile, keep.apply(each.cpu), keep.apply(each.memory)))
+                        .toList());
+    }
+
+    private Stream<Advice> advice() {
+        return entries.stream().flatMap(each -> Stream.of(each.cpu, each.memory));
+    }
+
+    /** Why there is none at all, or null. */
+    @Nullable
+    Reason lack() {
+        if (advice().anyMatch(each -> each.target() != null)) {
+            return null;
+        }
+        return advice().min(Comparator.comparing(each -> !each.lacksData()))
+                .map(each -> new Reason(each.lacksData() ? "TooLittleData" : "LeftAlone", each.evidence()))
+                .orElse(new Reason("TooLittleData", "it has had no pod"));
+    }
+
+    /** Of every container, after the changes that are worth making. */
+    Map<String, Sizes> next() {
+        Map<String, Sizes> next = new LinkedHashMap<>(current);
+        entries.forEach(each -> next.put(each.name, each.next()));
+        return next;
+    }
+
+    /** Of those that are sized. */
+    Map<String, Sizes> wanted() {
+        return Maps.filterKeys(next(), name -> entries.stream().anyMatch(each -> each.name.equals(name)));
+    }
+
+    boolean isChange() {
+        return !next().equals(current);
+    }
+
+    boolean isBestEffort() {
+        return current.values().stream().allMatch(Sizes.NONE::equals);
+    }
+
+    boolean answersKillAfter(Instant time) {
+        return advice().anyMatch(each -> each.killNoticedAt() instanceof Instant noticed && noticed.isAfter(time));
+    }
+
+    boolean meets(Policy.Requirement requirement) {
+        return entries.stream()
+                .flatMap(each -> requirement.resources().stream().map(each::of))
+                .mapToLong(each -> each.next().request() - each.current().request())
+                .anyMatch(change -> requirement.higher() ? change > 0 : change < 0);
+    }
+
+    /** Such as {@code web: cpu 500m to 120m, memory limit 1Gi to 256Mi}. */
+    String changes() {
+        List<String> all = new ArrayList<>();
+        for (Entry entry : entries) {
+            List<String> parts = new ArrayList<>();
+            for (Resource resource : Resource.values()) {
+                Size from = entry.of(resource).current();
+                Size to = entry.of(resource).next();
+                if (from.request() != to.request()) {
+                    parts.add("%s %s to %s".formatted(resource.key, resource.rough(from.request()), resource.rough(to.request())));
+                }
+                if (from.limit() != to.limit()) {
+                    parts.add("%s limit %s to %s".formatted(resource.key, resource.rough(from.limit()), resource.rough(to.limit())));
+                }
+            }
+            if (!parts.isEmpty()) {
+                all.add(entry.name + ": " + String.join(", ", parts));
+            }
+        }
+        return String.join("; ", all);
+    }
+
+    Map<String, Object> json(Instant now) {
+        return Fields.of(
+                "at",
+                now,
+                "containers",
+                entries.stream()
+                        .map(each -> Fields.of(
+                                "name", each.name,
+                                "observed", Durations.rough(each.profile.observed()),
+                                "inUse", Durations.rough(each.profile.inUse()),
+                                "cpu", each.cpu.json(Resource.CPU),
+                                "memory", each.memory.json(Resource.MEMORY)))
+                        .toList());
+    }
+}

@@ -1,0 +1,56 @@
+package dev.ebb.controller.sizing;
+
+import java.util.List;
+import dev.ebb.controller.usage.Profile;
+import dev.ebb.inventory.kube.Resources;
+
+/** What is sized: CPU in millicores, and memory in bytes. */
+public enum Resource {
+    CPU("cpu", 1, 10),
+    MEMORY("memory", 1 << 20, 16 << 20);
+
+    /** As Kubernetes names it. */
+    final String key;
+
+    /** What an amount is rounded up to. */
+    private final long step;
+
+    /** The least that is recommended, unless a guardrail says otherwise. */
+    final long least;
+
+    Resource(String key, long step, long least) {
+        this.key = key;
+        this.step = step;
+        this.least = least;
+    }
+
+    long round(double amount) {
+        return (long) Math.ceil(Math.min(amount, (double) Range.MOST) / step) * step;
+    }
+
+    /** -1 if it is absent or malformed. */
+    long parse(String quantity) {
+        return Math.min(Resources.amount(quantity, key), Range.MOST);
+    }
+
+    /** An exact quantity; empty for 0. */
+    String text(long amount) {
+        if (amount == 0) {
+            return "";
+        }
+        if (this == CPU) {
+            return amount % 1000 == 0 ? Long.toString(amount / 1000) : amount + "m";
+        }
+        int power = Math.min(Long.numberOfTrailingZeros(amount) / 10, 3);
+        return (amount >> (10 * power)) + List.of("", "Ki", "Mi", "Gi").get(power);
+    }
+
+    /** For people. */
+    String rough(long amount) {
+        return amount == 0 ? "none" : text(round((double) amount));
+    }
+
+    Profile.Series of(Profile profile) {
+        return this == CPU ? profile.cpu() : profile.memory();
+    }
+}

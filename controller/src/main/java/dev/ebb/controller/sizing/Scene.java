@@ -1,0 +1,72 @@
+package dev.ebb.controller.sizing;
+
+import java.time.Duration;
+import java.util.function.Function;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.function.Predicate;
+import dev.ebb.controller.usage.Profile;
+import java.util.stream.Stream;
+import dev.ebb.inventory.kube.Tree;
+
+import dev.ebb.controller.kube.Selector;
+/**
+ * All that a scaler's next step depends on.
+ *
+ * @param pods the newest first
+ * @param profiles by container
+ * @param leastHistory how long a container must have been observed
+ * @param refusal why the API server has just refused to resize a pod, or empty
+ */
+record Scene(
+        Instant now,
+        Target target,
+        List<LivePod> pods,
+        Function<String, Profile> profiles,
+        Neighbours neighbours,
+        Duration leastHistory,
+        boolean mayAct,
+        String refusal) {
+    /** What a namespace has that bears on a change. */
+    record Neighbours(Limits limits, List<Tree> autoscalers, List<Tree> budgets, List<Tree> services) {}
+
+    Scene refused(String why) {
+        return new Scene(now, target, pods, profiles, neighbours, leastHistory, mayAct, why);
+    }
+
+    private Map<String, String> podLabels() {
+        return pods.isEmpty() ? target.podLabels() : pods.getFirst().labels();
+    }
+
+    /** Whether a Service leads to it, so that it is there to be called. */
+    boolean isExposed() {
+        return neighbours.services.stream()
+                .map(service -> service.labels("spec", "selector"))
+                .anyMatch(selector -> !selector.isEmpty() && podLabels().entrySet().containsAll(selector.entrySet()));
+    }
+
+    /** The HorizontalPodAutoscaler that scales it on a resource of this container, or null. */
+    @Nullable
+    String autoscaler(String container, Resource resource) {
+        Predicate<Tree> watches = metric -> metric.text("resource", "name").equals(resource.key)
+                || (metric.text("containerResource", "name").equals(resource.key)
+                        && metric.text("containerResource", "container").equals(container));
+        return neighbours.autoscalers.stream()
+                .filter(each -> each.text("spec", "scaleTargetRef", "kind").equals(target.peer().getKind())
+                        && each.text("spec", "scaleTargetRef", "name").equals(target.peer().getName()))
+                .filter(each -> each.each("spec", "metrics").anyMatch(watches))
+                .map(each -> each.text("metadata", "name"))
+                .findFirst()
+                .orElse(null);
+    }
+
+    /** The PodDisruptionBudgets that cover one of its pods. */
+    Stream<Tree> budgets() {
+        return neighbours.budgets.stream()
+                .filter(budget -> budget.at("spec", "selector").exists()
+                        && pods.stream()
+                                .anyMatch(pod -> Selector.read(budget.at("spec", "selector")).matches(pod.labels())));
+    }
+}

@@ -1,0 +1,57 @@
+package dev.ebb.controller.sizing;
+
+import java.util.Map;
+import dev.ebb.inventory.kube.Resources;
+import java.util.stream.Stream;
+import dev.ebb.inventory.kube.Tree;
+
+import dev.ebb.controller.kube.Fields;
+import dev.ebb.inventory.Size;
+/** A container's requests and limits. */
+record Sizes(Size cpu, Size memory) {
+    static final Sizes NONE = new Sizes(Size.NONE, Size.NONE);
+
+    /** From anything that has {@code resources} as a container does. */
+    static Sizes read(Tree container) {
+        return new Sizes(Resources.size(container, "cpu"), Resources.size(container, "memory"));
+    }
+
+    Size of(Resource resource) {
+        return resource == Resource.CPU ? cpu : memory;
+    }
+
+    Sizes with(Resource resource, Size size) {
+        return resource == Resource.CPU ? new Sizes(size, memory) : new Sizes(cpu, size);
+    }
+
+    /** These, and {@code other}'s where these have none, as a LimitRange gives a pod what its template lacks. */
+    Sizes over(Sizes other) {
+        return new Sizes(over(cpu, other.cpu), over(memory, other.memory));
+    }
+
+    private static Size over(Size own, Size other) {
+        return new Size(
+                own.request() > 0 ? own.request() : other.request(), own.limit() > 0 ? own.limit() : other.limit());
+    }
+
+    boolean isGuaranteed() {
+        return Stream.of(cpu, memory).allMatch(size -> size.limit() > 0 && size.request() == size.limit());
+    }
+
+    /** A container's {@code resources}. */
+    Map<String, Object> json() {
+        Map<String, Object> limits =
+                Fields.of("cpu", Resource.CPU.text(cpu.limit()), "memory", Resource.MEMORY.text(memory.limit()));
+        return Fields.of(
+                "requests",
+                Fields.of("cpu", request(Resource.CPU), "memory", request(Resource.MEMORY)),
+                "limits",
+                limits.isEmpty() ? null : limits);
+    }
+
+    /** One that is left out would be taken to equal its limit. */
+    private String request(Resource resource) {
+        Size size = of(resource);
+        return size.request() == 0 && size.limit() > 0 ? "0" : resource.text(size.request());
+    }
+}

@@ -1,0 +1,98 @@
+package dev.ebb.controller.touch;
+
+import com.google.common.base.Ascii;
+import dev.ebb.controller.rules.Door;
+import dev.ebb.inventory.Inventory;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import java.util.function.Predicate;
+import dev.ebb.controller.rules.Rivals;
+import java.util.stream.Stream;
+import java.util.function.Supplier;
+import dev.ebb.inventory.kube.Tree;
+
+import dev.ebb.controller.kube.Paths;
+import dev.ebb.controller.kube.Names;
+import dev.ebb.controller.rules.Rule;
+import dev.ebb.controller.rules.Member;
+import dev.ebb.inventory.kube.Refusal;
+import dev.ebb.inventory.Pod;
+import dev.ebb.wire.Failure;
+/**
+ * What a person did, from an AdmissionReview.
+ *
+ * @param resource such as {@code pods}, or {@code pods/exec}
+ * @param object as it is after a change; absent for a connection
+ */
+record Review(String user, String resource, String namespace, String name, Tree object) {
+    /** Clusters that have such an account give it to people. */
+    static final String ADMIN = "system:admin";
+
+    /** Kubernetes' own users, and those of the control planes of EKS and AKS. */
+    private static final List<String> PROGRAMS = List.of("system:*", "eks:*", "aksService", "hcpService");
+
+    private static final int MAX_TEXT = 253;
+
+    /** Null if a program did it, or nothing was done. {@code ignored} are further users that are programs. */
+    static @Nullable Review read(Tree request, List<String> ignored) {
+        String user = request.text("userInfo", "username");
+        boolean program = user.isEmpty()
+                || (Names.match(PROGRAMS, user) && !user.equals(ADMIN))
+                || Names.match(ignored, user)
+                || Rivals.isGitOps(request.text("options", "fieldManager"));
+        boolean unchanged = request.text("operation").equals("UPDATE")
+                && request.at("object").equals(request.at("oldObject"));
+        if (program || unchanged || request.is("dryRun")) {
+            return null;
+        }
+        String part = request.text("subResource");
+        return new Review(
+                plain(user),
+                request.text("resource", "resource") + (part.isEmpty() ? "" : "/" + part),
+                request.text("namespace"),
+                plain(request.text("name")),
+                request.at("object"));
+    }
+
+    private static String plain(String text) {
+        return Ascii.truncate(text, MAX_TEXT, "...").replaceAll("[\\p{Cc}\\p{Cf}]", "?");
+    }
+
+    boolean isForward() {
+        return resource.equals("pods/portforward");
+    }
+
+    String what() {
+        return user
+                + switch (resource) {
+                    case "pods/exec" -> " ran a command in ";
+                    case "pods/attach" -> " attached to ";
+                    case "pods/portforward" -> " forwarded a port of ";
+                    case "pods/ephemeralcontainers" -> " began to debug ";
+                    default -> " changed " + resource + "/";
+                }
+                + name;
+    }
+
+    /** Whether it was done to one of the rule's workloads or their pods, or to what leads to them. */
+    boolean bearsOn(Rule rule, Inventory inventory) {
+        List<Member> members = rule.status().workloads();
+        Supplier<Stream<Pod>> pods =
+                () -> members.stream().flatMap(member -> inventory.runningPods(member.peer(namespace)).stream());
+        Predicate<String> isOwnService = service ->
+                rule.status().routes().stream().anyMatch(route -> route.service().equals(service))
+                        || inventory.services().stream()
+                                .filter(each -> each.namespace().equals(namespace)
+                                        && each.name().equals(service))
+                                .anyMatch(each -> pods.get().anyMatch(each::selects));
+        return switch (resource.split("/", 2)[0]) {
+            case "pods" -> pods.get().anyMatch(pod -> pod.name().equals(name));
+            case "services" -> isOwnService.test(name);
+            case "ingresses" -> Door.read(object).services().stream().anyMatch(isOwnService);
+            default ->
+                members.stream()
+                        .anyMatch(member -> member.resource().equals(resource)
+                                && member.name().equals(name));
+        };
+    }
+}

@@ -1,0 +1,169 @@
+package dev.ebb.controller.touch;
+
+import io.netty.channel.ChannelFuture;
+import io.netty.channel.ChannelInitializer;
+import java.util.function.Consumer;
+import io.netty.util.concurrent.DefaultThreadFactory;
+import io.netty.channel.EventLoopGroup;
+import io.netty.handler.codec.http.HttpObjectAggregator;
+import io.netty.handler.codec.http.HttpServerCodec;
+import java.net.InetSocketAddress;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import java.util.Map;
+import io.netty.channel.MultiThreadIoEventLoopGroup;
+import io.netty.channel.nio.NioIoHandler;
+import io.netty.channel.socket.nio.NioServerSocketChannel;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLEngine;
+import java.util.concurrent.Semaphore;
+import io.netty.bootstrap.ServerBootstrap;
+import io.netty.handler.ssl.SslHandler;
+import java.util.function.Supplier;
+import java.util.concurrent.TimeUnit;
+import dev.ebb.inventory.kube.Tree;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.ebb.controller.kube.Paths;
+import dev.ebb.controller.kube.Names;
+import dev.ebb.controller.rules.Rule;
+import dev.ebb.controller.rules.Member;
+import dev.ebb.inventory.kube.Refusal;
+import dev.ebb.inventory.Pod;
+import dev.ebb.wire.Failure;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.SimpleChannelInboundHandler;
+import io.netty.handler.codec.http.DefaultFullHttpResponse;
+import io.netty.handler.codec.http.FullHttpRequest;
+import io.netty.handler.codec.http.FullHttpResponse;
+import io.netty.handler.codec.http.HttpHeaderNames;
+import io.netty.handler.codec.http.HttpRequest;
+import io.netty.handler.codec.http.HttpResponseStatus;
+import io.netty.handler.codec.http.HttpUtil;
+import io.netty.handler.codec.http.HttpVersion;
+import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.buffer.Unpooled;
+import io.netty.handler.timeout.ReadTimeoutHandler;
+import io.netty.util.ReferenceCountUtil;
+import java.security.MessageDigest;
+import tools.jackson.databind.json.JsonMapper;
+
+/** Answers the API server's AdmissionReviews, on one thread of its own. It allows every request. */
+final class Webhook implements AutoCloseable {
+    /** Twice the API server's own limit, as a change comes with the object before and after. */
+    static final int MAX_REQUEST_BYTES = 7 << 20;
+
+    private static final Logger LOG = LoggerFactory.getLogger(Webhook.class);
+    private static final int MAX_CONNECTIONS = 128;
+    private static final int IDLE_SECONDS = 120;
+
+    private final SSLContext tls;
+    private final Supplier<String> path;
+    private final Consumer<Tree> requests;
+    private final Semaphore connections = new Semaphore(MAX_CONNECTIONS);
+    private final EventLoopGroup thread = new MultiThreadIoEventLoopGroup(
+            1, new DefaultThreadFactory("ebb-webhook", true), NioIoHandler.newFactory());
+    private final int port;
+
+    /**
+     * Throws a {@link Failure} if it can't listen.
+     *
+     * @param path known only to the API server, which shows no other proof of who it is
+     * @param requests must not block
+     */
+    Webhook(InetSocketAddress address, SSLContext tls, Supplier<String> path, Consumer<Tree> requests) {
+        this.tls = tls;
+        this.path = path;
+        this.requests = requests;
+        ChannelFuture bound = new ServerBootstrap()
+                .group(thread)
+                .channel(NioServerSocketChannel.class)
+                .childHandler(new ChannelInitializer<>() {
+                    @Override
+                    protected void initChannel(Channel caller) {
+                        accept(caller);
+                    }
+                })
+                .bind(address)
+                .awaitUninterruptibly();
+        if (!bound.isSuccess()) {
+            close();
+            throw new Failure(
+                    "can't serve the webhook on port " + address.getPort() + " ("
+                            + bound.cause().getMessage() + "): pass another --webhook-port",
+                    bound.cause());
+        }
+        port = ((InetSocketAddress) bound.channel().localAddress()).getPort();
+    }
+
+    int port() {
+        return port;
+    }
+
+    private void accept(Channel caller) {
+        if (!connections.tryAcquire()) {
+            var _ = caller.close();
+            return;
+        }
+        var _ = caller.closeFuture().addListener(_ -> connections.release());
+        SSLEngine engine = tls.createSSLEngine();
+        engine.setUseClientMode(false);
+        caller.pipeline()
+                .addLast(
+                        new ReadTimeoutHandler(IDLE_SECONDS),
+                        new SslHandler(engine),
+                        new HttpServerCodec(),
+                        new Doorman(),
+                        new HttpObjectAggregator(MAX_REQUEST_BYTES, true),
+                        new Answerer());
+    }
+
+    /** Hangs up on a stranger before any of its body is kept. */
+    private final class Doorman extends ChannelInboundHandlerAdapter {
+        private boolean admitted;
+
+        @Override
+        public void channelRead(ChannelHandlerContext context, Object part) {
+            if (part instanceof HttpRequest head) {
+                admitted = MessageDigest.isEqual(
+                        head.uri().split("\\?", 2)[0].getBytes(UTF_8), path.get().getBytes(UTF_8));
+            }
+            if (admitted) {
+                context.fireChannelRead(part);
+            } else {
+                ReferenceCountUtil.release(part);
+                var _ = context.close();
+            }
+        }
+    }
+
+    private final class Answerer extends SimpleChannelInboundHandler<FullHttpRequest> {
+        @Override
+        protected void channelRead0(ChannelHandlerContext context, FullHttpRequest call) {
+            Tree request = Tree.parse(call.content().toString(UTF_8)).at("request");
+            byte[] answer = JsonMapper.shared()
+                    .writeValueAsBytes(Map.of(
+                            "apiVersion", "admission.k8s.io/v1",
+                            "kind", "AdmissionReview",
+                            "response", Map.of("uid", request.text("uid"), "allowed", true)));
+            FullHttpResponse response = new DefaultFullHttpResponse(
+                    HttpVersion.HTTP_1_1, HttpResponseStatus.OK, Unpooled.wrappedBuffer(answer));
+            response.headers().set(HttpHeaderNames.CONTENT_TYPE, "application/json");
+            HttpUtil.setContentLength(response, answer.length);
+            var _ = context.writeAndFlush(response);
+            requests.accept(request);
+        }
+
+        @Override
+        public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
+            LOG.debug("a call to the webhook failed", cause);
+            var _ = context.close();
+        }
+    }
+
+    @Override
+    public void close() {
+        var _ = thread.shutdownGracefully(0, 2, TimeUnit.SECONDS).awaitUninterruptibly();
+    }
+}

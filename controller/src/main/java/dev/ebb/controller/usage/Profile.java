@@ -1,0 +1,214 @@
+package dev.ebb.controller.usage;
+
+import java.nio.ByteBuffer;
+import com.google.common.io.ByteStreams;
+import java.time.temporal.ChronoUnit;
+import dev.ebb.v1.ContainerSample;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import dev.ebb.wire.Times;
+
+import com.google.common.io.ByteArrayDataOutput;
+import dev.ebb.inventory.Size;
+import java.nio.BufferUnderflowException;
+
+/**
+ * What one container of a workload has used, in any of its pods. It ages only while it gets samples, and the time in
+ * use only while the workload is in use: so neither a sleep nor a quiet weekend makes it forget. Not thread-safe.
+ */
+public final class Profile {
+    /** How long running out of memory is remembered. */
+    public static final Duration KILL_MEMORY = Duration.ofDays(8);
+
+    private static final Duration HALF_LIFE = Duration.ofDays(3);
+    private static final Duration HALF_LIFE_IN_USE = Duration.ofDays(1);
+
+    /** One resource's history, in millicores or bytes. Each answer is 0 if there is nothing to tell. */
+    public static final class Series {
+        private final Histogram always = new Histogram();
+        private final Histogram inUse = new Histogram();
+        private final Peaks peaks = new Peaks();
+        private final Peaks starts = new Peaks();
+
+        /** Start-up aside. */
+        public long percentile(double percent) {
+            return always.percentile(percent);
+        }
+
+        public long percentileInUse(double percent) {
+            return inUse.percentile(percent);
+        }
+
+        /** Start-up included. */
+        public long peak() {
+            return peaks.max();
+        }
+
+        public long peakOfStart() {
+            return starts.max();
+        }
+
+        private void add(long value, ContainerSample sample, boolean used, Instant now) {
+            peaks.add(value, now);
+            if (sample.getStarting()) {
+                starts.add(value, now);
+            } else {
+                always.add(value, sample.getSpanMillis() / 1e3);
+                if (used) {
+                    inUse.add(value, sample.getSpanMillis() / 1e3);
+                }
+            }
+        }
+
+        private void add(Series other) {
+            always.add(other.always);
+            inUse.add(other.inUse);
+            peaks.add(other.peaks);
+            starts.add(other.starts);
+        }
+    }
+
+    /**
+     * It ran out of memory.
+     *
+     * @param at by its node's clock
+     * @param noticedAt by the controller's
+     * @param memory the most that it had at such a time
+     */
+    public record Kill(Instant at, Instant noticedAt, Size memory) {}
+
+    /** A clock that runs while any pod's samples come. */
+    private static final class Clock {
+        long millis;
+        long lastMillis;
+
+        /** Returns by how much. */
+        long advance(ContainerSample sample, Instant now) {
+            long step = Math.clamp(now.toEpochMilli() - lastMillis, 0, sample.getSpanMillis());
+            millis += step;
+            lastMillis = now.toEpochMilli();
+            return step;
+        }
+    }
+
+    private final Series cpu = new Series();
+    private final Series memory = new Series();
+    private final Clock observed = new Clock();
+    private final Clock inUse = new Clock();
+    private @Nullable Kill kill;
+
+    public void add(ContainerSample sample, boolean used, Instant now) {
+        double aged = (double) observed.advance(sample, now) / HALF_LIFE.toMillis();
+        cpu.always.decay(aged);
+        memory.always.decay(aged);
+        if (used && !sample.getStarting()) {
+            double agedInUse = (double) inUse.advance(sample, now) / HALF_LIFE_IN_USE.toMillis();
+            cpu.inUse.decay(agedInUse);
+            memory.inUse.decay(agedInUse);
+        }
+        cpu.add(sample.getCpuMillicores(), sample, used, now);
+        if (sample.hasMemoryBytes()) {
+            memory.add(sample.getMemoryBytes(), sample, used, now);
+        }
+    }
+
+    /** Takes in the history of pods that ran beside its own. */
+    public void add(Profile other) {
+        cpu.add(other.cpu);
+        memory.add(other.memory);
+        observed.millis = Math.max(observed.millis, other.observed.millis);
+        inUse.millis = Math.max(inUse.millis, other.inUse.millis);
+        if (other.kill != null && (kill == null || other.kill.noticedAt.isAfter(kill.noticedAt))) {
+            kill = other.kill;
+        }
+    }
+
+    /** Says whether that is news. */
+    public boolean killed(Instant at, Size size, Instant now) {
+        if (kill != null && !at.isAfter(kill.at)) {
+            return false;
+        }
+        Size before = kill(now) instanceof Kill last ? last.memory : Size.NONE;
+        kill = new Kill(
+                at,
+                now.truncatedTo(ChronoUnit.MILLIS),
+                new Size(Math.max(size.request(), before.request()), Math.max(size.limit(), before.limit())));
+        return true;
+    }
+
+    public Series cpu() {
+        return cpu;
+    }
+
+    public Series memory() {
+        return memory;
+    }
+
+    public Duration observed() {
+        return Duration.ofMillis(observed.millis);
+    }
+
+    public Duration inUse() {
+        return Duration.ofMillis(inUse.millis);
+    }
+
+    /** The latest, if it is still remembered. */
+    public @Nullable Kill kill(Instant now) {
+        return kill != null && kill.noticedAt.plus(KILL_MEMORY).isAfter(now) ? kill : null;
+    }
+
+    Instant changedAt() {
+        return Times.later(Instant.ofEpochMilli(observed.lastMillis), kill == null ? Instant.EPOCH : kill.noticedAt);
+    }
+
+    /** As schema-3.sql describes it. */
+    byte[] bytes() {
+        ByteArrayDataOutput out = ByteStreams.newDataOutput();
+        for (Clock clock : List.of(observed, inUse)) {
+            out.writeLong(clock.millis);
+            out.writeLong(clock.lastMillis);
+        }
+        for (Series series : List.of(cpu, memory)) {
+            series.always.write(out);
+            series.inUse.write(out);
+            series.peaks.write(out);
+            series.starts.write(out);
+        }
+        if (kill != null) {
+            out.writeLong(kill.at.toEpochMilli());
+            out.writeLong(kill.noticedAt.toEpochMilli());
+            out.writeLong(kill.memory.request());
+            out.writeLong(kill.memory.limit());
+        }
+        return out.toByteArray();
+    }
+
+    /** Throws an {@link IllegalArgumentException} if they are damaged. */
+    static Profile of(byte[] bytes) {
+        Profile profile = new Profile();
+        ByteBuffer in = ByteBuffer.wrap(bytes);
+        try {
+            for (Clock clock : List.of(profile.observed, profile.inUse)) {
+                clock.millis = in.getLong();
+                clock.lastMillis = in.getLong();
+            }
+            for (Series series : List.of(profile.cpu, profile.memory)) {
+                series.always.read(in);
+                series.inUse.read(in);
+                series.peaks.read(in);
+                series.starts.read(in);
+            }
+            if (in.hasRemaining()) {
+                profile.kill = new Kill(
+                        Instant.ofEpochMilli(in.getLong()),
+                        Instant.ofEpochMilli(in.getLong()),
+                        new Size(in.getLong(), in.getLong()));
+            }
+        } catch (BufferUnderflowException e) {
+            throw new IllegalArgumentException("a profile is cut short", e);
+        }
+        return profile;
+    }
+}

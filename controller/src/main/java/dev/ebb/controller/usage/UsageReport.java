@@ -1,0 +1,95 @@
+package dev.ebb.controller.usage;
+
+import org.jspecify.annotations.Nullable;
+
+import java.util.Comparator;
+import dev.ebb.v1.Consumption;
+import dev.ebb.v1.ContainerUsage;
+import dev.ebb.v1.GetUsageResponse;
+import java.time.Instant;
+import dev.ebb.inventory.Inventory;
+import java.util.List;
+import java.util.Map;
+import dev.ebb.v1.Peer;
+import dev.ebb.wire.Peers;
+import java.util.function.Predicate;
+import java.util.Set;
+import dev.ebb.wire.Times;
+import java.util.TreeMap;
+
+import dev.ebb.inventory.Container;
+import dev.ebb.inventory.Pod;
+
+/** Sets what is requested against what is used. */
+public record UsageReport(Inventory inventory, Profiles profiles) {
+    private static final Comparator<Profiles.Key> ORDER =
+            Comparator.comparing(Profiles.Key::workload, Peers.ORDER).thenComparing(Profiles.Key::container);
+
+    public GetUsageResponse of(Predicate<Peer> selected, Instant now) {
+        Map<Profiles.Key, Consumption.Builder> containers = new TreeMap<>(ORDER);
+        Map<String, Consumption.Builder> namespaces = new TreeMap<>();
+        Map<String, Consumption.Builder> pools = new TreeMap<>();
+        Map<String, String> poolOfNode = inventory.pools();
+        for (Pod pod : inventory.runningPods()) {
+            for (Container container : selected.test(pod.workload()) ? pod.containers() : List.<Container>of()) {
+                Profiles.Latest sample = profiles.latest(pod, container, now);
+                add(containers, new Profiles.Key(pod.workload(), container.name()), container, sample);
+                add(namespaces, pod.namespace(), container, sample);
+                add(pools, poolOfNode.getOrDefault(pod.node(), ""), container, sample);
+            }
+        }
+        Set<Peer> present = inventory.workloads();
+        profiles.keys().stream()
+                .filter(key -> selected.test(key.workload()) && present.contains(key.workload()))
+                .forEach(key -> containers.putIfAbsent(key, Consumption.newBuilder()));
+
+        GetUsageResponse.Builder answer = GetUsageResponse.newBuilder().setAsOf(Times.proto(now));
+        containers.forEach((key, sum) -> {
+            ContainerUsage.Builder row = ContainerUsage.newBuilder()
+                    .setWorkload(key.workload())
+                    .setContainer(key.container())
+                    .setNow(sum);
+            if (profiles.read(key, profile -> history(profile, now)) instanceof ContainerUsage.History history) {
+                row.setHistory(history);
+            }
+            answer.addContainers(row);
+        });
+        namespaces.forEach((name, sum) -> answer.addNamespacesBuilder().setName(name).setNow(sum));
+        pools.forEach((name, sum) -> answer.addNodePoolsBuilder().setName(name).setNow(sum));
+        return answer.build();
+    }
+
+    private static <K> void add(
+            Map<K, Consumption.Builder> sums, K key, Container container, Profiles.@Nullable Latest sample) {
+        Consumption.Builder sum = sums.computeIfAbsent(key, _ -> Consumption.newBuilder());
+        if (sample == null) {
+            sum.setUnmeasured(sum.getUnmeasured() + 1);
+            return;
+        }
+        sum.setMeasured(sum.getMeasured() + 1)
+                .setRequestedCpus(plusMillicores(sum.getRequestedCpus(), container.cpu().request()))
+                .setUsedCpus(plusMillicores(sum.getUsedCpus(), sample.millicores()));
+        if (sample.memoryBytes() >= 0) {
+            sum.setRequestedMemoryBytes(sum.getRequestedMemoryBytes() + container.memory().request())
+                    .setUsedMemoryBytes(sum.getUsedMemoryBytes() + sample.memoryBytes());
+        }
+    }
+
+    private static double plusMillicores(double cpus, long millicores) {
+        return (Math.round(cpus * 1e3) + millicores) / 1e3;
+    }
+
+    private static ContainerUsage.History history(Profile profile, Instant now) {
+        ContainerUsage.History.Builder history = ContainerUsage.History.newBuilder()
+                .setObserved(Times.proto(profile.observed()))
+                .setInUse(Times.proto(profile.inUse()))
+                .setCpus(profile.cpu().percentile(95) / 1e3)
+                .setCpusInUse(profile.cpu().percentileInUse(95) / 1e3)
+                .setCpusStarting(profile.cpu().peakOfStart() / 1e3)
+                .setPeakMemoryBytes((double) profile.memory().peak());
+        if (profile.kill(now) instanceof Profile.Kill kill) {
+            history.setKilled(Times.proto(kill.noticedAt()));
+        }
+        return history.build();
+    }
+}

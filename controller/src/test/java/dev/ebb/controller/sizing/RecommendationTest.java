@@ -1,0 +1,186 @@
+package dev.ebb.controller.sizing;
+
+import dev.ebb.v1.ContainerSample;
+import org.junit.jupiter.params.provider.CsvSource;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import org.junit.jupiter.params.ParameterizedTest;
+import java.util.Random;
+import java.util.function.Supplier;
+import org.junit.jupiter.api.Test;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.ebb.inventory.Size;
+import static dev.ebb.controller.sizing.Workshop.MI;
+import static dev.ebb.controller.sizing.Workshop.tree;
+
+class RecommendationTest {
+    private final Workshop shop = new Workshop();
+
+    private String recommended() {
+        shop.mode = "Preview";
+        shop.step();
+        assertThat(shop.done).isEmpty();
+        return shop.recommended();
+    }
+
+    @Test
+    void anHourOfUseCountsThoughItIsLostInADayOfQuiet() {
+        shop.uses("1h", 400, 200, true).uses("2d", 2, 60, false);
+        assertThat(recommended()).isEqualTo("460m/ 230Mi/460Mi");
+        assertThat(shop.advice("cpu", "evidence")).contains("p95 400m in use and 2m overall");
+    }
+
+    @Test
+    void workThatComesWithNoCallCountsToo() {
+        shop.uses("2h", 20, 100, true).uses("22h", 400, 100, false);
+        assertThat(recommended()).startsWith("460m/");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"Economy, 22m/ 330Mi/660Mi", "Balanced, 575m/ 345Mi/690Mi", "Safe, 1300m/ 390Mi/780Mi"})
+    void eachGoalCoversItsShareOfAStartsCpuAndAllOfItsMemory(String goal, String expected) {
+        shop.samples("1m", ContainerSample.newBuilder().setCpuMillicores(2000).setMemoryBytes(300 * MI).setStarting(true), false);
+        shop.uses("1d", 20, 100, true).policy = "cpu: {scalingGoal: %1$s}, memory: {scalingGoal: %1$s}".formatted(goal);
+        assertThat(recommended()).isEqualTo(expected);
+    }
+
+    @Test
+    void nothingIsRecommendedOnTooLittleHistory() {
+        shop.uses("23h59m", 100, 100, true);
+        assertThat(shop.step()).isEqualTo("TooLittleData");
+        assertThat(shop.recommended()).isEqualTo("/ /");
+        assertThat(shop.uses("1m", 100, 100, true).step()).isEqualTo("RolledOut");
+    }
+
+    @Test
+    void whatIsThereToBeCalledAndHardlyWasIsNotCut() {
+        shop.services.add(tree("spec: {selector: {app: web}}"));
+        shop.uses("2d", 2, 600, false);
+        assertThat(recommended()).isEqualTo("1/ 690Mi/1380Mi");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            resource: {name: cpu}                               | / 115Mi/230Mi
+            containerResource: {name: memory, container: main}  | 115m/ /
+            containerResource: {name: cpu, container: other}    | 115m/ 115Mi/230Mi
+            """)
+    void whatAnAutoscalerScalesOnIsLeftAlone(String metric, String expected) {
+        shop.autoscalers.add(tree("spec: {scaleTargetRef: {kind: Deployment, name: web}, metrics: [{%s}]}".formatted(metric)));
+        shop.uses("1d", 100, 100, true);
+        assertThat(recommended()).isEqualTo(expected);
+    }
+
+    @Test
+    void guaranteedPodsStayGuaranteed() {
+        shop.sized(1000, 1000, 512, 512).uses("1d", 100, 100, true);
+        assertThat(recommended()).isEqualTo("/ 115Mi/115Mi");
+        assertThat(shop.advice("cpu", "evidence")).contains("Guaranteed", "RequestsAndLimits");
+        shop.policy = "cpu: {scalingPolicy: RequestsAndLimits}";
+        assertThat(recommended()).isEqualTo("115m/115m 115Mi/115Mi");
+    }
+
+    @Test
+    void burstablePodsStayBurstableAndBestEffortOnesAreOnlyAdvised() {
+        shop.sized(50, 100, 512, 512).uses("1d", 100, 100, true);
+        assertThat(recommended()).isEqualTo("/ 115Mi/115Mi");
+        shop.sized(0, 0, 0, 0).mode = "Auto";
+        assertThat(shop.step()).isEqualTo("QosClass");
+        assertThat(shop.recommended()).isEqualTo("115m/ 115Mi/");
+    }
+
+    @Test
+    void aLimitRangeBoundsIt() {
+        shop.ranges.add(tree("spec: {limits: [{type: Container, min: {cpu: 200m}, max: {memory: 1Gi}, maxLimitRequestRatio: {memory: 2}}]}"));
+        shop.uses("1d", 100, 700, true);
+        assertThat(recommended()).isEqualTo("200m/ 805Mi/1Gi");
+    }
+
+    @Test
+    void aRulesDefaultsFillOnlyWhatIsAbsent() {
+        shop.defaults = "{interval: 1h, minReplicas: 3, replicas: {max: 9}, containerPolicy: {cpu: {requests: {min: 300m, max: 400m}}, memory: {requests: {min: 1Gi}}}}";
+        shop.policy = "cpu: {requests: {min: 200m}}";
+        shop.update = "minReplicas: 2";
+        shop.uses("1d", 100, 100, true);
+        assertThat(recommended()).isEqualTo("200m/ 1Gi/2Gi");
+        assertThat(shop.policy())
+                .extracting(Policy::interval, Policy::minReplicas, Policy::replicas)
+                .containsExactly(Duration.ofHours(1), 2, new Range(0, 9));
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            cpu: {requests: {min: 2, max: 1}}                                       | | | [name=*].cpu.requests.min is above max
+            memory: {limits: {min: 2Gi, max: 1Gi}}                                  | | | memory.limits.min is above max
+            memory: {requests: {min: 2Gi}, limits: {max: 1Gi}}                      | | | memory.requests.min is above limits.max
+            memory: {requests: {min: 1Gi}, limits: {max: 1Gi, limitRequestRatio: 2}}| | | memory.limits.limitRequestRatio
+            memory: {requests: {max: 1Gi}, limits: {min: 4Gi, limitRequestRatio: 2}}| | | memory.limits.limitRequestRatio
+            memory: {limits: {limitRequestRatio: 0.5}}                              | | | memory.limits.limitRequestRatio is below 1
+            cpu: {requests: {max: lots}}                                            | | | cpu.requests.max 'lots'
+            cpu: {requests: {max: 0}}                                               | | | cpu.requests.max is zero
+            | minReplicas: 3 | replicas: {max: 2} | updatePolicy.minReplicas
+            | | replicas: {min: 3, max: 2} | spec.replicas.min
+            | | interval: 1s | spec.interval
+            | evictionRequirements: [{resources: [cpu]}, {resources: [memory, cpu]}] | | evictionRequirements[1].resources
+            """)
+    void aContradictionIsRefusedByItsField(String policy, String update, String spec, String field) {
+        shop.policy = Objects.requireNonNullElse(policy, "");
+        shop.update = Objects.requireNonNullElse(update, "");
+        shop.spec = Objects.requireNonNullElse(spec, "");
+        assertThatThrownBy(shop::policy).hasMessageContaining(field);
+    }
+
+    private static long amount(Random random) {
+        return 1 + (long) Math.pow(2, random.nextDouble(34));
+    }
+
+    private static Range range(Random random) {
+        return new Range(random.nextBoolean() ? 1 : amount(random), random.nextBoolean() ? Range.MOST : amount(random));
+    }
+
+    @Test
+    void noRecommendationAndNoStepTowardOneLeavesItsGuardrails() {
+        int made = 0;
+        for (int seed = 0; seed < 100_000; seed++) {
+            Random random = new Random(seed * 7919L);
+            double ratio = random.nextInt(3) == 0 ? 1 + random.nextInt(40) / 7.0 : 0;
+            Supplier<Guardrails.Bounds> bounds = () -> new Guardrails.Bounds(
+                    range(random), random.nextBoolean() ? -1 : amount(random), random.nextBoolean() ? -1 : random.nextInt(100));
+            Guardrails rails = new Guardrails(Goal.BALANCED, random.nextBoolean(), bounds.get(), bounds.get(), ratio);
+            Limits.Allowed allowed = random.nextBoolean()
+                    ? Limits.Allowed.ALL
+                    : new Limits.Allowed(range(random), 1 + random.nextInt(50) / 9.0);
+            boolean guaranteed = random.nextInt(4) == 0;
+            long request = amount(random);
+            Size current = new Size(request, guaranteed ? request : random.nextBoolean() ? 0 : request + amount(random));
+            Fit fit = new Fit(Resource.values()[seed % 2], rails, allowed, current, guaranteed);
+            if (fit.conflict() != null) {
+                continue;
+            }
+            made++;
+            long needed = amount(random);
+            Size need = new Size(needed, needed + amount(random));
+            Size target = fit.target(need);
+            for (Size size : List.of(target, fit.step(target, need))) {
+                boolean moves = rails.limitsToo() && (current.limit() > 0 || ratio > 0);
+                boolean within = rails.requests().range().has(size.request())
+                        && allowed.range().has(size.request())
+                        && (size.limit() == 0 || size.limit() >= size.request())
+                        && size.limit() <= size.request() * allowed.maxRatio() + 1e-3
+                        && (!guaranteed || size.limit() == size.request())
+                        && (moves
+                                ? rails.limits().range().has(size.limit())
+                                        && allowed.range().has(size.limit())
+                                        && (ratio == 0 || Math.abs(size.limit() - ratio * size.request()) <= 1)
+                                : size.limit() == current.limit());
+                assertThat(within).as(() -> size + " for " + need + " in " + fit).isTrue();
+            }
+            Fit again = new Fit(fit.resource(), rails, allowed, target, guaranteed);
+            assertThat(again.allows(target)).as("what was applied may stay, for seed %d", seed).isTrue();
+        }
+        assertThat(made).isGreaterThan(20_000);
+    }
+}

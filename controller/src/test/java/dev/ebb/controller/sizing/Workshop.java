@@ -1,0 +1,141 @@
+package dev.ebb.controller.sizing;
+
+import java.util.ArrayList;
+import java.util.stream.Collectors;
+import dev.ebb.v1.ContainerSample;
+import java.time.Duration;
+import dev.ebb.wire.Durations;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import dev.ebb.wire.Peers;
+import dev.ebb.controller.usage.Profile;
+import java.util.stream.Stream;
+import dev.ebb.inventory.kube.Tree;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.stream.IntStream;
+import dev.ebb.inventory.Size;
+import dev.ebb.controller.kube.Condition;
+import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.dataformat.yaml.YAMLMapper;
+
+/** One workload and its scaler on a stepped clock, with Kubernetes played by hand. Its status goes through JSON. */
+final class Workshop {
+    static final long MI = 1 << 20;
+
+    final Profile profile = new Profile();
+    final List<String> done = new ArrayList<>();
+    final List<String> events = new ArrayList<>();
+    final List<Tree> ranges = new ArrayList<>();
+    final List<Tree> quotas = new ArrayList<>();
+    final List<Tree> autoscalers = new ArrayList<>();
+    final List<Tree> budgets = new ArrayList<>();
+    final List<Tree> services = new ArrayList<>();
+    Instant now = Instant.parse("2026-01-05T10:00:00Z");
+    String kind = "Deployment";
+    String mode = "Auto";
+    String update = "";
+    String policy = "";
+    String spec = "";
+    String defaults = "{}";
+    String workloadSpec = "";
+    String podCondition = "{}";
+    String refusal = "";
+    boolean mayAct = true;
+    Sizes template = new Sizes(new Size(1000, 0), new Size(512 * MI, 1024 * MI));
+    List<Sizes> pods = new ArrayList<>(List.of(template, template));
+    Tree status = tree("{}");
+
+    static Tree tree(String yaml) {
+        return tree(YAMLMapper.shared().readValue(yaml, Object.class));
+    }
+
+    private static Tree tree(Object value) {
+        return Tree.parse(JsonMapper.shared().writeValueAsString(value));
+    }
+
+    Workshop sized(long cpu, long cpuLimit, long mebibytes, long limit) {
+        template = new Sizes(new Size(cpu, cpuLimit), new Size(mebibytes * MI, limit * MI));
+        pods.replaceAll(_ -> template);
+        return this;
+    }
+
+    Workshop uses(String time, int millicores, long mebibytes, boolean called) {
+        return samples(time, ContainerSample.newBuilder().setCpuMillicores(millicores).setMemoryBytes(mebibytes * MI), called);
+    }
+
+    Workshop samples(String time, ContainerSample.Builder sample, boolean called) {
+        for (long left = Durations.parse(time).toMinutes(); left > 0; left--) {
+            now = now.plusSeconds(60);
+            profile.add(sample.setSpanMillis(60_000).build(), called, now);
+        }
+        return this;
+    }
+
+    private static String containers(Sizes sizes) {
+        return "{containers: [{name: main, resources: %s}]}".formatted(JsonMapper.shared().writeValueAsString(sizes.json()));
+    }
+
+    Target target() {
+        String pod = "template: {metadata: {labels: {app: web}}, spec: %s}".formatted(containers(template));
+        return new Target(
+                Peers.of(kind.endsWith("Job") ? "batch" : "apps", kind, "shop", "web"),
+                "path",
+                tree("{spec: {%s, %s}}".formatted(kind.equals("CronJob") ? "jobTemplate: {spec: {" + pod + "}}" : pod, workloadSpec)));
+    }
+
+    /** Returns the status's reason. */
+    String step() {
+        List<LivePod> live = IntStream.range(0, pods.size())
+                .mapToObj(index -> new LivePod(tree("""
+                        {metadata: {name: '%d', labels: {app: web}}, spec: %s,
+                         status: {conditions: [{type: Ready, status: 'True'}, %s]}}"""
+                        .formatted(index, containers(pods.get(index)).replaceFirst("\\{", "{nodeName: node, "), podCondition))))
+                .toList();
+        Scene scene = new Scene(
+                now,
+                target(),
+                live,
+                _ -> profile,
+                new Scene.Neighbours(new Limits(ranges, quotas), autoscalers, budgets, services),
+                Duration.ofDays(1),
+                mayAct,
+                refusal);
+        Sizing.Step step = new Sizing(new Tree(Map.of("status", status.value())), "", now).step(policy(), scene);
+        assertThat(step.due()).isAfter(now);
+        for (Sizing.Action action : step.actions()) {
+            switch (action) {
+                case Sizing.Resize(LivePod pod, Map<String, Sizes> sizes) -> {
+                    done.add("resize " + pod.name());
+                    pods.set(Integer.parseInt(pod.name()), sizes.get("main"));
+                }
+                case Sizing.Rollout(Map<String, Sizes> sizes) -> {
+                    done.add("rollout");
+                    template = sizes.get("main");
+                    pods.replaceAll(_ -> template);
+                }
+            }
+        }
+        step.events().forEach(event -> events.add(event.reason().word()));
+        status = tree(step.status());
+        return status.text("reason");
+    }
+
+    Policy policy() {
+        return Policy.read(tree("""
+                {resources: {updatePolicy: {updateMode: %s, %s}, resourcePolicy: {containerPolicies: [{name: '*', %s}]}}, %s}"""
+                .formatted(mode, update, policy, spec)), tree(defaults));
+    }
+
+    /** Such as {@code 115m/ 115Mi/230Mi}. */
+    String recommended() {
+        return Stream.of("cpu", "memory")
+                .map(resource -> advice(resource, "request") + "/" + advice(resource, "limit"))
+                .collect(Collectors.joining(" "));
+    }
+
+    String advice(String resource, String field) {
+        return status.each("recommendation", "containers").findFirst().orElseThrow().text(resource, field);
+    }
+}

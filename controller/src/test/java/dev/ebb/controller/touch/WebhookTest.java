@@ -1,0 +1,62 @@
+package dev.ebb.controller.touch;
+
+import java.util.concurrent.BlockingQueue;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.List;
+import java.nio.file.Path;
+import javax.net.ssl.SSLContext;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.Test;
+import java.net.URI;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.ebb.testbed.lab.Run;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.security.KeyStore;
+import javax.net.ssl.KeyManagerFactory;
+import javax.net.ssl.TrustManagerFactory;
+
+class WebhookTest {
+    private static SSLContext tls(Path folder) throws Exception {
+        Path file = folder.resolve("keys");
+        Run.of(Path.of(System.getProperty("java.home"), "bin", "keytool").toString(), "-genkeypair", "-keystore", file.toString(),
+                        "-storepass", "webhook", "-keyalg", "EC", "-dname", "CN=webhook", "-ext", "san=ip:127.0.0.1", "-alias", "own")
+                .output();
+        KeyStore store = KeyStore.getInstance(file.toFile(), "webhook".toCharArray());
+        KeyManagerFactory keys = KeyManagerFactory.getInstance("PKIX");
+        keys.init(store, "webhook".toCharArray());
+        TrustManagerFactory trust = TrustManagerFactory.getInstance("PKIX");
+        trust.init(store);
+        SSLContext context = SSLContext.getInstance("TLS");
+        context.init(keys.getKeyManagers(), trust.getTrustManagers(), null);
+        return context;
+    }
+
+    private static HttpResponse<String> post(HttpClient client, Webhook webhook, String path, String body) throws Exception {
+        return client.send(
+                HttpRequest.newBuilder(URI.create("https://127.0.0.1:" + webhook.port() + path))
+                        .POST(HttpRequest.BodyPublishers.ofString(body))
+                        .build(),
+                HttpResponse.BodyHandlers.ofString());
+    }
+
+    @Test
+    void itAllowsWhateverComesToItsPathAndHearsNobodyElse(@TempDir Path folder) throws Exception {
+        SSLContext tls = tls(folder);
+        BlockingQueue<String> heard = new LinkedBlockingQueue<>();
+        try (Webhook webhook = new Webhook(new InetSocketAddress("127.0.0.1", 0), tls, () -> "/secret", request -> heard.add(request.text("uid")));
+                HttpClient client = HttpClient.newBuilder().sslContext(tls).build()) {
+            assertThatThrownBy(() -> post(client, webhook, "/guess", "{\"request\": {\"uid\": \"forged\"}}"))
+                    .isInstanceOf(IOException.class);
+            assertThat(post(client, webhook, "/secret", "no JSON").body()).contains("\"allowed\":true");
+            assertThat(post(client, webhook, "/secret?timeout=1s", "{\"request\": {\"uid\": \"a\\\"b\"}}").body())
+                    .contains("\"allowed\":true", "\"uid\":\"a\\\"b\"");
+            assertThat(List.of(heard.take(), heard.take())).containsExactly("", "a\"b");
+        }
+    }
+}

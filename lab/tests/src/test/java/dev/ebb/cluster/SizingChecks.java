@@ -1,0 +1,168 @@
+package dev.ebb.cluster;
+
+import dev.ebb.v1.ContainerUsage;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
+import dev.ebb.v1.GetUsageResponse;
+import dev.ebb.testbed.lab.Lab;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import static dev.ebb.cluster.Cluster.eventually;
+
+/** Scalers on containers that really use CPU and memory. Those start early, so that they have a history by now. */
+abstract class SizingChecks extends Checks {
+    private static final String NS = "sized";
+
+    /** Holds 24 MiB, and works a little twice a second. */
+    private static final String LOAD = "dd if=/dev/zero bs=24M count=1 | sleep 86400 &"
+            + " while sleep 0.5; do head -c 500000 /dev/urandom | md5sum >/dev/null; done";
+
+    private static final String LARGE = "resources: {requests: {cpu: 200m, memory: 128Mi}, limits: {memory: 256Mi}}";
+
+    SizingChecks(Lab lab) {
+        super(lab);
+    }
+
+    static void prepare(Cluster cluster) {
+        Stream<String> loaded = Stream.of("preview", "in-place", "auto")
+                .map(name -> new App(name, name.equals("auto") ? "node1" : "node2", LOAD)
+                        .container(LARGE)
+                        .deployment());
+        cluster.apply(NS, loaded.toArray(String[]::new));
+    }
+
+    private void scaler(String name, String mode, String policy) {
+        cluster.apply(NS, """
+                apiVersion: ebb.dev/v1alpha1
+                kind: WorkloadScaler
+                metadata: {name: %1$s}
+                spec:
+                  targetRef: {apiVersion: apps/v1, kind: Deployment, name: %1$s}
+                  optimize: [resource]
+                  interval: 1m
+                  resources:
+                    updatePolicy: {updateMode: %2$s}
+                    resourcePolicy: {containerPolicies: [{name: "*", %3$s}]}
+                """.formatted(name, mode, policy));
+    }
+
+    private String status(String name, String path) {
+        return cluster.field(NS, "workloadscaler/" + name, ".status" + path);
+    }
+
+    private void await(String name, String reason) {
+        eventually(() -> assertThat(status(name, ".reason")).as(() -> status(name, "")).isEqualTo(reason));
+    }
+
+    private String template(String name) {
+        return cluster.field(NS, "deployment/" + name, ".spec.template.spec.containers[0].resources");
+    }
+
+    private static long number(String quantity, String unit) {
+        assertThat(quantity).endsWith(unit);
+        return Long.parseLong(quantity.replace(unit, ""));
+    }
+
+    @Test
+    @Execution(ExecutionMode.CONCURRENT)
+    void previewRecommendsFromRealUseAndChangesNothingNorDoesAChangeUnderItsThreshold() {
+        String before = template("preview") + cluster.podField(NS, "preview", ".spec");
+        scaler("preview", "Preview", "");
+
+        await("preview", "Preview");
+        String advice = ".recommendation.containers[0]";
+        assertThat(number(status("preview", advice + ".cpu.request"), "m")).isBetween(10L, 150L);
+        assertThat(number(status("preview", advice + ".memory.request"), "Mi")).isBetween(28L, 48L);
+        assertThat(status("preview", advice + ".memory.evidence")).contains("p99", "Balanced adds 15%");
+        ContainerUsage usage = ebb.ask(GetUsageResponse.newBuilder(), "usage", "-n", NS, "--workload", "preview")
+                .getContainers(0);
+        assertThat(usage.getNow().getRequestedCpus()).isEqualTo(0.2);
+        assertThat(usage.getNow().getUsedCpus()).isBetween(0.002, 0.15);
+        assertThat(usage.getNow().getUsedMemoryBytes() / (1 << 20)).isBetween(24.0, 40.0);
+
+        String thresholds = "requests: {metricThresholds: {deltaPercent: 99}}";
+        scaler("preview", "Auto", "cpu: {%1$s}, memory: {%1$s}".formatted(thresholds));
+        await("preview", "RightSized");
+        scaler("preview", "Auto", "cpu: {requests: {min: 2, max: 1}}");
+        eventually(() -> assertThat(status("preview", ".message")).contains("[name=*].cpu.requests.min is above max"));
+        assertThat(template("preview") + cluster.podField(NS, "preview", ".spec")).isEqualTo(before);
+    }
+
+    @Test
+    @Execution(ExecutionMode.CONCURRENT)
+    void inPlaceResizesWithNoRestartAndSoEachLaterPod() {
+        String before = template("in-place");
+        String container = cluster.podField(NS, "in-place", ".status.containerStatuses[0].containerID");
+        scaler("in-place", "InPlaceOrRecreate", "cpu: {requests: {max: 50m, min: 50m}}, memory: {requests: {min: 64Mi}}");
+        // As the kubelet reports them, once they are in force.
+        Runnable resized = () -> assertThat(cluster.podField(NS, "in-place", ".status.containerStatuses[0].resources"))
+                .isEqualTo("{\"limits\":{\"memory\":\"128Mi\"},\"requests\":{\"cpu\":\"50m\",\"memory\":\"64Mi\"}}");
+
+        eventually(resized::run);
+        assertThat(cluster.podField(NS, "in-place", ".status.containerStatuses[0].containerID")).isEqualTo(container);
+        assertThat(template("in-place")).isEqualTo(before);
+
+        cluster.kubectl(NS, "delete", "pods", "-l", "app=in-place");
+        eventually(resized::run);
+    }
+
+    @Test
+    @Execution(ExecutionMode.CONCURRENT)
+    void autoRollsOutOnceItsBudgetAllowsAndLeavesToAnAutoscalerWhatThatScalesOn() {
+        String pod = cluster.podField(NS, "auto", ".metadata.name");
+        cluster.apply(
+                NS,
+                "{apiVersion: policy/v1, kind: PodDisruptionBudget, metadata: {name: one}, spec: {minAvailable: 1, selector: {matchLabels: {app: auto}}}}",
+                "{apiVersion: autoscaling/v2, kind: HorizontalPodAutoscaler, metadata: {name: auto}, spec: {maxReplicas: 2, scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: auto}}}");
+        scaler("auto", "Auto", "memory: {requests: {min: 64Mi}, limits: {limitRequestRatio: 1.5}}");
+        await("auto", "DisruptionBudget");
+
+        cluster.kubectl(NS, "delete", "pdb/one");
+
+        eventually(() -> assertThat(cluster.podField(NS, "auto", ".metadata.name")).isNotEqualTo(pod));
+        assertThat(template("auto"))
+                .isEqualTo("{\"limits\":{\"memory\":\"96Mi\"},\"requests\":{\"cpu\":\"200m\",\"memory\":\"64Mi\"}}");
+        assertThat(cluster.kubectl(NS, "events", "--for", "workloadscaler/auto"))
+                .contains("RolledOut", "memory 128Mi to 64Mi");
+    }
+
+    @Test
+    @Execution(ExecutionMode.CONCURRENT)
+    void aRuleMakesScalersAndOneRaisesMemoryAfterAKillWithinItsMaxByARolloutIfNeedBe() {
+        String hungry = "dd if=/dev/zero bs=40M count=1 of=/dev/null && exec sleep 86400";
+        String small = "resources: {requests: {memory: 16Mi}, limits: {memory: 24Mi}}";
+        cluster.apply(
+                "enrolled",
+                new App("hungry", "node1", hungry)
+                        .container(small)
+                        .container("resizePolicy: [{resourceName: memory, restartPolicy: RestartContainer}]")
+                        .deployment(),
+                new App("nightly", "node1", "true").container(small).cronJob(),
+                new App("own-way", "node1", "true")
+                        .as("Deployment", "{metadata: {annotations: {ebb.dev/skip-defaults: 'true'}}, spec: {replicas: 0}}"),
+                """
+                apiVersion: ebb.dev/v1alpha1
+                kind: WorkloadScalerRule
+                metadata: {name: all}
+                spec:
+                  namespaces: [enrol*]
+                  updateMode: InPlaceOrRecreate
+                  defaults: {containerPolicy: {memory: {limits: {max: 52Mi}}}}
+                """);
+
+        eventually(() -> assertThat(cluster.field("enrolled", "deployment/hungry", "..limits.memory")).isEqualTo("52Mi"));
+        cluster.awaitReady("enrolled", "hungry");
+        assertThat(cluster.kubectl("enrolled", "get", "workloadscalers", "--no-headers").lines())
+                .satisfiesExactly(
+                        line -> assertThat(line).contains("cronjob-nightly", "TooLittleData"),
+                        line -> assertThat(line).contains("deployment-hungry"));
+        assertThat(cluster.kubectl("enrolled", "events", "--for", "workloadscaler/deployment-hungry"))
+                .contains("the resizePolicy of main would restart it");
+
+        cluster.kubectl("enrolled", "delete", "cronjob/nightly");
+        cluster.lab().kubectl("wait", "workloadscalerrule/all", "--for=jsonpath={.status.scalers}=1", "--timeout=60s");
+        cluster.lab().kubectl("delete", "workloadscalerrule/all", "namespace/enrolled", "--wait=false");
+    }
+}

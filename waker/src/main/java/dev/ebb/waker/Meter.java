@@ -1,0 +1,39 @@
+package dev.ebb.waker;
+
+import org.jspecify.annotations.Nullable;
+
+import java.net.InetAddress;
+
+/**
+ * Counts one carried connection's bytes as use. A health check is not, but an ingress controller may send a user's
+ * request after it on the same connection, so it is excused only until the caller says more.
+ */
+final class Meter {
+    private final Activities.@Nullable Activity activity;
+    private final InetAddress client;
+    private final long excusedBytes;
+    private long counted;
+
+    /** With no activity, nothing is counted. {@code excusedBytes} is the length of a health check, or 0. */
+    Meter(Activities.@Nullable Activity activity, InetAddress client, long excusedBytes) {
+        this.activity = activity;
+        this.client = client;
+        this.excusedBytes = excusedBytes;
+    }
+
+    /** Takes the running totals. */
+    void count(long fromCaller, long toCaller) {
+        boolean excused = excusedBytes > 0 && fromCaller <= excusedBytes;
+        if (activity != null && !excused && fromCaller + toCaller > counted) {
+            activity.opened(counted == 0 ? 1 : 0);
+            activity.used(client);
+            counted = fromCaller + toCaller;
+        }
+    }
+
+    void close() {
+        if (activity != null && counted > 0) {
+            activity.opened(-1);
+        }
+    }
+}
