@@ -1,9 +1,8 @@
 package dev.ebb.agent;
 
-import dev.ebb.v1.ContainerSample;
-
 import dev.ebb.agent.LocalPods.LocalPod;
 import dev.ebb.inventory.Inventory;
+import dev.ebb.v1.ContainerSample;
 import dev.ebb.v1.Gap;
 import dev.ebb.v1.Heartbeat;
 import dev.ebb.v1.Hello;

@@ -1,23 +1,22 @@
 package dev.ebb.agent;
 
-import java.util.ArrayList;
+import dev.ebb.inventory.Container;
+import dev.ebb.inventory.Inventory;
+import dev.ebb.inventory.Pod;
 import dev.ebb.v1.ContainerSample;
-import java.time.Duration;
 import java.io.FileInputStream;
-import java.util.HashMap;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
-import dev.ebb.inventory.Inventory;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
-import java.nio.charset.StandardCharsets;
-
 import java.util.function.LongFunction;
-import dev.ebb.inventory.Container;
-import dev.ebb.inventory.Pod;
+import org.jspecify.annotations.Nullable;
 
 /** Samples the CPU and memory of a node's containers, from the cgroup tree that the agent has mounted anyway. */
 final class Meters {
@@ -75,7 +74,8 @@ final class Meters {
                                 .setSpanMillis((int) span.toMillis())
                                 .setCpuMillicores((int) Math.ceilDiv(micros - last.cpuMicros, span.toMillis()))
                                 .setStarting(last.at.equals(started)
-                                        || (unready && started.plus(LONGEST_START).isAfter(now)));
+                                        || (unready
+                                                && started.plus(LONGEST_START).isAfter(now)));
                         long memory = workingSet(directory);
                         samples.add((memory < 0 ? sample : sample.setMemoryBytes(memory)).build());
                     }

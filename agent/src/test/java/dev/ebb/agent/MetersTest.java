@@ -1,17 +1,18 @@
 package dev.ebb.agent;
 
-import java.util.ArrayList;
-import dev.ebb.inventory.kube.ClusterFile;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.time.Instant;
-import dev.ebb.inventory.Inventory;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import org.junit.jupiter.api.io.TempDir;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.ebb.inventory.Inventory;
+import dev.ebb.inventory.kube.ClusterFile;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** The lab reads real cgroups, but has only one of the layouts and one of the drivers. */
 class MetersTest {
@@ -25,7 +26,8 @@ class MetersTest {
     @ParameterizedTest
     @CsvSource({
         "kubepods/pod" + UID + "/" + ID + ", memory, memory.usage_in_bytes, total_inactive_file",
-        "kubepods.slice/kubepods-pod0a1b2c3d_0000.slice/cri-containerd-" + ID + ".scope, unified, memory.current, inactive_file",
+        "kubepods.slice/kubepods-pod0a1b2c3d_0000.slice/cri-containerd-" + ID
+                + ".scope, unified, memory.current, inactive_file",
         "kubepods.slice/kubepods-pod0a1b2c3d_0000.slice/crio-" + ID + ".scope, unified, memory.current, inactive_file"
     })
     void aContainerIsSampledFromItsStartOnEitherLayout(String cgroup, String memoryTree, String total, String inactive)
@@ -36,7 +38,8 @@ class MetersTest {
         Path memory = Files.createDirectories(folder.resolve(memoryTree).resolve(cgroup));
         Files.writeString(memory.resolve(total), "5000\n");
         Files.writeString(memory.resolve("memory.stat"), "anon 7\nactive_file 9\n" + inactive + " 1000\n");
-        Inventory inventory = ClusterFile.read(List.of(Files.writeString(folder.resolve("pod.yaml"), """
+        Inventory inventory = ClusterFile.read(List.of(
+                Files.writeString(folder.resolve("pod.yaml"), """
                 {kind: Pod, apiVersion: v1, metadata: {name: web, namespace: shop, uid: %s}, spec: {containers: [{name: main}]},
                  status: {podIP: 10.0.0.1, conditions: [{type: Ready, status: 'True', lastTransitionTime: '%s'}],
                   containerStatuses: [{name: main, containerID: 'containerd://%s', state: {running: {startedAt: '%s'}}}]}}
@@ -50,10 +53,15 @@ class MetersTest {
             Files.writeString(cpu, "usage_usec " + secondsAndMillis[1] * 1000 + "\nuser_usec 1\n");
             meters.read(START.plusSeconds(secondsAndMillis[0]))
                     .forEach(each -> samples.add("%d ms, %dm, %d B, %b"
-                            .formatted(each.getSpanMillis(), each.getCpuMillicores(), each.getMemoryBytes(), each.getStarting())));
+                            .formatted(
+                                    each.getSpanMillis(),
+                                    each.getCpuMillicores(),
+                                    each.getMemoryBytes(),
+                                    each.getStarting())));
         }
 
         assertThat(samples)
-                .containsExactly("10000 ms, 900m, 4000 B, true", "15000 ms, 200m, 4000 B, true", "15000 ms, 10m, 4000 B, false");
+                .containsExactly(
+                        "10000 ms, 900m, 4000 B, true", "15000 ms, 200m, 4000 B, true", "15000 ms, 10m, 4000 B, false");
     }
 }

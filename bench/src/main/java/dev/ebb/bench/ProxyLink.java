@@ -1,14 +1,13 @@
 package dev.ebb.bench;
 
-import java.net.InetAddress;
-import javax.net.ssl.SSLContext;
-import java.net.Socket;
 import dev.ebb.v1.WakerPlan;
 import dev.ebb.v1.WakerReport;
-
 import java.io.File;
+import java.net.InetAddress;
+import java.net.Socket;
 import java.security.KeyStore;
 import javax.net.ssl.KeyManagerFactory;
+import javax.net.ssl.SSLContext;
 
 /** {@code KEYSTORE LINK_PORT PORT BACKEND_PORT}: plays controller to a waker that is in the path of one application. */
 final class ProxyLink {

@@ -1,23 +1,22 @@
 package dev.ebb.bench;
 
 import com.google.common.base.CaseFormat;
-import java.util.stream.Collectors;
-import java.util.Comparator;
-import dev.ebb.v1.ContainerSample;
-import java.util.function.Function;
-import java.time.Instant;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Locale;
-import java.util.Map;
-import java.util.stream.Stream;
-
-import java.util.stream.IntStream;
 import dev.ebb.bench.Trace.Sample;
 import dev.ebb.controller.sizing.Goal;
 import dev.ebb.controller.sizing.Resource;
 import dev.ebb.controller.usage.Profile;
+import dev.ebb.v1.ContainerSample;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.Function;
 import java.util.function.ToDoubleFunction;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * {@code SEEDS}: sizes each {@link Trace} by Ebb's goals and by two published rules. Each sets its requests at midnight
@@ -59,9 +58,12 @@ final class SizingRules {
         }
         rules.put("VPA", SizingRules::vpa);
         rules.put("KRR", SizingRules::krr);
-        System.out.println("| Trace | Rule | CPU unused | Short of CPU | Memory unused | Short of memory |\n|---|---|---|---|---|---|");
+        System.out.println(
+                "| Trace | Rule | CPU unused | Short of CPU | Memory unused | Short of memory |\n|---|---|---|---|---|---|");
         for (Trace trace : Trace.values()) {
-            List<List<Sample>> weeks = IntStream.range(0, Integer.parseInt(arguments[0])).mapToObj(trace::week).toList();
+            List<List<Sample>> weeks = IntStream.range(0, Integer.parseInt(arguments[0]))
+                    .mapToObj(trace::week)
+                    .toList();
             rules.forEach((name, rule) -> {
                 Score cpu = new Score();
                 Score memory = new Score();
@@ -75,7 +77,8 @@ final class SizingRules {
     private static void score(List<Sample> week, Function<List<Sample>, Requests> rule, Score cpu, Score memory) {
         for (int day = 1; day < 7; day++) {
             int from = day * Trace.PER_DAY;
-            Requests requests = rule.apply(week.stream().filter(each -> each.index() < from).toList());
+            Requests requests =
+                    rule.apply(week.stream().filter(each -> each.index() < from).toList());
             for (Sample sample : week) {
                 if (sample.index() / Trace.PER_DAY == day) {
                     cpu.add(sample.millicores(), requests.millicores, sample.inUse());
@@ -123,11 +126,13 @@ final class SizingRules {
 
     private static Map<Integer, Double> minutes(List<Sample> past) {
         return past.stream()
-                .collect(Collectors.groupingBy(each -> each.index() / 4, Collectors.averagingDouble(Sample::millicores)));
+                .collect(Collectors.groupingBy(
+                        each -> each.index() / 4, Collectors.averagingDouble(Sample::millicores)));
     }
 
     private static double percentile(Stream<Weighted> values, double share) {
-        List<Weighted> sorted = values.sorted(Comparator.comparingDouble(Weighted::value)).toList();
+        List<Weighted> sorted =
+                values.sorted(Comparator.comparingDouble(Weighted::value)).toList();
         double left = share * sorted.stream().mapToDouble(Weighted::weight).sum();
         for (Weighted each : sorted) {
             left -= each.weight;

@@ -46,12 +46,27 @@ enum Trace {
             if (this != JVM || office) {
                 samples.add(
                         switch (this) {
-                            case STEADY -> new Sample(i, (300 + 60 * Math.sin(hour / 24 * 2 * Math.PI)) * noise, 400 * memory, true, false);
-                            case OFFICE_HOURS -> new Sample(i, (used ? 300 : 4) * noise, (used ? 400 : 250) * memory, used, false);
-                            case BURSTY -> new Sample(i, (burst > 0 ? 900 * burstSize : 60) * noise, (burst > 0 ? 250 + 250 * burstSize : 250) * memory, true, false);
-                            case JVM -> starting
-                                    ? new Sample(i, 1800 * noise, 520 * memory, true, true)
-                                    : new Sample(i, (used ? 200 : 8) * noise, (used ? 500 : 450) * memory, used, false);
+                            case STEADY ->
+                                new Sample(
+                                        i,
+                                        (300 + 60 * Math.sin(hour / 24 * 2 * Math.PI)) * noise,
+                                        400 * memory,
+                                        true,
+                                        false);
+                            case OFFICE_HOURS ->
+                                new Sample(i, (used ? 300 : 4) * noise, (used ? 400 : 250) * memory, used, false);
+                            case BURSTY ->
+                                new Sample(
+                                        i,
+                                        (burst > 0 ? 900 * burstSize : 60) * noise,
+                                        (burst > 0 ? 250 + 250 * burstSize : 250) * memory,
+                                        true,
+                                        false);
+                            case JVM ->
+                                starting
+                                        ? new Sample(i, 1800 * noise, 520 * memory, true, true)
+                                        : new Sample(
+                                                i, (used ? 200 : 8) * noise, (used ? 500 : 450) * memory, used, false);
                         });
             }
         }

@@ -1,37 +1,36 @@
 package dev.ebb.cli;
 
-import dev.ebb.controller.api.Access;
-import java.util.ArrayDeque;
-import java.util.ArrayList;
-import picocli.CommandLine.Model.CommandSpec;
-import java.util.Deque;
-import java.time.Duration;
-import dev.ebb.wire.Failure;
-import dev.ebb.controller.trust.Gate;
+import dev.ebb.controller.Controller;
 import dev.ebb.controller.IgnoreRule;
-import java.net.InetSocketAddress;
-import dev.ebb.inventory.kube.Installation;
-import java.time.InstantSource;
-import dev.ebb.inventory.Inventory;
-import io.fabric8.kubernetes.client.KubernetesClient;
+import dev.ebb.controller.api.Access;
 import dev.ebb.controller.kube.Leader;
-import java.util.List;
-import picocli.CommandLine.Mixin;
-import org.jspecify.annotations.Nullable;
 import dev.ebb.controller.rules.Operator;
-import picocli.CommandLine.Option;
-import picocli.CommandLine.ParameterException;
 import dev.ebb.controller.rules.RuleWatch;
+import dev.ebb.controller.rules.Sleepers;
+import dev.ebb.controller.rules.WakerDeployment;
 import dev.ebb.controller.sizing.ScalerWatch;
 import dev.ebb.controller.sizing.Sizer;
-import dev.ebb.controller.rules.Sleepers;
-import picocli.CommandLine.Spec;
-import java.util.stream.Stream;
 import dev.ebb.controller.touch.Touches;
-import dev.ebb.controller.rules.WakerDeployment;
-
-import dev.ebb.controller.Controller;
+import dev.ebb.controller.trust.Gate;
+import dev.ebb.inventory.Inventory;
 import dev.ebb.inventory.kube.ClusterWatch;
+import dev.ebb.inventory.kube.Installation;
+import dev.ebb.wire.Failure;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Spec;
 
 /** What the controller does about the cluster's rules and scalers. Closing it stops that. */
 final class ActOptions implements AutoCloseable {
@@ -121,7 +120,9 @@ final class ActOptions implements AutoCloseable {
         Sizer.Settings sizing = new Sizer.Settings(leastHistory, waker != null);
         ends.push(new Sizer(cluster, scalers, controller.profiles(), installation, sizing, clock)::close);
         if (waker != null) {
-            ends.push(new Operator(cluster, controller, gate, waker, new Operator.Powers(proxy, delete), given, clock)::close);
+            ends.push(
+                    new Operator(cluster, controller, gate, waker, new Operator.Powers(proxy, delete), given, clock)
+                            ::close);
         }
         if (webhookPort != null) {
             ends.push(new Touches(cluster, installation, new InetSocketAddress(webhookPort), programs, clock)::close);

@@ -1,11 +1,10 @@
 package dev.ebb.cli;
 
-import java.nio.file.Files;
-import org.jspecify.annotations.Nullable;
+import dev.ebb.bpf.CgroupRoot;
 import dev.ebb.bpf.Probe;
 import dev.ebb.bpf.ProbeFailure;
-
-import dev.ebb.bpf.CgroupRoot;
+import java.nio.file.Files;
+import org.jspecify.annotations.Nullable;
 
 /** In the DaemonSet's pod, attaches the probe before the options are parsed, as parsing takes as long as attaching. */
 final class EarlyProbe {

@@ -1,24 +1,24 @@
 package dev.ebb.cli;
 
-import dev.ebb.inventory.kube.Api;
-import java.util.ArrayList;
 import dev.ebb.controller.migrate.Census;
-import picocli.CommandLine.Command;
-import picocli.CommandLine.Model.CommandSpec;
-import dev.ebb.wire.Failure;
+import dev.ebb.controller.migrate.Migration;
+import dev.ebb.inventory.kube.Api;
 import dev.ebb.inventory.kube.Installation;
 import dev.ebb.inventory.kube.Kube;
-import io.fabric8.kubernetes.client.KubernetesClient;
-import java.util.List;
-import dev.ebb.controller.migrate.Migration;
-import org.jspecify.annotations.Nullable;
 import dev.ebb.inventory.kube.ObjectFile;
+import dev.ebb.inventory.kube.Tree;
+import dev.ebb.wire.Failure;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
-import java.nio.file.Path;
-import java.io.PrintWriter;
 import picocli.CommandLine.Spec;
-import dev.ebb.inventory.kube.Tree;
 
 @Command(
         name = "migrate",
@@ -50,7 +50,8 @@ final class MigrateCommand implements Runnable {
     @Option(
             names = "--cluster",
             paramLabel = "FILE",
-            description = "Ask no cluster, but the output of 'kubectl get deploy,sts,svc,ing -A -o yaml'. May be repeated.")
+            description =
+                    "Ask no cluster, but the output of 'kubectl get deploy,sts,svc,ing -A -o yaml'. May be repeated.")
     private List<Path> clusterFiles = new ArrayList<>();
 
     @Option(names = "--kubeconfig", paramLabel = "FILE", description = "Default: the one that kubectl would use.")

@@ -1,8 +1,5 @@
 package dev.ebb.cli;
 
-import java.time.Instant;
-import java.util.stream.Stream;
-
 import static dev.ebb.cli.Table.printable;
 
 import com.google.common.base.CaseFormat;
@@ -16,9 +13,11 @@ import dev.ebb.v1.GetRulesResponse;
 import dev.ebb.wire.Durations;
 import dev.ebb.wire.Times;
 import java.io.PrintWriter;
+import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.DoubleFunction;
+import java.util.stream.Stream;
 
 /** The controller's answer about rules, for people. */
 final class RuleViews {
@@ -58,11 +57,13 @@ final class RuleViews {
                 default -> "awake";
             };
             lines.add("%s is scheduled to be %s from %s."
-                    .formatted(name(rule), change, Times.instant(rule.getSchedule().getNextChange())));
+                    .formatted(
+                            name(rule), change, Times.instant(rule.getSchedule().getNextChange())));
         }
         if (rule.hasDeleteAt()) {
             lines.add("%s will have its namespace DELETED, not before %s, unless somebody uses it or runs ebb wake."
-                    .formatted(name(rule), Instant.ofEpochSecond(rule.getDeleteAt().getSeconds())));
+                    .formatted(
+                            name(rule), Instant.ofEpochSecond(rule.getDeleteAt().getSeconds())));
         }
         return lines.build();
     }

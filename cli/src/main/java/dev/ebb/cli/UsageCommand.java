@@ -1,11 +1,10 @@
 package dev.ebb.cli;
 
-import picocli.CommandLine.Command;
 import dev.ebb.v1.GetUsageRequest;
-import picocli.CommandLine.Option;
-import dev.ebb.v1.UsageServiceGrpc;
-
 import dev.ebb.v1.MapServiceGrpc.MapServiceBlockingStub;
+import dev.ebb.v1.UsageServiceGrpc;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 
 @Command(name = "usage", description = "Show the CPU and memory that containers request, against what they use.")
 final class UsageCommand extends Query {
@@ -14,7 +13,8 @@ final class UsageCommand extends Query {
 
     @Override
     void ask(MapServiceBlockingStub controller) {
-        GetUsageRequest request = GetUsageRequest.newBuilder().setFilter(output.filter()).build();
+        GetUsageRequest request =
+                GetUsageRequest.newBuilder().setFilter(output.filter()).build();
         output.print(
                 UsageServiceGrpc.newBlockingStub(controller.getChannel())
                         .withDeadlineAfter(ANSWER_LIMIT)

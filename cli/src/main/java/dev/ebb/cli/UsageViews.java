@@ -2,14 +2,14 @@ package dev.ebb.cli;
 
 import dev.ebb.v1.Consumption;
 import dev.ebb.v1.ContainerUsage;
-import java.util.function.DoubleFunction;
-import dev.ebb.wire.Durations;
 import dev.ebb.v1.GetUsageResponse;
+import dev.ebb.wire.Durations;
+import dev.ebb.wire.Peers;
+import dev.ebb.wire.Times;
+import java.io.PrintWriter;
 import java.util.List;
 import java.util.Locale;
-import dev.ebb.wire.Peers;
-import java.io.PrintWriter;
-import dev.ebb.wire.Times;
+import java.util.function.DoubleFunction;
 
 /** The controller's answer about usage, for people. */
 final class UsageViews {
@@ -47,7 +47,15 @@ final class UsageViews {
 
     private static Table containers(GetUsageResponse answer) {
         Table table = new Table(
-                "WORKLOAD", "CONTAINER", "PODS", "CPU", "MEMORY", "CPU IN USE (P95)", "AT START", "PEAK MEMORY", "HISTORY");
+                "WORKLOAD",
+                "CONTAINER",
+                "PODS",
+                "CPU",
+                "MEMORY",
+                "CPU IN USE (P95)",
+                "AT START",
+                "PEAK MEMORY",
+                "HISTORY");
         for (ContainerUsage row : answer.getContainersList()) {
             ContainerUsage.History history = row.getHistory();
             table.add(

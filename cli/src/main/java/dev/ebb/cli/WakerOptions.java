@@ -1,13 +1,13 @@
 package dev.ebb.cli;
 
+import dev.ebb.controller.rules.WakerDeployment;
 import java.util.ArrayList;
-import picocli.CommandLine.Model.CommandSpec;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Spec;
-import dev.ebb.controller.rules.WakerDeployment;
 
 /** How the controller runs wakers. */
 final class WakerOptions {

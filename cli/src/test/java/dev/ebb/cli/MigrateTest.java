@@ -1,18 +1,18 @@
 package dev.ebb.cli;
 
-import java.util.List;
-
-import org.junit.jupiter.params.provider.CsvSource;
-import java.nio.file.Files;
-import java.io.IOException;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import java.io.PrintWriter;
-import java.util.stream.Stream;
-import java.io.StringWriter;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class MigrateTest {
     @TempDir
@@ -49,8 +49,9 @@ class MigrateTest {
     }
 
     private void rule(String name, String spec) {
-        rules.append("---\n{apiVersion: ccm.harness.io/v1, kind: AutoStoppingRule, metadata: {namespace: shop, name: '%s'}, spec: {%s}}\n"
-                .formatted(name, spec));
+        rules.append(
+                "---\n{apiVersion: ccm.harness.io/v1, kind: AutoStoppingRule, metadata: {namespace: shop, name: '%s'}, spec: {%s}}\n"
+                        .formatted(name, spec));
     }
 
     private int migrate(String... options) throws IOException {
@@ -75,12 +76,16 @@ class MigrateTest {
                 service: {name: web, port: 80}, ingress: {name: door, controllerName: nginx}, idleTimeMins: 90,
                 hideProgressPage: true, colour: red, dependencies: [{selector: {ruleName: back}, wait: 5},
                  {selector: {workload: {name: db, namespace: data, type: StatefulSet}}}, {selector: {ruleName: gone}}]""");
-        rule("back", "workloadName: api, workloadType: Deployment, dependencies: [{selector: {workload: {name: db, namespace: data}}}]");
+        rule(
+                "back",
+                "workloadName: api, workloadType: Deployment, dependencies: [{selector: {workload: {name: db, namespace: data}}}]");
 
         assertThat(migrate("--mode=Enforce")).isZero();
 
         assertThat(List.of(out.replaceAll("\\s+", " ").split("--- ", -1)))
-                .map(each -> each.replace("apiVersion: \"ebb.dev/v1alpha1\" kind: \"AutoStoppingRule\" metadata: ", "").replace("\"", "'").strip())
+                .map(each -> each.replace("apiVersion: \"ebb.dev/v1alpha1\" kind: \"AutoStoppingRule\" metadata: ", "")
+                        .replace("\"", "'")
+                        .strip())
                 .containsExactly(
                         "",
                         "name: 'db' namespace: 'data' spec: workloads: - kind: 'StatefulSet' name: 'db' idleAfter: '15m' mode: 'Enforce' allowDependants: - 'shop'",
@@ -131,7 +136,8 @@ class MigrateTest {
         rule("c", "workloadName: api, dependencies: [{selector: {ruleName: b}}]");
         assertThat(migrate()).isZero();
         assertThat(out).containsOnlyOnce("dependsOn");
-        assertThat(err).contains("skipped shop/b", "shop/c: dropped dependencies[0]: shop/a depends on this rule in turn");
+        assertThat(err)
+                .contains("skipped shop/b", "shop/c: dropped dependencies[0]: shop/a depends on this rule in turn");
     }
 
     @Test

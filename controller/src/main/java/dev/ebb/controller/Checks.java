@@ -1,9 +1,8 @@
 package dev.ebb.controller;
 
-import dev.ebb.v1.ContainerSample;
-
 import com.google.protobuf.Duration;
 import com.google.protobuf.util.Timestamps;
+import dev.ebb.v1.ContainerSample;
 import dev.ebb.v1.EdgeReport;
 import dev.ebb.v1.Heartbeat;
 import dev.ebb.v1.Hello;

@@ -1,11 +1,8 @@
 package dev.ebb.controller;
 
-import dev.ebb.v1.GetUsageRequest;
-import dev.ebb.v1.GetUsageResponse;
+import dev.ebb.controller.apps.Applications;
 import dev.ebb.controller.usage.Profiles;
 import dev.ebb.controller.usage.UsageReport;
-
-import dev.ebb.controller.apps.Applications;
 import dev.ebb.inventory.Inventory;
 import dev.ebb.v1.Edge;
 import dev.ebb.v1.Gap;
@@ -13,6 +10,8 @@ import dev.ebb.v1.GetIdlenessRequest;
 import dev.ebb.v1.GetIdlenessResponse;
 import dev.ebb.v1.GetMapRequest;
 import dev.ebb.v1.GetMapResponse;
+import dev.ebb.v1.GetUsageRequest;
+import dev.ebb.v1.GetUsageResponse;
 import dev.ebb.v1.Hello;
 import dev.ebb.v1.Idleness;
 import dev.ebb.v1.Peer;
@@ -183,7 +182,11 @@ public final class Controller {
                         edges -> reporters.hasRoomFor(edges, settings.maxAgentEdges()),
                         clock.instant());
                 if (report.getSamplesCount() > 0) {
-                    profiles.add(reporter.node, report.getSamplesList(), new Usages(inventory, map, timers)::lastBusy, refresh());
+                    profiles.add(
+                            reporter.node,
+                            report.getSamplesList(),
+                            new Usages(inventory, map, timers)::lastBusy,
+                            refresh());
                 }
             }
         }

@@ -1,17 +1,17 @@
 package dev.ebb.controller;
 
+import dev.ebb.controller.usage.Profiles;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.time.Duration;
-import java.util.HashMap;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.sql.PreparedStatement;
-import dev.ebb.controller.usage.Profiles;
-import java.sql.ResultSet;
-import java.sql.SQLException;
 
-import java.sql.Connection;
 /** The containers' profiles, to SQL and back. For one thread. */
 final class ProfileTable {
     /** Every profile changes all the time, so they are written seldom. What a crash loses is only missing history. */
@@ -52,7 +52,8 @@ final class ProfileTable {
         try (Batch gone = new Batch(database, "DELETE FROM profile WHERE workload = ? AND container = ?");
                 Batch changed = new Batch(database, "REPLACE INTO profile VALUES (?, ?, ?)")) {
             for (var each : unsaved.entrySet()) {
-                List<String> key = List.of(Columns.text(each.getKey().workload()), each.getKey().container());
+                List<String> key = List.of(
+                        Columns.text(each.getKey().workload()), each.getKey().container());
                 if (each.getValue().length == 0) {
                     gone.bind(key).add();
                 } else {

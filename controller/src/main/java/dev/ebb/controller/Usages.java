@@ -53,7 +53,9 @@ record Usages(Inventory inventory, NetworkMap map, Timers timers) {
         return Nanos.time(
                 vertex.lastUse != Long.MIN_VALUE
                         ? vertex.lastUse
-                        : vertex.outbound.stream().mapToLong(link -> link.lastUse).reduce(Long.MIN_VALUE, Math::max));
+                        : vertex.outbound.stream()
+                                .mapToLong(link -> link.lastUse)
+                                .reduce(Long.MIN_VALUE, Math::max));
     }
 
     private void add(Link link, List<Usage.Traffic> to) {

@@ -1,40 +1,39 @@
 package dev.ebb.controller;
 
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
-import java.util.function.BiConsumer;
-import dev.ebb.v1.Consumption;
-import dev.ebb.v1.ContainerSample;
-import dev.ebb.v1.ContainerUsage;
-import java.time.Duration;
-import java.nio.file.Files;
-import dev.ebb.v1.GetUsageRequest;
-import dev.ebb.v1.GetUsageResponse;
-import java.io.IOException;
-import java.io.InputStream;
-import java.time.Instant;
-import dev.ebb.inventory.Life;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import dev.ebb.v1.ReportRequest;
-import dev.ebb.inventory.Requests;
-import dev.ebb.inventory.Role;
-import java.util.Set;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
+import static dev.ebb.controller.World.served;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
-import static dev.ebb.controller.World.served;
 
 import dev.ebb.controller.World.FakeAgent;
 import dev.ebb.controller.usage.Profile;
 import dev.ebb.inventory.Container;
-import dev.ebb.inventory.Pod;
+import dev.ebb.inventory.Life;
 import dev.ebb.inventory.Node;
+import dev.ebb.inventory.Pod;
+import dev.ebb.inventory.Requests;
+import dev.ebb.inventory.Role;
 import dev.ebb.inventory.Size;
+import dev.ebb.v1.Consumption;
+import dev.ebb.v1.ContainerSample;
+import dev.ebb.v1.ContainerUsage;
+import dev.ebb.v1.GetUsageRequest;
+import dev.ebb.v1.GetUsageResponse;
+import dev.ebb.v1.ReportRequest;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class UsageTest {
     private static final long MI = 1 << 20;
@@ -62,8 +61,25 @@ class UsageTest {
     private Pod pod(String name, String node, Instant killedAt) {
         Pod plain = world.pod(name, node, "10.0.1." + name.charAt(name.length() - 1));
         Container main = new Container("main", new Size(500, 0), new Size(256 * MI, 512 * MI), 1, world.now, killedAt);
-        Pod pod = new Pod(name, "shop", name, node, plain.workload(), plain.addresses(), false, plain.labels(), List.of(), Set.of(),
-                Set.of(), false, world.now, "", plain.life(), Requests.NONE, Role.NONE, List.of(main));
+        Pod pod = new Pod(
+                name,
+                "shop",
+                name,
+                node,
+                plain.workload(),
+                plain.addresses(),
+                false,
+                plain.labels(),
+                List.of(),
+                Set.of(),
+                Set.of(),
+                false,
+                world.now,
+                "",
+                plain.life(),
+                Requests.NONE,
+                Role.NONE,
+                List.of(main));
         world.inventory.put(pod);
         world.inventory.putWorkload("owner", pod.workload());
         return pod;
@@ -102,7 +118,9 @@ class UsageTest {
 
     private void assertHistory() {
         ContainerUsage.History history = usage().getContainers(0).getHistory();
-        assertThat(List.of(history.getObserved().getSeconds(), history.getInUse().getSeconds())).containsExactly(105L, 30L);
+        assertThat(List.of(
+                        history.getObserved().getSeconds(), history.getInUse().getSeconds()))
+                .containsExactly(105L, 30L);
         assertThat(history.getCpusInUse()).isBetween(0.2, 0.21);
         assertThat(history.getCpusStarting()).isEqualTo(0.9);
         assertThat(history.getPeakMemoryBytes()).isEqualTo(100.0 * MI);
@@ -159,7 +177,11 @@ class UsageTest {
         world.pass(1);
         close();
         open();
-        assertThat(world.controller.profiles().of(Set.of(World.workload("web")), "main").observed()).isZero();
+        assertThat(world.controller
+                        .profiles()
+                        .of(Set.of(World.workload("web")), "main")
+                        .observed())
+                .isZero();
     }
 
     @Test
@@ -175,10 +197,14 @@ class UsageTest {
                 .setUsedCpus(0.2)
                 .setRequestedMemoryBytes(512.0 * MI)
                 .setUsedMemoryBytes(200.0 * MI);
-        assertThat(usage().getNodePoolsList()).map(GetUsageResponse.Group::getName).containsExactly("", "spot");
+        assertThat(usage().getNodePoolsList())
+                .map(GetUsageResponse.Group::getName)
+                .containsExactly("", "spot");
         assertThat(usage().getNodePools(1).getNow()).isEqualTo(two.build());
-        assertThat(usage().getNamespaces(0).getNow()).isEqualTo(two.setUnmeasured(1).build());
-        assertThat(usage().getContainers(0).getHistory().getObserved().getSeconds()).isEqualTo(15);
+        assertThat(usage().getNamespaces(0).getNow())
+                .isEqualTo(two.setUnmeasured(1).build());
+        assertThat(usage().getContainers(0).getHistory().getObserved().getSeconds())
+                .isEqualTo(15);
         world.pass(61);
         assertThat(usage().getNamespaces(0).getNow().getUnmeasured()).isEqualTo(3);
         assertThatThrownBy(() -> sample("web-1", -1, false)).hasMessageContaining("beyond belief");
@@ -190,7 +216,13 @@ class UsageTest {
         BiConsumer<Integer, Integer> day = (millicores, days) -> {
             for (int minute = 0; minute < days * 1440; minute++) {
                 world.now = world.now.plusSeconds(60);
-                profile.add(ContainerSample.newBuilder().setSpanMillis(60_000).setCpuMillicores(millicores).build(), millicores > 1, world.now);
+                profile.add(
+                        ContainerSample.newBuilder()
+                                .setSpanMillis(60_000)
+                                .setCpuMillicores(millicores)
+                                .build(),
+                        millicores > 1,
+                        world.now);
             }
         };
         day.accept(1000, 1);

@@ -2,8 +2,8 @@ package dev.ebb.inventory;
 
 import java.time.Instant;
 import java.util.regex.Matcher;
-import org.jspecify.annotations.Nullable;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A container or a sidecar of a pod.
@@ -13,7 +13,12 @@ import java.util.regex.Pattern;
  * @param killedAt when it last ran out of memory, if its status still says so
  */
 public record Container(
-        String name, Size cpu, Size memory, long id, @Nullable Instant startedAt, @Nullable Instant killedAt) {
+        String name,
+        Size cpu,
+        Size memory,
+        long id,
+        @Nullable Instant startedAt,
+        @Nullable Instant killedAt) {
     private static final Pattern ID = Pattern.compile("(?<![0-9a-f])([0-9a-f]{16})[0-9a-f]{48}");
 
     /** The id in a status's {@code containerID}, or in the name of a cgroup; 0 if there is none. */

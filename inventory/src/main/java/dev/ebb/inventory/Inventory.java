@@ -261,7 +261,9 @@ public final class Inventory {
     /** Each node's pool, which is empty if it is in none. */
     public synchronized Map<String, String> pools() {
         Map<String, String> pools = new HashMap<>();
-        nodes.values().stream().filter(node -> !node.life().ended()).forEach(node -> pools.put(node.name(), node.pool()));
+        nodes.values().stream()
+                .filter(node -> !node.life().ended())
+                .forEach(node -> pools.put(node.name(), node.pool()));
         return pools;
     }
 

@@ -74,7 +74,8 @@ public record Pod(
                 unseenBecause,
                 life,
                 Requests.NONE,
-                Role.NONE, List.of());
+                Role.NONE,
+                List.of());
     }
 
     /** A declared container port. {@code hostPort} is 0 if it has none. */
@@ -134,6 +135,7 @@ public record Pod(
                 unseenBecause,
                 life,
                 requests,
-                role, containers);
+                role,
+                containers);
     }
 }

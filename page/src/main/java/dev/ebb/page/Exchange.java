@@ -1,7 +1,5 @@
 package dev.ebb.page;
 
-import dev.ebb.v1.UsageServiceGrpc;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.protobuf.Message;
@@ -10,6 +8,7 @@ import com.google.protobuf.util.Values;
 import dev.ebb.v1.ApplicationServiceGrpc;
 import dev.ebb.v1.MapServiceGrpc;
 import dev.ebb.v1.RuleServiceGrpc;
+import dev.ebb.v1.UsageServiceGrpc;
 import dev.ebb.wire.Bearer;
 import dev.ebb.wire.Json;
 import io.grpc.CallOptions;

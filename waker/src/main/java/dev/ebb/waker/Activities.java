@@ -1,14 +1,13 @@
 package dev.ebb.waker;
 
-import java.util.HashSet;
-import java.net.InetAddress;
 import com.google.common.net.InetAddresses;
+import dev.ebb.v1.WakerReport;
+import java.net.InetAddress;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Set;
-
-import dev.ebb.v1.WakerReport;
+import org.jspecify.annotations.Nullable;
 
 /** When each application of the plan was last used. */
 final class Activities {

@@ -1,8 +1,7 @@
 package dev.ebb.waker;
 
-import org.jspecify.annotations.Nullable;
-
 import java.net.InetAddress;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Counts one carried connection's bytes as use. A health check is not, but an ingress controller may send a user's

@@ -43,9 +43,11 @@ final class Page {
         String lead = trouble
                 ? "If this lasts, tell whoever runs it. This page keeps trying, and goes on once it is up."
                 : "It was asleep because nobody was using it. This page goes on by itself once it is up.";
-        String list =
-                count == 0 ? "" : "<ol aria-label=\"Workloads, in the order in which they start\">\n" + rows + "</ol>\n";
-        return page(title, "<p role=\"" + (trouble ? "alert" : "status") + "\">" + lead + "</p>\n" + list, trouble ? 5 : 1);
+        String list = count == 0
+                ? ""
+                : "<ol aria-label=\"Workloads, in the order in which they start\">\n" + rows + "</ol>\n";
+        return page(
+                title, "<p role=\"" + (trouble ? "alert" : "status") + "\">" + lead + "</p>\n" + list, trouble ? 5 : 1);
     }
 
     static byte[] forcedDown(Application application) {

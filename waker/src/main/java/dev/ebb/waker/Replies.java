@@ -24,7 +24,8 @@ final class Replies {
     }
 
     static byte[] forcedDown(Head request, Application application) {
-        String why = Text.line(application.name()) + " is down by its schedule until " + Text.line(application.downUntil());
+        String why =
+                Text.line(application.name()) + " is down by its schedule until " + Text.line(application.downUntil());
         long seconds = Math.clamp(application.downForSeconds(), 1, Integer.MAX_VALUE);
         return response(
                 UNAVAILABLE, TEXT + "Retry-After: " + seconds + "\r\n", undelivered(why), !request.forbidsBody());

@@ -1,10 +1,11 @@
 package dev.ebb.waker;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.ebb.v1.WakerReport;
 import java.io.IOException;
 import java.net.Socket;
 import org.junit.jupiter.api.Test;
-import dev.ebb.v1.WakerReport;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class ActivityTest extends Rig {
     private static final String ANSWER = "HTTP/1.1 204 No Content\r\n\r\n";
@@ -29,7 +30,10 @@ class ActivityTest extends Rig {
         assertThat(activity()).matches(each -> each.hasUsedMillisAgo() && each.getOpen() == 1);
         assertThat(activity().getClient()).isEqualTo("127.0.0.1");
         reset(caller);
-        long ago = controller.await(report -> report.getActivities(0).getOpen() == 0).getActivities(0).getUsedMillisAgo();
+        long ago = controller
+                .await(report -> report.getActivities(0).getOpen() == 0)
+                .getActivities(0)
+                .getUsedMillisAgo();
         controller.await(report -> report.getActivities(0).getUsedMillisAgo() > ago + 500);
     }
 
@@ -50,7 +54,9 @@ class ActivityTest extends Rig {
         assertThat(activity().hasUsedMillisAgo()).isFalse();
 
         assertThat(rest(call(NAVIGATION))).startsWith("HTTP/1.1 503").contains("shop is down until &lt;b&gt;Monday");
-        assertThat(rest(call(POST))).containsPattern("Retry-After: 3\\d{3}\r").contains("text/plain", "until <b>Monday</b>");
+        assertThat(rest(call(POST)))
+                .containsPattern("Retry-After: 3\\d{3}\r")
+                .contains("text/plain", "until <b>Monday</b>");
         assertReset(call("\0binary"));
         assertNoDemand();
         assertThat(activity().hasUsedMillisAgo()).isTrue();

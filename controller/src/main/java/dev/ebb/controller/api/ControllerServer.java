@@ -100,7 +100,8 @@ public final class ControllerServer implements AutoCloseable {
                     .addService(ServerInterceptors.intercept(
                             new ApplicationService(controller, access), access.interceptor()))
                     .addService(ServerInterceptors.intercept(new RuleService(rules, access), access.interceptor()))
-                    .addService(ServerInterceptors.intercept(new UsageService(controller, access), access.interceptor()))
+                    .addService(
+                            ServerInterceptors.intercept(new UsageService(controller, access), access.interceptor()))
                     .addService(health.getHealthService())
                     .addService(ProtoReflectionServiceV1.newInstance())
                     .intercept(admission)

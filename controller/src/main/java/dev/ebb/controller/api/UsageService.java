@@ -3,8 +3,8 @@ package dev.ebb.controller.api;
 import dev.ebb.controller.Controller;
 import dev.ebb.v1.GetUsageRequest;
 import dev.ebb.v1.GetUsageResponse;
-import io.grpc.stub.StreamObserver;
 import dev.ebb.v1.UsageServiceGrpc;
+import io.grpc.stub.StreamObserver;
 
 final class UsageService extends UsageServiceGrpc.UsageServiceImplBase {
     private final Controller controller;

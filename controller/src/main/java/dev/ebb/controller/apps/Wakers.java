@@ -1,7 +1,6 @@
 package dev.ebb.controller.apps;
 
 import dev.ebb.inventory.kube.Installation;
-
 import dev.ebb.v1.Peer;
 
 /** Knows a namespace's waker by its name alone, since its edges outlast its Deployment and its pods. */

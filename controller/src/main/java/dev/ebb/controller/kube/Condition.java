@@ -1,10 +1,10 @@
 package dev.ebb.controller.kube;
 
+import dev.ebb.inventory.kube.Tree;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import dev.ebb.inventory.kube.Tree;
 
 /** One of an object's conditions. {@code status} is True, False or Unknown. */
 public record Condition(String type, String status, String reason, String message, Instant lastTransitionTime) {

@@ -1,13 +1,13 @@
 package dev.ebb.controller.kube;
 
-import dev.ebb.inventory.kube.Api;
 import com.google.common.base.Ascii;
+import dev.ebb.inventory.kube.Api;
+import dev.ebb.inventory.kube.Kube;
 import java.io.IOException;
 import java.time.Instant;
-import dev.ebb.inventory.kube.Kube;
+import java.util.Map;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import java.util.Map;
 
 /** Something to tell of in a Kubernetes Event. */
 public record Event(boolean warning, Reason reason) {

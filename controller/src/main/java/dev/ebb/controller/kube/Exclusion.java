@@ -1,7 +1,7 @@
 package dev.ebb.controller.kube;
 
-import java.util.List;
 import dev.ebb.inventory.kube.Tree;
+import java.util.List;
 
 /** The marks that keep a workload out of every rule. */
 public final class Exclusion {

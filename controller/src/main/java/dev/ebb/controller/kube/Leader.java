@@ -1,18 +1,18 @@
 package dev.ebb.controller.kube;
 
+import com.google.common.util.concurrent.Uninterruptibles;
 import dev.ebb.inventory.kube.Api;
-import java.util.function.BooleanSupplier;
-import java.time.Duration;
-import java.io.IOException;
 import dev.ebb.inventory.kube.Installation;
-import java.time.InstantSource;
 import dev.ebb.inventory.kube.Kube;
+import dev.ebb.inventory.kube.Outage;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.UUID;
+import java.util.function.BooleanSupplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import dev.ebb.inventory.kube.Outage;
-import java.util.UUID;
-import com.google.common.util.concurrent.Uninterruptibles;
 
 /** Keeps trying for the {@link Lease}, on a thread of its own. Closing it lets another replica take over at once. */
 public final class Leader implements AutoCloseable {

@@ -1,17 +1,17 @@
 package dev.ebb.controller.migrate;
 
+import dev.ebb.controller.kube.Paths;
 import dev.ebb.inventory.kube.Api;
-import java.util.HashMap;
-import java.io.IOException;
 import dev.ebb.inventory.kube.Kube;
+import dev.ebb.inventory.kube.Tree;
+import dev.ebb.wire.Failure;
+import java.io.IOException;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import dev.ebb.inventory.kube.Tree;
 
-import dev.ebb.wire.Failure;
-import dev.ebb.controller.kube.Paths;
 /** The objects of a cluster, from its API server or from files. */
 public interface Census {
     /** With an empty namespace, those of all. Throws a {@link Failure} if they can't be read. */

@@ -1,31 +1,30 @@
 package dev.ebb.controller.migrate;
 
+import dev.ebb.controller.kube.Selector;
+import dev.ebb.controller.migrate.Targets.Workload;
+import dev.ebb.controller.rules.Rule;
 import dev.ebb.inventory.kube.Api;
-import java.util.ArrayList;
-import java.util.stream.Collectors;
-import java.util.Comparator;
-import java.util.function.Consumer;
-import java.time.Duration;
-import java.util.HashMap;
-import java.io.IOException;
 import dev.ebb.inventory.kube.Installation;
 import dev.ebb.inventory.kube.Kube;
+import dev.ebb.inventory.kube.Refusal;
+import dev.ebb.inventory.kube.Tree;
+import dev.ebb.v1.Peer;
+import dev.ebb.wire.Failure;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.regex.Pattern;
-import dev.ebb.v1.Peer;
 import java.util.Set;
+import java.util.function.Consumer;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import dev.ebb.inventory.kube.Tree;
-
-import dev.ebb.wire.Failure;
-import dev.ebb.inventory.kube.Refusal;
-import dev.ebb.controller.kube.Selector;
-import dev.ebb.controller.rules.Rule;
-import dev.ebb.controller.migrate.Targets.Workload;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.dataformat.yaml.YAMLMapper;
 
 /** The rules that Ebb would have in place of some old ones, and all that is lost on the way. */
@@ -71,7 +70,8 @@ public final class Migration {
     }
 
     private NewRule convert(OldRule old) {
-        if (!NAME.matcher(old.id().name()).matches() || !Installation.isNamespace(old.id().namespace())) {
+        if (!NAME.matcher(old.id().name()).matches()
+                || !Installation.isNamespace(old.id().namespace())) {
             throw new Skipped("its name or its namespace is not one that Kubernetes allows");
         }
         Duration idleAfter = old.idleAfter();
@@ -132,7 +132,10 @@ public final class Migration {
         }
         if (targets.isRerouted(old)) {
             notes.add("%s: the Ingress %s does not lead to the Service %s: put it back when you remove the old rule"
-                    .formatted(old.id(), old.spec().text("ingress", "name"), old.spec().text("service", "name")));
+                    .formatted(
+                            old.id(),
+                            old.spec().text("ingress", "name"),
+                            old.spec().text("service", "name")));
         }
         old.unknownFields().forEach(field -> drop(old, field, "Ebb does not know it"));
     }
@@ -172,7 +175,8 @@ public final class Migration {
         if (wanted.text("name").isEmpty()) {
             throw new Skipped("its selector has neither ruleName nor workload.name");
         }
-        Workload workload = targets.named(wanted.text("type"), wanted.at("namespace").or(namespace), wanted.text("name"));
+        Workload workload =
+                targets.named(wanted.text("type"), wanted.at("namespace").or(namespace), wanted.text("name"));
         if (covering(workload) instanceof Rule.Name covering) {
             return covering;
         }

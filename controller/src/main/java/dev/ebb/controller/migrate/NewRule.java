@@ -1,16 +1,16 @@
 package dev.ebb.controller.migrate;
 
-import java.time.Duration;
+import dev.ebb.controller.kube.Fields;
+import dev.ebb.controller.rules.Rule;
+import dev.ebb.v1.Peer;
 import dev.ebb.wire.Durations;
+import java.time.Duration;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import dev.ebb.v1.Peer;
 import java.util.Set;
 import java.util.TreeSet;
 
-import dev.ebb.controller.kube.Fields;
-import dev.ebb.controller.rules.Rule;
 /** One of Ebb's rules in the making. */
 final class NewRule {
     final Rule.Name id;
@@ -58,9 +58,13 @@ final class NewRule {
                 "allowDependants", List.copyOf(allowDependants),
                 "waker", hidePage ? Map.of("hidePage", true) : null);
         return Fields.of(
-                "apiVersion", Rule.API_VERSION,
-                "kind", Rule.KIND,
-                "metadata", Fields.of("name", id.name(), "namespace", id.namespace()),
-                "spec", spec);
+                "apiVersion",
+                Rule.API_VERSION,
+                "kind",
+                Rule.KIND,
+                "metadata",
+                Fields.of("name", id.name(), "namespace", id.namespace()),
+                "spec",
+                spec);
     }
 }

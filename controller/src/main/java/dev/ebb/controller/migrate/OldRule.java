@@ -1,14 +1,14 @@
 package dev.ebb.controller.migrate;
 
+import dev.ebb.controller.rules.Rule;
+import dev.ebb.inventory.kube.Tree;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
-import dev.ebb.inventory.kube.Tree;
-
 import java.util.stream.IntStream;
-import dev.ebb.controller.rules.Rule;
+import java.util.stream.Stream;
+
 /** A single-workload rule. Reading a part that is malformed throws a {@link Skipped}. */
 record OldRule(Rule.Name id, Tree spec) {
     static final String API_VERSION = "ccm.harness.io/v1";
@@ -24,7 +24,8 @@ record OldRule(Rule.Name id, Tree spec) {
 
     static OldRule read(Tree object, String fallbackNamespace) {
         return new OldRule(
-                new Rule.Name(object.at("metadata", "namespace").or(fallbackNamespace), object.text("metadata", "name")),
+                new Rule.Name(
+                        object.at("metadata", "namespace").or(fallbackNamespace), object.text("metadata", "name")),
                 object.at("spec"));
     }
 
@@ -58,14 +59,18 @@ record OldRule(Rule.Name id, Tree spec) {
 
     /** The paths of the values that such a rule is not known to have. */
     List<String> unknownFields() {
-        return leaves("", spec).filter(path -> !KNOWN.matcher(path).matches()).sorted().toList();
+        return leaves("", spec)
+                .filter(path -> !KNOWN.matcher(path).matches())
+                .sorted()
+                .toList();
     }
 
     private static Stream<String> leaves(String path, Tree tree) {
         return switch (tree.value()) {
             case Map<?, ?> _ ->
                 tree.children().entrySet().stream()
-                        .flatMap(child -> leaves((path.isEmpty() ? "" : path + ".") + child.getKey(), child.getValue()));
+                        .flatMap(
+                                child -> leaves((path.isEmpty() ? "" : path + ".") + child.getKey(), child.getValue()));
             case List<?> items ->
                 IntStream.range(0, items.size())
                         .boxed()

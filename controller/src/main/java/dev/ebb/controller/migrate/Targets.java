@@ -1,15 +1,15 @@
 package dev.ebb.controller.migrate;
 
+import dev.ebb.controller.kube.Exclusion;
 import dev.ebb.controller.rules.Door;
 import dev.ebb.inventory.kube.Installation;
-import java.util.List;
-import java.util.Map;
+import dev.ebb.inventory.kube.Tree;
 import dev.ebb.v1.Peer;
 import dev.ebb.wire.Peers;
+import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
-import dev.ebb.inventory.kube.Tree;
 
-import dev.ebb.controller.kube.Exclusion;
 /** Finds what an old rule stops, and throws a {@link Skipped} unless that exists and works. */
 record Targets(Census census) {
     private static final List<String> KINDS = List.of("Deployment", "StatefulSet");
@@ -44,7 +44,8 @@ record Targets(Census census) {
         if (service.isEmpty()) {
             throw new Skipped("it has neither service.name nor workloadName");
         }
-        List<Workload> behind = all(KINDS, namespace).filter(each -> selects(selector, each)).toList();
+        List<Workload> behind =
+                all(KINDS, namespace).filter(each -> selects(selector, each)).toList();
         if (behind.size() != 1) {
             throw new Skipped("the Service %s leads to %d Deployments and StatefulSets, and not to one"
                     .formatted(service, behind.size()));
@@ -121,7 +122,11 @@ record Targets(Census census) {
     boolean isRerouted(OldRule rule) {
         String service = rule.spec().text("service", "name");
         return !service.isEmpty()
-                && census.find("networking.k8s.io/v1", "Ingress", rule.id().namespace(), rule.spec().text("ingress", "name"))
+                && census.find(
+                                "networking.k8s.io/v1",
+                                "Ingress",
+                                rule.id().namespace(),
+                                rule.spec().text("ingress", "name"))
                         instanceof Tree ingress
                 && !Door.read(ingress).services().contains(service);
     }

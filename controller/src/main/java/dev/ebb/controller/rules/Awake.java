@@ -1,12 +1,10 @@
 package dev.ebb.controller.rules;
 
-import dev.ebb.wire.Durations;
-
 import dev.ebb.controller.kube.Reason;
 import dev.ebb.inventory.Requests;
 import dev.ebb.v1.Peer;
+import dev.ebb.wire.Durations;
 import dev.ebb.wire.Times;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -74,7 +72,8 @@ record Awake(Draft draft, Situation situation) {
             case AWAKE -> draft.rule.spec().timed() && quiet.isIdle() ? quiet.reason() : null;
             case ASLEEP ->
                 !roused && !quiet.used().isAfter(schedule.began()) ? scheduled : quiet.isIdle() ? quiet.reason() : null;
-            case FORCED -> !roused || draft.hasPassed(timer.at(), draft.rule.spec().idleAfter()) ? scheduled : null;
+            case FORCED ->
+                !roused || draft.hasPassed(timer.at(), draft.rule.spec().idleAfter()) ? scheduled : null;
         };
     }
 
@@ -146,7 +145,8 @@ record Awake(Draft draft, Situation situation) {
         } else if (saved.asOf() != null && !asleep) {
             draft.wouldHaveSaved = saved.end(draft.now);
             if (stay != null) {
-                draft.conditions.tell(false, Reason.of("WouldWake", "without DryRun, it would be woken now: %s", stay.message()));
+                draft.conditions.tell(
+                        false, Reason.of("WouldWake", "without DryRun, it would be woken now: %s", stay.message()));
             }
         } else if (saved.asOf() instanceof Instant asOf && draft.hasPassed(asOf, Cycle.ACCRUE_EVERY)) {
             draft.wouldHaveSaved = saved.at(draft.now);

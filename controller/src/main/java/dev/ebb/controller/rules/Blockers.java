@@ -1,7 +1,7 @@
 package dev.ebb.controller.rules;
 
-import dev.ebb.controller.kube.Reason;
 import dev.ebb.controller.Usage;
+import dev.ebb.controller.kube.Reason;
 import dev.ebb.wire.Peers;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -22,7 +22,9 @@ final class Blockers {
         if (routes.blocker() != null) {
             return routes.blocker();
         }
-        if (routes.all().isEmpty() && !situation.dependencies().hasDependants() && situation.schedule().state() == Schedule.State.AWAKE) {
+        if (routes.all().isEmpty()
+                && !situation.dependencies().hasDependants()
+                && situation.schedule().state() == Schedule.State.AWAKE) {
             return new Reason(
                     "NoService",
                     "no Service with a port leads to its workloads, and no rule depends on it, so no call could wake it");

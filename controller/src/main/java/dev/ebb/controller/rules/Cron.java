@@ -1,8 +1,5 @@
 package dev.ebb.controller.rules;
 
-import java.time.temporal.ChronoUnit;
-import java.util.Map;
-
 import com.cronutils.model.CronType;
 import com.cronutils.model.definition.CronDefinitionBuilder;
 import com.cronutils.model.time.ExecutionTime;
@@ -11,6 +8,8 @@ import com.google.common.cache.CacheBuilder;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
+import java.time.temporal.ChronoUnit;
+import java.util.Map;
 
 /**
  * A cron expression of five fields, on a wall clock that never jumps. Given a zone, cron-utils would leave out a time
@@ -18,8 +17,10 @@ import java.time.ZonedDateTime;
  */
 record Cron(String text) {
     private static final CronParser PARSER = new CronParser(CronDefinitionBuilder.instanceDefinitionFor(CronType.UNIX));
-    private static final Map<String, ExecutionTime> PARSED =
-            CacheBuilder.newBuilder().maximumSize(1_000).<String, ExecutionTime>build().asMap();
+    private static final Map<String, ExecutionTime> PARSED = CacheBuilder.newBuilder()
+            .maximumSize(1_000)
+            .<String, ExecutionTime>build()
+            .asMap();
     private static final ZonedDateTime SOME_DAY = ZonedDateTime.parse("2026-01-01T00:00:00Z");
 
     /** Throws an {@link IllegalArgumentException} that names the field. */

@@ -62,8 +62,9 @@ final class Cycle {
         if (!draft.rule.spec().proxy() || draft.rule.deleting()) {
             draft.conditions.drop(Proxy.PROXIED);
         } else if (proxy.contested()) {
-            String message = "something keeps putting the Ingress back: have it ignore the names of the backends' Services."
-                    + " Ebb tries again in a day, or when this rule is edited";
+            String message =
+                    "something keeps putting the Ingress back: have it ignore the names of the backends' Services."
+                            + " Ebb tries again in a day, or when this rule is edited";
             draft.pause(new Reason(Proxy.CONTESTED, message), Rivals.YIELD_FOR, "");
         } else if (proxy.fault() == null && proxy.doubt(situation.waker().trouble()) instanceof Reason pending) {
             draft.conditions.set(Proxy.PROXIED, "False", pending);

@@ -1,13 +1,13 @@
 package dev.ebb.controller.rules;
 
-import java.time.temporal.ChronoUnit;
+import dev.ebb.controller.kube.Fields;
+import dev.ebb.inventory.kube.Tree;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import dev.ebb.inventory.kube.Tree;
 
-import dev.ebb.controller.kube.Fields;
 /**
  * How much disuse has been counted toward a rule's {@code deleteAfter}, between {@code since} and {@code asOf}.
  *
@@ -49,11 +49,17 @@ public record Deletion(Instant since, Instant asOf, Duration unused, String revi
 
     Map<String, Object> json() {
         return Fields.of(
-                "since", since,
-                "asOf", asOf,
-                "unusedSeconds", unused.toSeconds(),
-                "revision", revision,
-                "dueSeconds", due.isZero() ? null : due.toSeconds(),
-                "deleteAt", deleteAt());
+                "since",
+                since,
+                "asOf",
+                asOf,
+                "unusedSeconds",
+                unused.toSeconds(),
+                "revision",
+                revision,
+                "dueSeconds",
+                due.isZero() ? null : due.toSeconds(),
+                "deleteAt",
+                deleteAt());
     }
 }

@@ -1,20 +1,20 @@
 package dev.ebb.controller.rules;
 
-import java.time.temporal.ChronoUnit;
-import java.util.stream.Collectors;
-import java.time.Duration;
-import dev.ebb.wire.Durations;
-import java.time.Instant;
-import org.jspecify.annotations.Nullable;
-import dev.ebb.v1.Peer;
-import dev.ebb.wire.Peers;
-import java.util.Set;
-import java.util.stream.Stream;
-import dev.ebb.wire.Times;
-import dev.ebb.controller.Usage;
-
 import com.google.common.collect.Comparators;
+import dev.ebb.controller.Usage;
 import dev.ebb.controller.kube.Reason;
+import dev.ebb.v1.Peer;
+import dev.ebb.wire.Durations;
+import dev.ebb.wire.Peers;
+import dev.ebb.wire.Times;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Counts toward a rule's {@code deleteAfter}, warns, and says when the namespace is due. Only time that something
  * vouches for is counted: the agents while it is awake, and a listening waker while it sleeps.
@@ -98,7 +98,8 @@ record Disuse(Draft draft, Situation situation, Duration limit, Scope scope) {
                     Reason.of("Counting", "the namespace goes after %s of disuse", Durations.text(limit)));
             return count.dueAfter(Duration.ZERO);
         }
-        Duration due = Comparators.max(limit, count.due().isZero() ? count.unused().plus(notice) : count.due());
+        Duration due =
+                Comparators.max(limit, count.due().isZero() ? count.unused().plus(notice) : count.due());
         Deletion warned = count.dueAfter(due.plusMillis(999).truncatedTo(ChronoUnit.SECONDS));
         if (!warned.due().equals(count.due())) {
             Reason warning = Reason.of(
@@ -137,8 +138,8 @@ record Disuse(Draft draft, Situation situation, Duration limit, Scope scope) {
         return situation.holdings().rules().stream()
                 .filter(other -> other.spec().deleteAfter() == null
                         || (rule.spec().enforce() && !other.spec().enforce()))
-                .map(other -> Reason.of(
-                        "OtherRule", "the rule %s of this namespace enforces no deleteAfter", other.name()))
+                .map(other ->
+                        Reason.of("OtherRule", "the rule %s of this namespace enforces no deleteAfter", other.name()))
                 .findFirst()
                 .orElse(null);
     }
@@ -173,7 +174,8 @@ record Disuse(Draft draft, Situation situation, Duration limit, Scope scope) {
         return Stream.of(calls, Quiet.work(rule, workers, whole, situation), Quiet.forwards(rule))
                 .flatMap(each -> each)
                 .map(call -> new Use(
-                        Times.earlier(now, call.open() ? call.last().plus(rule.spec().silentFor()) : call.last()),
+                        Times.earlier(
+                                now, call.open() ? call.last().plus(rule.spec().silentFor()) : call.last()),
                         "there was traffic from " + Peers.text(call.client()),
                         false))
                 .reduce(new Use(Instant.EPOCH, "", false), (a, b) -> b.at.isAfter(a.at) ? b : a);
@@ -183,9 +185,11 @@ record Disuse(Draft draft, Situation situation, Duration limit, Scope scope) {
         if (!(vouchedFrom() instanceof Instant vouched)) {
             return count;
         }
-        Instant from = Stream.of(count.asOf(), used, vouched, scope.usage.coveredFrom()).reduce(Instant.EPOCH, Times::later);
+        Instant from = Stream.of(count.asOf(), used, vouched, scope.usage.coveredFrom())
+                .reduce(Instant.EPOCH, Times::later);
         Instant to = Times.earlier(draft.now, scope.usage.coveredTo());
-        return count.plus(from, isAsleep() ? to : Times.earlier(to, situation.usage().coveredTo()));
+        return count.plus(
+                from, isAsleep() ? to : Times.earlier(to, situation.usage().coveredTo()));
     }
 
     private boolean isAsleep() {

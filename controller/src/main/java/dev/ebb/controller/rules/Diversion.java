@@ -1,27 +1,27 @@
 package dev.ebb.controller.rules;
 
+import com.google.common.collect.Comparators;
+import dev.ebb.controller.kube.Fields;
+import dev.ebb.controller.kube.Paths;
 import dev.ebb.inventory.kube.Api;
+import dev.ebb.inventory.kube.Tree;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.stream.Collectors;
-import java.time.Duration;
 import java.util.HashMap;
-import java.io.IOException;
-import java.time.Instant;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
-import java.util.function.Predicate;
 import java.util.Set;
-import java.util.stream.Stream;
-import dev.ebb.inventory.kube.Tree;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-import com.google.common.collect.Comparators;
-import dev.ebb.controller.kube.Paths;
-import dev.ebb.controller.kube.Fields;
 /**
  * Leads one rule's Ingresses through the waker, and back. Each Service gets a twin that leads to the waker. A twin is
  * there before an Ingress names it, and stays for a while after. With no waker to lead to, the Ingress is put back.
@@ -68,9 +68,8 @@ final class Diversion {
 
     /** Adds to what the rule wants how far that has come. */
     Proxy standing(Rule rule, Proxy wanted, Instant now) throws IOException {
-        Set<String> heard = wakers.heard(rule.name()).stream()
-                .map(each -> each.pod().uid())
-                .collect(Collectors.toSet());
+        Set<String> heard =
+                wakers.heard(rule.name()).stream().map(each -> each.pod().uid()).collect(Collectors.toSet());
         Set<String> direct = wanted.isWanted() ? direct(wanted) : Set.of();
         if (!wanted.isWanted() || !direct.isEmpty() || heard.isEmpty()) {
             divertedSince = null;
@@ -83,7 +82,8 @@ final class Diversion {
             undone.add(now);
             diverted = Set.of();
         }
-        undone.removeIf(time -> !wanted.isWanted() || time.plus(Duration.ofHours(1)).isBefore(now));
+        undone.removeIf(
+                time -> !wanted.isWanted() || time.plus(Duration.ofHours(1)).isBefore(now));
         return new Proxy(wanted.services(), wanted.fault(), divertedSince, undone.size() >= MAX_UNDONE);
     }
 
@@ -127,7 +127,8 @@ final class Diversion {
         boolean heard = !wakers.heard(rule.name()).isEmpty();
         unheardSince = heard ? null : Objects.requireNonNullElse(unheardSince, now);
         boolean gone = unheardSince != null
-                && (!situation.hasRunningWaker() || unheardSince.plus(UNHEARD_FOR).isBefore(now));
+                && (!situation.hasRunningWaker()
+                        || unheardSince.plus(UNHEARD_FOR).isBefore(now));
         boolean wrote = makeTwins(rule, situation.proxy().services(), twins);
         boolean led = heard
                 && !wanted.isEmpty()
@@ -169,10 +170,14 @@ final class Diversion {
                 Map<String, String> annotations = new HashMap<>(service.hints());
                 annotations.put(WakerSlices.DIGEST, digest);
                 Map<String, Object> metadata = Fields.of(
-                        "name", name,
-                        "labels", WakerDeployment.OWN_LABELS,
-                        "annotations", annotations,
-                        "ownerReferences", rule.asOwner());
+                        "name",
+                        name,
+                        "labels",
+                        WakerDeployment.OWN_LABELS,
+                        "annotations",
+                        annotations,
+                        "ownerReferences",
+                        rule.asOwner());
                 survey.changed(Survey.TWINS);
                 api.apply(
                         Paths.services(rule.namespace(), name),
@@ -187,17 +192,20 @@ final class Diversion {
     // It has no selector, so that it leads only to wakers that are known to listen.
     private static Map<String, Object> twinSpec(Exposure service) {
         return Fields.of(
-                "type", service.nodePorts() ? "NodePort" : "ClusterIP",
-                "ipFamilies", service.families(),
-                "ipFamilyPolicy", service.families().size() > 1 ? "PreferDualStack" : "SingleStack",
+                "type",
+                service.nodePorts() ? "NodePort" : "ClusterIP",
+                "ipFamilies",
+                service.families(),
+                "ipFamilyPolicy",
+                service.families().size() > 1 ? "PreferDualStack" : "SingleStack",
                 "ports",
-                        service.ports().stream()
-                                .map(port -> Fields.of(
-                                        "name", port.name(),
-                                        "port", port.number(),
-                                        "protocol", port.protocol(),
-                                        "appProtocol", port.appProtocol()))
-                                .toList());
+                service.ports().stream()
+                        .map(port -> Fields.of(
+                                "name", port.name(),
+                                "port", port.number(),
+                                "protocol", port.protocol(),
+                                "appProtocol", port.appProtocol()))
+                        .toList());
     }
 
     private boolean rename(UnaryOperator<String> names) throws IOException {

@@ -1,15 +1,15 @@
 package dev.ebb.controller.rules;
 
+import dev.ebb.controller.kube.Paths;
+import dev.ebb.inventory.kube.Tree;
 import java.util.ArrayList;
-import java.util.stream.Collectors;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import dev.ebb.inventory.kube.Tree;
 import java.util.TreeMap;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 
-import dev.ebb.controller.kube.Paths;
 /**
  * An Ingress. To put the waker in its path, Ebb adds {@link #SUFFIX} to the name of a backend's Service and changes
  * nothing else, so the Ingress itself says how to put it back.

@@ -6,9 +6,7 @@ import dev.ebb.wire.Times;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -30,7 +28,10 @@ final class Draft {
     String request;
     String touch;
     Status.@Nullable Scheduled schedule;
-    @Nullable Deletion deletion;
+
+    @Nullable
+    Deletion deletion;
+
     boolean condemns;
     Saved saved;
     Saved wouldHaveSaved;

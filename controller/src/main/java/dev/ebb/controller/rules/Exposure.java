@@ -1,7 +1,6 @@
 package dev.ebb.controller.rules;
 
 import com.google.common.collect.Maps;
-
 import dev.ebb.controller.kube.Names;
 import dev.ebb.inventory.kube.Tree;
 import java.util.List;
@@ -36,7 +35,6 @@ record Exposure(
             "konghq.com/*",
             "haproxy.org/*",
             "projectcontour.io/*");
-
 
     /** {@code target} is a number, or the name of a pod's port. */
     record Port(String name, String protocol, int number, String target, String appProtocol) {

@@ -1,7 +1,7 @@
 package dev.ebb.controller.rules;
 
-import dev.ebb.controller.kube.Paths;
 import dev.ebb.controller.IgnoreRule;
+import dev.ebb.controller.kube.Paths;
 import dev.ebb.inventory.Inventory;
 import dev.ebb.inventory.Pod;
 import dev.ebb.inventory.Role;

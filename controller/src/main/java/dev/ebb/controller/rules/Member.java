@@ -1,13 +1,12 @@
 package dev.ebb.controller.rules;
 
-import java.util.Comparator;
-import java.util.List;
-
-import dev.ebb.controller.kube.Paths;
 import dev.ebb.controller.kube.Fields;
+import dev.ebb.controller.kube.Paths;
 import dev.ebb.inventory.kube.Tree;
 import dev.ebb.v1.Peer;
 import dev.ebb.wire.Peers;
+import java.util.Comparator;
+import java.util.List;
 import java.util.Map;
 
 /**

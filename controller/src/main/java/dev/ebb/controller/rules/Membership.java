@@ -1,7 +1,7 @@
 package dev.ebb.controller.rules;
 
-import dev.ebb.controller.kube.Selector;
 import dev.ebb.controller.kube.Reason;
+import dev.ebb.controller.kube.Selector;
 import dev.ebb.v1.Peer;
 import dev.ebb.wire.Peers;
 import java.util.Comparator;

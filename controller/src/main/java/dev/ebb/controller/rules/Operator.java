@@ -1,26 +1,22 @@
 package dev.ebb.controller.rules;
 
-import dev.ebb.controller.kube.Leader;
 import com.google.common.base.Suppliers;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.ebb.controller.Controller;
 import dev.ebb.controller.IgnoreRule;
+import dev.ebb.controller.kube.Leader;
 import dev.ebb.controller.trust.Gate;
 import dev.ebb.inventory.Inventory;
 import dev.ebb.inventory.kube.Api;
 import dev.ebb.inventory.kube.ClusterWatch;
 import dev.ebb.inventory.kube.Installation;
-import dev.ebb.inventory.kube.Kube;
-import dev.ebb.inventory.kube.Outage;
 import io.fabric8.kubernetes.client.KubernetesClient;
-import java.io.IOException;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
 import java.util.stream.Stream;
@@ -35,7 +31,8 @@ public final class Operator implements AutoCloseable {
     private static final int READ_AT_ONCE = 8;
 
     /** What it needs of the cluster. */
-    public record Cluster(KubernetesClient client, Inventory inventory, ClusterWatch watch, RuleWatch rules, Leader leader) {}
+    public record Cluster(
+            KubernetesClient client, Inventory inventory, ClusterWatch watch, RuleWatch rules, Leader leader) {}
 
     /** What it may do beyond stopping and waking: change Ingresses, and delete namespaces. */
     public record Powers(boolean proxy, boolean delete) {}

@@ -48,8 +48,7 @@ record Plans(Rule rule, Situation situation, Callers callers) {
         status.routes().stream()
                 .filter(route -> listening.add(Routes.key(route)))
                 .forEach(route -> application.addRoutes(route(route)));
-        for (Member member :
-                Member.inStartOrder(status.workloads())) {
+        for (Member member : Member.inStartOrder(status.workloads())) {
             Peer peer = member.peer(rule.namespace());
             holdings.pods(peer).forEach(pod -> application.addAllMembers(pod.addresses()));
             if (!member.isCronJob() && member.replicas() > 0) {

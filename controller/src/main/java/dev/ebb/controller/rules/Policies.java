@@ -1,7 +1,7 @@
 package dev.ebb.controller.rules;
 
-import dev.ebb.controller.kube.Selector;
 import dev.ebb.controller.kube.Reason;
+import dev.ebb.controller.kube.Selector;
 import dev.ebb.inventory.kube.Tree;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;

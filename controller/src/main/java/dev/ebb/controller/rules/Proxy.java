@@ -1,16 +1,16 @@
 package dev.ebb.controller.rules;
 
+import dev.ebb.controller.Usage;
+import dev.ebb.controller.kube.Reason;
+import dev.ebb.v1.Peer;
+import dev.ebb.wire.Times;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
-import dev.ebb.v1.Peer;
 import java.util.Set;
-import dev.ebb.wire.Times;
-import dev.ebb.controller.Usage;
+import org.jspecify.annotations.Nullable;
 
-import dev.ebb.controller.kube.Reason;
 /**
  * Whether a rule with {@code detection: Proxy} can have the waker in its Ingress's path.
  *
@@ -18,7 +18,11 @@ import dev.ebb.controller.kube.Reason;
  * @param since when they began to, without a break; null if they don't
  * @param contested whether something keeps putting the Ingress back
  */
-record Proxy(List<Exposure> services, @Nullable Reason fault, @Nullable Instant since, boolean contested) {
+record Proxy(
+        List<Exposure> services,
+        @Nullable Reason fault,
+        @Nullable Instant since,
+        boolean contested) {
     static final Proxy NONE = new Proxy(List.of(), null, null, false);
     static final String PROXIED = "Proxied";
 
@@ -39,7 +43,8 @@ record Proxy(List<Exposure> services, @Nullable Reason fault, @Nullable Instant 
         }
         List<Exposure> services = situation.membership().workloads().stream()
                 .flatMap(workload -> situation.holdings().services(workload).stream())
-                .filter(service -> doors.stream().anyMatch(door -> door.services().contains(service.name())))
+                .filter(service ->
+                        doors.stream().anyMatch(door -> door.services().contains(service.name())))
                 .toList();
         Reason fault = fault(rule, situation, services, allowed);
         return new Proxy(fault == null ? services : List.of(), fault, null, false);
@@ -105,7 +110,9 @@ record Proxy(List<Exposure> services, @Nullable Reason fault, @Nullable Instant 
                 doubt == null ? "" : doubt.message(),
                 from,
                 to,
-                seen.inbound().stream().filter(call -> !call.server().equals(waker)).toList(),
+                seen.inbound().stream()
+                        .filter(call -> !call.server().equals(waker))
+                        .toList(),
                 seen.outbound(),
                 seen.internal());
     }

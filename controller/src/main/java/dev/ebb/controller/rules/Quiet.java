@@ -1,9 +1,7 @@
 package dev.ebb.controller.rules;
 
-import java.util.stream.Stream;
-
-import dev.ebb.controller.kube.Reason;
 import dev.ebb.controller.Usage;
+import dev.ebb.controller.kube.Reason;
 import dev.ebb.v1.Peer;
 import dev.ebb.wire.Durations;
 import dev.ebb.wire.Peers;
@@ -13,6 +11,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * Whether an application has gone a whole covered window without use.
@@ -48,7 +47,8 @@ record Quiet(String status, Reason reason, Instant used, Instant due) {
                 latest = Reason.of("Used", "used by %s", Peers.text(call.client()));
             }
         }
-        for (Usage.Traffic call : work(rule, workers(members, situation), usage, situation).toList()) {
+        for (Usage.Traffic call :
+                work(rule, workers(members, situation), usage, situation).toList()) {
             if (call.last().isAfter(used)) {
                 used = call.last();
                 latest = Reason.of(
@@ -62,9 +62,11 @@ record Quiet(String status, Reason reason, Instant used, Instant due) {
         // The window ends where coverage does.
         Instant end = usage.doubt().isEmpty() ? Times.earlier(usage.coveredTo(), now) : now;
         if (last.plus(window).isAfter(end)) {
-            return new Quiet("False", used.isAfter(timer.at()) ? latest : restarted, used, Times.later(soon, last.plus(window)));
+            return new Quiet(
+                    "False", used.isAfter(timer.at()) ? latest : restarted, used, Times.later(soon, last.plus(window)));
         }
-        for (Usage.Traffic call : Stream.concat(calls(rule, situation).stream(), forwards(rule)).toList()) {
+        for (Usage.Traffic call :
+                Stream.concat(calls(rule, situation).stream(), forwards(rule)).toList()) {
             if (call.open() && call.last().plus(rule.spec().silentFor()).isAfter(end)) {
                 Reason open = Reason.of(
                         "OpenConnection",
@@ -81,7 +83,10 @@ record Quiet(String status, Reason reason, Instant used, Instant due) {
             Reason brief = Reason.of(
                     "NotCovered", "no use, but it has not been watched for a whole %s", Durations.text(window));
             return new Quiet(
-                    "Unknown", brief, used, Times.later(soon, usage.coveredFrom().plus(window)));
+                    "Unknown",
+                    brief,
+                    used,
+                    Times.later(soon, usage.coveredFrom().plus(window)));
         }
         return new Quiet("True", Reason.of("Idle", "no use for %s", Durations.text(window)), used, later);
     }

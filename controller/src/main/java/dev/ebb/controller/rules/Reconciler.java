@@ -1,17 +1,11 @@
 package dev.ebb.controller.rules;
 
-import java.util.HashSet;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import dev.ebb.inventory.kube.Tree;
-
-import dev.ebb.controller.kube.Paths;
 import com.google.common.collect.Sets;
-import dev.ebb.controller.Usage;
+import dev.ebb.controller.kube.Paths;
 import dev.ebb.inventory.Pod;
 import dev.ebb.inventory.kube.Kube;
 import dev.ebb.inventory.kube.Refusal;
-import dev.ebb.v1.Peer;
+import dev.ebb.inventory.kube.Tree;
 import dev.ebb.v1.WakerPlan;
 import dev.ebb.wire.Times;
 import java.io.IOException;
@@ -20,6 +14,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -28,6 +23,8 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Carries out the steps of one namespace's rules. For one thread at a time. */
 final class Reconciler implements AutoCloseable {
@@ -124,7 +121,8 @@ final class Reconciler implements AutoCloseable {
             due = deleteNamespace(due, now);
         }
         boolean needed = situations.entrySet().stream()
-                .filter(each -> each.getKey().status().phase() != Phase.AWAKE || each.getValue().proxy().isWanted())
+                .filter(each -> each.getKey().status().phase() != Phase.AWAKE
+                        || each.getValue().proxy().isWanted())
                 .anyMatch(each -> !each.getKey().status().routes().isEmpty());
         if (world.leading().getAsBoolean() && wakers.run(needed, holdings)) {
             due = Times.earlier(due, now.plus(busy ? WHILE_BUSY : WITH_A_WAKER));
@@ -192,9 +190,8 @@ final class Reconciler implements AutoCloseable {
             return now;
         }
         Diversion diversion = routing(rule).diversion;
-        boolean protect = phase != Phase.AWAKE
-                || status.phase() != Phase.AWAKE
-                || diversion.isUnderWay(rule, situation.proxy());
+        boolean protect =
+                phase != Phase.AWAKE || status.phase() != Phase.AWAKE || diversion.isUnderWay(rule, situation.proxy());
         // A wake goes first, and a stop only once its routes are as they should be.
         if (status.phase() != Phase.WAKING && reroute(rule, situation)) {
             return now;

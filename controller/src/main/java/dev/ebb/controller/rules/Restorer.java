@@ -1,7 +1,7 @@
 package dev.ebb.controller.rules;
 
-import dev.ebb.controller.kube.Reason;
 import dev.ebb.controller.kube.Paths;
+import dev.ebb.controller.kube.Reason;
 import dev.ebb.inventory.kube.Api;
 import dev.ebb.inventory.kube.Kube;
 import dev.ebb.inventory.kube.Refusal;
@@ -138,9 +138,8 @@ public final class Restorer {
     /** What still sleeps keeps its waker. */
     private void removeAll(String namespace, BinaryOperator<String> paths, String query, Set<String> except)
             throws IOException {
-        for (Tree item : api.get(paths.apply(namespace, "") + query)
-                .each("items")
-                .toList()) {
+        for (Tree item :
+                api.get(paths.apply(namespace, "") + query).each("items").toList()) {
             String where = item.text("metadata", "namespace");
             String name = item.text("metadata", "name");
             if (!except.contains(where) && attempt(where + "/" + name, () -> api.delete(paths.apply(where, name)))) {
@@ -162,5 +161,4 @@ public final class Restorer {
             }
         }
     }
-
 }

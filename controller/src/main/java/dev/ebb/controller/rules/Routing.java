@@ -42,7 +42,8 @@ final class Routing implements AutoCloseable {
                 .map(each -> "the Service %s was called from %s".formatted(each.getService(), each.getClient()))
                 .findFirst()
                 .orElse(null);
-        return new Situation.Standby(missingSince, listeningSince, wakers.trouble(holdings), knockedFrom, routedAt, unrouted, demand);
+        return new Situation.Standby(
+                missingSince, listeningSince, wakers.trouble(holdings), knockedFrom, routedAt, unrouted, demand);
     }
 
     /** Says whether anything has changed. */

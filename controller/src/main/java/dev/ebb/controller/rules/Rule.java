@@ -1,12 +1,11 @@
 package dev.ebb.controller.rules;
 
-import java.util.Map;
-
 import dev.ebb.controller.kube.Event;
 import dev.ebb.controller.kube.Paths;
 import dev.ebb.inventory.kube.Tree;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**

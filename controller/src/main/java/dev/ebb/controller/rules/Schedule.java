@@ -1,19 +1,18 @@
 package dev.ebb.controller.rules;
 
+import dev.ebb.inventory.kube.Tree;
+import dev.ebb.wire.Times;
+import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.ZoneId;
+import java.time.format.DateTimeFormatter;
+import java.time.zone.ZoneOffsetTransition;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
-import java.time.format.DateTimeFormatter;
-import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
-import dev.ebb.wire.Times;
-import dev.ebb.inventory.kube.Tree;
-
-import java.time.LocalDateTime;
-import java.time.ZoneId;
-import java.time.zone.ZoneOffsetTransition;
 
 /**
  * When a rule sleeps whatever its timer says. All is worked out from the present time and nothing is remembered, so no
@@ -81,7 +80,11 @@ public record Schedule(List<Window> windows) {
      * @param began the latest time to sleep of the windows that are open; the epoch if none is
      * @param woke the latest time to wake; the epoch if there is no window
      */
-    public record Position(State state, Instant began, Instant woke, @Nullable Change next) {
+    public record Position(
+            State state,
+            Instant began,
+            Instant woke,
+            @Nullable Change next) {
         String until() {
             return next == null ? "further notice" : next.text;
         }

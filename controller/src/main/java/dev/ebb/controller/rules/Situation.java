@@ -64,7 +64,17 @@ record Situation(
 
     Situation with(Usage otherUsage, Proxy otherProxy) {
         return new Situation(
-                now, holdings, membership, dependencies, otherUsage, waker, schedule, otherProxy, scope, systemNamespace, facts);
+                now,
+                holdings,
+                membership,
+                dependencies,
+                otherUsage,
+                waker,
+                schedule,
+                otherProxy,
+                scope,
+                systemNamespace,
+                facts);
     }
 
     boolean isForcedDown() {

@@ -1,20 +1,20 @@
 package dev.ebb.controller.rules;
 
-import java.util.stream.Collectors;
-import java.util.HashMap;
+import com.google.common.collect.Sets;
+import dev.ebb.controller.Usage;
+import dev.ebb.controller.kube.Names;
+import dev.ebb.v1.Peer;
+import dev.ebb.wire.Peers;
 import java.io.IOException;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import dev.ebb.v1.Peer;
-import dev.ebb.wire.Peers;
 import java.util.Set;
-import com.google.common.collect.Sets;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import dev.ebb.controller.Usage;
 
-import dev.ebb.controller.kube.Names;
 /** Gathers the {@link Situation} of each of one namespace's rules. */
 record Situations(Surroundings world, Survey survey, Wakers wakers, Lookups lookups) {
     /** The namespace's own rules, and those of others that may depend on them or be depended on. */

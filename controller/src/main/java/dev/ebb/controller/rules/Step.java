@@ -20,6 +20,4 @@ record Step(List<Action> actions, Status status, List<Event> events, boolean con
     record Withdraw(Replica pod) implements Action {}
 
     record PauseScaler(String name, boolean paused) implements Action {}
-
-    
 }

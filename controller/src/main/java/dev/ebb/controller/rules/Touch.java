@@ -1,10 +1,10 @@
 package dev.ebb.controller.rules;
 
-import java.time.temporal.ChronoUnit;
-import java.time.format.DateTimeParseException;
 import java.time.Instant;
-import org.jspecify.annotations.Nullable;
 import java.time.OffsetDateTime;
+import java.time.format.DateTimeParseException;
+import java.time.temporal.ChronoUnit;
+import org.jspecify.annotations.Nullable;
 
 /** Something that a person did, as a rule's annotation holds it: a time, a space, and who did what. */
 public record Touch(String text) {
@@ -25,7 +25,9 @@ public record Touch(String text) {
     @Nullable
     Instant at() {
         try {
-            return text.isEmpty() ? null : OffsetDateTime.parse(text.split(" ", 2)[0]).toInstant();
+            return text.isEmpty()
+                    ? null
+                    : OffsetDateTime.parse(text.split(" ", 2)[0]).toInstant();
         } catch (DateTimeParseException _) {
             return null;
         }

@@ -1,9 +1,8 @@
 package dev.ebb.controller.rules;
 
+import dev.ebb.controller.kube.Fields;
 import dev.ebb.inventory.kube.Api;
 import dev.ebb.inventory.kube.Installation;
-
-import dev.ebb.controller.kube.Fields;
 import dev.ebb.v1.Peer;
 import dev.ebb.wire.Peers;
 import java.util.HashMap;
@@ -80,7 +79,16 @@ public record WakerDeployment(String image, String pullPolicy, List<String> pull
                                 // A headless Service's callers dial the pod's own port, which may be 80.
                                 "sysctls",
                                         List.of(Map.of("name", "net.ipv4.ip_unprivileged_port_start", "value", "0"))),
-                "topologySpreadConstraints", List.of(Map.of("maxSkew", 1, "topologyKey", "kubernetes.io/hostname", "whenUnsatisfiable", "ScheduleAnyway", "labelSelector", Map.of("matchLabels", LABELS))),
+                "topologySpreadConstraints",
+                        List.of(Map.of(
+                                "maxSkew",
+                                1,
+                                "topologyKey",
+                                "kubernetes.io/hostname",
+                                "whenUnsatisfiable",
+                                "ScheduleAnyway",
+                                "labelSelector",
+                                Map.of("matchLabels", LABELS))),
                 "containers", List.of(container));
         // A sidecar would take over the ports, and the link with them.
         Map<String, String> podLabels = new HashMap<>(LABELS);
@@ -112,14 +120,22 @@ public record WakerDeployment(String image, String pullPolicy, List<String> pull
     Map<String, Object> autoscaler() {
         Map<String, String> target = Map.of("type", "AverageValue", "averageValue", scale.targetMebibytes + "Mi");
         Map<String, Object> spec = Map.of(
-                "scaleTargetRef", Map.of("apiVersion", "apps/v1", "kind", "Deployment", "name", NAME),
-                "minReplicas", scale.min,
-                "maxReplicas", scale.max,
-                "metrics", List.of(Map.of("type", "Resource", "resource", Map.of("name", "memory", "target", target))));
+                "scaleTargetRef",
+                Map.of("apiVersion", "apps/v1", "kind", "Deployment", "name", NAME),
+                "minReplicas",
+                scale.min,
+                "maxReplicas",
+                scale.max,
+                "metrics",
+                List.of(Map.of("type", "Resource", "resource", Map.of("name", "memory", "target", target))));
         return Map.of(
-                "apiVersion", "autoscaling/v2",
-                "kind", "HorizontalPodAutoscaler",
-                "metadata", Map.of("name", NAME, "labels", OWN_LABELS),
-                "spec", spec);
+                "apiVersion",
+                "autoscaling/v2",
+                "kind",
+                "HorizontalPodAutoscaler",
+                "metadata",
+                Map.of("name", NAME, "labels", OWN_LABELS),
+                "spec",
+                spec);
     }
 }

@@ -1,8 +1,5 @@
 package dev.ebb.controller.rules;
 
-import java.time.Instant;
-import java.time.InstantSource;
-
 import com.google.protobuf.CodedInputStream;
 import dev.ebb.inventory.kube.Kube;
 import dev.ebb.v1.WakerPlan;
@@ -15,6 +12,8 @@ import java.io.OutputStream;
 import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
 import java.util.Objects;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;

@@ -1,7 +1,7 @@
 package dev.ebb.controller.rules;
 
-import dev.ebb.controller.kube.Fields;
 import com.google.common.collect.Lists;
+import dev.ebb.controller.kube.Fields;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

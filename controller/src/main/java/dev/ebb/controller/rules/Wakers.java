@@ -1,7 +1,5 @@
 package dev.ebb.controller.rules;
 
-import java.util.ArrayList;
-
 import dev.ebb.controller.kube.Paths;
 import dev.ebb.inventory.kube.Kube;
 import dev.ebb.inventory.kube.Refusal;
@@ -12,6 +10,7 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -173,7 +172,8 @@ final class Wakers implements AutoCloseable {
 
     /** The pods that listen for an application. */
     List<Replica> listening(String application) {
-        return staying(pods.stream().filter(pod -> isListening(pod, application)).toList());
+        return staying(
+                pods.stream().filter(pod -> isListening(pod, application)).toList());
     }
 
     /** What a pod last said of an application, and when. */

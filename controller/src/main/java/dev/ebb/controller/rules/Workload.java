@@ -1,9 +1,9 @@
 package dev.ebb.controller.rules;
 
-import dev.ebb.controller.kube.Exclusion;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.hash.Hashing;
+import dev.ebb.controller.kube.Exclusion;
 import dev.ebb.inventory.kube.Tree;
 import dev.ebb.v1.Peer;
 import java.util.List;

@@ -2,9 +2,7 @@ package dev.ebb.controller.rules;
 
 import dev.ebb.controller.kube.Event;
 import dev.ebb.controller.kube.Paths;
-import com.google.common.base.Ascii;
 import dev.ebb.inventory.kube.Api;
-import dev.ebb.inventory.kube.Kube;
 import dev.ebb.inventory.kube.Refusal;
 import java.io.IOException;
 import java.time.Instant;
@@ -13,8 +11,6 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** The changes that Ebb makes to rules and their workloads. Each fails if another writer got there first. */
 record Writes(Api api) {
@@ -50,7 +46,8 @@ record Writes(Api api) {
                 Collections.singletonMap(Holdings.Scaler.PAUSED, paused ? "true" : null);
         try {
             api.patch(
-                    Paths.scalers(namespace, scaler) + Paths.AS_EBB, Map.of("metadata", Map.of("annotations", annotations)));
+                    Paths.scalers(namespace, scaler) + Paths.AS_EBB,
+                    Map.of("metadata", Map.of("annotations", annotations)));
         } catch (Refusal e) {
             if (!e.isNotFound()) {
                 throw e;

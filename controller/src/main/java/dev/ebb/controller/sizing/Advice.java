@@ -1,14 +1,14 @@
 package dev.ebb.controller.sizing;
 
-import java.time.Duration;
+import dev.ebb.controller.kube.Fields;
+import dev.ebb.controller.usage.Profile;
+import dev.ebb.inventory.Size;
 import dev.ebb.wire.Durations;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import dev.ebb.controller.usage.Profile;
 
-import dev.ebb.controller.kube.Fields;
-import dev.ebb.inventory.Size;
 /**
  * What is recommended for one resource of one container.
  *
@@ -44,7 +44,8 @@ record Advice(
         if (fit.conflict() instanceof String conflict) {
             return none(current, "left alone: " + conflict, false);
         }
-        Goal.Need need = known ? fit.rails().goal().need(resource, profile) : new Goal.Need(current, "too little history");
+        Goal.Need need =
+                known ? fit.rails().goal().need(resource, profile) : new Goal.Need(current, "too little history");
         Size size = need.size();
         String evidence = need.evidence();
         Duration leastUse = scene.leastHistory().dividedBy(IN_USE_ONE_IN);
@@ -54,7 +55,8 @@ record Advice(
         }
         if (kill != null) {
             size = max(size, raised(kill.memory(), profile));
-            evidence += "; it ran out of memory at " + kill.at() + " with a limit of " + resource.rough(kill.memory().limit());
+            evidence += "; it ran out of memory at " + kill.at() + " with a limit of "
+                    + resource.rough(kill.memory().limit());
         }
         Size target = fit.target(size);
         if (target.request() < size.request() || (target.limit() > 0 && target.limit() < size.limit())) {
@@ -103,10 +105,15 @@ record Advice(
 
     Map<String, Object> json(Resource resource) {
         return Fields.of(
-                "request", target == null ? "" : resource.text(target.request()),
-                "limit", target == null ? "" : resource.text(target.limit()),
-                "currentRequest", resource.text(current.request()),
-                "currentLimit", resource.text(current.limit()),
-                "evidence", evidence);
+                "request",
+                target == null ? "" : resource.text(target.request()),
+                "limit",
+                target == null ? "" : resource.text(target.limit()),
+                "currentRequest",
+                resource.text(current.request()),
+                "currentLimit",
+                resource.text(current.limit()),
+                "evidence",
+                evidence);
     }
 }

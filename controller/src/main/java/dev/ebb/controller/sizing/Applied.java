@@ -1,14 +1,15 @@
 package dev.ebb.controller.sizing;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.google.common.hash.Hashing;
+import dev.ebb.controller.kube.Fields;
+import dev.ebb.inventory.kube.Tree;
 import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import dev.ebb.inventory.kube.Tree;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.ebb.controller.kube.Fields;
 /**
  * A scaler's last change.
  *
@@ -21,7 +22,12 @@ record Applied(Instant at, long generation, String changes, String template, Map
         Map<String, Sizes> held = new LinkedHashMap<>();
         applied.each("containers").forEach(each -> held.put(each.text("name"), Sizes.read(each)));
         return applied.time("at") instanceof Instant at
-                ? new Applied(at, (long) applied.number("generation"), applied.text("changes"), applied.text("template"), held)
+                ? new Applied(
+                        at,
+                        (long) applied.number("generation"),
+                        applied.text("changes"),
+                        applied.text("template"),
+                        held)
                 : null;
     }
 
@@ -41,7 +47,11 @@ record Applied(Instant at, long generation, String changes, String template, Map
                 "template", template,
                 "containers",
                         held.entrySet().stream()
-                                .map(each -> Fields.of("name", each.getKey(), "resources", each.getValue().json()))
+                                .map(each -> Fields.of(
+                                        "name",
+                                        each.getKey(),
+                                        "resources",
+                                        each.getValue().json()))
                                 .toList());
     }
 }

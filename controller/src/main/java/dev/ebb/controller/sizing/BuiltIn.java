@@ -1,9 +1,9 @@
 package dev.ebb.controller.sizing;
 
-import java.util.Locale;
-import org.jspecify.annotations.Nullable;
 import dev.ebb.v1.Peer;
+import java.util.Locale;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The kinds of workload that Kubernetes itself has. */
 enum BuiltIn {

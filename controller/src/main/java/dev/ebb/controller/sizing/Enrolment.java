@@ -1,25 +1,25 @@
 package dev.ebb.controller.sizing;
 
+import dev.ebb.controller.kube.Condition;
+import dev.ebb.controller.kube.Conditions;
+import dev.ebb.controller.kube.Paths;
 import dev.ebb.inventory.kube.Api;
-import java.util.Collection;
-import java.util.concurrent.ConcurrentHashMap;
-import java.time.Duration;
-import java.util.HashMap;
-import java.io.IOException;
 import dev.ebb.inventory.kube.Installation;
+import dev.ebb.inventory.kube.Refusal;
+import dev.ebb.inventory.kube.Tree;
+import dev.ebb.v1.Peer;
+import dev.ebb.wire.Peers;
+import java.io.IOException;
+import java.time.Duration;
 import java.time.Instant;
+import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import dev.ebb.v1.Peer;
-import dev.ebb.wire.Peers;
 import java.util.Set;
-import dev.ebb.inventory.kube.Tree;
+import java.util.concurrent.ConcurrentHashMap;
 
-import dev.ebb.inventory.kube.Refusal;
-import dev.ebb.controller.kube.Conditions;
-import dev.ebb.controller.kube.Condition;
-import dev.ebb.controller.kube.Paths;
 /** Makes and removes the scalers that WorkloadScalerRules call for. It leaves alone a workload that has one of its own. */
 final class Enrolment {
     private static final Duration AGAIN_AFTER = Duration.ofMinutes(10);
@@ -58,7 +58,9 @@ final class Enrolment {
     }
 
     void visit(String namespace, List<ScalerRule> all, List<Scaler> scalers, Instant now) throws IOException {
-        List<ScalerRule> rules = all.stream().filter(rule -> rule.reaches(namespace, installation)).toList();
+        List<ScalerRule> rules = all.stream()
+                .filter(rule -> rule.reaches(namespace, installation))
+                .toList();
         if (visits.get(namespace) instanceof Visit last
                 && (last.at.plus(REST).isAfter(now)
                         || (last.rules.equals(rules)
@@ -73,7 +75,8 @@ final class Enrolment {
         Map<Peer, Wanted> wanted = wanted(namespace, rules);
         scalers.stream().filter(each -> !each.isManaged()).forEach(each -> wanted.remove(each.target()));
         for (Scaler scaler : scalers.stream().filter(Scaler::isManaged).toList()) {
-            if (wanted.remove(scaler.target()) instanceof Wanted it && it.rule.name().equals(scaler.rule())) {
+            if (wanted.remove(scaler.target()) instanceof Wanted it
+                    && it.rule.name().equals(scaler.rule())) {
                 follow(scaler, it.rule);
             } else {
                 api.delete(scaler.path());
@@ -122,8 +125,8 @@ final class Enrolment {
     private void create(Peer workload, Wanted wanted) throws IOException {
         ScalerRule rule = wanted.rule;
         String name = wanted.kind.name().toLowerCase(Locale.ROOT) + "-" + workload.getName();
-        Map<String, String> owner =
-                Map.of("apiVersion", Paths.API_VERSION, "kind", ScalerRule.KIND, "name", rule.name(), "uid", rule.uid());
+        Map<String, String> owner = Map.of(
+                "apiVersion", Paths.API_VERSION, "kind", ScalerRule.KIND, "name", rule.name(), "uid", rule.uid());
         Map<String, Object> metadata = Map.of(
                 "name", name.length() > MAX_NAME ? workload.getName() : name,
                 "annotations", Map.of(Scaler.GIVEN_MODE, rule.mode()),
@@ -154,12 +157,14 @@ final class Enrolment {
                     .filter(each -> each.isManaged() && each.rule().equals(rule.name()))
                     .count();
             if (!count.equals(reported.get(rule))) {
-                Conditions conditions = new Conditions(Condition.readAll(api.get(rule.path()).at("status")), now);
+                Conditions conditions =
+                        new Conditions(Condition.readAll(api.get(rule.path()).at("status")), now);
                 conditions.check("Ready", rule.refusal());
                 Map<String, Object> status = Map.of(
                         "scalers", count,
                         "observedGeneration", rule.generation(),
-                        "conditions", conditions.all().stream().map(Condition::json).toList());
+                        "conditions",
+                                conditions.all().stream().map(Condition::json).toList());
                 api.patch(rule.path() + "/status" + Paths.AS_EBB, Map.of("status", status));
                 reported.put(rule, count);
             }

@@ -1,8 +1,8 @@
 package dev.ebb.controller.sizing;
 
+import dev.ebb.inventory.Size;
 import org.jspecify.annotations.Nullable;
 
-import dev.ebb.inventory.Size;
 /**
  * The sizes that one resource of one container may be given, by its guardrails, its namespace's LimitRanges and its
  * pod's QoS class. It never adds a limit unless a ratio asks for one.
@@ -96,7 +96,9 @@ record Fit(Resource resource, Guardrails rails, Limits.Allowed allowed, Size cur
         boolean request = rails.requests().isWorth(current.request(), target.request());
         boolean limit = rails.limits().hasThreshold()
                 ? rails.limits().isWorth(current.limit(), target.limit())
-                : request || (current.limit() < need.limit() && rails.requests().isWorth(current.limit(), target.limit()));
+                : request
+                        || (current.limit() < need.limit()
+                                && rails.requests().isWorth(current.limit(), target.limit()));
         Size mixed = new Size((request ? target : current).request(), (limit ? target : current).limit());
         return allows(mixed) ? mixed : current;
     }

@@ -1,8 +1,8 @@
 package dev.ebb.controller.sizing;
 
 import dev.ebb.controller.usage.Profile;
-
 import dev.ebb.inventory.Size;
+
 /** How much room a container is given beyond what it has used. docs/right-sizing.md has the same figures. */
 public enum Goal {
     ECONOMY("Economy", 80, 0, 90, 10),

@@ -1,7 +1,7 @@
 package dev.ebb.controller.sizing;
 
-import java.util.stream.Stream;
 import dev.ebb.inventory.kube.Tree;
+import java.util.stream.Stream;
 
 /**
  * What a scaler allows for one resource of one container.

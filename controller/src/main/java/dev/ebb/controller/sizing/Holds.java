@@ -1,10 +1,10 @@
 package dev.ebb.controller.sizing;
 
-import java.time.Instant;
-import org.jspecify.annotations.Nullable;
-import java.util.stream.Stream;
-
 import dev.ebb.controller.kube.Reason;
+import java.time.Instant;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
 /** Finds why a change has to wait. */
 record Holds(Policy policy, Scene scene, Recommendation recommendation) {
     /** Whichever way it would be made. */
@@ -12,14 +12,18 @@ record Holds(Policy policy, Scene scene, Recommendation recommendation) {
     Reason any() {
         int pods = scene.pods().size();
         if (recommendation.isBestEffort()) {
-            return new Reason("QosClass", "its pods are BestEffort, which any request would end: give it its first by hand");
+            return new Reason(
+                    "QosClass", "its pods are BestEffort, which any request would end: give it its first by hand");
         }
-        if (Stream.concat(Stream.of(scene.target().template()), scene.pods().stream().map(LivePod::spec))
+        if (Stream.concat(
+                        Stream.of(scene.target().template()),
+                        scene.pods().stream().map(LivePod::spec))
                 .anyMatch(pod -> !pod.spec().children("resources").isEmpty())) {
             return new Reason("PodResources", "its pods have resources of their own, beside their containers'");
         }
         if (pods > 0 && pods < policy.minReplicas()) {
-            return Reason.of("MinReplicas", "it has %d of the %d pods that minReplicas asks for", pods, policy.minReplicas());
+            return Reason.of(
+                    "MinReplicas", "it has %d of the %d pods that minReplicas asks for", pods, policy.minReplicas());
         }
         if (!policy.replicas().has(pods)) {
             return Reason.of("ReplicaBounds", "its %d pods are outside spec.replicas", pods);

@@ -1,14 +1,13 @@
 package dev.ebb.controller.sizing;
 
+import dev.ebb.controller.kube.Reason;
+import dev.ebb.inventory.Size;
+import dev.ebb.inventory.kube.Tree;
 import java.util.Collection;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
-import dev.ebb.inventory.kube.Tree;
-
-import dev.ebb.controller.kube.Reason;
 import java.util.function.ToLongFunction;
-import dev.ebb.inventory.Pod;
-import dev.ebb.inventory.Size;
+import org.jspecify.annotations.Nullable;
+
 /** A namespace's LimitRanges and ResourceQuotas. */
 record Limits(List<Tree> ranges, List<Tree> quotas) {
     /** For both a request and a limit. {@code maxRatio} may be infinite. */
@@ -44,7 +43,10 @@ record Limits(List<Tree> ranges, List<Tree> quotas) {
                     && (!allowed.range.has(Math.max(1, request))
                             || limit > allowed.range.max()
                             || limit > request * allowed.maxRatio)) {
-                return Reason.of("LimitRange", "a LimitRange does not allow a whole pod that much or that little %s", resource.key);
+                return Reason.of(
+                        "LimitRange",
+                        "a LimitRange does not allow a whole pod that much or that little %s",
+                        resource.key);
             }
         }
         return null;

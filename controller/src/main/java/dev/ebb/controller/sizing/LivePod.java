@@ -1,16 +1,16 @@
 package dev.ebb.controller.sizing;
 
-import java.util.ArrayList;
+import dev.ebb.inventory.kube.Tree;
 import java.time.Duration;
-import java.util.HashMap;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Stream;
-import dev.ebb.inventory.kube.Tree;
+import org.jspecify.annotations.Nullable;
 
 /** A pod of a target that has not ended, and is not ending. */
 record LivePod(Tree object) {
@@ -40,7 +40,8 @@ record LivePod(Tree object) {
     }
 
     boolean isResizing() {
-        return condition("PodResizePending").exists() || condition("PodResizeInProgress").exists();
+        return condition("PodResizePending").exists()
+                || condition("PodResizeInProgress").exists();
     }
 
     /** Why its node won't resize it, or has not for this long; or null. */
@@ -50,7 +51,8 @@ record LivePod(Tree object) {
                 .filter(each -> each.text("reason").equals("Infeasible")
                         || (each.time("lastTransitionTime") instanceof Instant since
                                 && since.plus(patience).isBefore(now)))
-                .map(each -> "the node does not resize " + name() + ": " + each.at("message").or(each.text("type")))
+                .map(each -> "the node does not resize " + name() + ": "
+                        + each.at("message").or(each.text("type")))
                 .findFirst()
                 .orElse(null);
     }
@@ -69,7 +71,9 @@ record LivePod(Tree object) {
             lists.computeIfAbsent(slot.list(), _ -> new ArrayList<>())
                     .add(Map.of(
                             "name", slot.name(),
-                            "resources", Objects.requireNonNull(wanted.get(slot.name())).json()));
+                            "resources",
+                                    Objects.requireNonNull(wanted.get(slot.name()))
+                                            .json()));
         }
         return Map.of("spec", lists);
     }

@@ -1,29 +1,29 @@
 package dev.ebb.controller.sizing;
 
+import dev.ebb.controller.kube.Event;
+import dev.ebb.controller.kube.Paths;
+import dev.ebb.controller.kube.Reason;
+import dev.ebb.controller.kube.Selector;
+import dev.ebb.controller.usage.Profile;
+import dev.ebb.inventory.Pod;
 import dev.ebb.inventory.kube.Api;
-import java.time.temporal.ChronoUnit;
-import java.util.Comparator;
-import java.util.function.Function;
-import java.util.HashSet;
+import dev.ebb.inventory.kube.Kube;
+import dev.ebb.inventory.kube.Refusal;
+import dev.ebb.inventory.kube.Tree;
+import dev.ebb.v1.Peer;
 import java.io.IOException;
 import java.time.Instant;
-import dev.ebb.inventory.kube.Kube;
+import java.time.temporal.ChronoUnit;
+import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
-import dev.ebb.v1.Peer;
-import dev.ebb.controller.usage.Profile;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.Supplier;
-import dev.ebb.inventory.kube.Tree;
+import org.jspecify.annotations.Nullable;
 
-import dev.ebb.inventory.kube.Refusal;
-import dev.ebb.controller.kube.Event;
-import dev.ebb.controller.kube.Selector;
-import dev.ebb.controller.kube.Reason;
-import dev.ebb.controller.kube.Paths;
-import dev.ebb.inventory.Pod;
 /** One look at some of a namespace's scalers. It reads what they share once, and only if one of them needs it. */
 final class Look {
     /** The workloads and containers whose histories it went by, and when to look again. */
@@ -73,10 +73,14 @@ final class Look {
         api.put(
                 scaler.path() + "/status" + Paths.AS_EBB,
                 Map.of(
-                        "apiVersion", Paths.API_VERSION,
-                        "kind", Scaler.KIND,
-                        "metadata", Map.of("name", scaler.name(), "resourceVersion", object.text("metadata", "resourceVersion")),
-                        "status", step.status()));
+                        "apiVersion",
+                        Paths.API_VERSION,
+                        "kind",
+                        Scaler.KIND,
+                        "metadata",
+                        Map.of("name", scaler.name(), "resourceVersion", object.text("metadata", "resourceVersion")),
+                        "status",
+                        step.status()));
         Event.Subject subject = new Event.Subject(Scaler.KIND, namespace, scaler.name(), scaler.uid());
         step.events().forEach(event -> event.post(api, subject, now));
         return new Outcome(workloads, containers, step.due());
@@ -97,7 +101,8 @@ final class Look {
         try {
             var _ = policy(object, rule);
         } catch (IllegalArgumentException e) {
-            return new Reason("Invalid", e.getMessage() + (rule == null ? "" : ", with the defaults of " + rule.name()));
+            return new Reason(
+                    "Invalid", e.getMessage() + (rule == null ? "" : ", with the defaults of " + rule.name()));
         }
         if (!target.object().exists() && (!target.path().isEmpty() || own.isEmpty())) {
             String cure = target.path().isEmpty() ? " that Ebb may read: see the chart's rbac.ownerKinds" : "";
@@ -108,7 +113,8 @@ final class Look {
         }
         // Without its rule it would act without its guardrails.
         if (scaler.isManaged() && (rule == null || !rule.name().equals(scaler.rule()))) {
-            return Reason.of("RuleGone", "the WorkloadScalerRule %s no longer selects %s", scaler.rule(), target.title());
+            return Reason.of(
+                    "RuleGone", "the WorkloadScalerRule %s no longer selects %s", scaler.rule(), target.title());
         }
         return all.stream()
                 .filter(other -> !other.uid().equals(scaler.uid()) && (!other.isManaged() || scaler.isManaged()))
@@ -132,11 +138,13 @@ final class Look {
                 if (!e.isFinal()) {
                     throw e;
                 }
-                if (!(action instanceof Sizing.Resize(LivePod pod, _))) {
+                if (!(action instanceof Sizing.Resize resize)) {
                     return sizing.get().refused(policy, scene, Kube.cause(e));
                 }
                 // A cluster with no such subresource says the same as for a pod that has just gone.
-                if (!e.isNotFound() || api.find(Api.path(namespace, "pods", pod.name())).exists()) {
+                if (!e.isNotFound()
+                        || api.find(Api.path(namespace, "pods", resize.pod().name()))
+                                .exists()) {
                     return carryOut(sizing, policy, scene.refused(Kube.cause(e)));
                 }
             }
@@ -149,8 +157,10 @@ final class Look {
         neighbours = null;
         switch (action) {
             case Sizing.Resize(LivePod pod, Map<String, Sizes> sizes) ->
-                api.patchStrategically(Api.path(namespace, "pods", pod.name()) + "/resize" + Paths.AS_EBB, pod.patch(sizes));
-            case Sizing.Rollout(Map<String, Sizes> sizes) -> api.patch(target.path() + Paths.AS_EBB, target.patch(sizes));
+                api.patchStrategically(
+                        Api.path(namespace, "pods", pod.name()) + "/resize" + Paths.AS_EBB, pod.patch(sizes));
+            case Sizing.Rollout(Map<String, Sizes> sizes) ->
+                api.patch(target.path() + Paths.AS_EBB, target.patch(sizes));
         }
     }
 
@@ -162,7 +172,8 @@ final class Look {
         }
         try {
             for (Tree served : api.find(Api.root(apiVersion)).each("resources").toList()) {
-                if (served.text("kind").equals(peer.getKind()) && !served.text("name").contains("/")) {
+                if (served.text("kind").equals(peer.getKind())
+                        && !served.text("name").contains("/")) {
                     String path = Paths.of(apiVersion, namespace, served.text("name"), peer.getName());
                     return new Target(peer, path, api.find(path));
                 }
@@ -179,7 +190,8 @@ final class Look {
         if (pods == null) {
             pods = list("v1", "pods").stream()
                     .filter(LivePod::isLive)
-                    .sorted(Comparator.comparing((Tree pod) -> pod.text("metadata", "creationTimestamp")).reversed())
+                    .sorted(Comparator.comparing((Tree pod) -> pod.text("metadata", "creationTimestamp"))
+                            .reversed())
                     .map(LivePod::new)
                     .toList();
         }
@@ -193,7 +205,9 @@ final class Look {
     }
 
     private @Nullable Peer workloadOf(LivePod pod) {
-        return world.inventory().pod(pod.object().text("metadata", "uid")) instanceof Pod known ? known.workload() : null;
+        return world.inventory().pod(pod.object().text("metadata", "uid")) instanceof Pod known
+                ? known.workload()
+                : null;
     }
 
     private Scene.Neighbours neighbours() throws IOException {
@@ -208,6 +222,8 @@ final class Look {
     }
 
     private List<Tree> list(String apiVersion, String resource) throws IOException {
-        return api.get(Paths.of(apiVersion, namespace, resource, "")).each("items").toList();
+        return api.get(Paths.of(apiVersion, namespace, resource, ""))
+                .each("items")
+                .toList();
     }
 }

@@ -1,10 +1,10 @@
 package dev.ebb.controller.sizing;
 
+import dev.ebb.inventory.kube.Tree;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import dev.ebb.inventory.kube.Tree;
 
 /** The containers and sidecars of a pod, or of a template. */
 record PodSpec(Tree spec) {
@@ -45,7 +45,8 @@ record PodSpec(Tree spec) {
     /** Those whose sizes are not as wanted. */
     List<Slot> unlike(Map<String, Sizes> wanted) {
         return slots().stream()
-                .filter(slot -> wanted.get(slot.name()) instanceof Sizes sizes && !sizes.equals(Sizes.read(slot.container)))
+                .filter(slot ->
+                        wanted.get(slot.name()) instanceof Sizes sizes && !sizes.equals(Sizes.read(slot.container)))
                 .toList();
     }
 }

@@ -1,20 +1,20 @@
 package dev.ebb.controller.sizing;
 
+import dev.ebb.inventory.kube.Tree;
+import dev.ebb.wire.Durations;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.stream.Collectors;
-import java.time.Duration;
-import dev.ebb.wire.Durations;
+import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.stream.Stream;
-import dev.ebb.inventory.kube.Tree;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
-import java.util.EnumMap;
 /**
  * A scaler's spec, with a rule's defaults and then Ebb's own filled in. The CustomResourceDefinition describes each field.
  *
@@ -49,8 +49,10 @@ record Policy(
     static Policy read(Tree spec, Tree defaults) {
         Tree update = spec.at("resources", "updatePolicy");
         Tree bounds = spec.at("replicas").over(defaults.at("replicas"));
-        Range replicas = new Range((long) bounds.number("min"), Long.parseLong(bounds.at("max").or("" + Range.MOST)));
-        int minReplicas = Integer.parseInt(update.at("minReplicas").over(defaults.at("minReplicas")).or("1"));
+        Range replicas = new Range(
+                (long) bounds.number("min"), Long.parseLong(bounds.at("max").or("" + Range.MOST)));
+        int minReplicas = Integer.parseInt(
+                update.at("minReplicas").over(defaults.at("minReplicas")).or("1"));
         if (replicas.isEmpty()) {
             throw new IllegalArgumentException("spec.replicas.min is above max");
         }
@@ -63,7 +65,10 @@ record Policy(
                 minReplicas,
                 replicas,
                 requirements(update),
-                containers(spec.each("resources", "resourcePolicy", "containerPolicies").toList(), defaults));
+                containers(
+                        spec.each("resources", "resourcePolicy", "containerPolicies")
+                                .toList(),
+                        defaults));
     }
 
     private static Duration interval(String text) {
@@ -81,8 +86,9 @@ record Policy(
                     .filter(resource -> each.texts("resources").contains(resource.key))
                     .collect(Collectors.toSet());
             if (all.stream().anyMatch(other -> !Collections.disjoint(other.resources, resources))) {
-                throw new IllegalArgumentException("%s.evictionRequirements[%d].resources has one that an earlier entry has"
-                        .formatted(UPDATE_POLICY, all.size()));
+                throw new IllegalArgumentException(
+                        "%s.evictionRequirements[%d].resources has one that an earlier entry has"
+                                .formatted(UPDATE_POLICY, all.size()));
             }
             all.add(new Requirement(resources, each.text("changeRequirement").equals("TargetHigherThanRequests")));
         }

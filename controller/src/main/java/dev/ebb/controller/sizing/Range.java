@@ -8,7 +8,9 @@ record Range(long min, long max) {
     static final Range ANY = new Range(1, MOST);
 
     Range and(Range other) {
-        return new Range(Math.max(min, other.min), Math.min(max, other.max));
+        long least = Math.max(min, other.min);
+        long most = Math.min(max, other.max);
+        return new Range(least, most);
     }
 
     Range atLeast(double least) {

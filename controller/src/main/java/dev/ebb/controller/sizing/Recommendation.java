@@ -1,22 +1,22 @@
 package dev.ebb.controller.sizing;
 
+import com.google.common.collect.Maps;
+import dev.ebb.controller.kube.Fields;
+import dev.ebb.controller.kube.Reason;
+import dev.ebb.controller.usage.Profile;
+import dev.ebb.inventory.Size;
+import dev.ebb.wire.Durations;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
-import dev.ebb.wire.Durations;
-import java.util.function.Function;
-import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import com.google.common.collect.Maps;
-import org.jspecify.annotations.Nullable;
-import dev.ebb.controller.usage.Profile;
-import java.util.stream.Stream;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-import dev.ebb.controller.kube.Reason;
-import dev.ebb.controller.kube.Fields;
-import dev.ebb.inventory.Size;
 /**
  * The advice for each container of a target.
  *
@@ -37,9 +37,9 @@ record Recommendation(Map<String, Sizes> current, List<Entry> entries) {
     static Recommendation of(Policy policy, Scene scene, Map<String, Sizes> held) {
         Map<String, Sizes> template = scene.target().template().sizes();
         Map<String, Sizes> current = new LinkedHashMap<>(template);
-        scene.pods().stream().limit(1).forEach(pod -> pod.spec()
-                .sizes()
-                .forEach((name, sizes) -> current.merge(name, sizes, Sizes::over)));
+        scene.pods().stream()
+                .limit(1)
+                .forEach(pod -> pod.spec().sizes().forEach((name, sizes) -> current.merge(name, sizes, Sizes::over)));
         current.replaceAll(held::getOrDefault);
         boolean guaranteed = current.values().stream().allMatch(Sizes::isGuaranteed);
 
@@ -60,9 +60,11 @@ record Recommendation(Map<String, Sizes> current, List<Entry> entries) {
     }
 
     private Recommendation keptBurstable() {
-        UnaryOperator<Advice> keep = advice -> advice.current().request() == advice.current().limit() && advice.current().limit() > 0
-                ? advice
-                : advice.leftAlone("a request equal to its limit would make its pods Guaranteed");
+        UnaryOperator<Advice> keep =
+                advice -> advice.current().request() == advice.current().limit()
+                                && advice.current().limit() > 0
+                        ? advice
+                        : advice.leftAlone("a request equal to its limit would make its pods Guaranteed");
         return new Recommendation(
                 current,
                 entries.stream()
@@ -125,10 +127,12 @@ record Recommendation(Map<String, Sizes> current, List<Entry> entries) {
                 Size from = entry.of(resource).current();
                 Size to = entry.of(resource).next();
                 if (from.request() != to.request()) {
-                    parts.add("%s %s to %s".formatted(resource.key, resource.rough(from.request()), resource.rough(to.request())));
+                    parts.add("%s %s to %s"
+                            .formatted(resource.key, resource.rough(from.request()), resource.rough(to.request())));
                 }
                 if (from.limit() != to.limit()) {
-                    parts.add("%s limit %s to %s".formatted(resource.key, resource.rough(from.limit()), resource.rough(to.limit())));
+                    parts.add("%s limit %s to %s"
+                            .formatted(resource.key, resource.rough(from.limit()), resource.rough(to.limit())));
                 }
             }
             if (!parts.isEmpty()) {

@@ -1,8 +1,8 @@
 package dev.ebb.controller.sizing;
 
-import java.util.List;
 import dev.ebb.controller.usage.Profile;
 import dev.ebb.inventory.kube.Resources;
+import java.util.List;
 
 /** What is sized: CPU in millicores, and memory in bytes. */
 public enum Resource {

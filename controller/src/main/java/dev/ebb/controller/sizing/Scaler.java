@@ -1,12 +1,12 @@
 package dev.ebb.controller.sizing;
 
-import org.jspecify.annotations.Nullable;
+import dev.ebb.controller.kube.Paths;
+import dev.ebb.controller.kube.Selector;
+import dev.ebb.inventory.kube.Tree;
 import dev.ebb.v1.Peer;
 import dev.ebb.wire.Peers;
-import dev.ebb.inventory.kube.Tree;
+import org.jspecify.annotations.Nullable;
 
-import dev.ebb.controller.kube.Selector;
-import dev.ebb.controller.kube.Paths;
 /**
  * What a watch keeps of a WorkloadScaler.
  *
@@ -36,7 +36,11 @@ record Scaler(
                 metadata.text("name"),
                 metadata.text("uid"),
                 (long) metadata.number("generation"),
-                Peers.of(group(target.text("apiVersion")), target.text("kind"), metadata.text("namespace"), target.text("name")),
+                Peers.of(
+                        group(target.text("apiVersion")),
+                        target.text("kind"),
+                        metadata.text("namespace"),
+                        target.text("name")),
                 target.at("podSelector").exists() ? Selector.read(target.at("podSelector")) : null,
                 object.text("spec", "resources", "updatePolicy", "updateMode"),
                 metadata.each("ownerReferences")

@@ -1,17 +1,17 @@
 package dev.ebb.controller.sizing;
 
-import java.util.Comparator;
-import dev.ebb.inventory.kube.Installation;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import dev.ebb.v1.Peer;
-import dev.ebb.inventory.kube.Tree;
-
 import dev.ebb.controller.kube.Exclusion;
 import dev.ebb.controller.kube.Names;
-import dev.ebb.controller.kube.Selector;
-import dev.ebb.controller.kube.Reason;
 import dev.ebb.controller.kube.Paths;
+import dev.ebb.controller.kube.Reason;
+import dev.ebb.controller.kube.Selector;
+import dev.ebb.inventory.kube.Installation;
+import dev.ebb.inventory.kube.Tree;
+import dev.ebb.v1.Peer;
+import java.util.Comparator;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
 /** A WorkloadScalerRule. The CustomResourceDefinition describes each field. */
 record ScalerRule(
         String name,

@@ -1,12 +1,12 @@
 package dev.ebb.controller.sizing;
 
 import dev.ebb.inventory.kube.ClusterWatch;
-import java.util.stream.Collectors;
-import java.util.Comparator;
-import java.util.concurrent.ConcurrentHashMap;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
 
 /** The cluster's scalers and their rules, as watches have them. Any thread may read it. */
 public final class ScalerWatch implements AutoCloseable {
@@ -18,9 +18,15 @@ public final class ScalerWatch implements AutoCloseable {
     public ScalerWatch(KubernetesClient client) {
         watches = List.of(
                 ClusterWatch.ofOwn(
-                        client, Scaler.KIND, each -> scalers.put(each.text("metadata", "uid"), Scaler.read(each)), scalers::remove),
+                        client,
+                        Scaler.KIND,
+                        each -> scalers.put(each.text("metadata", "uid"), Scaler.read(each)),
+                        scalers::remove),
                 ClusterWatch.ofOwn(
-                        client, ScalerRule.KIND, each -> rules.put(each.text("metadata", "uid"), ScalerRule.read(each)), rules::remove));
+                        client,
+                        ScalerRule.KIND,
+                        each -> rules.put(each.text("metadata", "uid"), ScalerRule.read(each)),
+                        rules::remove));
     }
 
     boolean isSynced() {
@@ -37,7 +43,9 @@ public final class ScalerWatch implements AutoCloseable {
 
     /** By name. */
     List<ScalerRule> rules() {
-        return rules.values().stream().sorted(Comparator.comparing(ScalerRule::name)).toList();
+        return rules.values().stream()
+                .sorted(Comparator.comparing(ScalerRule::name))
+                .toList();
     }
 
     @Override

@@ -1,17 +1,17 @@
 package dev.ebb.controller.sizing;
 
+import dev.ebb.controller.kube.Selector;
+import dev.ebb.controller.usage.Profile;
+import dev.ebb.inventory.kube.Tree;
 import java.time.Duration;
-import java.util.function.Function;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
+import java.util.function.Function;
 import java.util.function.Predicate;
-import dev.ebb.controller.usage.Profile;
 import java.util.stream.Stream;
-import dev.ebb.inventory.kube.Tree;
+import org.jspecify.annotations.Nullable;
 
-import dev.ebb.controller.kube.Selector;
 /**
  * All that a scaler's next step depends on.
  *
@@ -44,7 +44,8 @@ record Scene(
     boolean isExposed() {
         return neighbours.services.stream()
                 .map(service -> service.labels("spec", "selector"))
-                .anyMatch(selector -> !selector.isEmpty() && podLabels().entrySet().containsAll(selector.entrySet()));
+                .anyMatch(selector ->
+                        !selector.isEmpty() && podLabels().entrySet().containsAll(selector.entrySet()));
     }
 
     /** The HorizontalPodAutoscaler that scales it on a resource of this container, or null. */
@@ -54,8 +55,10 @@ record Scene(
                 || (metric.text("containerResource", "name").equals(resource.key)
                         && metric.text("containerResource", "container").equals(container));
         return neighbours.autoscalers.stream()
-                .filter(each -> each.text("spec", "scaleTargetRef", "kind").equals(target.peer().getKind())
-                        && each.text("spec", "scaleTargetRef", "name").equals(target.peer().getName()))
+                .filter(each -> each.text("spec", "scaleTargetRef", "kind")
+                                .equals(target.peer().getKind())
+                        && each.text("spec", "scaleTargetRef", "name")
+                                .equals(target.peer().getName()))
                 .filter(each -> each.each("spec", "metrics").anyMatch(watches))
                 .map(each -> each.text("metadata", "name"))
                 .findFirst()
@@ -67,6 +70,7 @@ record Scene(
         return neighbours.budgets.stream()
                 .filter(budget -> budget.at("spec", "selector").exists()
                         && pods.stream()
-                                .anyMatch(pod -> Selector.read(budget.at("spec", "selector")).matches(pod.labels())));
+                                .anyMatch(pod -> Selector.read(budget.at("spec", "selector"))
+                                        .matches(pod.labels())));
     }
 }

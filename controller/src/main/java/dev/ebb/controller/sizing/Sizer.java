@@ -1,35 +1,35 @@
 package dev.ebb.controller.sizing;
 
+import com.google.common.util.concurrent.Uninterruptibles;
+import dev.ebb.controller.kube.Leader;
+import dev.ebb.controller.rules.Operator;
+import dev.ebb.controller.usage.Profiles;
+import dev.ebb.inventory.Inventory;
+import dev.ebb.inventory.Pod;
 import dev.ebb.inventory.kube.Api;
-import java.time.temporal.ChronoUnit;
-import java.util.stream.Collectors;
-import java.time.Duration;
-import java.util.function.Function;
-import java.util.HashMap;
-import java.util.HashSet;
-import java.io.IOException;
 import dev.ebb.inventory.kube.Installation;
+import dev.ebb.inventory.kube.Kube;
+import dev.ebb.inventory.kube.Outage;
+import dev.ebb.inventory.kube.Refusal;
+import dev.ebb.v1.Peer;
+import java.io.IOException;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
-import dev.ebb.inventory.Inventory;
-import dev.ebb.inventory.kube.Kube;
+import java.time.temporal.ChronoUnit;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
-import dev.ebb.controller.rules.Operator;
-import dev.ebb.inventory.kube.Outage;
-import dev.ebb.v1.Peer;
-import dev.ebb.controller.usage.Profiles;
 import java.util.Set;
 import java.util.TreeSet;
-import com.google.common.util.concurrent.Uninterruptibles;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-import dev.ebb.inventory.kube.Refusal;
-import dev.ebb.controller.kube.Leader;
-import dev.ebb.inventory.Pod;
 /**
  * Acts on the cluster's scalers and their rules, on one thread, while this replica leads. It asks the API server about
  * a scaler only when that is due, or when something that it knows already has changed.
@@ -109,7 +109,11 @@ public final class Sizer implements AutoCloseable {
         Set<String> namespaces = new TreeSet<>(scalers.keySet());
         present.forEach(workload -> namespaces.add(workload.getNamespace()));
         enrolment.retain(namespaces);
-        looks.keySet().retainAll(scalers.values().stream().flatMap(List::stream).map(Scaler::uid).collect(Collectors.toSet()));
+        looks.keySet()
+                .retainAll(scalers.values().stream()
+                        .flatMap(List::stream)
+                        .map(Scaler::uid)
+                        .collect(Collectors.toSet()));
         for (String namespace : namespaces) {
             List<Scaler> own = scalers.getOrDefault(namespace, List.of());
             attempt(() -> enrolment.visit(namespace, rules, own, world.clock.instant()));
@@ -120,7 +124,8 @@ public final class Sizer implements AutoCloseable {
                 lookIfDue(look, scaler, cue);
             }
         }
-        attempt(() -> enrolment.report(rules, scalers.values(), world.clock.instant().truncatedTo(ChronoUnit.SECONDS)));
+        attempt(() ->
+                enrolment.report(rules, scalers.values(), world.clock.instant().truncatedTo(ChronoUnit.SECONDS)));
     }
 
     private void lookIfDue(Look look, Scaler scaler, Function<Look.Outcome, Cue> cue) {
@@ -128,7 +133,9 @@ public final class Sizer implements AutoCloseable {
         Look.Outcome before = last == null ? new Look.Outcome(Set.of(), Set.of(), Instant.MIN) : last.outcome;
         // Taken before the look, so that nothing which happens during it is missed.
         Cue current = cue.apply(before);
-        if (before.due().isAfter(world.clock.instant()) && last != null && (last.cue == null || last.cue.equals(current))) {
+        if (before.due().isAfter(world.clock.instant())
+                && last != null
+                && (last.cue == null || last.cue.equals(current))) {
             return;
         }
         Duration wait = attempt(() -> looks.put(scaler.uid(), new Last(look.at(scaler), current)));
@@ -150,7 +157,8 @@ public final class Sizer implements AutoCloseable {
                 news.add(container + " " + Objects.requireNonNullElse(history, "false null"));
             }
             List<Pod> pods = world.inventory.runningPods(workload);
-            if (scaler.mode().equals(Policy.Mode.InPlaceOrRecreate.name()) || outcome.containers().isEmpty()) {
+            if (scaler.mode().equals(Policy.Mode.InPlaceOrRecreate.name())
+                    || outcome.containers().isEmpty()) {
                 pods.forEach(pod -> news.add(pod.uid()));
             }
         }

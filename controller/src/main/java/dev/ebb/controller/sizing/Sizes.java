@@ -1,12 +1,12 @@
 package dev.ebb.controller.sizing;
 
-import java.util.Map;
-import dev.ebb.inventory.kube.Resources;
-import java.util.stream.Stream;
-import dev.ebb.inventory.kube.Tree;
-
 import dev.ebb.controller.kube.Fields;
 import dev.ebb.inventory.Size;
+import dev.ebb.inventory.kube.Resources;
+import dev.ebb.inventory.kube.Tree;
+import java.util.Map;
+import java.util.stream.Stream;
+
 /** A container's requests and limits. */
 record Sizes(Size cpu, Size memory) {
     static final Sizes NONE = new Sizes(Size.NONE, Size.NONE);

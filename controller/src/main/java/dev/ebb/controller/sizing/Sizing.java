@@ -1,21 +1,21 @@
 package dev.ebb.controller.sizing;
 
-import java.util.ArrayList;
 import com.google.common.collect.Comparators;
+import dev.ebb.controller.kube.Condition;
+import dev.ebb.controller.kube.Conditions;
+import dev.ebb.controller.kube.Event;
+import dev.ebb.controller.kube.Fields;
+import dev.ebb.controller.kube.Reason;
+import dev.ebb.inventory.kube.Tree;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
 import java.util.stream.Stream;
-import dev.ebb.inventory.kube.Tree;
+import org.jspecify.annotations.Nullable;
 
-import dev.ebb.controller.kube.Event;
-import dev.ebb.controller.kube.Conditions;
-import dev.ebb.controller.kube.Condition;
-import dev.ebb.controller.kube.Reason;
-import dev.ebb.controller.kube.Fields;
 /**
  * Decides a scaler's next step. A resize leaves the template alone, as a change to that would roll out, so the sizes go
  * into the status, and each new pod is brought to them.
@@ -88,7 +88,10 @@ final class Sizing {
         }
         if (!scene.mayAct()) {
             return finish(held(
-                    Reason.of("NotAllowed", "Ebb may change no workload: set the chart's rbac.actOnWorkloads; %s", changes),
+                    Reason.of(
+                            "NotAllowed",
+                            "Ebb may change no workload: set the chart's rbac.actOnWorkloads; %s",
+                            changes),
                     policy));
         }
         return finish(act(policy, scene, advised, held));
@@ -115,7 +118,8 @@ final class Sizing {
         boolean changing = advised.isChange() && wait == null;
         Map<String, Sizes> wanted = changing ? advised.wanted() : held;
         String changes = changing || applied == null ? advised.changes() : applied.changes();
-        boolean inPlace = policy.mode() == Policy.Mode.InPlaceOrRecreate && !scene.target().is(BuiltIn.CronJob);
+        boolean inPlace = policy.mode() == Policy.Mode.InPlaceOrRecreate
+                && !scene.target().is(BuiltIn.CronJob);
         String obstacle = inPlace && !wanted.isEmpty() ? whyNotInPlace(scene, wanted) : null;
         if (obstacle != null || (changing && !inPlace)) {
             String cause = obstacle == null ? "" : " (" + obstacle + ")";
@@ -168,7 +172,8 @@ final class Sizing {
                 Sizes sizes = Objects.requireNonNull(wanted.get(slot.name()));
                 if (Stream.of(Resource.values())
                         .anyMatch(each -> slot.restartsFor(each)
-                                && !sizes.of(each).equals(Sizes.read(slot.container()).of(each)))) {
+                                && !sizes.of(each)
+                                        .equals(Sizes.read(slot.container()).of(each)))) {
                     return "the resizePolicy of " + slot.name() + " would restart it";
                 }
             }
@@ -193,19 +198,27 @@ final class Sizing {
     /** Something stands in the way, and may soon not. */
     private Reason held(Reason why, Policy policy) {
         conditions.check(APPLIED, why);
-        due = now.plus(Comparators.max(SOONEST_RETRY, Comparators.min(LATEST_RETRY, policy.interval().dividedBy(10))));
+        due = now.plus(Comparators.max(
+                SOONEST_RETRY, Comparators.min(LATEST_RETRY, policy.interval().dividedBy(10))));
         return why;
     }
 
     private Step finish(Reason reason) {
         Map<String, Object> status = Fields.of(
-                "reason", reason.word(),
-                "message", reason.message(),
-                "observedGeneration", generation,
-                "conditions", conditions.all().stream().map(Condition::json).toList(),
-                "defaultsFrom", rule,
-                "recommendation", recommendation == null ? null : recommendation.json(now),
-                "applied", applied == null ? null : applied.json());
+                "reason",
+                reason.word(),
+                "message",
+                reason.message(),
+                "observedGeneration",
+                generation,
+                "conditions",
+                conditions.all().stream().map(Condition::json).toList(),
+                "defaultsFrom",
+                rule,
+                "recommendation",
+                recommendation == null ? null : recommendation.json(now),
+                "applied",
+                applied == null ? null : applied.json());
         return new Step(List.copyOf(actions), status, conditions.events(), due);
     }
 }

@@ -1,15 +1,15 @@
 package dev.ebb.controller.sizing;
 
+import dev.ebb.controller.kube.Fields;
+import dev.ebb.controller.kube.Reason;
+import dev.ebb.inventory.kube.Tree;
+import dev.ebb.v1.Peer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
-import dev.ebb.v1.Peer;
-import dev.ebb.inventory.kube.Tree;
+import org.jspecify.annotations.Nullable;
 
-import dev.ebb.controller.kube.Reason;
-import dev.ebb.controller.kube.Fields;
 /**
  * The workload that a scaler sizes.
  *
@@ -55,7 +55,10 @@ record Target(Peer peer, String path, Tree object) {
     @Nullable
     Reason unchangeable() {
         if (is(BuiltIn.Job) || template().slots().isEmpty()) {
-            return Reason.of("NoTemplate", "%s has no template that can be changed, so it can only be resized in place", title());
+            return Reason.of(
+                    "NoTemplate",
+                    "%s has no template that can be changed, so it can only be resized in place",
+                    title());
         }
         if (object.is("spec", "paused")) {
             return Reason.of("Paused", "%s is paused", title());
@@ -66,7 +69,9 @@ record Target(Peer peer, String path, Tree object) {
     /** One that waits for its pods to be deleted never is. */
     boolean isRollingOut() {
         Tree status = object.at("status");
-        if (kind() == null || is(BuiltIn.CronJob) || object.text("spec", "updateStrategy", "type").equals("OnDelete")) {
+        if (kind() == null
+                || is(BuiltIn.CronJob)
+                || object.text("spec", "updateStrategy", "type").equals("OnDelete")) {
             return false;
         }
         boolean partitioned = object.number("spec", "updateStrategy", "rollingUpdate", "partition") > 0;
@@ -85,7 +90,8 @@ record Target(Peer peer, String path, Tree object) {
         if (!most.matches("\\d{1,9}%?")) {
             return 1;
         }
-        double count = most.endsWith("%") ? pods * Integer.parseInt(most.replace("%", "")) / 100.0 : Integer.parseInt(most);
+        double count =
+                most.endsWith("%") ? pods * Integer.parseInt(most.replace("%", "")) / 100.0 : Integer.parseInt(most);
         return (int) Math.min(pods, is(BuiltIn.Deployment) ? count : Math.ceil(count));
     }
 
@@ -93,13 +99,22 @@ record Target(Peer peer, String path, Tree object) {
     List<Map<String, Object>> patch(Map<String, Sizes> wanted) {
         List<Map<String, Object>> patch = new ArrayList<>();
         patch.add(Map.of(
-                "op", "replace", "path", "/metadata/resourceVersion", "value", object.text("metadata", "resourceVersion")));
+                "op",
+                "replace",
+                "path",
+                "/metadata/resourceVersion",
+                "value",
+                object.text("metadata", "resourceVersion")));
         for (PodSpec.Slot slot : template().unlike(wanted)) {
-            Tree sizes = new Tree(Objects.requireNonNull(wanted.get(slot.name())).json());
+            Tree sizes =
+                    new Tree(Objects.requireNonNull(wanted.get(slot.name())).json());
             patch.add(Fields.of(
-                    "op", "add",
-                    "path", "/" + String.join("/", templatePath()) + "/" + slot.list() + "/" + slot.index() + "/resources",
-                    "value", sizes.over(slot.container().at("resources")).value()));
+                    "op",
+                    "add",
+                    "path",
+                    "/" + String.join("/", templatePath()) + "/" + slot.list() + "/" + slot.index() + "/resources",
+                    "value",
+                    sizes.over(slot.container().at("resources")).value()));
         }
         return patch;
     }

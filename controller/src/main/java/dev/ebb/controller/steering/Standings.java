@@ -1,9 +1,8 @@
 package dev.ebb.controller.steering;
 
-import dev.ebb.controller.rules.Deletion;
-
 import com.google.protobuf.Timestamp;
 import com.google.protobuf.util.Timestamps;
+import dev.ebb.controller.rules.Deletion;
 import dev.ebb.controller.rules.Rule;
 import dev.ebb.controller.rules.RuleWatch;
 import dev.ebb.controller.rules.Saved;

@@ -1,23 +1,18 @@
 package dev.ebb.controller.touch;
 
-import dev.ebb.inventory.kube.Api;
-import java.util.Base64;
-import java.time.Duration;
-import java.io.IOException;
-import dev.ebb.inventory.kube.Installation;
-import java.time.Instant;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.ebb.controller.kube.Paths;
-import dev.ebb.controller.kube.Names;
-import dev.ebb.controller.rules.Rule;
-import dev.ebb.controller.rules.Member;
-import dev.ebb.inventory.kube.Refusal;
-import dev.ebb.inventory.Pod;
-import dev.ebb.wire.Failure;
+import dev.ebb.inventory.kube.Api;
+import dev.ebb.inventory.kube.Installation;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Base64;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
 /** Tells the API server which requests to show to Ebb: those of people, in the namespaces that have a rule. */
 final class Registration {
     private static final String PATH =
@@ -51,7 +46,8 @@ final class Registration {
     private Map<String, Object> webhook(List<String> namespaces, String authorities, String path) {
         Map<String, Object> service =
                 Map.of("namespace", installation.namespace(), "name", Installation.WEBHOOK, "path", path);
-        String byPerson = "!request.userInfo.username.startsWith('system:') || request.userInfo.username == '%s'";
+        String byPerson = "!request.userInfo.username.startsWith('system:') || request.userInfo.username == '%s'"
+                .formatted(Review.ADMIN);
         Map<String, Object> among =
                 Map.of("key", "kubernetes.io/metadata.name", "operator", "In", "values", namespaces);
         return Map.of(
@@ -67,7 +63,7 @@ final class Registration {
                                 "caBundle",
                                 Base64.getEncoder().encodeToString(authorities.getBytes(UTF_8))),
                 "namespaceSelector", Map.of("matchExpressions", List.of(among)),
-                "matchConditions", List.of(Map.of("name", "by-a-person", "expression", byPerson.formatted(Review.ADMIN))),
+                "matchConditions", List.of(Map.of("name", "by-a-person", "expression", byPerson)),
                 "rules",
                         List.of(
                                 rule("", List.of("CONNECT"), "pods/exec", "pods/attach", "pods/portforward"),

@@ -1,23 +1,20 @@
 package dev.ebb.controller.touch;
 
 import com.google.common.base.Ascii;
-import dev.ebb.controller.rules.Door;
-import dev.ebb.inventory.Inventory;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.function.Predicate;
-import dev.ebb.controller.rules.Rivals;
-import java.util.stream.Stream;
-import java.util.function.Supplier;
-import dev.ebb.inventory.kube.Tree;
-
-import dev.ebb.controller.kube.Paths;
 import dev.ebb.controller.kube.Names;
-import dev.ebb.controller.rules.Rule;
+import dev.ebb.controller.rules.Door;
 import dev.ebb.controller.rules.Member;
-import dev.ebb.inventory.kube.Refusal;
+import dev.ebb.controller.rules.Rivals;
+import dev.ebb.controller.rules.Rule;
+import dev.ebb.inventory.Inventory;
 import dev.ebb.inventory.Pod;
-import dev.ebb.wire.Failure;
+import dev.ebb.inventory.kube.Tree;
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
 /**
  * What a person did, from an AdmissionReview.
  *
@@ -79,12 +76,12 @@ record Review(String user, String resource, String namespace, String name, Tree 
         List<Member> members = rule.status().workloads();
         Supplier<Stream<Pod>> pods =
                 () -> members.stream().flatMap(member -> inventory.runningPods(member.peer(namespace)).stream());
-        Predicate<String> isOwnService = service ->
-                rule.status().routes().stream().anyMatch(route -> route.service().equals(service))
-                        || inventory.services().stream()
-                                .filter(each -> each.namespace().equals(namespace)
-                                        && each.name().equals(service))
-                                .anyMatch(each -> pods.get().anyMatch(each::selects));
+        Predicate<String> isOwnService = service -> rule.status().routes().stream()
+                        .anyMatch(route -> route.service().equals(service))
+                || inventory.services().stream()
+                        .filter(each -> each.namespace().equals(namespace)
+                                && each.name().equals(service))
+                        .anyMatch(each -> pods.get().anyMatch(each::selects));
         return switch (resource.split("/", 2)[0]) {
             case "pods" -> pods.get().anyMatch(pod -> pod.name().equals(name));
             case "services" -> isOwnService.test(name);

@@ -1,32 +1,28 @@
 package dev.ebb.controller.touch;
 
+import com.google.common.util.concurrent.Uninterruptibles;
+import dev.ebb.controller.kube.Paths;
+import dev.ebb.controller.rules.Operator;
+import dev.ebb.controller.rules.Rule;
+import dev.ebb.controller.rules.Touch;
+import dev.ebb.controller.trust.WebhookCertificate;
 import dev.ebb.inventory.kube.Api;
-import java.util.concurrent.ConcurrentHashMap;
-import java.time.Duration;
+import dev.ebb.inventory.kube.Installation;
+import dev.ebb.inventory.kube.Kube;
+import dev.ebb.inventory.kube.Outage;
+import dev.ebb.inventory.kube.Refusal;
+import dev.ebb.inventory.kube.Tree;
 import java.io.IOException;
 import java.net.InetSocketAddress;
-import dev.ebb.inventory.kube.Installation;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
-import dev.ebb.inventory.kube.Kube;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import java.util.Map;
-import dev.ebb.controller.rules.Operator;
-import dev.ebb.inventory.kube.Outage;
-import dev.ebb.controller.rules.Touch;
-import dev.ebb.inventory.kube.Tree;
-import com.google.common.util.concurrent.Uninterruptibles;
-import dev.ebb.controller.trust.WebhookCertificate;
 
-import dev.ebb.controller.kube.Paths;
-import dev.ebb.controller.kube.Names;
-import dev.ebb.controller.rules.Rule;
-import dev.ebb.controller.rules.Member;
-import dev.ebb.inventory.kube.Refusal;
-import dev.ebb.inventory.Pod;
-import dev.ebb.wire.Failure;
 /**
  * Runs the webhook. The API server may call any replica, so each writes what it hears into an annotation of the rule,
  * where the one that acts finds it.

@@ -1,52 +1,46 @@
 package dev.ebb.controller.touch;
 
-import io.netty.channel.ChannelFuture;
-import io.netty.channel.ChannelInitializer;
-import java.util.function.Consumer;
-import io.netty.util.concurrent.DefaultThreadFactory;
-import io.netty.channel.EventLoopGroup;
-import io.netty.handler.codec.http.HttpObjectAggregator;
-import io.netty.handler.codec.http.HttpServerCodec;
-import java.net.InetSocketAddress;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import java.util.Map;
-import io.netty.channel.MultiThreadIoEventLoopGroup;
-import io.netty.channel.nio.NioIoHandler;
-import io.netty.channel.socket.nio.NioServerSocketChannel;
-import javax.net.ssl.SSLContext;
-import javax.net.ssl.SSLEngine;
-import java.util.concurrent.Semaphore;
-import io.netty.bootstrap.ServerBootstrap;
-import io.netty.handler.ssl.SslHandler;
-import java.util.function.Supplier;
-import java.util.concurrent.TimeUnit;
-import dev.ebb.inventory.kube.Tree;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.ebb.controller.kube.Paths;
-import dev.ebb.controller.kube.Names;
-import dev.ebb.controller.rules.Rule;
-import dev.ebb.controller.rules.Member;
-import dev.ebb.inventory.kube.Refusal;
-import dev.ebb.inventory.Pod;
+import dev.ebb.inventory.kube.Tree;
 import dev.ebb.wire.Failure;
+import io.netty.bootstrap.ServerBootstrap;
+import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
+import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.channel.ChannelInitializer;
+import io.netty.channel.EventLoopGroup;
+import io.netty.channel.MultiThreadIoEventLoopGroup;
 import io.netty.channel.SimpleChannelInboundHandler;
+import io.netty.channel.nio.NioIoHandler;
+import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.netty.handler.codec.http.DefaultFullHttpResponse;
 import io.netty.handler.codec.http.FullHttpRequest;
 import io.netty.handler.codec.http.FullHttpResponse;
 import io.netty.handler.codec.http.HttpHeaderNames;
+import io.netty.handler.codec.http.HttpObjectAggregator;
 import io.netty.handler.codec.http.HttpRequest;
 import io.netty.handler.codec.http.HttpResponseStatus;
+import io.netty.handler.codec.http.HttpServerCodec;
 import io.netty.handler.codec.http.HttpUtil;
 import io.netty.handler.codec.http.HttpVersion;
-import io.netty.channel.ChannelInboundHandlerAdapter;
-import io.netty.buffer.Unpooled;
+import io.netty.handler.ssl.SslHandler;
 import io.netty.handler.timeout.ReadTimeoutHandler;
 import io.netty.util.ReferenceCountUtil;
+import io.netty.util.concurrent.DefaultThreadFactory;
+import java.net.InetSocketAddress;
 import java.security.MessageDigest;
+import java.util.Map;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLEngine;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import tools.jackson.databind.json.JsonMapper;
 
 /** Answers the API server's AdmissionReviews, on one thread of its own. It allows every request. */
@@ -127,7 +121,8 @@ final class Webhook implements AutoCloseable {
         public void channelRead(ChannelHandlerContext context, Object part) {
             if (part instanceof HttpRequest head) {
                 admitted = MessageDigest.isEqual(
-                        head.uri().split("\\?", 2)[0].getBytes(UTF_8), path.get().getBytes(UTF_8));
+                        head.uri().split("\\?", 2)[0].getBytes(UTF_8),
+                        path.get().getBytes(UTF_8));
             }
             if (admitted) {
                 context.fireChannelRead(part);

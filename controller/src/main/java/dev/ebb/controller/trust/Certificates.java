@@ -1,11 +1,9 @@
 package dev.ebb.controller.trust;
 
-import com.google.common.hash.Hashing;
-import java.util.UUID;
-
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import com.google.common.collect.Maps;
+import com.google.common.hash.Hashing;
 import dev.ebb.inventory.kube.Api;
 import dev.ebb.inventory.kube.Installation;
 import dev.ebb.inventory.kube.Kube;
@@ -27,9 +25,9 @@ import java.util.Base64;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import javax.net.ssl.KeyManager;
 import javax.net.ssl.SSLContext;
-import javax.net.ssl.SSLSocketFactory;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -131,14 +129,15 @@ final class Certificates {
             served = credential.chain();
             secret = Hashing.sha256().hashBytes(credential.key().getEncoded()).toString();
             keys.updateIdentityCredentials(served.toArray(X509Certificate[]::new), credential.key());
-            log.info(
-                    "Serving a certificate for {} that lasts until {}", name, credential.expiry());
+            log.info("Serving a certificate for {} that lasts until {}", name, credential.expiry());
         }
-        if (use == Use.CONTROLLER) { change(installation.authoritiesPath(), data -> {
-            Map<String, String> files = new HashMap<>(data);
-            files.put(Credential.AUTHORITIES, authorities);
-            return files;
-        }); }
+        if (use == Use.CONTROLLER) {
+            change(installation.authoritiesPath(), data -> {
+                Map<String, String> files = new HashMap<>(data);
+                files.put(Credential.AUTHORITIES, authorities);
+                return files;
+            });
+        }
         published = authorities;
         outage.over();
     }

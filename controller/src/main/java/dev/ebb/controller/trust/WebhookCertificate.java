@@ -1,8 +1,8 @@
 package dev.ebb.controller.trust;
 
 import dev.ebb.inventory.kube.Api;
-import java.time.Duration;
 import dev.ebb.inventory.kube.Installation;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
 import javax.net.ssl.SSLContext;

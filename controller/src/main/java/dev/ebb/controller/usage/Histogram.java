@@ -1,8 +1,8 @@
 package dev.ebb.controller.usage;
 
+import com.google.common.io.ByteArrayDataOutput;
 import java.nio.ByteBuffer;
 
-import com.google.common.io.ByteArrayDataOutput;
 /** How many seconds were spent at each value, in buckets 5% wide. It holds only those from the least to the greatest. */
 final class Histogram {
     private static final double GROWTH = 1.05;

@@ -1,11 +1,11 @@
 package dev.ebb.controller.usage;
 
-import java.util.Arrays;
+import com.google.common.io.ByteArrayDataOutput;
+import com.google.common.primitives.Longs;
 import java.nio.ByteBuffer;
 import java.time.Instant;
+import java.util.Arrays;
 
-import com.google.common.primitives.Longs;
-import com.google.common.io.ByteArrayDataOutput;
 /** The greatest value of each of the last eight days that had any, so that a sleep of any length forgets nothing. */
 final class Peaks {
     private static final int DAYS = 8;

@@ -1,18 +1,17 @@
 package dev.ebb.controller.usage;
 
-import java.nio.ByteBuffer;
+import com.google.common.io.ByteArrayDataOutput;
 import com.google.common.io.ByteStreams;
-import java.time.temporal.ChronoUnit;
+import dev.ebb.inventory.Size;
 import dev.ebb.v1.ContainerSample;
+import dev.ebb.wire.Times;
+import java.nio.BufferUnderflowException;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import dev.ebb.wire.Times;
-
-import com.google.common.io.ByteArrayDataOutput;
-import dev.ebb.inventory.Size;
-import java.nio.BufferUnderflowException;
 
 /**
  * What one container of a workload has used, in any of its pods. It ages only while it gets samples, and the time in

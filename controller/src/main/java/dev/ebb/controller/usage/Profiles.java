@@ -1,24 +1,23 @@
 package dev.ebb.controller.usage;
 
-import java.util.Comparator;
+import dev.ebb.inventory.Container;
+import dev.ebb.inventory.Inventory;
+import dev.ebb.inventory.Pod;
 import dev.ebb.v1.ContainerSample;
+import dev.ebb.v1.Peer;
+import dev.ebb.wire.Throttle;
 import java.time.Duration;
-import java.util.function.Function;
+import java.time.Instant;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.time.Instant;
-import dev.ebb.inventory.Inventory;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import dev.ebb.v1.Peer;
-import java.util.Set;
-import dev.ebb.wire.Throttle;
-
-import dev.ebb.inventory.Container;
-import dev.ebb.inventory.Pod;
 
 /** The {@link Profile} of each container of each workload, and each pod's latest samples. Any thread may call it. */
 public final class Profiles {
@@ -82,7 +81,10 @@ public final class Profiles {
                         now.toEpochMilli()));
         Key key = new Key(pod.workload(), container.name());
         if (profile(key, now) instanceof Profile profile) {
-            profile.add(sample, lastUse.isAfter(now.minusMillis(sample.getSpanMillis()).minus(AFTER_USE)), now);
+            profile.add(
+                    sample,
+                    lastUse.isAfter(now.minusMillis(sample.getSpanMillis()).minus(AFTER_USE)),
+                    now);
             unsaved.add(key);
         }
     }

@@ -1,24 +1,22 @@
 package dev.ebb.controller.usage;
 
-import org.jspecify.annotations.Nullable;
-
-import java.util.Comparator;
+import dev.ebb.inventory.Container;
+import dev.ebb.inventory.Inventory;
+import dev.ebb.inventory.Pod;
 import dev.ebb.v1.Consumption;
 import dev.ebb.v1.ContainerUsage;
 import dev.ebb.v1.GetUsageResponse;
-import java.time.Instant;
-import dev.ebb.inventory.Inventory;
-import java.util.List;
-import java.util.Map;
 import dev.ebb.v1.Peer;
 import dev.ebb.wire.Peers;
-import java.util.function.Predicate;
-import java.util.Set;
 import dev.ebb.wire.Times;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
-
-import dev.ebb.inventory.Container;
-import dev.ebb.inventory.Pod;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** Sets what is requested against what is used. */
 public record UsageReport(Inventory inventory, Profiles profiles) {
@@ -54,7 +52,8 @@ public record UsageReport(Inventory inventory, Profiles profiles) {
             }
             answer.addContainers(row);
         });
-        namespaces.forEach((name, sum) -> answer.addNamespacesBuilder().setName(name).setNow(sum));
+        namespaces.forEach(
+                (name, sum) -> answer.addNamespacesBuilder().setName(name).setNow(sum));
         pools.forEach((name, sum) -> answer.addNodePoolsBuilder().setName(name).setNow(sum));
         return answer.build();
     }
@@ -67,10 +66,12 @@ public record UsageReport(Inventory inventory, Profiles profiles) {
             return;
         }
         sum.setMeasured(sum.getMeasured() + 1)
-                .setRequestedCpus(plusMillicores(sum.getRequestedCpus(), container.cpu().request()))
+                .setRequestedCpus(
+                        plusMillicores(sum.getRequestedCpus(), container.cpu().request()))
                 .setUsedCpus(plusMillicores(sum.getUsedCpus(), sample.millicores()));
         if (sample.memoryBytes() >= 0) {
-            sum.setRequestedMemoryBytes(sum.getRequestedMemoryBytes() + container.memory().request())
+            sum.setRequestedMemoryBytes(
+                            sum.getRequestedMemoryBytes() + container.memory().request())
                     .setUsedMemoryBytes(sum.getUsedMemoryBytes() + sample.memoryBytes());
         }
     }

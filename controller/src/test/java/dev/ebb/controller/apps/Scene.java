@@ -99,7 +99,8 @@ final class Scene implements InstantSource, Applications.Source {
                 "",
                 Life.since(Instant.EPOCH),
                 new Requests(0.5, 2L << 30),
-                role, List.of()));
+                role,
+                List.of()));
         return workload;
     }
 

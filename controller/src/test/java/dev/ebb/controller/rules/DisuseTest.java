@@ -1,16 +1,16 @@
 package dev.ebb.controller.rules;
 
-import java.util.function.Consumer;
-import java.time.Duration;
-import java.time.Instant;
-import org.junit.jupiter.params.ParameterizedTest;
-import dev.ebb.wire.Peers;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
-import dev.ebb.controller.Usage;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ebb.controller.Usage;
+import dev.ebb.wire.Peers;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Named;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 class DisuseTest {
@@ -29,7 +29,8 @@ class DisuseTest {
     void itWarnsAQuarterAheadAndIsDueAfterTheWholeTimeAwakeAndAsleep() {
         assertThat(stage.pass("2h58m").events).doesNotContain("DeletionPending");
         assertThat(stage.pass("4m").events).containsOnlyOnce("DeletionPending");
-        assertThat(stage.status().deletion().deleteAt()).isBetween(Stage.START.plusSeconds(4 * 3600), Stage.START.plusSeconds(4 * 3600 + 120));
+        assertThat(stage.status().deletion().deleteAt())
+                .isBetween(Stage.START.plusSeconds(4 * 3600), Stage.START.plusSeconds(4 * 3600 + 120));
         stage.pass("2h");
         assertThat(condemnedAfter(Stage.START)).isBetween(Duration.ofHours(4), Duration.ofMinutes(243));
         assertThat(stage.events).containsOnlyOnce("DeletionPending");
@@ -49,13 +50,20 @@ class DisuseTest {
                 when("a refused rule", stage -> stage.spec += ", workloads: [{kind: Deployment, name: gone}]"),
                 when("no coverage", stage -> stage.doubt = "no agent"),
                 when("another workload is not covered", stage -> stage.othersDoubt = "sandboxed"),
-                when("all were scaled to zero by hand", stage -> stage.apps.keySet().forEach(name -> stage.scale(name, 0, ""))),
-                when("kept awake", stage -> stage.metadata = "annotations: {ebb.dev/keep-awake-until: '2027-01-01T00:00:00Z'}"),
-                when("another rule has no deleteAfter", stage -> stage.others.add(
-                        Stage.rule("shop", "other", "selector: {matchLabels: {a: b}}, mode: Enforce", ""))),
+                when(
+                        "all were scaled to zero by hand",
+                        stage -> stage.apps.keySet().forEach(name -> stage.scale(name, 0, ""))),
+                when(
+                        "kept awake",
+                        stage -> stage.metadata = "annotations: {ebb.dev/keep-awake-until: '2027-01-01T00:00:00Z'}"),
+                when(
+                        "another rule has no deleteAfter",
+                        stage -> stage.others.add(
+                                Stage.rule("shop", "other", "selector: {matchLabels: {a: b}}, mode: Enforce", ""))),
                 when("another namespace depends on it", stage -> {
                     stage.spec += ", allowDependants: [front]";
-                    stage.others.add(Stage.rule("front", "app", "dependsOn: [{namespace: shop, name: shop}]", "phase: Asleep"));
+                    stage.others.add(
+                            Stage.rule("front", "app", "dependsOn: [{namespace: shop, name: shop}]", "phase: Asleep"));
                 }));
     }
 
@@ -74,8 +82,15 @@ class DisuseTest {
                 when("kubectl", stage -> stage.metadata = "annotations: {ebb.dev/last-touch: x ada ran}"),
                 when("a rollout", stage -> stage.apps.get("web").image = "v2"),
                 when("a scale by hand", stage -> stage.scale("web", 1, "kubectl")),
-                when("a call to another workload", stage -> stage.othersCalls.add(
-                        new Usage.Traffic(Stage.VISITOR, Peers.of("apps", "Deployment", "shop", "other"), 80, stage.now, false, ""))));
+                when(
+                        "a call to another workload",
+                        stage -> stage.othersCalls.add(new Usage.Traffic(
+                                Stage.VISITOR,
+                                Peers.of("apps", "Deployment", "shop", "other"),
+                                80,
+                                stage.now,
+                                false,
+                                ""))));
     }
 
     @ParameterizedTest

@@ -1,13 +1,14 @@
 package dev.ebb.controller.rules;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.ebb.controller.Usage;
+import dev.ebb.v1.Peer;
+import dev.ebb.v1.WakerReport;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
-import dev.ebb.v1.Peer;
 import org.junit.jupiter.api.Test;
-import dev.ebb.controller.Usage;
-import dev.ebb.v1.WakerReport;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class ProxyTest {
     private static final Door DOOR = Door.read(Stage.tree("""
@@ -52,8 +53,16 @@ class ProxyTest {
         Usage none = new Usage("no agent", Instant.EPOCH, Instant.MAX, List.of(), List.of(), List.of());
         Replica pod = stage.holdings().pods().getFirst();
         List<Wakers.Heard> heard = List.of(
-                new Wakers.Heard(pod, now, WakerReport.Activity.newBuilder().setKnownMillis(30_000).build()),
-                new Wakers.Heard(pod, now.minusSeconds(5), WakerReport.Activity.newBuilder().setKnownMillis(900_000).build()));
+                new Wakers.Heard(
+                        pod,
+                        now,
+                        WakerReport.Activity.newBuilder().setKnownMillis(30_000).build()),
+                new Wakers.Heard(
+                        pod,
+                        now.minusSeconds(5),
+                        WakerReport.Activity.newBuilder()
+                                .setKnownMillis(900_000)
+                                .build()));
         Proxy pending = proxy(true, DOOR);
         Proxy diverted = new Proxy(pending.services(), null, Stage.START, false);
         Peer waker = WakerDeployment.peer("shop");

@@ -1,22 +1,22 @@
 package dev.ebb.controller.rules;
 
-import java.util.ArrayList;
-import java.time.temporal.ChronoUnit;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.time.Duration;
-import java.time.Instant;
-import java.util.List;
-import java.util.Map;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.function.Predicate;
-import java.util.Random;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
-import java.util.TreeMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ebb.controller.rules.Schedule.State;
+import java.time.Duration;
+import java.time.Instant;
 import java.time.LocalDateTime;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** The stage starts on a Monday, at 10:00 UTC. */
 class ScheduleTest {
@@ -67,7 +67,9 @@ class ScheduleTest {
         stage.pass("1h").demand = "called";
         stage.pass("1s").call(Stage.VISITOR, stage.peer("web"), 8080);
         assertThat(stage.pass("10m").status().phase()).isEqualTo(Phase.ASLEEP);
-        assertThat(new Plans(stage.rule(), stage.situation(), (_, _, _) -> List.of()).application().getDownUntil())
+        assertThat(new Plans(stage.rule(), stage.situation(), (_, _, _) -> List.of())
+                        .application()
+                        .getDownUntil())
                 .isEqualTo("Monday 5 January, 13:00 (UTC)");
 
         stage.metadata = "annotations: {ebb.dev/request: wake 1}";
@@ -83,7 +85,8 @@ class ScheduleTest {
     @CsvSource({"30m, 1h, ASLEEP", "90m, 2h, AWAKE", "90m, 24h, ASLEEP", "30m, 3h, AWAKE"})
     void aControllerThatReturnsDoesWhatTheScheduleSaysOfThePresent(String before, String outage, Phase expected) {
         lunch(true);
-        assertThat(stage.pass(before).outage(outage).pass("1m").status().phase()).isEqualTo(expected);
+        assertThat(stage.pass(before).outage(outage).pass("1m").status().phase())
+                .isEqualTo(expected);
     }
 
     @Test
@@ -141,20 +144,41 @@ class ScheduleTest {
         assertThat(night.state()).isEqualTo(State.FORCED);
         assertThat(night.next())
                 .isEqualTo(new Schedule.Change(
-                        Instant.parse("2026-01-06T09:00:00Z"), State.ASLEEP, "Tuesday 6 January, 10:00 (Europe/Berlin)"));
+                        Instant.parse("2026-01-06T09:00:00Z"),
+                        State.ASLEEP,
+                        "Tuesday 6 January, 10:00 (Europe/Berlin)"));
     }
 
     @Test
     void cronTimesAreThoseOfACountOfEveryMinute() {
         Map<String, Predicate<LocalDateTime>> meanings = Map.of(
-                "0 20 * * 1-5", t -> t.getMinute() == 0 && t.getHour() == 20 && t.getDayOfWeek().getValue() <= 5,
-                "30 7 * * MON,SAT", t -> t.getMinute() == 30 && t.getHour() == 7 && t.getDayOfWeek().getValue() % 5 == 1,
-                "0 0 * * 0", t -> t.getMinute() == 0 && t.getHour() == 0 && t.getDayOfWeek().getValue() == 7,
-                "0 0 * * 6-7", t -> t.getMinute() == 0 && t.getHour() == 0 && t.getDayOfWeek().getValue() >= 6,
+                "0 20 * * 1-5",
+                        t -> t.getMinute() == 0
+                                && t.getHour() == 20
+                                && t.getDayOfWeek().getValue() <= 5,
+                "30 7 * * MON,SAT",
+                        t -> t.getMinute() == 30
+                                && t.getHour() == 7
+                                && t.getDayOfWeek().getValue() % 5 == 1,
+                "0 0 * * 0",
+                        t -> t.getMinute() == 0
+                                && t.getHour() == 0
+                                && t.getDayOfWeek().getValue() == 7,
+                "0 0 * * 6-7",
+                        t -> t.getMinute() == 0
+                                && t.getHour() == 0
+                                && t.getDayOfWeek().getValue() >= 6,
                 "*/20 9-17 * * *", t -> t.getMinute() % 20 == 0 && t.getHour() >= 9 && t.getHour() <= 17,
                 "59 23 31 * *", t -> t.getMinute() == 59 && t.getHour() == 23 && t.getDayOfMonth() == 31,
-                "5 4 13 * 5", t -> t.getMinute() == 5 && t.getHour() == 4 && (t.getDayOfMonth() == 13 || t.getDayOfWeek().getValue() == 5),
-                "0 6 1 1,7 *", t -> t.getMinute() == 0 && t.getHour() == 6 && t.getDayOfMonth() == 1 && t.getMonthValue() % 6 == 1,
+                "5 4 13 * 5",
+                        t -> t.getMinute() == 5
+                                && t.getHour() == 4
+                                && (t.getDayOfMonth() == 13 || t.getDayOfWeek().getValue() == 5),
+                "0 6 1 1,7 *",
+                        t -> t.getMinute() == 0
+                                && t.getHour() == 6
+                                && t.getDayOfMonth() == 1
+                                && t.getMonthValue() % 6 == 1,
                 "* * * * *", _ -> true);
         new TreeMap<>(meanings).forEach((text, matches) -> {
             Random random = new Random(text.hashCode());
@@ -165,10 +189,17 @@ class ScheduleTest {
                 LocalDateTime minute = time.truncatedTo(ChronoUnit.MINUTES);
                 assertThat(cron.last(time))
                         .as("%s until %s", text, time)
-                        .isEqualTo(Stream.iterate(minute, t -> t.minusMinutes(1)).filter(matches).findFirst().orElseThrow());
+                        .isEqualTo(Stream.iterate(minute, t -> t.minusMinutes(1))
+                                .filter(matches)
+                                .findFirst()
+                                .orElseThrow());
                 assertThat(cron.next(time))
                         .as("%s after %s", text, time)
-                        .isEqualTo(Stream.iterate(minute, t -> t.plusMinutes(1)).skip(1).filter(matches).findFirst().orElseThrow());
+                        .isEqualTo(Stream.iterate(minute, t -> t.plusMinutes(1))
+                                .skip(1)
+                                .filter(matches)
+                                .findFirst()
+                                .orElseThrow());
             }
         });
     }

@@ -1,10 +1,10 @@
 package dev.ebb.controller.rules;
 
-import dev.ebb.controller.kube.Condition;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.Maps;
 import dev.ebb.controller.Usage;
+import dev.ebb.controller.kube.Condition;
 import dev.ebb.inventory.kube.Tree;
 import dev.ebb.v1.Peer;
 import dev.ebb.wire.Durations;
@@ -254,7 +254,11 @@ final class Stage implements Situation.Facts {
                 new Situation.Standby(missingSince, listeningSince, "no pod", routedAt, routedAt, "web", demand),
                 rule.spec().schedule().at(now),
                 Proxy.NONE,
-                new Disuse.Scope(mayDelete, system, labelled, new Usage(othersDoubt, START, now, othersCalls, List.of(), List.of())),
+                new Disuse.Scope(
+                        mayDelete,
+                        system,
+                        labelled,
+                        new Usage(othersDoubt, START, now, othersCalls, List.of(), List.of())),
                 "ebb-system",
                 this);
     }
@@ -276,7 +280,9 @@ final class Stage implements Situation.Facts {
         Phase phase = status().phase();
         missingSince = wakerUp || phase == Phase.AWAKE ? null : Objects.requireNonNullElse(missingSince, now);
         routedAt = wakerUp && routes && phase == Phase.STOPPING ? Objects.requireNonNullElse(routedAt, now) : null;
-        listeningSince = wakerUp && phase != Phase.AWAKE && !services.isEmpty() ? Objects.requireNonNullElse(listeningSince, now) : null;
+        listeningSince = wakerUp && phase != Phase.AWAKE && !services.isEmpty()
+                ? Objects.requireNonNullElse(listeningSince, now)
+                : null;
         Step step = Cycle.step(rule(), situation());
         assertThat(step.due()).isAfter(now);
         for (Step.Action action : step.actions()) {

@@ -128,10 +128,12 @@ class TimerTest {
 
     @Test
     void aPersonsTouchRestartsTheTimerOnceAndWakesIt() {
-        stage.pass("14m").metadata = "annotations: {ebb.dev/last-touch: '2026-01-05T10:14:00Z ada ran a command in web-0'}";
+        stage.pass("14m").metadata =
+                "annotations: {ebb.dev/last-touch: '2026-01-05T10:14:00Z ada ran a command in web-0'}";
         assertThat(stage.settle().status().message()).isEqualTo("the timer restarted: ada ran a command in web-0");
         assertAwakeUntil("Restarted", "15m");
-        stage.pass("1m").metadata = "annotations: {ebb.dev/last-touch: '2026-01-05T10:30:00Z ada changed services/web'}";
+        stage.pass("1m").metadata =
+                "annotations: {ebb.dev/last-touch: '2026-01-05T10:30:00Z ada changed services/web'}";
         assertThat(stage.settle().replicas()).containsEntry("web", 3);
     }
 

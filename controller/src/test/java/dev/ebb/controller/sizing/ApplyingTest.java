@@ -1,22 +1,21 @@
 package dev.ebb.controller.sizing;
 
-import java.util.ArrayList;
-import java.util.function.Consumer;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.util.List;
-import java.util.Map;
-import org.junit.jupiter.params.ParameterizedTest;
-import dev.ebb.wire.Peers;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
-import dev.ebb.inventory.kube.Tree;
+import static dev.ebb.controller.sizing.Workshop.MI;
+import static dev.ebb.controller.sizing.Workshop.tree;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ebb.inventory.Size;
-import static dev.ebb.controller.sizing.Workshop.MI;
-import static dev.ebb.controller.sizing.Workshop.tree;
-
+import dev.ebb.inventory.kube.Tree;
+import dev.ebb.wire.Peers;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Named;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 class ApplyingTest {
@@ -52,7 +51,8 @@ class ApplyingTest {
     void aResizeThatTheNodeWillNotMakeFallsBackToARollout(String reason, String time, boolean rolls) {
         shop.mode = "InPlaceOrRecreate";
         shop.step();
-        shop.podCondition = "{type: PodResizePending, status: 'True', reason: %s, lastTransitionTime: '%s'}".formatted(reason, shop.now);
+        shop.podCondition = "{type: PodResizePending, status: 'True', reason: %s, lastTransitionTime: '%s'}"
+                .formatted(reason, shop.now);
         shop.uses(time, 100, 100, true).step();
         assertThat(shop.template.equals(RIGHT)).isEqualTo(rolls);
     }
@@ -83,7 +83,8 @@ class ApplyingTest {
     }
 
     private static Tree budget(int allowed) {
-        return tree("{spec: {selector: {matchLabels: {app: web}}}, status: {disruptionsAllowed: %d}}".formatted(allowed));
+        return tree(
+                "{spec: {selector: {matchLabels: {app: web}}}, status: {disruptionsAllowed: %d}}".formatted(allowed));
     }
 
     static Stream<Named<Consumer<Workshop>>> holds() {
@@ -93,22 +94,28 @@ class ApplyingTest {
                 hold("MinReplicas", shop -> shop.update = "minReplicas: 3"),
                 hold("ReplicaBounds", shop -> shop.spec = "replicas: {max: 1}"),
                 hold("Paused", shop -> shop.workloadSpec = "paused: true"),
-                hold("EvictionRequirement", shop -> shop.update =
-                        "evictionRequirements: [{resources: [cpu, memory], changeRequirement: TargetHigherThanRequests}]"),
+                hold(
+                        "EvictionRequirement",
+                        shop -> shop.update =
+                                "evictionRequirements: [{resources: [cpu, memory], changeRequirement: TargetHigherThanRequests}]"),
                 hold("DisruptionBudget", shop -> shop.budgets.add(budget(0))),
                 hold("DisruptionBudget", shop -> {
                     shop.workloadSpec = "strategy: {type: Recreate}";
                     shop.budgets.add(budget(1));
                 }),
                 hold("LimitRange", shop -> shop.ranges.add(tree("spec: {limits: [{type: Pod, min: {cpu: 500m}}]}"))),
-                hold("Quota", shop -> shop.quotas.add(tree(quota.formatted("limits.memory: 2100Mi", "limits.memory: 2Gi")))),
+                hold(
+                        "Quota",
+                        shop -> shop.quotas.add(tree(quota.formatted("limits.memory: 2100Mi", "limits.memory: 2Gi")))),
                 hold("Quota", shop -> {
                     shop.sized(50, 0, 115, 230).mode = "InPlaceOrRecreate";
                     shop.quotas.add(tree(quota.formatted("cpu: 229m", "cpu: 100m")));
                 }),
                 hold("RightSized", shop -> shop.sized(125, 0, 120, 240)),
-                hold("RightSized", shop -> shop.policy =
-                        "cpu: {requests: {metricThresholds: {delta: 1, deltaPercent: 5}}}, memory: {requests: {metricThresholds: {delta: 400Mi}}}"));
+                hold(
+                        "RightSized",
+                        shop -> shop.policy =
+                                "cpu: {requests: {metricThresholds: {delta: 1, deltaPercent: 5}}}, memory: {requests: {metricThresholds: {delta: 400Mi}}}"));
     }
 
     @ParameterizedTest
@@ -120,7 +127,8 @@ class ApplyingTest {
 
     @Test
     void whatAllowsAChangeLetsItThrough() {
-        shop.update = "minReplicas: 2, evictionRequirements: [{resources: [cpu], changeRequirement: TargetLowerThanRequests}]";
+        shop.update =
+                "minReplicas: 2, evictionRequirements: [{resources: [cpu], changeRequirement: TargetLowerThanRequests}]";
         shop.budgets.add(budget(1));
         shop.quotas.add(tree("{spec: {hard: {cpu: 2115m}}, status: {used: {cpu: 2}}}"));
         shop.policy = "memory: {limits: {metricThresholds: {delta: 1Gi}}}";
@@ -152,7 +160,13 @@ class ApplyingTest {
         assertThat(target.patch(Map.of("main", RIGHT, "once", RIGHT)))
                 .containsExactly(
                         Map.of("op", "replace", "path", "/metadata/resourceVersion", "value", "7"),
-                        Map.of("op", "add", "path", "/spec/template/spec/initContainers/1/resources", "value",
-                                tree("{requests: {cpu: 115m, memory: 115Mi}, limits: {memory: 230Mi, example.com/gpu: 1}}").value()));
+                        Map.of(
+                                "op",
+                                "add",
+                                "path",
+                                "/spec/template/spec/initContainers/1/resources",
+                                "value",
+                                tree("{requests: {cpu: 115m, memory: 115Mi}, limits: {memory: 230Mi, example.com/gpu: 1}}")
+                                        .value()));
     }
 }

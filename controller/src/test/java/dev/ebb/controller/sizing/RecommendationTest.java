@@ -1,20 +1,20 @@
 package dev.ebb.controller.sizing;
 
-import dev.ebb.v1.ContainerSample;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.time.Duration;
-import java.util.List;
-import java.util.Objects;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.Random;
-import java.util.function.Supplier;
-import org.junit.jupiter.api.Test;
+import static dev.ebb.controller.sizing.Workshop.MI;
+import static dev.ebb.controller.sizing.Workshop.tree;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.ebb.inventory.Size;
-import static dev.ebb.controller.sizing.Workshop.MI;
-import static dev.ebb.controller.sizing.Workshop.tree;
+import dev.ebb.v1.ContainerSample;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import java.util.Random;
+import java.util.function.Supplier;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class RecommendationTest {
     private final Workshop shop = new Workshop();
@@ -42,7 +42,13 @@ class RecommendationTest {
     @ParameterizedTest
     @CsvSource({"Economy, 22m/ 330Mi/660Mi", "Balanced, 575m/ 345Mi/690Mi", "Safe, 1300m/ 390Mi/780Mi"})
     void eachGoalCoversItsShareOfAStartsCpuAndAllOfItsMemory(String goal, String expected) {
-        shop.samples("1m", ContainerSample.newBuilder().setCpuMillicores(2000).setMemoryBytes(300 * MI).setStarting(true), false);
+        shop.samples(
+                "1m",
+                ContainerSample.newBuilder()
+                        .setCpuMillicores(2000)
+                        .setMemoryBytes(300 * MI)
+                        .setStarting(true),
+                false);
         shop.uses("1d", 20, 100, true).policy = "cpu: {scalingGoal: %1$s}, memory: {scalingGoal: %1$s}".formatted(goal);
         assertThat(recommended()).isEqualTo(expected);
     }
@@ -69,7 +75,8 @@ class RecommendationTest {
             containerResource: {name: cpu, container: other}    | 115m/ 115Mi/230Mi
             """)
     void whatAnAutoscalerScalesOnIsLeftAlone(String metric, String expected) {
-        shop.autoscalers.add(tree("spec: {scaleTargetRef: {kind: Deployment, name: web}, metrics: [{%s}]}".formatted(metric)));
+        shop.autoscalers.add(
+                tree("spec: {scaleTargetRef: {kind: Deployment, name: web}, metrics: [{%s}]}".formatted(metric)));
         shop.uses("1d", 100, 100, true);
         assertThat(recommended()).isEqualTo(expected);
     }
@@ -94,14 +101,17 @@ class RecommendationTest {
 
     @Test
     void aLimitRangeBoundsIt() {
-        shop.ranges.add(tree("spec: {limits: [{type: Container, min: {cpu: 200m}, max: {memory: 1Gi}, maxLimitRequestRatio: {memory: 2}}]}"));
+        shop.ranges.add(
+                tree(
+                        "spec: {limits: [{type: Container, min: {cpu: 200m}, max: {memory: 1Gi}, maxLimitRequestRatio: {memory: 2}}]}"));
         shop.uses("1d", 100, 700, true);
         assertThat(recommended()).isEqualTo("200m/ 805Mi/1Gi");
     }
 
     @Test
     void aRulesDefaultsFillOnlyWhatIsAbsent() {
-        shop.defaults = "{interval: 1h, minReplicas: 3, replicas: {max: 9}, containerPolicy: {cpu: {requests: {min: 300m, max: 400m}}, memory: {requests: {min: 1Gi}}}}";
+        shop.defaults =
+                "{interval: 1h, minReplicas: 3, replicas: {max: 9}, containerPolicy: {cpu: {requests: {min: 300m, max: 400m}}, memory: {requests: {min: 1Gi}}}}";
         shop.policy = "cpu: {requests: {min: 200m}}";
         shop.update = "minReplicas: 2";
         shop.uses("1d", 100, 100, true);
@@ -148,15 +158,18 @@ class RecommendationTest {
             Random random = new Random(seed * 7919L);
             double ratio = random.nextInt(3) == 0 ? 1 + random.nextInt(40) / 7.0 : 0;
             Supplier<Guardrails.Bounds> bounds = () -> new Guardrails.Bounds(
-                    range(random), random.nextBoolean() ? -1 : amount(random), random.nextBoolean() ? -1 : random.nextInt(100));
+                    range(random),
+                    random.nextBoolean() ? -1 : amount(random),
+                    random.nextBoolean() ? -1 : random.nextInt(100));
             Guardrails rails = new Guardrails(Goal.BALANCED, random.nextBoolean(), bounds.get(), bounds.get(), ratio);
             Limits.Allowed allowed = random.nextBoolean()
                     ? Limits.Allowed.ALL
                     : new Limits.Allowed(range(random), 1 + random.nextInt(50) / 9.0);
             boolean guaranteed = random.nextInt(4) == 0;
             long request = amount(random);
-            Size current = new Size(request, guaranteed ? request : random.nextBoolean() ? 0 : request + amount(random));
-            Fit fit = new Fit(Resource.values()[seed % 2], rails, allowed, current, guaranteed);
+            Size current =
+                    new Size(request, guaranteed ? request : random.nextBoolean() ? 0 : request + amount(random));
+            Fit fit = new Fit(seed % 2 == 0 ? Resource.CPU : Resource.MEMORY, rails, allowed, current, guaranteed);
             if (fit.conflict() != null) {
                 continue;
             }
@@ -176,10 +189,14 @@ class RecommendationTest {
                                         && allowed.range().has(size.limit())
                                         && (ratio == 0 || Math.abs(size.limit() - ratio * size.request()) <= 1)
                                 : size.limit() == current.limit());
-                assertThat(within).as(() -> size + " for " + need + " in " + fit).isTrue();
+                assertThat(within)
+                        .as(() -> size + " for " + need + " in " + fit)
+                        .isTrue();
             }
             Fit again = new Fit(fit.resource(), rails, allowed, target, guaranteed);
-            assertThat(again.allows(target)).as("what was applied may stay, for seed %d", seed).isTrue();
+            assertThat(again.allows(target))
+                    .as("what was applied may stay, for seed %d", seed)
+                    .isTrue();
         }
         assertThat(made).isGreaterThan(20_000);
     }

@@ -1,22 +1,21 @@
 package dev.ebb.controller.sizing;
 
-import java.util.ArrayList;
-import java.util.stream.Collectors;
-import dev.ebb.v1.ContainerSample;
-import java.time.Duration;
-import dev.ebb.wire.Durations;
-import java.time.Instant;
-import java.util.List;
-import java.util.Map;
-import dev.ebb.wire.Peers;
-import dev.ebb.controller.usage.Profile;
-import java.util.stream.Stream;
-import dev.ebb.inventory.kube.Tree;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.util.stream.IntStream;
+import dev.ebb.controller.usage.Profile;
 import dev.ebb.inventory.Size;
-import dev.ebb.controller.kube.Condition;
+import dev.ebb.inventory.kube.Tree;
+import dev.ebb.v1.ContainerSample;
+import dev.ebb.wire.Durations;
+import dev.ebb.wire.Peers;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.dataformat.yaml.YAMLMapper;
 
@@ -62,7 +61,8 @@ final class Workshop {
     }
 
     Workshop uses(String time, int millicores, long mebibytes, boolean called) {
-        return samples(time, ContainerSample.newBuilder().setCpuMillicores(millicores).setMemoryBytes(mebibytes * MI), called);
+        return samples(
+                time, ContainerSample.newBuilder().setCpuMillicores(millicores).setMemoryBytes(mebibytes * MI), called);
     }
 
     Workshop samples(String time, ContainerSample.Builder sample, boolean called) {
@@ -74,7 +74,8 @@ final class Workshop {
     }
 
     private static String containers(Sizes sizes) {
-        return "{containers: [{name: main, resources: %s}]}".formatted(JsonMapper.shared().writeValueAsString(sizes.json()));
+        return "{containers: [{name: main, resources: %s}]}"
+                .formatted(JsonMapper.shared().writeValueAsString(sizes.json()));
     }
 
     Target target() {
@@ -82,7 +83,8 @@ final class Workshop {
         return new Target(
                 Peers.of(kind.endsWith("Job") ? "batch" : "apps", kind, "shop", "web"),
                 "path",
-                tree("{spec: {%s, %s}}".formatted(kind.equals("CronJob") ? "jobTemplate: {spec: {" + pod + "}}" : pod, workloadSpec)));
+                tree("{spec: {%s, %s}}"
+                        .formatted(kind.equals("CronJob") ? "jobTemplate: {spec: {" + pod + "}}" : pod, workloadSpec)));
     }
 
     /** Returns the status's reason. */
@@ -90,8 +92,8 @@ final class Workshop {
         List<LivePod> live = IntStream.range(0, pods.size())
                 .mapToObj(index -> new LivePod(tree("""
                         {metadata: {name: '%d', labels: {app: web}}, spec: %s,
-                         status: {conditions: [{type: Ready, status: 'True'}, %s]}}"""
-                        .formatted(index, containers(pods.get(index)).replaceFirst("\\{", "{nodeName: node, "), podCondition))))
+                         status: {conditions: [{type: Ready, status: 'True'}, %s]}}""".formatted(
+                        index, containers(pods.get(index)).replaceFirst("\\{", "{nodeName: node, "), podCondition))))
                 .toList();
         Scene scene = new Scene(
                 now,
@@ -124,8 +126,7 @@ final class Workshop {
 
     Policy policy() {
         return Policy.read(tree("""
-                {resources: {updatePolicy: {updateMode: %s, %s}, resourcePolicy: {containerPolicies: [{name: '*', %s}]}}, %s}"""
-                .formatted(mode, update, policy, spec)), tree(defaults));
+                {resources: {updatePolicy: {updateMode: %s, %s}, resourcePolicy: {containerPolicies: [{name: '*', %s}]}}, %s}""".formatted(mode, update, policy, spec)), tree(defaults));
     }
 
     /** Such as {@code 115m/ 115Mi/230Mi}. */
@@ -136,6 +137,9 @@ final class Workshop {
     }
 
     String advice(String resource, String field) {
-        return status.each("recommendation", "containers").findFirst().orElseThrow().text(resource, field);
+        return status.each("recommendation", "containers")
+                .findFirst()
+                .orElseThrow()
+                .text(resource, field);
     }
 }

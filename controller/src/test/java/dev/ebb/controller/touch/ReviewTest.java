@@ -1,14 +1,14 @@
 package dev.ebb.controller.touch;
 
-import org.junit.jupiter.params.provider.CsvSource;
-import dev.ebb.inventory.Inventory;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.api.Test;
-import dev.ebb.inventory.kube.Tree;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ebb.controller.rules.Rule;
+import dev.ebb.inventory.Inventory;
+import dev.ebb.inventory.kube.Tree;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class ReviewTest {
     private static final Rule RULE = Rule.read(Tree.parse("""
@@ -34,7 +34,8 @@ class ReviewTest {
             ada                              | , "operation": "UPDATE", "object": {}, "oldObject": {}   | false
             """)
     void onlyAPersonsRealChangeCounts(String user, String more, boolean counts) {
-        assertThat(review(user, "deployments", "web", more == null ? "" : more) != null).isEqualTo(counts);
+        assertThat(review(user, "deployments", "web", more == null ? "" : more) != null)
+                .isEqualTo(counts);
     }
 
     @ParameterizedTest
@@ -50,12 +51,14 @@ class ReviewTest {
     })
     void itBearsOnlyOnTheRuleOfItsObject(String resource, String name, boolean bears) {
         String object = ", \"object\": {\"spec\": {\"defaultBackend\": {\"service\": {\"name\": \"" + name + "\"}}}}";
-        assertThat(review("ada", resource, name, object).bearsOn(RULE, Inventory.fixed())).isEqualTo(bears);
+        assertThat(review("ada", resource, name, object).bearsOn(RULE, Inventory.fixed()))
+                .isEqualTo(bears);
     }
 
     @Test
     void aUsersNameStaysOneShortLine() {
-        assertThat(review("a\\n\\u001b[2J" + "b".repeat(999), "pods", "web-1", ", \"subResource\": \"attach\"").what())
+        assertThat(review("a\\n\\u001b[2J" + "b".repeat(999), "pods", "web-1", ", \"subResource\": \"attach\"")
+                        .what())
                 .startsWith("a??[2Jb")
                 .endsWith("... attached to web-1");
     }

@@ -1,7 +1,5 @@
 package dev.ebb.inventory.kube;
 
-import com.google.common.base.CharMatcher;
-import com.google.common.base.Throwables;
 import dev.ebb.inventory.Address;
 import dev.ebb.inventory.Inventory;
 import dev.ebb.inventory.Life;
@@ -9,11 +7,6 @@ import dev.ebb.inventory.Node;
 import dev.ebb.inventory.Pod;
 import dev.ebb.v1.Peer;
 import dev.ebb.wire.Failure;
-import java.io.IOException;
-import java.io.InputStream;
-import java.nio.file.AccessDeniedException;
-import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.HashMap;
@@ -21,9 +14,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import org.snakeyaml.engine.v2.exceptions.MarkedYamlEngineException;
-import org.snakeyaml.engine.v2.exceptions.ReaderException;
-import tools.jackson.core.JacksonException;
 
 /** Reads what {@code kubectl get -o yaml} or {@code -o json} printed, or what someone wrote in its likeness. */
 public final class ClusterFile {

@@ -1,8 +1,5 @@
 package dev.ebb.inventory.kube;
 
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.Objects;
-
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.ebb.inventory.Inventory;
 import dev.ebb.wire.SteadyClock;
@@ -10,6 +7,8 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
@@ -58,7 +57,8 @@ public final class ClusterWatch implements AutoCloseable {
     }
 
     /** Hands over each object of one of Ebb's kinds as it changes, and the UID of each that is deleted. */
-    public static ClusterWatch ofOwn(KubernetesClient client, String kind, Consumer<Tree> put, Consumer<String> remove) {
+    public static ClusterWatch ofOwn(
+            KubernetesClient client, String kind, Consumer<Tree> put, Consumer<String> remove) {
         ClusterWatch watch = new ClusterWatch(Endpoint.of(client), Inventory.live(), Feed.Pace.USUAL);
         Feed.Sink sink = new Feed.Sink() {
             @Override

@@ -1,15 +1,7 @@
 package dev.ebb.inventory.kube;
 
-import java.util.function.Consumer;
-
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Throwables;
-import dev.ebb.inventory.Address;
-import dev.ebb.inventory.Inventory;
-import dev.ebb.inventory.Life;
-import dev.ebb.inventory.Node;
-import dev.ebb.inventory.Pod;
-import dev.ebb.v1.Peer;
 import dev.ebb.wire.Failure;
 import java.io.IOException;
 import java.io.InputStream;
@@ -17,15 +9,12 @@ import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.time.Instant;
-import java.util.HashMap;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.snakeyaml.engine.v2.exceptions.MarkedYamlEngineException;
 import org.snakeyaml.engine.v2.exceptions.ReaderException;
 import tools.jackson.core.JacksonException;
+
 /**
  * A file of Kubernetes objects, in JSON or YAML and in any encoding. The path {@code -} is standard input.
  *
@@ -74,9 +63,6 @@ public record ObjectFile(Path file, String title, String cure) {
     }
 
     private Failure failure(String problem, @Nullable Exception cause) {
-        return new Failure(
-                CharMatcher.javaIsoControl().replaceFrom(title + " " + file + " " + problem, ' '), cause);
+        return new Failure(CharMatcher.javaIsoControl().replaceFrom(title + " " + file + " " + problem, ' '), cause);
     }
-
-
 }

@@ -1,7 +1,7 @@
 package dev.ebb.inventory.kube;
 
-import dev.ebb.inventory.Container;
 import dev.ebb.inventory.Address;
+import dev.ebb.inventory.Container;
 import dev.ebb.inventory.Life;
 import dev.ebb.inventory.Pod;
 import dev.ebb.wire.Times;

@@ -1,8 +1,7 @@
 package dev.ebb.inventory.kube;
 
-import dev.ebb.inventory.Size;
-
 import dev.ebb.inventory.Requests;
+import dev.ebb.inventory.Size;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 

@@ -1,7 +1,5 @@
 package dev.ebb.browser;
 
-import java.util.HashMap;
-
 import dev.ebb.controller.rules.Rule;
 import dev.ebb.controller.steering.Standings;
 import dev.ebb.inventory.kube.Tree;
@@ -12,6 +10,7 @@ import dev.ebb.wire.Failure;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentSkipListMap;

@@ -66,7 +66,8 @@ class ChartIT {
     /** As after {@code helm upgrade --reuse-values}, which leaves out the defaults of values that are new. */
     @Test
     void theValuesOfTheFirstReleaseStillRender() {
-        assertThat(template("--set=metrics=null,webhook=null,waker=null,sizing=null,agent.enabled=null,agent.cpuThreshold=null,controller.cpuThreshold=null")
+        assertThat(template(
+                                "--set=metrics=null,webhook=null,waker=null,sizing=null,agent.enabled=null,agent.cpuThreshold=null,controller.cpuThreshold=null")
                         .output())
                 .contains("/readyz")
                 .doesNotContain("--metrics-", "EBB_CPU_THRESHOLD");
@@ -74,7 +75,8 @@ class ChartIT {
 
     @Test
     void eachFurtherRightIsOffUntilItIsAskedForAndTheAgentCanBeLeftOut() {
-        assertThat(template("--set=rbac.actOnWorkloads=true,agent.enabled=false,waker.replicas=2").output())
+        assertThat(template("--set=rbac.actOnWorkloads=true,agent.enabled=false,waker.replicas=2")
+                        .output())
                 .contains("--webhook-port", "--waker-replicas=2")
                 .doesNotContain("name: ebb-delete", "name: ebb-proxy", "--delete-namespaces", "kind: DaemonSet");
     }

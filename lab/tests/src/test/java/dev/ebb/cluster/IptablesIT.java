@@ -70,9 +70,12 @@ class IptablesIT extends Suite {
 
         @Test
         void withoutTheActingTierAScalerRecommendsAndItsStatusSaysWhyNoMore() {
-            cluster.apply("unacted", new App("hungry", "node1", "dd if=/dev/zero bs=40M count=1 of=/dev/null")
-                    .container("resources: {limits: {memory: 24Mi}}")
-                    .deployment(), """
+            cluster.apply(
+                    "unacted",
+                    new App("hungry", "node1", "dd if=/dev/zero bs=40M count=1 of=/dev/null")
+                            .container("resources: {limits: {memory: 24Mi}}")
+                            .deployment(),
+                    """
                     apiVersion: ebb.dev/v1alpha1
                     kind: WorkloadScaler
                     metadata: {name: hungry}
@@ -82,7 +85,8 @@ class IptablesIT extends Suite {
                     """);
             eventually(() -> assertThat(cluster.field("unacted", "workloadscaler/hungry", ".status.message"))
                     .contains("rbac.actOnWorkloads", "memory limit 24Mi to "));
-            assertThat(cluster.field("unacted", "deployment/hungry", ".metadata.generation")).isEqualTo("1");
+            assertThat(cluster.field("unacted", "deployment/hungry", ".metadata.generation"))
+                    .isEqualTo("1");
             lab.kubectl("delete", "namespace", "unacted", "--wait=false");
         }
 

@@ -1,22 +1,21 @@
 package dev.ebb.cluster;
 
-import java.time.temporal.ChronoUnit;
-import org.junit.jupiter.api.parallel.Execution;
-import org.junit.jupiter.api.parallel.ExecutionMode;
-import dev.ebb.v1.Idleness;
-import java.time.Instant;
-import dev.ebb.testbed.lab.Lab;
-import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
 import static dev.ebb.cluster.Cluster.eventually;
 import static dev.ebb.cluster.Sleeper.RULE;
 import static dev.ebb.cluster.Sleeper.viaIngress;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.ebb.testbed.lab.Lab;
 import dev.ebb.testbed.lab.Run;
+import dev.ebb.v1.Idleness;
+import java.time.Instant;
 import java.time.ZoneId;
 import java.time.ZonedDateTime;
+import java.time.temporal.ChronoUnit;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 
 /** Schedules, kubectl as use, auto-delete, proxy detection and migration, each in namespaces of its own. */
 abstract class RuleChecks extends Checks {
@@ -50,7 +49,8 @@ abstract class RuleChecks extends Checks {
         assertThat(Instant.parse(app.status(".since"))).isAfter(soon.toInstant());
         assertThat(app.kubectl("events", "--for", RULE)).contains("its schedule has it awake again");
 
-        assertThatThrownBy(() -> schedule(app, now, soon, "Mars/Olympus")).hasMessageContaining("schedules[0].timeZone");
+        assertThatThrownBy(() -> schedule(app, now, soon, "Mars/Olympus"))
+                .hasMessageContaining("schedules[0].timeZone");
         app.kubectl("patch", RULE, "--type=json", "-p", """
                 [{"op": "replace", "path": "/spec/schedules/0/wake", "value": "0 25 * * *"}]""");
         app.await(".reason", "Malformed");
@@ -72,7 +72,8 @@ abstract class RuleChecks extends Checks {
             cluster.inPod("touched", "deploy/web", "true");
             assertThat(app.status(".timer.cause")).startsWith("admin ran a command in web-");
         });
-        String hook = cluster.lab().kubectl("get", "validatingwebhookconfiguration/ebb", "-o", "jsonpath={.webhooks[0]}");
+        String hook =
+                cluster.lab().kubectl("get", "validatingwebhookconfiguration/ebb", "-o", "jsonpath={.webhooks[0]}");
         assertThat(hook)
                 .contains("\"failurePolicy\":\"Ignore\"", "\"timeoutSeconds\":1", "\"touched\"")
                 .doesNotContain("\"default\"", "\"shared\"");
@@ -87,11 +88,23 @@ abstract class RuleChecks extends Checks {
 
         String touch = app.sleep().status(".touch");
         app.kubectl("label", "deployment/web", "by=gitops", "--field-manager=argocd-controller");
-        app.kubectl("label", "deployment/web", "by=robot", "--overwrite", "--as=system:serviceaccount:ci:robot", "--as-group=system:masters");
+        app.kubectl(
+                "label",
+                "deployment/web",
+                "by=robot",
+                "--overwrite",
+                "--as=system:serviceaccount:ci:robot",
+                "--as-group=system:masters");
         app.kubectl("label", "deployment/web", "by=rehearsal", "--overwrite", "--dry-run=server");
         assertThat(app.status(".phase") + app.status(".touch")).isEqualTo("Asleep" + touch);
         eventually(() -> {
-            app.kubectl("label", "service/web", "by=t" + System.nanoTime(), "--overwrite", "--as=ada", "--as-group=system:masters");
+            app.kubectl(
+                    "label",
+                    "service/web",
+                    "by=t" + System.nanoTime(),
+                    "--overwrite",
+                    "--as=ada",
+                    "--as-group=system:masters");
             assertThat(app.status(".phase")).isNotEqualTo("Asleep");
         });
         app.awaitRestored("web=1");
@@ -114,11 +127,12 @@ abstract class RuleChecks extends Checks {
         cluster.lab().kubectl("label", "namespace", "doomed", "ebb.dev/auto-delete=true");
         app.await(".conditions[?(@.type=='Deletable')].reason", "DeletionPending");
         assertThat(app.curl(url)).contains("hello");
-        eventually(() -> assertThat(app.kubectl("events", "--for", RULE))
-                .contains("will be deleted", "DeletionCancelled"));
+        eventually(() ->
+                assertThat(app.kubectl("events", "--for", RULE)).contains("will be deleted", "DeletionCancelled"));
         assertThat(app.status(".deletion.deleteAt")).isEmpty();
 
-        cluster.lab().kubectl("wait", "namespace/doomed", "--for=jsonpath={.status.phase}=Terminating", "--timeout=120s");
+        cluster.lab()
+                .kubectl("wait", "namespace/doomed", "--for=jsonpath={.status.phase}=Terminating", "--timeout=120s");
     }
 
     @Test
@@ -156,11 +170,11 @@ abstract class RuleChecks extends Checks {
         app.kubectl("patch", RULE, "--type=merge", "-p", "{\"spec\": {\"idleAfter\": \"1h\"}}");
         assertThat(app.curl(visit)).contains("hello");
 
-        
         app.kubectl("delete", RULE, "--wait=false");
         eventually(() -> {
             app.curl(visit);
-            assertThat(app.kubectl("get", "autostoppingrules.ebb.dev,services", "-o", "name")).isEqualTo("service/web\n");
+            assertThat(app.kubectl("get", "autostoppingrules.ebb.dev,services", "-o", "name"))
+                    .isEqualTo("service/web\n");
         });
         assertThat(cluster.field("proxied", "ingress/proxied", ".spec")).isEqualTo(before);
     }
@@ -178,14 +192,16 @@ abstract class RuleChecks extends Checks {
                         dependencies: [{selector: {workload: {name: db, type: statefulset}}, wait: 5}]"""),
                 old.formatted("stale", "service: {name: gone}"));
         cluster.awaitReady("moving-in", "web", "db");
-        cluster.kubectl("moving-in", "wait", "deployment/web", "statefulset/db", "--for=jsonpath={.status.readyReplicas}=1");
+        cluster.kubectl(
+                "moving-in", "wait", "deployment/web", "statefulset/db", "--for=jsonpath={.status.readyReplicas}=1");
         ProcessBuilder migrate = cluster.lab().on("outside", Ebb.COMMAND, "migrate", "-n", "moving-in", "--apply");
 
         Run first = Run.of(migrate, "");
         Run second = Run.of(migrate, "");
 
         assertThat(first.output()).isEqualTo("moving-in/db created\nmoving-in/front created\n");
-        assertThat(first.err()).contains("skipped moving-in/stale: there is no Service gone", "dropped dependencies[0].wait");
+        assertThat(first.err())
+                .contains("skipped moving-in/stale: there is no Service gone", "dropped dependencies[0].wait");
         assertThat(second.output()).isEmpty();
         assertThat(second.err()).contains("covers Deployment web already");
         String rule = "autostoppingrule.ebb.dev/front";

@@ -1,15 +1,15 @@
 package dev.ebb.cluster;
 
-import dev.ebb.v1.ContainerUsage;
-import org.junit.jupiter.api.parallel.Execution;
-import org.junit.jupiter.api.parallel.ExecutionMode;
-import dev.ebb.v1.GetUsageResponse;
-import dev.ebb.testbed.lab.Lab;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
+import static dev.ebb.cluster.Cluster.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import static dev.ebb.cluster.Cluster.eventually;
+import dev.ebb.testbed.lab.Lab;
+import dev.ebb.v1.ContainerUsage;
+import dev.ebb.v1.GetUsageResponse;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 
 /** Scalers on containers that really use CPU and memory. Those start early, so that they have a history by now. */
 abstract class SizingChecks extends Checks {
@@ -53,7 +53,8 @@ abstract class SizingChecks extends Checks {
     }
 
     private void await(String name, String reason) {
-        eventually(() -> assertThat(status(name, ".reason")).as(() -> status(name, "")).isEqualTo(reason));
+        eventually(() ->
+                assertThat(status(name, ".reason")).as(() -> status(name, "")).isEqualTo(reason));
     }
 
     private String template(String name) {
@@ -87,7 +88,8 @@ abstract class SizingChecks extends Checks {
         await("preview", "RightSized");
         scaler("preview", "Auto", "cpu: {requests: {min: 2, max: 1}}");
         eventually(() -> assertThat(status("preview", ".message")).contains("[name=*].cpu.requests.min is above max"));
-        assertThat(template("preview") + cluster.podField(NS, "preview", ".spec")).isEqualTo(before);
+        assertThat(template("preview") + cluster.podField(NS, "preview", ".spec"))
+                .isEqualTo(before);
     }
 
     @Test
@@ -95,13 +97,17 @@ abstract class SizingChecks extends Checks {
     void inPlaceResizesWithNoRestartAndSoEachLaterPod() {
         String before = template("in-place");
         String container = cluster.podField(NS, "in-place", ".status.containerStatuses[0].containerID");
-        scaler("in-place", "InPlaceOrRecreate", "cpu: {requests: {max: 50m, min: 50m}}, memory: {requests: {min: 64Mi}}");
+        scaler(
+                "in-place",
+                "InPlaceOrRecreate",
+                "cpu: {requests: {max: 50m, min: 50m}}, memory: {requests: {min: 64Mi}}");
         // As the kubelet reports them, once they are in force.
         Runnable resized = () -> assertThat(cluster.podField(NS, "in-place", ".status.containerStatuses[0].resources"))
                 .isEqualTo("{\"limits\":{\"memory\":\"128Mi\"},\"requests\":{\"cpu\":\"50m\",\"memory\":\"64Mi\"}}");
 
         eventually(resized::run);
-        assertThat(cluster.podField(NS, "in-place", ".status.containerStatuses[0].containerID")).isEqualTo(container);
+        assertThat(cluster.podField(NS, "in-place", ".status.containerStatuses[0].containerID"))
+                .isEqualTo(container);
         assertThat(template("in-place")).isEqualTo(before);
 
         cluster.kubectl(NS, "delete", "pods", "-l", "app=in-place");
@@ -121,7 +127,8 @@ abstract class SizingChecks extends Checks {
 
         cluster.kubectl(NS, "delete", "pdb/one");
 
-        eventually(() -> assertThat(cluster.podField(NS, "auto", ".metadata.name")).isNotEqualTo(pod));
+        eventually(
+                () -> assertThat(cluster.podField(NS, "auto", ".metadata.name")).isNotEqualTo(pod));
         assertThat(template("auto"))
                 .isEqualTo("{\"limits\":{\"memory\":\"96Mi\"},\"requests\":{\"cpu\":\"200m\",\"memory\":\"64Mi\"}}");
         assertThat(cluster.kubectl(NS, "events", "--for", "workloadscaler/auto"))
@@ -141,7 +148,9 @@ abstract class SizingChecks extends Checks {
                         .deployment(),
                 new App("nightly", "node1", "true").container(small).cronJob(),
                 new App("own-way", "node1", "true")
-                        .as("Deployment", "{metadata: {annotations: {ebb.dev/skip-defaults: 'true'}}, spec: {replicas: 0}}"),
+                        .as(
+                                "Deployment",
+                                "{metadata: {annotations: {ebb.dev/skip-defaults: 'true'}}, spec: {replicas: 0}}"),
                 """
                 apiVersion: ebb.dev/v1alpha1
                 kind: WorkloadScalerRule
@@ -152,9 +161,11 @@ abstract class SizingChecks extends Checks {
                   defaults: {containerPolicy: {memory: {limits: {max: 52Mi}}}}
                 """);
 
-        eventually(() -> assertThat(cluster.field("enrolled", "deployment/hungry", "..limits.memory")).isEqualTo("52Mi"));
+        eventually(() -> assertThat(cluster.field("enrolled", "deployment/hungry", "..limits.memory"))
+                .isEqualTo("52Mi"));
         cluster.awaitReady("enrolled", "hungry");
-        assertThat(cluster.kubectl("enrolled", "get", "workloadscalers", "--no-headers").lines())
+        assertThat(cluster.kubectl("enrolled", "get", "workloadscalers", "--no-headers")
+                        .lines())
                 .satisfiesExactly(
                         line -> assertThat(line).contains("cronjob-nightly", "TooLittleData"),
                         line -> assertThat(line).contains("deployment-hungry"));

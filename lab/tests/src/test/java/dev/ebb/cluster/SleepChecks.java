@@ -352,8 +352,18 @@ abstract class SleepChecks extends Checks {
         String asEbb = "kubectl -n guarded --as system:serviceaccount:ebb-system:ebb-controller ";
         String pod = "pod/" + cluster.podField("guarded", "web", ".metadata.name");
         // kubectl reads before it patches.
-        app.kubectl("create", "clusterrole", "read", "--verb=get", "--resource=pods/status,ingresses,validatingwebhookconfigurations");
-        app.kubectl("create", "clusterrolebinding", "read", "--clusterrole=read", "--serviceaccount=ebb-system:ebb-controller");
+        app.kubectl(
+                "create",
+                "clusterrole",
+                "read",
+                "--verb=get",
+                "--resource=pods/status,ingresses,validatingwebhookconfigurations");
+        app.kubectl(
+                "create",
+                "clusterrolebinding",
+                "read",
+                "--clusterrole=read",
+                "--serviceaccount=ebb-system:ebb-controller");
         Map<String, String> refusals = Map.of(
                 "apply --server-side -f - <<<'" + new App("ebb-waker", "node1", "true").deployment() + "'",
                 "no token, volume, secret or privilege",

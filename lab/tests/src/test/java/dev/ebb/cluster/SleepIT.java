@@ -1,8 +1,5 @@
 package dev.ebb.cluster;
 
-import org.junit.jupiter.api.parallel.Execution;
-import org.junit.jupiter.api.parallel.ExecutionMode;
-
 import dev.ebb.testbed.lab.Lab;
 import dev.ebb.testbed.lab.Run;
 import java.io.IOException;
@@ -14,6 +11,8 @@ import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.TestClassOrder;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 
 /** Ebb as {@code lab/deploy} installs it, acting on rules and scalers, behind a real Traefik. */
 @Tag("cluster")
