@@ -520,8 +520,10 @@ spec:
                         type: string
                         maxLength: 128
                         x-kubernetes-validations:
-                          - rule: self.matches('^[0-9*,/-]+( +[0-9A-Za-z*,/-]+){4}$')
-                            message: "must be a cron time of five fields: minute, hour, day, month and weekday"
+                          - rule: self.matches('^([*]|[0-5]?[0-9])([-,]([0-5]?[0-9])|/[0-9]+)* +([*]|[01]?[0-9]|2[0-3])([-,]([01]?[0-9]|2[0-3])|/[0-9]+)* +([*]|0?[1-9]|[12][0-9]|3[01])([-,](0?[1-9]|[12][0-9]|3[01])|/[0-9]+)* +([*]|0?[1-9]|1[0-2]|[A-Za-z]{3})([-,](0?[1-9]|1[0-2]|[A-Za-z]{3})|/[0-9]+)* +([*]|[0-7]|[A-Za-z]{3})([-,]([0-7]|[A-Za-z]{3})|/[0-9]+)*$')
+                            message: >-
+                              must be a cron time of five fields: minute (0-59), hour (0-23), day (1-31),
+                              month (1-12 or JAN-DEC) and weekday (0-7 or SUN-SAT)
                       wake:
                         <<: *cron
                         description: When it closes, and they wake.
@@ -1095,3 +1097,51 @@ metadata:
   name: ebb-controller
   namespace: "ebb-system"
   labels: {app.kubernetes.io/name: ebb, app.kubernetes.io/component: controller}
+---
+# Source: ebb/templates/guardrails.yaml
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: ebb-guardrails
+  labels: {app.kubernetes.io/name: ebb, app.kubernetes.io/component: controller}
+spec:
+  failurePolicy: Ignore
+  matchConstraints:
+    resourceRules:
+      - apiGroups: [ebb.dev]
+        apiVersions: ["*"]
+        resources: [workloadscalers, workloadscalerrules]
+        operations: [CREATE, UPDATE]
+  variables:
+    - {name: rule, expression: request.resource.resource == "workloadscalerrules"}
+    - name: policies
+      expression: >-
+        variables.rule
+        ? [dyn(object).spec.?defaults.?containerPolicy.orValue({})]
+        : dyn(object).spec.resources.?resourcePolicy.?containerPolicies.orValue([])
+    - name: pairs
+      expression: >-
+        [["cpu", "requests", "requests"], ["cpu", "limits", "limits"], ["cpu", "requests", "limits"],
+         ["memory", "requests", "requests"], ["memory", "limits", "limits"], ["memory", "requests", "limits"]]
+    - name: crossed
+      expression: >-
+        variables.policies.map(p, variables.pairs
+          .filter(k, p[?k[0]][?k[1]].?min.hasValue() && p[?k[0]][?k[2]].?max.hasValue()
+            && quantity(string(p[k[0]][k[1]].min)).isGreaterThan(quantity(string(p[k[0]][k[2]].max))))
+          .map(k, (variables.rule ? "spec.defaults.containerPolicy."
+              : "spec.resources.resourcePolicy.containerPolicies[name=" + string(p.name) + "].")
+            + k[0] + "." + k[1] + ".min is above " + (k[1] == k[2] ? "max" : "limits.max"))
+        ).filter(faults, size(faults) > 0)
+  validations:
+    - expression: size(variables.crossed) == 0
+      messageExpression: string(variables.crossed[0][0])
+---
+# Source: ebb/templates/guardrails.yaml
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: ebb-guardrails
+  labels: {app.kubernetes.io/name: ebb, app.kubernetes.io/component: controller}
+spec:
+  policyName: ebb-guardrails
+  validationActions: [Deny]

@@ -8,6 +8,13 @@ x-kubernetes-validations:
     message: must be a duration above zero, such as 30s, 15m, 1h30m or 7d
 {{- end }}
 
+{{/* A pattern for five fields whose numbers are in range. The controller finds what else is wrong. */}}
+{{- define "ebb.schema.cron" -}}
+{{- range $i, $value := list "[0-5]?[0-9]" "[01]?[0-9]|2[0-3]" "0?[1-9]|[12][0-9]|3[01]" "0?[1-9]|1[0-2]|[A-Za-z]{3}" "[0-7]|[A-Za-z]{3}" -}}
+{{ if $i }} +{{ end }}([*]|{{ $value }})([-,]({{ $value }})|/[0-9]+)*
+{{- end -}}
+{{- end }}
+
 {{- define "ebb.schema.selector" -}}
 type: object
 properties:

@@ -79,8 +79,10 @@ spec:
                         type: string
                         maxLength: 128
                         x-kubernetes-validations:
-                          - rule: self.matches('^[0-9*,/-]+( +[0-9A-Za-z*,/-]+){4}$')
-                            message: "must be a cron time of five fields: minute, hour, day, month and weekday"
+                          - rule: self.matches('^{{ include "ebb.schema.cron" . }}$')
+                            message: >-
+                              must be a cron time of five fields: minute (0-59), hour (0-23), day (1-31),
+                              month (1-12 or JAN-DEC) and weekday (0-7 or SUN-SAT)
                       wake:
                         <<: *cron
                         description: When it closes, and they wake.

@@ -51,10 +51,16 @@ abstract class RuleChecks extends Checks {
 
         assertThatThrownBy(() -> schedule(app, now, soon, "Mars/Olympus"))
                 .hasMessageContaining("schedules[0].timeZone");
-        app.kubectl("patch", RULE, "--type=json", "-p", """
-                [{"op": "replace", "path": "/spec/schedules/0/wake", "value": "0 25 * * *"}]""");
+        assertThatThrownBy(() -> wakeAt(app, "0 25 * * *")).hasMessageContainingAll("schedules[0].wake", "hour (0-23)");
+        wakeAt(app, "*/15,59 7-9,23 1-31/2 JAN-dec mon-FRI,7");
+        wakeAt(app, "0 0 31 2 *");
         app.await(".reason", "Malformed");
-        assertThat(app.status(".message")).contains("spec.schedules[0].wake '0 25 * * *'");
+        assertThat(app.status(".message")).contains("spec.schedules[0].wake '0 0 31 2 *'");
+    }
+
+    private static void wakeAt(Sleeper app, String time) {
+        app.kubectl("patch", RULE, "--type=json", "-p", """
+                [{"op": "replace", "path": "/spec/schedules/0/wake", "value": "%s"}]""".formatted(time));
     }
 
     private static void schedule(Sleeper app, ZonedDateTime sleep, ZonedDateTime wake, String zone) {

@@ -2,6 +2,7 @@ package dev.ebb.cluster;
 
 import static dev.ebb.cluster.Cluster.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.ebb.testbed.lab.Lab;
 import dev.ebb.v1.ContainerUsage;
@@ -86,8 +87,11 @@ abstract class SizingChecks extends Checks {
         String thresholds = "requests: {metricThresholds: {deltaPercent: 99}}";
         scaler("preview", "Auto", "cpu: {%1$s}, memory: {%1$s}".formatted(thresholds));
         await("preview", "RightSized");
-        scaler("preview", "Auto", "cpu: {requests: {min: 2, max: 1}}");
-        eventually(() -> assertThat(status("preview", ".message")).contains("[name=*].cpu.requests.min is above max"));
+        assertThatThrownBy(() -> scaler("preview", "Auto", "cpu: {requests: {min: 2, max: 1500m}}"))
+                .hasMessageContaining("[name=*].cpu.requests.min is above max");
+        scaler("preview", "Auto", "memory: {requests: {min: 1Gi}, limits: {max: 1Gi, limitRequestRatio: 2}}");
+        eventually(
+                () -> assertThat(status("preview", ".message")).contains("[name=*].memory.limits.limitRequestRatio"));
         assertThat(template("preview") + cluster.podField(NS, "preview", ".spec"))
                 .isEqualTo(before);
     }
