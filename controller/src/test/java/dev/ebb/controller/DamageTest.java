@@ -4,10 +4,14 @@ import static dev.ebb.controller.World.served;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ebb.controller.World.FakeAgent;
+import dev.ebb.inventory.Container;
 import dev.ebb.inventory.Pod;
+import dev.ebb.inventory.Size;
+import dev.ebb.v1.ContainerSample;
 import dev.ebb.v1.EdgeReport;
 import dev.ebb.v1.Gap;
 import dev.ebb.v1.Loss;
+import dev.ebb.v1.ReportRequest;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
@@ -110,6 +114,7 @@ class DamageTest {
                 "UPDATE half SET via = '%zz'",
                 "UPDATE half SET protocol = 99",
                 "UPDATE agent_pods SET pods = x'ff'",
+                "INSERT INTO profile SELECT server, 'main', x'ff' FROM half LIMIT 1",
                 "DROP TABLE ledger"
             })
     void soundPagesWithNonsenseInThemAreDamageToo(String damage) throws SQLException {
@@ -149,6 +154,13 @@ class DamageTest {
         agent.connect();
         visit(1);
         agent.beat(beat -> beat.addLosses(Loss.newBuilder().setId(1).setKind(Gap.Kind.FOLDED)));
+        world.withContainer(api, new Container("main", Size.NONE, Size.NONE, 1, world.now, null));
+        agent.ingest.accept(ReportRequest.newBuilder()
+                .addSamples(ContainerSample.newBuilder()
+                        .setPod(api.uid())
+                        .setContainer("main")
+                        .setSpanMillis(15_000))
+                .build());
         world.pass(400);
         store.flush();
         close();

@@ -10,8 +10,6 @@ import dev.ebb.inventory.Container;
 import dev.ebb.inventory.Life;
 import dev.ebb.inventory.Node;
 import dev.ebb.inventory.Pod;
-import dev.ebb.inventory.Requests;
-import dev.ebb.inventory.Role;
 import dev.ebb.inventory.Size;
 import dev.ebb.v1.Consumption;
 import dev.ebb.v1.ContainerSample;
@@ -61,26 +59,7 @@ class UsageTest {
     private Pod pod(String name, String node, Instant killedAt) {
         Pod plain = world.pod(name, node, "10.0.1." + name.charAt(name.length() - 1));
         Container main = new Container("main", new Size(500, 0), new Size(256 * MI, 512 * MI), 1, world.now, killedAt);
-        Pod pod = new Pod(
-                name,
-                "shop",
-                name,
-                node,
-                plain.workload(),
-                plain.addresses(),
-                false,
-                plain.labels(),
-                List.of(),
-                Set.of(),
-                Set.of(),
-                false,
-                world.now,
-                "",
-                plain.life(),
-                Requests.NONE,
-                Role.NONE,
-                List.of(main));
-        world.inventory.put(pod);
+        Pod pod = world.withContainer(plain, main);
         world.inventory.putWorkload("owner", pod.workload());
         return pod;
     }

@@ -1,10 +1,13 @@
 package dev.ebb.controller;
 
 import dev.ebb.inventory.Address;
+import dev.ebb.inventory.Container;
 import dev.ebb.inventory.Inventory;
 import dev.ebb.inventory.Life;
 import dev.ebb.inventory.Node;
 import dev.ebb.inventory.Pod;
+import dev.ebb.inventory.Requests;
+import dev.ebb.inventory.Role;
 import dev.ebb.inventory.Service;
 import dev.ebb.v1.Edge;
 import dev.ebb.v1.EdgeReport;
@@ -87,6 +90,30 @@ final class World implements InstantSource {
                 readySince,
                 unseenBecause,
                 inventory.pod(name) instanceof Pod known ? known.life() : Life.since(now));
+        inventory.put(pod);
+        return pod;
+    }
+
+    Pod withContainer(Pod plain, Container container) {
+        Pod pod = new Pod(
+                plain.uid(),
+                plain.namespace(),
+                plain.name(),
+                plain.node(),
+                plain.workload(),
+                plain.addresses(),
+                false,
+                plain.labels(),
+                List.of(),
+                Set.of(),
+                Set.of(),
+                false,
+                now,
+                "",
+                plain.life(),
+                Requests.NONE,
+                Role.NONE,
+                List.of(container));
         inventory.put(pod);
         return pod;
     }
