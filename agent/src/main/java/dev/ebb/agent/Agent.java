@@ -27,7 +27,11 @@ public final class Agent implements Consumer<Sighting> {
     /** The name of a node that was given none. */
     public static final String UNNAMED_NODE = "localhost";
 
-    private static final int EDGES_PER_REPORT = 500;
+    /** Each message costs as much as some hundreds of edges do. An edge with its name counts as several. */
+    private static final int EDGES_PER_REPORT = 2_000;
+
+    private static final int EDGES_PER_NAME = 4;
+    private static final int FORGOTTEN_PER_REPORT = 50_000;
 
     /**
      * How the agent stands.
@@ -213,17 +217,21 @@ public final class Agent implements Consumer<Sighting> {
                 Instant now = clock.instant();
                 ReportRequest.Builder report = ReportRequest.newBuilder();
                 while (!forgotten.isEmpty()) {
-                    if (report.getForgottenEdgesCount() == 100 * EDGES_PER_REPORT) {
+                    if (report.getForgottenEdgesCount() == FORGOTTEN_PER_REPORT) {
                         return report.build();
                     }
                     report.addForgottenEdges(forgotten.remove());
                 }
                 boolean keepsNames = response != null && response.getKeepsNames();
+                long nanos = Nanos.of(now);
+                int room = EDGES_PER_REPORT;
                 while (table.firstAfter(sentRevision, lastSent) instanceof EdgeTable.Entry entry) {
-                    if (report.getEdgesCount() == EDGES_PER_REPORT) {
+                    if (room <= 0) {
                         return report.build();
                     }
-                    report.addEdges(entry.report(!keepsNames || entry.id > namedRevision, Nanos.of(now)));
+                    boolean named = !keepsNames || entry.id > namedRevision;
+                    room -= named ? EDGES_PER_NAME : 1;
+                    report.addEdges(entry.report(named, nanos));
                     sentRevision = entry.revision;
                     lastSent = entry;
                 }

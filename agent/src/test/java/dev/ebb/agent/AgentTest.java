@@ -82,6 +82,17 @@ class AgentTest {
         assertThat(reports)
                 .extracting(ReportRequest::getEdgesCount, ReportRequest::hasHeartbeat)
                 .containsExactly(tuple(500, false), tuple(500, false), tuple(200, true));
+
+        feed.accept(ReportResponse.newBuilder().setKeepsNames(true).build());
+        for (int client = 1; client <= 1_450; client++) {
+            see(client, 1, 0);
+        }
+        reports.clear();
+        feed.drain(reports::add);
+        assertThat(reports)
+                .as("an edge with no name takes a quarter of the room")
+                .extracting(ReportRequest::getEdgesCount, ReportRequest::hasHeartbeat)
+                .containsExactly(tuple(1_400, false), tuple(50, true));
     }
 
     @Test

@@ -61,6 +61,8 @@ public record SecureDialer(String serverName, Supplier<String> authorities, Supp
         ChannelCredentials tls = NettySslContextChannelCredentials.create(context());
         return NettyChannelBuilder.forAddress(address, CompositeChannelCredentials.create(tls, new Bearer(token)))
                 .overrideAuthority(serverName)
+                // A window that is not fixed is tuned by pings, which would wake an agent as often as its reports do.
+                .flowControlWindow(NettyChannelBuilder.DEFAULT_FLOW_CONTROL_WINDOW)
                 .keepAliveTime(30, TimeUnit.SECONDS)
                 .maxInboundMessageSize(Integer.MAX_VALUE)
                 .build();

@@ -107,6 +107,8 @@ public final class ControllerServer implements AutoCloseable {
                     .intercept(admission)
                     .callExecutor(this::executorOf)
                     .maxInboundMessageSize(MAX_REQUEST_BYTES)
+                    // Fixed, as tuning it would send each agent a ping for each report.
+                    .flowControlWindow(NettyServerBuilder.DEFAULT_FLOW_CONTROL_WINDOW)
                     .maxConcurrentCallsPerConnection(512)
                     .keepAliveTime(30, TimeUnit.SECONDS)
                     .permitKeepAliveTime(10, TimeUnit.SECONDS)
