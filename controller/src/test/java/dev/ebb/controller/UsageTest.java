@@ -10,6 +10,7 @@ import dev.ebb.inventory.Container;
 import dev.ebb.inventory.Life;
 import dev.ebb.inventory.Node;
 import dev.ebb.inventory.Pod;
+import dev.ebb.inventory.Requests;
 import dev.ebb.inventory.Size;
 import dev.ebb.v1.Consumption;
 import dev.ebb.v1.ContainerSample;
@@ -165,7 +166,8 @@ class UsageTest {
 
     @Test
     void totalsTakeOnlyFreshSamplesAndOnlyFromAPodsOwnNode() {
-        world.inventory.put(new Node("uid-node1", "node1", List.of(), Life.since(Instant.EPOCH), "spot"));
+        world.inventory.put(
+                new Node("uid-node1", "node1", List.of(), Life.since(Instant.EPOCH), "spot", Requests.NONE));
         List.of("web-1", "web-2").forEach(name -> pod(name, "node1", null));
         pod("web-3", "node2", null);
         List.of("web-1", "web-2", "web-3", "unknown-4").forEach(name -> sample(name, 100, false));

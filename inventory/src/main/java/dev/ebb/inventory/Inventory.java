@@ -258,13 +258,11 @@ public final class Inventory {
         return List.copyOf(killed.values());
     }
 
-    /** Each node's pool, which is empty if it is in none. */
-    public synchronized Map<String, String> pools() {
-        Map<String, String> pools = new HashMap<>();
-        nodes.values().stream()
-                .filter(node -> !node.life().ended())
-                .forEach(node -> pools.put(node.name(), node.pool()));
-        return pools;
+    /** Those that exist now, by name. */
+    public synchronized Map<String, Node> liveNodes() {
+        Map<String, Node> live = new HashMap<>();
+        nodes.values().stream().filter(node -> !node.life().ended()).forEach(node -> live.put(node.name(), node));
+        return live;
     }
 
     /** Every workload that exists now, with or without pods. */

@@ -4,7 +4,6 @@ import dev.ebb.controller.kube.Fields;
 import dev.ebb.controller.usage.Profile;
 import dev.ebb.inventory.Size;
 import dev.ebb.wire.Durations;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -48,8 +47,7 @@ record Advice(
                 known ? fit.rails().goal().need(resource, profile) : new Goal.Need(current, "too little history");
         Size size = need.size();
         String evidence = need.evidence();
-        Duration leastUse = scene.leastHistory().dividedBy(IN_USE_ONE_IN);
-        if (known && scene.isExposed() && profile.inUse().compareTo(leastUse) < 0) {
+        if (known && lacksUse(profile, scene)) {
             size = max(size, current);
             evidence += "; not lowered, as a Service leads to it and it has hardly been called";
         }
@@ -71,6 +69,11 @@ record Advice(
         return kill != null && answers
                 ? new Advice(current, target, target, evidence, false, kill.noticedAt())
                 : new Advice(current, target, fit.step(target, size), evidence, false, null);
+    }
+
+    static boolean lacksUse(Profile profile, Scene scene) {
+        return scene.isExposed()
+                && profile.inUse().compareTo(scene.leastHistory().dividedBy(IN_USE_ONE_IN)) < 0;
     }
 
     private static Advice none(Size current, String why, boolean lacksData) {

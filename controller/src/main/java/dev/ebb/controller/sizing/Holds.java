@@ -1,7 +1,11 @@
 package dev.ebb.controller.sizing;
 
 import dev.ebb.controller.kube.Reason;
+import dev.ebb.inventory.Requests;
+import dev.ebb.inventory.Size;
 import java.time.Instant;
+import java.util.Collection;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -36,8 +40,34 @@ record Holds(Policy policy, Scene scene, Recommendation recommendation) {
                         requirement.higher() ? "up" : "down");
             }
         }
+        if (outgrowsNodes()) {
+            return new Reason(
+                    "NodeTooSmall", "its pods would request more than a node has: set a max, or add a larger node");
+        }
         Limits limits = scene.neighbours().limits();
         return limits.refusal(recommendation.next().values()) instanceof Reason refusal ? refusal : shortage(0);
+    }
+
+    /** The margin can take a pod that fills its node past it, and then no new one would ever start. */
+    private boolean outgrowsNodes() {
+        Requests current = requests(recommendation.current().values());
+        Requests next = requests(recommendation.next().values());
+        if (holds(current, next)) {
+            return false;
+        }
+        Map<String, Requests> nodes = scene.neighbours().nodes();
+        return scene.target().is(BuiltIn.DaemonSet)
+                ? scene.pods().stream().anyMatch(pod -> !holds(nodes.getOrDefault(pod.node(), next), next))
+                : nodes.values().stream().noneMatch(node -> holds(node, next));
+    }
+
+    private static boolean holds(Requests room, Requests pod) {
+        return room.max(pod).equals(room);
+    }
+
+    private static Requests requests(Collection<Sizes> pod) {
+        return new Requests(Limits.sum(pod, Resource.CPU, Size::request) / 1e3, (double)
+                Limits.sum(pod, Resource.MEMORY, Size::request));
     }
 
     private @Nullable Reason shortage(int extra) {

@@ -82,7 +82,7 @@ record Limits(List<Tree> ranges, List<Tree> quotas) {
         return null;
     }
 
-    private static long sum(Collection<Sizes> pod, Resource resource, ToLongFunction<Size> part) {
+    static long sum(Collection<Sizes> pod, Resource resource, ToLongFunction<Size> part) {
         return pod.stream().map(each -> each.of(resource)).mapToLong(part).sum();
     }
 }

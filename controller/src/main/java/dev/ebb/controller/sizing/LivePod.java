@@ -31,8 +31,12 @@ record LivePod(Tree object) {
         return new PodSpec(object.at("spec"));
     }
 
+    String node() {
+        return object.text("spec", "nodeName");
+    }
+
     boolean isScheduled() {
-        return !object.text("spec", "nodeName").isEmpty();
+        return !node().isEmpty();
     }
 
     boolean isReady() {

@@ -1,10 +1,12 @@
 package dev.ebb.controller.sizing;
 
+import com.google.common.collect.Maps;
 import dev.ebb.controller.kube.Event;
 import dev.ebb.controller.kube.Paths;
 import dev.ebb.controller.kube.Reason;
 import dev.ebb.controller.kube.Selector;
 import dev.ebb.controller.usage.Profile;
+import dev.ebb.inventory.Node;
 import dev.ebb.inventory.Pod;
 import dev.ebb.inventory.kube.Api;
 import dev.ebb.inventory.kube.Kube;
@@ -216,7 +218,8 @@ final class Look {
                     new Limits(list("v1", "limitranges"), list("v1", "resourcequotas")),
                     list("autoscaling/v2", "horizontalpodautoscalers"),
                     list("policy/v1", "poddisruptionbudgets"),
-                    list("v1", "services"));
+                    list("v1", "services"),
+                    Maps.transformValues(world.inventory().liveNodes(), Node::allocatable));
         }
         return neighbours;
     }

@@ -2,6 +2,7 @@ package dev.ebb.controller.sizing;
 
 import dev.ebb.controller.kube.Selector;
 import dev.ebb.controller.usage.Profile;
+import dev.ebb.inventory.Requests;
 import dev.ebb.inventory.kube.Tree;
 import java.time.Duration;
 import java.time.Instant;
@@ -29,8 +30,13 @@ record Scene(
         Duration leastHistory,
         boolean mayAct,
         String refusal) {
-    /** What a namespace has that bears on a change. */
-    record Neighbours(Limits limits, List<Tree> autoscalers, List<Tree> budgets, List<Tree> services) {}
+    /** What a namespace has that bears on a change, and what each of the cluster's nodes can give to pods. */
+    record Neighbours(
+            Limits limits,
+            List<Tree> autoscalers,
+            List<Tree> budgets,
+            List<Tree> services,
+            Map<String, Requests> nodes) {}
 
     Scene refused(String why) {
         return new Scene(now, target, pods, profiles, neighbours, leastHistory, mayAct, why);

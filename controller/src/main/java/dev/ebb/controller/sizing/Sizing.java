@@ -80,9 +80,13 @@ final class Sizing {
         Reason lack = advised.lack();
         conditions.set(RECOMMENDED, lack == null ? "True" : "False", lack == null ? new Reason(RECOMMENDED, "") : lack);
         if (lack != null && held.isEmpty()) {
+            // Its message says how much history there is.
+            retrySoon(policy);
             return finish(unapplied(lack));
         }
-        String changes = advised.isChange() ? advised.changes() : "no change reaches its threshold";
+        String changes = advised.isChange()
+                ? advised.changes()
+                : unchanged(scene, advised).message();
         if (policy.mode() == Policy.Mode.Preview) {
             return finish(unapplied(new Reason("Preview", changes)));
         }
@@ -145,9 +149,16 @@ final class Sizing {
         if (wait != null) {
             return wait;
         }
-        Reason settled = new Reason("RightSized", "no change reaches its threshold");
+        Reason settled = unchanged(scene, advised);
         conditions.set(APPLIED, "True", settled);
         return settled;
+    }
+
+    private static Reason unchanged(Scene scene, Recommendation advised) {
+        return advised.entries().stream().anyMatch(each -> Advice.lacksUse(each.profile(), scene))
+                ? new Reason(
+                        "TooLittleUse", "it is not lowered, as a Service leads to it and it has hardly been called")
+                : new Reason("RightSized", "no change reaches its threshold");
     }
 
     private @Nullable Reason whyWait(Policy policy, Holds holds, Recommendation advised) {
@@ -198,9 +209,13 @@ final class Sizing {
     /** Something stands in the way, and may soon not. */
     private Reason held(Reason why, Policy policy) {
         conditions.check(APPLIED, why);
+        retrySoon(policy);
+        return why;
+    }
+
+    private void retrySoon(Policy policy) {
         due = now.plus(Comparators.max(
                 SOONEST_RETRY, Comparators.min(LATEST_RETRY, policy.interval().dividedBy(10))));
-        return why;
     }
 
     private Step finish(Reason reason) {

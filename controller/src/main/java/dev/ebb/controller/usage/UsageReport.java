@@ -1,7 +1,9 @@
 package dev.ebb.controller.usage;
 
+import com.google.common.collect.Maps;
 import dev.ebb.inventory.Container;
 import dev.ebb.inventory.Inventory;
+import dev.ebb.inventory.Node;
 import dev.ebb.inventory.Pod;
 import dev.ebb.v1.Consumption;
 import dev.ebb.v1.ContainerUsage;
@@ -27,7 +29,7 @@ public record UsageReport(Inventory inventory, Profiles profiles) {
         Map<Profiles.Key, Consumption.Builder> containers = new TreeMap<>(ORDER);
         Map<String, Consumption.Builder> namespaces = new TreeMap<>();
         Map<String, Consumption.Builder> pools = new TreeMap<>();
-        Map<String, String> poolOfNode = inventory.pools();
+        Map<String, String> poolOfNode = Map.copyOf(Maps.transformValues(inventory.liveNodes(), Node::pool));
         for (Pod pod : inventory.runningPods()) {
             for (Container container : selected.test(pod.workload()) ? pod.containers() : List.<Container>of()) {
                 Profiles.Latest sample = profiles.latest(pod, container, now);

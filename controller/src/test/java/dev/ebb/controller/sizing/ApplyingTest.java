@@ -4,6 +4,8 @@ import static dev.ebb.controller.sizing.Workshop.MI;
 import static dev.ebb.controller.sizing.Workshop.tree;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ebb.controller.usage.Profile;
+import dev.ebb.inventory.Requests;
 import dev.ebb.inventory.Size;
 import dev.ebb.inventory.kube.Tree;
 import dev.ebb.wire.Peers;
@@ -111,6 +113,17 @@ class ApplyingTest {
                     shop.sized(50, 0, 115, 230).mode = "InPlaceOrRecreate";
                     shop.quotas.add(tree(quota.formatted("cpu: 229m", "cpu: 100m")));
                 }),
+                hold("NodeTooSmall", shop -> shop.policy = "cpu: {requests: {min: 4001m}}"),
+                hold("NodeTooSmall", shop -> {
+                    shop.kind = "DaemonSet";
+                    shop.nodes.put("large", new Requests(16, 65_536.0 * MI));
+                    shop.policy = "memory: {requests: {min: 9Gi}}";
+                }),
+                hold("TooLittleUse", shop -> {
+                    shop.services.add(tree("spec: {selector: {app: web}}"));
+                    shop.profile = new Profile();
+                    shop.uses("1d", 100, 100, false);
+                }),
                 hold("RightSized", shop -> shop.sized(125, 0, 120, 240)),
                 hold(
                         "RightSized",
@@ -134,6 +147,13 @@ class ApplyingTest {
         shop.policy = "memory: {limits: {metricThresholds: {delta: 1Gi}}}";
         assertThat(shop.step()).isEqualTo("RolledOut");
         assertThat(shop.template.memory()).isEqualTo(new Size(115 * MI, 1024 * MI));
+    }
+
+    @Test
+    void aPodMayOutgrowItsOwnNodeIfAnotherWouldHoldIt() {
+        shop.nodes.put("large", new Requests(5, 1024.0 * MI));
+        shop.policy = "cpu: {requests: {min: 5}}";
+        assertThat(shop.step()).isEqualTo("RolledOut");
     }
 
     @Test

@@ -58,6 +58,7 @@ class RecommendationTest {
         shop.uses("23h59m", 100, 100, true);
         assertThat(shop.step()).isEqualTo("TooLittleData");
         assertThat(shop.recommended()).isEqualTo("/ /");
+        assertThat(shop.due).as("when its message is renewed").isEqualTo(shop.now.plusSeconds(600));
         assertThat(shop.uses("1m", 100, 100, true).step()).isEqualTo("RolledOut");
     }
 

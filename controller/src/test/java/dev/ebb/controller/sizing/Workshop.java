@@ -3,6 +3,7 @@ package dev.ebb.controller.sizing;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ebb.controller.usage.Profile;
+import dev.ebb.inventory.Requests;
 import dev.ebb.inventory.Size;
 import dev.ebb.inventory.kube.Tree;
 import dev.ebb.v1.ContainerSample;
@@ -11,6 +12,7 @@ import dev.ebb.wire.Peers;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -23,7 +25,6 @@ import tools.jackson.dataformat.yaml.YAMLMapper;
 final class Workshop {
     static final long MI = 1 << 20;
 
-    final Profile profile = new Profile();
     final List<String> done = new ArrayList<>();
     final List<String> events = new ArrayList<>();
     final List<Tree> ranges = new ArrayList<>();
@@ -31,6 +32,9 @@ final class Workshop {
     final List<Tree> autoscalers = new ArrayList<>();
     final List<Tree> budgets = new ArrayList<>();
     final List<Tree> services = new ArrayList<>();
+    final Map<String, Requests> nodes = new HashMap<>(Map.of("node", new Requests(4, 8192.0 * MI)));
+    Profile profile = new Profile();
+    Instant due;
     Instant now = Instant.parse("2026-01-05T10:00:00Z");
     String kind = "Deployment";
     String mode = "Auto";
@@ -100,12 +104,13 @@ final class Workshop {
                 target(),
                 live,
                 _ -> profile,
-                new Scene.Neighbours(new Limits(ranges, quotas), autoscalers, budgets, services),
+                new Scene.Neighbours(new Limits(ranges, quotas), autoscalers, budgets, services, nodes),
                 Duration.ofDays(1),
                 mayAct,
                 refusal);
         Sizing.Step step = new Sizing(new Tree(Map.of("status", status.value())), "", now).step(policy(), scene);
-        assertThat(step.due()).isAfter(now);
+        due = step.due();
+        assertThat(due).isAfter(now);
         for (Sizing.Action action : step.actions()) {
             switch (action) {
                 case Sizing.Resize(LivePod pod, Map<String, Sizes> sizes) -> {

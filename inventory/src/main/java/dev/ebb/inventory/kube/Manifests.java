@@ -108,7 +108,8 @@ final class Manifests {
                         .map(label -> node.text("metadata", "labels", label))
                         .filter(pool -> !pool.isEmpty())
                         .findFirst()
-                        .orElse(""));
+                        .orElse(""),
+                Resources.allocatable(node));
     }
 
     static Route ingress(Tree ingress) {

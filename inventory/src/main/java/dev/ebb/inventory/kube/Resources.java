@@ -45,6 +45,10 @@ public final class Resources {
         return units < 0 ? -1 : (long) Math.ceil(units * (resource.equals("cpu") ? 1000 : 1) - 1e-6);
     }
 
+    static Requests allocatable(Tree node) {
+        return read(node.at("status", "allocatable"), Requests.NONE);
+    }
+
     // The API server copies a limit to a missing request, but a file may not have been through one.
     private static Requests requested(Tree container) {
         return read(container.at("resources", "requests"), read(container.at("resources", "limits"), Requests.NONE));

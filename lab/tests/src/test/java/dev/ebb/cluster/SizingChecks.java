@@ -87,6 +87,8 @@ abstract class SizingChecks extends Checks {
         String thresholds = "requests: {metricThresholds: {deltaPercent: 99}}";
         scaler("preview", "Auto", "cpu: {%1$s}, memory: {%1$s}".formatted(thresholds));
         await("preview", "RightSized");
+        scaler("preview", "Auto", "cpu: {requests: {min: 10000}}");
+        await("preview", "NodeTooSmall");
         assertThatThrownBy(() -> scaler("preview", "Auto", "cpu: {requests: {min: 2, max: 1500m}}"))
                 .hasMessageContaining("[name=*].cpu.requests.min is above max");
         scaler("preview", "Auto", "memory: {requests: {min: 1Gi}, limits: {max: 1Gi, limitRequestRatio: 2}}");
