@@ -103,9 +103,9 @@ final class MigrateCommand implements Runnable {
 
     private Migration plan(@Nullable Census given, Census cluster) {
         List<Tree> old = Migration.oldRules(given == null ? cluster : given, namespace);
-        if (old.isEmpty()) {
-            throw new Failure("there is no AutoStoppingRule of ccm.harness.io/v1 in "
-                    + (given == null ? "the cluster" : "those files")
+        // A cluster that has none left is a migration that is done, but such a file is a mistake.
+        if (old.isEmpty() && given != null) {
+            throw new Failure("there is no AutoStoppingRule of ccm.harness.io/v1 in those files"
                     + (namespace.isEmpty() ? "" : ", in the namespace " + namespace));
         }
         Migration migration = new Migration(old, cluster, fallbackNamespace());

@@ -141,6 +141,15 @@ class MigrateTest {
     }
 
     @Test
+    void aClusterWithNoOldRuleLeftIsNoFailure() throws IOException {
+        Path file = Files.writeString(folder.resolve("cluster.yaml"), cluster);
+        StringWriter notes = new StringWriter();
+        assertThat(Ebb.commandLine("migrate").setErr(new PrintWriter(notes)).execute("migrate", "--cluster=" + file))
+                .isZero();
+        assertThat(notes.toString()).contains("old rules read: 0");
+    }
+
+    @Test
     void aFileWithNoOldRuleOrThatIsNoYamlIsAFailure() throws IOException {
         rules.append(cluster);
         assertThat(migrate()).isEqualTo(1);
