@@ -34,7 +34,7 @@ final class Shared {
                         .deployment());
     }
 
-    /** With an empty host, for every host that has no Ingress of its own. */
+    /** It has a host, or it would get other tests' calls until Traefik has met their own Ingresses. */
     static String ingress(String host, String service) {
         return """
                 apiVersion: networking.k8s.io/v1
@@ -44,7 +44,7 @@ final class Shared {
                   rules:
                     - host: "%s"
                       http: {paths: [{path: /, pathType: Prefix, backend: {service: {name: %s, port: {number: 80}}}}]}
-                """.formatted(host.isEmpty() ? service : host.replace(".test", ""), host, service);
+                """.formatted(host.replace(".test", ""), host, service);
     }
 
     /** A pod of one of the lab's own programs. */

@@ -127,10 +127,10 @@ abstract class SleepChecks extends Checks {
     @Execution(ExecutionMode.CONCURRENT)
     void postsAtASleepingApplicationAreDeliveredOnceAndABrowserIsShownItsWay() throws IOException {
         Sleeper app = new Sleeper(cluster, "posts");
-        app.deploy(app.web(2), Shared.ingress("", "web")).sleep();
+        app.deploy(app.web(2), Shared.ingress("posts.test", "web")).sleep();
 
         String answers = app.curl("-Z --no-progress-meter --parallel-immediate --parallel-max 200 -d body "
-                + viaIngress("any", "/cgi-bin/note?[1-200]"));
+                + viaIngress("posts.test", "/cgi-bin/note?[1-200]"));
 
         assertThat(answers.lines()).containsOnly("noted").hasSize(200);
         assertThat(app.notes())
@@ -151,7 +151,7 @@ abstract class SleepChecks extends Checks {
                 "" + Shared.INGRESS_PORT);
         try (Relay relay = new Relay(ingress);
                 Browser browser = new Browser()) {
-            String url = "http://127.0.0.1:" + relay.port() + "/index.html?cart=7#top";
+            String url = "http://posts.test:" + relay.port() + "/index.html?cart=7#top";
             browser.open(url);
             eventually(() -> assertThat(
                             browser.run("return document.body.innerText").toString())
