@@ -20,8 +20,6 @@ abstract class SizingChecks extends Checks {
     private static final String LOAD = "dd if=/dev/zero bs=24M count=1 | sleep 86400 &"
             + " while sleep 0.5; do head -c 500000 /dev/urandom | md5sum >/dev/null; done";
 
-    private static final String LARGE = "resources: {requests: {cpu: 200m, memory: 128Mi}, limits: {memory: 256Mi}}";
-
     SizingChecks(Lab lab) {
         super(lab);
     }
@@ -29,37 +27,9 @@ abstract class SizingChecks extends Checks {
     static void prepare(Cluster cluster) {
         Stream<String> loaded = Stream.of("preview", "in-place", "auto")
                 .map(name -> new App(name, name.equals("auto") ? "node1" : "node2", LOAD)
-                        .container(LARGE)
+                        .container(Scaled.LARGE)
                         .deployment());
         cluster.apply(NS, loaded.toArray(String[]::new));
-    }
-
-    private void scaler(String name, String mode, String policy) {
-        cluster.apply(NS, """
-                apiVersion: ebb.dev/v1alpha1
-                kind: WorkloadScaler
-                metadata: {name: %1$s}
-                spec:
-                  targetRef: {apiVersion: apps/v1, kind: Deployment, name: %1$s}
-                  optimize: [resource]
-                  interval: 1m
-                  resources:
-                    updatePolicy: {updateMode: %2$s}
-                    resourcePolicy: {containerPolicies: [{name: "*", %3$s}]}
-                """.formatted(name, mode, policy));
-    }
-
-    private String status(String name, String path) {
-        return cluster.field(NS, "workloadscaler/" + name, ".status" + path);
-    }
-
-    private void await(String name, String reason) {
-        eventually(() ->
-                assertThat(status(name, ".reason")).as(() -> status(name, "")).isEqualTo(reason));
-    }
-
-    private String template(String name) {
-        return cluster.field(NS, "deployment/" + name, ".spec.template.spec.containers[0].resources");
     }
 
     private static long number(String quantity, String unit) {
@@ -70,14 +40,15 @@ abstract class SizingChecks extends Checks {
     @Test
     @Execution(ExecutionMode.CONCURRENT)
     void previewRecommendsFromRealUseAndChangesNothingNorDoesAChangeUnderItsThreshold() {
-        String before = template("preview") + cluster.podField(NS, "preview", ".spec");
-        scaler("preview", "Preview", "");
+        Scaled preview = Scaled.deployment(cluster, NS, "preview");
+        String before = preview.template("deployment") + preview.pod(".spec");
+        preview.scale("Preview", "");
 
-        await("preview", "Preview");
+        preview.await("Preview");
         String advice = ".recommendation.containers[0]";
-        assertThat(number(status("preview", advice + ".cpu.request"), "m")).isBetween(10L, 150L);
-        assertThat(number(status("preview", advice + ".memory.request"), "Mi")).isBetween(28L, 48L);
-        assertThat(status("preview", advice + ".memory.evidence")).contains("p99", "Balanced adds 15%");
+        assertThat(number(preview.status(advice + ".cpu.request"), "m")).isBetween(10L, 150L);
+        assertThat(number(preview.status(advice + ".memory.request"), "Mi")).isBetween(28L, 48L);
+        assertThat(preview.status(advice + ".memory.evidence")).contains("p99", "Balanced adds 15%");
         ContainerUsage usage = ebb.ask(GetUsageResponse.newBuilder(), "usage", "-n", NS, "--workload", "preview")
                 .getContainers(0);
         assertThat(usage.getNow().getRequestedCpus()).isEqualTo(0.2);
@@ -85,57 +56,48 @@ abstract class SizingChecks extends Checks {
         assertThat(usage.getNow().getUsedMemoryBytes() / (1 << 20)).isBetween(24.0, 40.0);
 
         String thresholds = "requests: {metricThresholds: {deltaPercent: 99}}";
-        scaler("preview", "Auto", "cpu: {%1$s}, memory: {%1$s}".formatted(thresholds));
-        await("preview", "RightSized");
-        scaler("preview", "Auto", "cpu: {requests: {min: 10000}}");
-        await("preview", "NodeTooSmall");
-        assertThatThrownBy(() -> scaler("preview", "Auto", "cpu: {requests: {min: 2, max: 1500m}}"))
+        preview.scale("Auto", "cpu: {%1$s}, memory: {%1$s}".formatted(thresholds));
+        preview.await("RightSized");
+        preview.scale("Auto", "cpu: {requests: {min: 10000}}");
+        preview.await("NodeTooSmall");
+        assertThatThrownBy(() -> preview.scale("Auto", "cpu: {requests: {min: 2, max: 1500m}}"))
                 .hasMessageContaining("[name=*].cpu.requests.min is above max");
-        scaler("preview", "Auto", "memory: {requests: {min: 1Gi}, limits: {max: 1Gi, limitRequestRatio: 2}}");
-        eventually(
-                () -> assertThat(status("preview", ".message")).contains("[name=*].memory.limits.limitRequestRatio"));
-        assertThat(template("preview") + cluster.podField(NS, "preview", ".spec"))
-                .isEqualTo(before);
+        preview.scale("Auto", "memory: {requests: {min: 1Gi}, limits: {max: 1Gi, limitRequestRatio: 2}}");
+        eventually(() -> assertThat(preview.status(".message")).contains("[name=*].memory.limits.limitRequestRatio"));
+        assertThat(preview.template("deployment") + preview.pod(".spec")).isEqualTo(before);
     }
 
     @Test
     @Execution(ExecutionMode.CONCURRENT)
     void inPlaceResizesWithNoRestartAndSoEachLaterPod() {
-        String before = template("in-place");
-        String container = cluster.podField(NS, "in-place", ".status.containerStatuses[0].containerID");
-        scaler(
-                "in-place",
-                "InPlaceOrRecreate",
-                "cpu: {requests: {max: 50m, min: 50m}}, memory: {requests: {min: 64Mi}}");
-        // As the kubelet reports them, once they are in force.
-        Runnable resized = () -> assertThat(cluster.podField(NS, "in-place", ".status.containerStatuses[0].resources"))
-                .isEqualTo("{\"limits\":{\"memory\":\"128Mi\"},\"requests\":{\"cpu\":\"50m\",\"memory\":\"64Mi\"}}");
+        Scaled inPlace = Scaled.deployment(cluster, NS, "in-place");
+        String before = inPlace.template("deployment");
+        String container = inPlace.containerId();
 
-        eventually(resized::run);
-        assertThat(cluster.podField(NS, "in-place", ".status.containerStatuses[0].containerID"))
-                .isEqualTo(container);
-        assertThat(template("in-place")).isEqualTo(before);
+        inPlace.scale("InPlaceOrRecreate", Scaled.SHRINK).awaitShrunk();
+        assertThat(inPlace.containerId()).isEqualTo(container);
+        assertThat(inPlace.template("deployment")).isEqualTo(before);
 
         cluster.kubectl(NS, "delete", "pods", "-l", "app=in-place");
-        eventually(resized::run);
+        inPlace.awaitShrunk();
     }
 
     @Test
     @Execution(ExecutionMode.CONCURRENT)
     void autoRollsOutOnceItsBudgetAllowsAndLeavesToAnAutoscalerWhatThatScalesOn() {
-        String pod = cluster.podField(NS, "auto", ".metadata.name");
+        Scaled auto = Scaled.deployment(cluster, NS, "auto");
+        String pod = auto.pod(".metadata.name");
         cluster.apply(
                 NS,
                 "{apiVersion: policy/v1, kind: PodDisruptionBudget, metadata: {name: one}, spec: {minAvailable: 1, selector: {matchLabels: {app: auto}}}}",
                 "{apiVersion: autoscaling/v2, kind: HorizontalPodAutoscaler, metadata: {name: auto}, spec: {maxReplicas: 2, scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: auto}}}");
-        scaler("auto", "Auto", "memory: {requests: {min: 64Mi}, limits: {limitRequestRatio: 1.5}}");
-        await("auto", "DisruptionBudget");
+        auto.scale("Auto", "memory: {requests: {min: 64Mi}, limits: {limitRequestRatio: 1.5}}");
+        auto.await("DisruptionBudget");
 
         cluster.kubectl(NS, "delete", "pdb/one");
 
-        eventually(
-                () -> assertThat(cluster.podField(NS, "auto", ".metadata.name")).isNotEqualTo(pod));
-        assertThat(template("auto"))
+        eventually(() -> assertThat(auto.pod(".metadata.name")).isNotEqualTo(pod));
+        assertThat(auto.template("deployment"))
                 .isEqualTo("{\"limits\":{\"memory\":\"96Mi\"},\"requests\":{\"cpu\":\"200m\",\"memory\":\"64Mi\"}}");
         assertThat(cluster.kubectl(NS, "events", "--for", "workloadscaler/auto"))
                 .contains("RolledOut", "memory 128Mi to 64Mi");

@@ -85,6 +85,15 @@ class SleepIT {
 
     @Nested
     @Order(3)
+    @Tag("slow")
+    class Kinds extends KindChecks {
+        Kinds() {
+            super(lab);
+        }
+    }
+
+    @Nested
+    @Order(4)
     class Crashes extends CrashChecks {
         Crashes() {
             super(lab);
