@@ -106,8 +106,10 @@ final class Machine {
 
     void step() {
         upset();
+        // A close can overflow a small table, which is a fault beginning: it makes a gap, and restarts the timers.
+        boolean mayClose = !(schedule.isCalm() && schedule.has(Fault.SMALL_TABLE));
         for (Call call : List.copyOf(pooled.keySet())) {
-            if (schedule.isDue(call.server.ended) || schedule.oneIn(150)) {
+            if (schedule.isDue(call.server.ended) || (schedule.oneIn(150) && mayClose)) {
                 call.open = false;
                 count(pooled.remove(call), Counts.ZERO.withOpen(-1));
             }

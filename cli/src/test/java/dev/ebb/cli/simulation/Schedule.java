@@ -40,6 +40,10 @@ final class Schedule {
         this.calm = calm;
     }
 
+    boolean isCalm() {
+        return calm;
+    }
+
     boolean has(Fault fault) {
         return faults.contains(fault);
     }
