@@ -364,6 +364,16 @@ abstract class SleepChecks extends Checks {
                 "read",
                 "--clusterrole=read",
                 "--serviceaccount=ebb-system:ebb-controller");
+        // The whole list, as that is empty while no namespace has a rule.
+        String watch = """
+                patch validatingwebhookconfiguration/ebb --dry-run=server --type merge -p '{"webhooks": [{
+                  "name": "touch.ebb.dev", "admissionReviewVersions": ["v1"], "sideEffects": "None",
+                  "failurePolicy": "Ignore", "timeoutSeconds": 1,
+                  "clientConfig": {"service": {"namespace": "ebb-system", "name": "ebb-webhook"}},
+                  "rules": [{"apiGroups": [""], "apiVersions": ["v1"], "operations": ["UPDATE"], "resources": ["%s"]}]}]}'
+                """;
+        eventually(() -> assertThat(cluster.onHost("outside", asEbb + watch.formatted("pods")))
+                .contains("patched"));
         Map<String, String> refusals = Map.of(
                 "apply --server-side -f - <<<'" + new App("ebb-waker", "node1", "true").deployment() + "'",
                 "no token, volume, secret or privilege",
@@ -385,7 +395,7 @@ abstract class SleepChecks extends Checks {
                 "only lead an Ingress to a Service's twin",
                 "delete service/web",
                 "only change its own Services",
-                "patch validatingwebhookconfiguration/ebb --type json -p '[{\"op\": \"add\", \"path\": \"/webhooks/0/rules/0/resources/0\", \"value\": \"secrets\"}]'",
+                watch.formatted("secrets"),
                 "may only watch workloads");
         refusals.forEach((command, refusal) -> assertThatThrownBy(() -> cluster.onHost("outside", asEbb + command))
                 .hasMessageContaining(refusal));
