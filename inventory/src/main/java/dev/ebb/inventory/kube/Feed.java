@@ -26,6 +26,9 @@ final class Feed {
     /** Lets the server answer from its cache, so that a thousand agents starting don't each scan etcd. */
     private static final String ANY_VERSION = "0";
 
+    /** A consistent read. After a listing, a cache that lags could undo what the sink has been told. */
+    private static final String LATEST_VERSION = "";
+
     /** Either method may throw an {@link UncheckedIOException} to be told again later. */
     interface Sink {
         void put(Entry entry);
@@ -58,6 +61,7 @@ final class Feed {
     private final Set<String> keys = new HashSet<>();
     private String apiVersion;
     private String version = ANY_VERSION;
+    private String fallbackVersion = ANY_VERSION;
     private boolean listed;
 
     /** {@code selector} is a query parameter, or empty. */
@@ -104,7 +108,7 @@ final class Feed {
     private Duration failed(@Nullable Exception failure) {
         if (failure instanceof Refusal refusal && !refusal.isPassing()) {
             // A version that the server refuses in a listing too is from before a restore of etcd.
-            version = listed ? version : ANY_VERSION;
+            version = listed ? version : fallbackVersion;
             listed = false;
             if (refusal.isExpired()) {
                 return Outage.jittered(Duration.ofSeconds(1));
@@ -146,6 +150,7 @@ final class Feed {
         if (listedAt.isEmpty()) {
             throw new IOException("the answer is not a Kubernetes list");
         }
+        fallbackVersion = LATEST_VERSION;
         replace(entries);
         version = listedAt;
         listed = true;
