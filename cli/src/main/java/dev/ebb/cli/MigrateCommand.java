@@ -111,7 +111,9 @@ final class MigrateCommand implements Runnable {
         Migration migration = new Migration(old, cluster, fallbackNamespace());
         PrintWriter err = command.commandLine().getErr();
         migration.notes().forEach(note -> err.println("ebb: " + Table.printable(note)));
-        err.println("ebb: old rules read: " + old.size() + "; new rules, in " + mode + " mode: " + migration.size());
+        int held = mode == Mode.Enforce ? migration.disabled() : 0;
+        err.println("ebb: old rules read: " + old.size() + "; new rules, in " + mode + " mode: "
+                + (migration.size() - held) + (held == 0 ? "" : "; in DryRun mode: " + held));
         return migration;
     }
 }

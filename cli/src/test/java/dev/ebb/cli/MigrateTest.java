@@ -13,8 +13,13 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class MigrateTest {
+    private static final String OLD = "ccm.harness.io/v1";
+    private static final String NEEDS_DATA = "workloadName: web, dependencies: [{selector: {namespace: data}}]";
+    private static final String WEB = "workloads: - kind: Deployment name: web";
+
     @TempDir
     private Path folder;
 
@@ -49,9 +54,23 @@ class MigrateTest {
     }
 
     private void rule(String name, String spec) {
-        rules.append(
-                "---\n{apiVersion: ccm.harness.io/v1, kind: AutoStoppingRule, metadata: {namespace: shop, name: '%s'}, spec: {%s}}\n"
-                        .formatted(name, spec));
+        rules.append(manifest(OLD, "shop", name, spec));
+    }
+
+    private static String manifest(String apiVersion, String namespace, String name, String spec) {
+        return "---\n{apiVersion: %s, kind: AutoStoppingRule, metadata: {namespace: %s, name: '%s'}, spec: {%s}}\n"
+                .formatted(apiVersion, namespace, name, spec);
+    }
+
+    /** Each new rule, such as {@code shop/web Enforce workloads: - kind: Deployment name: web}. */
+    private List<String> made() {
+        return Stream.of(out.replaceAll("\\s+", " ").replace("\"", "").split("--- ", -1))
+                .skip(1)
+                .map(each -> each.replaceFirst(
+                                ".*? name: (\\S+) namespace: (\\S+) spec: (.*) idleAfter: \\S+ mode: (\\S+)",
+                                "$2/$1 $4 $3")
+                        .strip())
+                .toList();
     }
 
     private int migrate(String... options) throws IOException {
@@ -119,6 +138,8 @@ class MigrateTest {
             workloadName: kept                              | marked as excluded
             workloadName: web, idleTimeMins: -5             | idleTimeMins '-5'
             workloadName: web, dependencies: none           | dependencies is not a list
+            workloadName: web, enabled: maybe               | enabled 'maybe' is neither true nor false
+            workloadName: web, enabled: [false]             | enabled '[false]' is neither true nor false
             idleTimeMins: 5                                 | neither service.name nor workloadName
             """)
     void aRuleWhoseTargetIsMissingOrBrokenIsSkippedWithTheReason(String spec, String reason) throws IOException {
@@ -138,6 +159,127 @@ class MigrateTest {
         assertThat(out).containsOnlyOnce("dependsOn");
         assertThat(err)
                 .contains("skipped shop/b", "shop/c: dropped dependencies[0]: shop/a depends on this rule in turn");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "false, DryRun",
+        "False, DryRun",
+        "'\"false\"', DryRun",
+        "no, DryRun",
+        "N, DryRun",
+        "OFF, DryRun",
+        "true, Enforce",
+        "Yes, Enforce",
+        "y, Enforce",
+        "on, Enforce"
+    })
+    void aDisabledRuleAndWhatOnlyItDependsOnStayInDryRun(String enabled, String mode) throws IOException {
+        rule("web", NEEDS_DATA + ", enabled: " + enabled);
+        assertThat(migrate("--mode=Enforce")).isZero();
+        assertThat(made()).map(rule -> rule.split(" ", -1)[1]).containsExactly(mode, mode);
+        assertThat(err).doesNotContain("dropped");
+        assertThat(err.contains("shop/web: stays in DryRun: the old rule is disabled"))
+                .isEqualTo(err.contains("in Enforce mode: 0; in DryRun mode: 2"))
+                .isEqualTo(mode.equals("DryRun"));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"off", "maybe"})
+    void aDependencyDoesNotStopTheWorkloadOfADisabledRuleThatIsLeftBehind(String enabled) throws IOException {
+        rule("web", NEEDS_DATA);
+        cluster.append(manifest(OLD, "data", "db", "workloadName: db, enabled: " + enabled));
+        assertThat(migrate("--mode=Enforce", "-n", "shop")).isZero();
+        assertThat(made().getFirst()).startsWith("data/data DryRun");
+        assertThat(err).contains("data/data: stays in DryRun: it may cover the workload of data/db");
+    }
+
+    @Test
+    void dependenciesOnANamespaceAndOnItsWorkloadsShareOneRuleForAllOfIt() throws IOException {
+        rule("a", NEEDS_DATA + ", enabled: no");
+        rule("b", """
+                workloadName: api,
+                dependencies: [{selector: {workload: {name: db, namespace: data}}}, {selector: {namespace: data}}]""");
+        assertThat(migrate("--mode=Enforce")).isZero();
+        assertThat(made())
+                .containsExactly(
+                        "data/data Enforce selector: {} allowDependants: - shop",
+                        "shop/a DryRun " + WEB + " dependsOn: - namespace: data name: data",
+                        "shop/b Enforce workloads: - kind: Deployment name: api dependsOn: - namespace: data name: data");
+
+        cluster.append(out);
+        assertThat(migrate()).isZero();
+        assertThat(out).isEmpty();
+    }
+
+    @Test
+    void aNamespaceThatHasRulesIsDependedOnThroughThemAndOneForTheRest() throws IOException {
+        for (String name : List.of("cache", "queue", "private", "ebb-waker")) {
+            workload("data", "Deployment", name, "replicas: 1", "readyReplicas: 1");
+        }
+        String covers = "workloads: [{kind: Deployment, name: %s}], allowDependants: [%s]";
+        cluster.append(manifest("ebb.dev/v1alpha1", "data", "queue", covers.formatted("queue", "shop")))
+                .append(manifest("ebb.dev/v1alpha1", "data", "private", covers.formatted("private", "")))
+                .append("""
+                        ---
+                        {kind: StatefulSet, metadata: {namespace: data, name: operated, ownerReferences: [{controller: true}]}}
+                        """);
+        rules.append(manifest(OLD, "data", "db", "workloadName: db"));
+        rule("web", NEEDS_DATA);
+
+        assertThat(migrate()).isZero();
+
+        assertThat(made())
+                .containsExactly(
+                        "data/db DryRun workloads: - kind: StatefulSet name: db allowDependants: - shop",
+                        "data/data-rest DryRun workloads: - kind: Deployment name: cache allowDependants: - shop",
+                        "shop/web DryRun " + WEB + " dependsOn: - namespace: data name: data-rest"
+                                + " - namespace: data name: queue - namespace: data name: db");
+        assertThat(err).contains("dropped a part of dependencies[0]: Ebb's rule data/private lacks shop");
+    }
+
+    @Test
+    void aRuleThatDependsOnItsOwnNamespaceDependsOnTheRestOfIt() throws IOException {
+        rule("web", NEEDS_DATA.replace("data", "shop"));
+        assertThat(migrate()).isZero();
+        assertThat(made().getFirst()).contains("shop/shop-rest", "name: api").doesNotContain("web", "kept");
+        assertThat(made().getLast()).endsWith(WEB + " dependsOn: - name: shop-rest");
+        assertThat(err)
+                .contains("shop/shop-rest: Deployment stopped has no replica")
+                .doesNotContain("dropped");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            namespace: empty                      | empty has 0 Deployments and StatefulSets
+            namespace: kube-system                | a part of the cluster itself
+            namespace: No/Such                    | is not the name of a namespace
+            namespace: data, labels: {tier: back} | is not a namespace alone
+            ''                                    | is not a namespace alone
+            """)
+    void aDependencyThatNoRuleShouldStandForIsDroppedWithTheReason(String selector, String reason) throws IOException {
+        workload("kube-system", "Deployment", "dns", "replicas: 1", "readyReplicas: 1");
+        rule("web", NEEDS_DATA.replace("namespace: data", selector));
+        assertThat(migrate()).isZero();
+        assertThat(made()).containsExactly("shop/web DryRun " + WEB);
+        assertThat(err.lines()).anyMatch(line -> line.contains("dropped dependencies[0]: ") && line.contains(reason));
+    }
+
+    @Test
+    void objectsWithNoApiVersionAreFoundAndNamesakesOfOtherGroupsAreNot() throws IOException {
+        rule("web", "service: {name: web}, ingress: {name: door}");
+        rule("api", "workloadName: api");
+        cluster.append(manifest("ebb.dev/v1alpha1", "shop", "mine", "workloads: [{kind: Deployment, name: api}]"));
+        for (StringBuilder file : List.of(cluster, rules)) {
+            file.replace(0, file.length(), file.toString().replaceAll("apiVersion: \\S+ ", ""));
+        }
+        cluster.insert(
+                0, "{apiVersion: serving.knative.dev/v1, kind: Service, metadata: {namespace: shop, name: web}}\n");
+
+        assertThat(migrate()).isZero();
+
+        assertThat(made()).containsExactly("shop/web DryRun " + WEB);
+        assertThat(err).contains("Ebb's rule shop/mine covers Deployment api already");
     }
 
     @Test

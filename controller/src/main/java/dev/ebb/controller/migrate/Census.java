@@ -2,6 +2,7 @@ package dev.ebb.controller.migrate;
 
 import dev.ebb.controller.kube.Paths;
 import dev.ebb.inventory.kube.Api;
+import dev.ebb.inventory.kube.ClusterFile;
 import dev.ebb.inventory.kube.Kube;
 import dev.ebb.inventory.kube.Tree;
 import dev.ebb.wire.Failure;
@@ -34,9 +35,9 @@ public interface Census {
 
     /** An object with no namespace is in {@code fallback}. */
     static Census of(List<Tree> objects, String fallback) {
-        return (apiVersion, kind, namespace) -> objects.stream()
-                .filter(each -> each.text("kind").equals(kind)
-                        && each.text("apiVersion").equals(apiVersion))
+        List<Tree> typed = objects.stream().map(OldRule::recognize).toList();
+        return (apiVersion, kind, namespace) -> typed.stream()
+                .filter(each -> ClusterFile.isOfKind(each, apiVersion, kind))
                 .filter(each -> namespace.isEmpty()
                         || each.at("metadata", "namespace").or(fallback).equals(namespace))
                 .toList();

@@ -1,6 +1,6 @@
 package dev.ebb.controller.migrate;
 
-import dev.ebb.controller.kube.Selector;
+import dev.ebb.controller.kube.Names;
 import dev.ebb.controller.migrate.Targets.Workload;
 import dev.ebb.controller.rules.Rule;
 import dev.ebb.inventory.kube.Api;
@@ -19,22 +19,26 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 import tools.jackson.dataformat.yaml.YAMLMapper;
 
 /** The rules that Ebb would have in place of some old ones, and all that is lost on the way. */
 public final class Migration {
     private static final Pattern NAME = Pattern.compile("[a-z0-9]([a-z0-9.-]{0,251}[a-z0-9])?");
     private static final int MAX_DEPENDENCIES = 20;
+    private static final int MAX_WORKLOADS = 200;
 
     private final Census census;
     private final Targets targets;
-    private final Map<Rule.Name, NewRule> made = new LinkedHashMap<>();
+    private final Claims claims;
+
+    /** The new rules that stand for no old one, but for a dependency. */
+    private final List<NewRule> implied = new ArrayList<>();
 
     /** Which of Ebb's rules, new or not, stands for each old one. */
     private final Map<Rule.Name, Rule.Name> successors = new HashMap<>();
@@ -50,6 +54,7 @@ public final class Migration {
     public Migration(List<Tree> oldRules, Census census, String fallbackNamespace) {
         this.census = census;
         targets = new Targets(census);
+        claims = new Claims(census);
         List<OldRule> all = oldRules.stream()
                 .map(each -> OldRule.read(each, fallbackNamespace))
                 .distinct()
@@ -67,6 +72,7 @@ public final class Migration {
             noteDropped(old);
             link(old, rule);
         });
+        implied.forEach(rule -> enableImplied(rule, all));
     }
 
     private NewRule convert(OldRule old) {
@@ -76,51 +82,39 @@ public final class Migration {
         }
         Duration idleAfter = old.idleAfter();
         boolean hidePage = old.hidesPage();
+        boolean enabled = old.isEnabled();
         var _ = old.dependencies();
         Workload workload = targets.of(old);
-        if (covering(workload) instanceof Rule.Name rule) {
+        if (claims.covering(workload) instanceof Rule.Name rule) {
             successors.putIfAbsent(old.id(), rule);
             throw new Skipped("Ebb's rule " + rule + " covers " + workload.title() + " already");
         }
-        NewRule rule = make(old.id(), workload, idleAfter, hidePage);
+        Targets.requireWorking(workload);
+        NewRule rule = claims.add(new NewRule(old.id(), List.of(workload.peer()), idleAfter, hidePage));
+        rule.enabled = enabled;
+        if (!enabled) {
+            notes.add(rule.id + ": stays in DryRun: the old rule is disabled");
+        }
         successors.put(old.id(), rule.id);
         return rule;
     }
 
-    private NewRule make(Rule.Name id, Workload workload, Duration idleAfter, boolean hidePage) {
-        Targets.requireWorking(workload);
-        if (made.containsKey(id) || existing(id) != null) {
-            throw new Skipped("Ebb has a rule " + id + " already, for other workloads");
+    /** It must not stop what the old tool was told to leave running. Old rules that were not asked for count too. */
+    private void enableImplied(NewRule rule, List<OldRule> given) {
+        String namespace = rule.id.namespace();
+        Optional<OldRule> disabled = Stream.concat(
+                        given.stream(), oldRules(census, namespace).stream().map(each -> OldRule.read(each, namespace)))
+                .filter(old -> old.id().namespace().equals(namespace))
+                .filter(old -> old.mayBeDisabled() && !successors.containsKey(old.id()))
+                .findFirst();
+        if (disabled.isPresent()) {
+            notes.add("%s: stays in DryRun: it may cover the workload of %s, which is not enabled and was not converted"
+                    .formatted(rule.id, disabled.get().id()));
+        } else if (claims.made().stream().noneMatch(other -> other.enabled && other.needs.contains(rule))) {
+            notes.add(rule.id + ": stays in DryRun: only disabled rules depend on it");
+        } else {
+            rule.enabled = true;
         }
-        NewRule rule = new NewRule(id, workload.peer(), idleAfter, hidePage);
-        made.put(id, rule);
-        return rule;
-    }
-
-    private Stream<Rule> existing(String namespace) {
-        return Installation.isNamespace(namespace)
-                ? census.list(Rule.API_VERSION, Rule.KIND, namespace).stream().map(Rule::read)
-                : Stream.empty();
-    }
-
-    private @Nullable Rule existing(Rule.Name id) {
-        return existing(id.namespace())
-                .filter(rule -> rule.name().equals(id.name()))
-                .findFirst()
-                .orElse(null);
-    }
-
-    private Rule.@Nullable Name covering(Workload workload) {
-        Peer bare = workload.peer().toBuilder().clearNamespace().build();
-        Stream<Rule.Name> old = existing(workload.namespace())
-                .filter(rule -> rule.spec().workloads().contains(bare)
-                        || (rule.spec().selector() instanceof Selector selector
-                                && selector.matches(workload.object().labels("metadata", "labels"))))
-                .map(rule -> new Rule.Name(workload.namespace(), rule.name()));
-        Stream<Rule.Name> fresh = made.values().stream()
-                .filter(rule -> rule.workload.equals(workload.peer()))
-                .map(rule -> rule.id);
-        return Stream.concat(old, fresh).findFirst().orElse(null);
     }
 
     private void noteDropped(OldRule old) {
@@ -148,11 +142,15 @@ public final class Migration {
         List<Tree> dependencies = old.dependencies();
         for (int index = 0; index < dependencies.size(); index++) {
             String field = "dependencies[" + index + "]";
+            Tree selector = dependencies.get(index).at("selector");
             try {
-                if (rule.dependsOn.size() == MAX_DEPENDENCIES) {
-                    throw new Skipped("a rule has at most " + MAX_DEPENDENCIES);
+                requireRoom(rule);
+                if (OldRule.namesOnlyANamespace(selector)) {
+                    String namespace = selector.at("workload", "namespace").or(selector.text("namespace"));
+                    dependOnAll(rule, namespace, why -> drop(old, "a part of " + field, why));
+                } else {
+                    depend(rule, dependency(rule, selector));
                 }
-                depend(rule, dependency(rule, dependencies.get(index).at("selector")));
                 if (dependencies.get(index).at("wait").exists()) {
                     drop(old, field + ".wait", "Ebb waits until the dependency is ready, and no longer");
                 }
@@ -162,33 +160,89 @@ public final class Migration {
         }
     }
 
+    private static void requireRoom(NewRule rule) {
+        if (rule.dependsOn.size() == MAX_DEPENDENCIES) {
+            throw new Skipped("a rule has at most " + MAX_DEPENDENCIES);
+        }
+    }
+
+    private void dependOnAll(NewRule rule, String namespace, Consumer<String> dropped) {
+        List<Workload> workloads = targets.selectable(namespace);
+        List<Rule.Name> others = claims.in(namespace);
+        if (others.isEmpty()) {
+            depend(rule, imply(rule, new Rule.Name(namespace, namespace), workloads, List.of()));
+            return;
+        }
+        // A selector would claim their workloads a second time.
+        List<Workload> rest =
+                workloads.stream().filter(each -> claims.covering(each) == null).toList();
+        if (!rest.isEmpty()) {
+            List<Peer> named = rest.stream().map(Workload::peer).distinct().toList();
+            attempt(
+                    () -> depend(rule, imply(rule, new Rule.Name(namespace, namespace + "-rest"), rest, named)),
+                    dropped);
+        }
+        others.stream()
+                .filter(each -> !each.equals(rule.id))
+                .forEach(each -> attempt(() -> depend(rule, each), dropped));
+    }
+
+    private static void attempt(Runnable step, Consumer<String> dropped) {
+        try {
+            step.run();
+        } catch (Skipped e) {
+            dropped.accept(e.reason());
+        }
+    }
+
+    /** A rule for workloads that were named only by their namespace. With none {@code named}, for all of it. */
+    private Rule.Name imply(NewRule dependant, Rule.Name id, List<Workload> covered, List<Peer> named) {
+        if (Names.isSystem(id.namespace(), new Installation(Installation.DEFAULT_NAMESPACE))) {
+            throw new Skipped(id.namespace() + " is a part of the cluster itself, which is left running");
+        }
+        if (covered.isEmpty() || covered.size() > MAX_WORKLOADS) {
+            throw new Skipped("%s has %d Deployments and StatefulSets to cover, and a rule takes from 1 to %d"
+                    .formatted(id.namespace(), covered.size(), MAX_WORKLOADS));
+        }
+        implied.add(claims.add(new NewRule(id, named, dependant.idleAfter, false)));
+        notes.add(dependant.id + ": its dependency on the namespace " + id.namespace() + " gets the rule " + id);
+        covered.forEach(each -> attempt(() -> Targets.requireWorking(each), why -> notes.add(id + ": " + why)));
+        return id;
+    }
+
     private Rule.Name dependency(NewRule rule, Tree selector) {
         String namespace = selector.at("namespace").or(rule.id.namespace());
         if (!selector.text("ruleName").isEmpty()) {
             Rule.Name named = new Rule.Name(namespace, selector.text("ruleName"));
-            if (!successors.containsKey(named) && existing(named) == null) {
+            if (!successors.containsKey(named) && claims.existing(named) == null) {
                 throw new Skipped("the rule " + named + " was not converted");
             }
             return successors.getOrDefault(named, named);
         }
         Tree wanted = selector.at("workload");
         if (wanted.text("name").isEmpty()) {
-            throw new Skipped("its selector has neither ruleName nor workload.name");
+            throw new Skipped("its selector has neither ruleName nor workload.name, and is not a namespace alone");
         }
         Workload workload =
                 targets.named(wanted.text("type"), wanted.at("namespace").or(namespace), wanted.text("name"));
-        if (covering(workload) instanceof Rule.Name covering) {
+        if (claims.covering(workload) instanceof Rule.Name covering) {
             return covering;
         }
         // A rule of its own lets several depend on it.
-        NewRule own = make(new Rule.Name(workload.namespace(), workload.name()), workload, rule.idleAfter, false);
-        notes.add(rule.id + ": its dependency " + workload.title() + " gets the rule " + own.id);
-        return own.id;
+        Targets.requireWorking(workload);
+        Rule.Name own = new Rule.Name(workload.namespace(), workload.name());
+        implied.add(claims.add(new NewRule(own, List.of(workload.peer()), rule.idleAfter, false)));
+        notes.add(rule.id + ": its dependency " + workload.title() + " gets the rule " + own);
+        return own;
     }
 
     private void depend(NewRule rule, Rule.Name name) {
+        if (rule.dependsOn.contains(name)) {
+            return;
+        }
+        requireRoom(rule);
         boolean foreign = !name.namespace().equals(rule.id.namespace());
-        if (made.get(name) instanceof NewRule other) {
+        if (claims.made(name) instanceof NewRule other) {
             if (other.leadsTo(rule)) {
                 throw new Skipped(name + " depends on this rule in turn");
             }
@@ -197,7 +251,7 @@ public final class Migration {
                 other.allowDependants.add(rule.id.namespace());
             }
         } else if (foreign
-                && !(existing(name) instanceof Rule other && other.spec().allows(rule.id.namespace()))) {
+                && !(claims.existing(name) instanceof Rule other && other.spec().allows(rule.id.namespace()))) {
             throw new Skipped("Ebb's rule " + name + " lacks " + rule.id.namespace() + " in its allowDependants");
         }
         rule.dependsOn.add(name);
@@ -209,12 +263,17 @@ public final class Migration {
     }
 
     public int size() {
-        return made.size();
+        return claims.made().size();
+    }
+
+    /** How many of the new rules are in DryRun whatever mode is asked for. */
+    public int disabled() {
+        return (int) claims.made().stream().filter(rule -> !rule.enabled).count();
     }
 
     private Set<NewRule> inOrder() {
         Set<NewRule> order = new LinkedHashSet<>();
-        made.values().forEach(rule -> rule.addWithNeeds(order));
+        claims.made().forEach(rule -> rule.addWithNeeds(order));
         return order;
     }
 

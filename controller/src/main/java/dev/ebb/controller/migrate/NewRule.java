@@ -14,16 +14,22 @@ import java.util.TreeSet;
 /** One of Ebb's rules in the making. */
 final class NewRule {
     final Rule.Name id;
-    final Peer workload;
+
+    /** Empty for the whole namespace. */
+    final List<Peer> workloads;
+
     final Duration idleAfter;
     final Set<NewRule> needs = new LinkedHashSet<>();
     final Set<Rule.Name> dependsOn = new LinkedHashSet<>();
     final Set<String> allowDependants = new TreeSet<>();
     private final boolean hidePage;
 
-    NewRule(Rule.Name id, Peer workload, Duration idleAfter, boolean hidePage) {
+    /** If not, it is in DryRun whatever mode is asked for. */
+    boolean enabled;
+
+    NewRule(Rule.Name id, List<Peer> workloads, Duration idleAfter, boolean hidePage) {
         this.id = id;
-        this.workload = workload;
+        this.workloads = workloads;
         this.idleAfter = idleAfter;
         this.hidePage = hidePage;
     }
@@ -44,9 +50,13 @@ final class NewRule {
 
     Map<String, Object> manifest(boolean enforce) {
         Map<String, Object> spec = Fields.of(
-                "workloads", List.of(Fields.of("kind", workload.getKind(), "name", workload.getName())),
+                "workloads",
+                        workloads.stream()
+                                .map(each -> Fields.of("kind", each.getKind(), "name", each.getName()))
+                                .toList(),
+                "selector", workloads.isEmpty() ? Map.of() : null,
                 "idleAfter", Durations.text(idleAfter),
-                "mode", enforce ? "Enforce" : "DryRun",
+                "mode", enforce && enabled ? "Enforce" : "DryRun",
                 "dependsOn",
                         dependsOn.stream()
                                 .map(each -> Fields.of(

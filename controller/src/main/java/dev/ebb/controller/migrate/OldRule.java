@@ -4,6 +4,7 @@ import dev.ebb.controller.rules.Rule;
 import dev.ebb.inventory.kube.Tree;
 import java.time.Duration;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -19,8 +20,16 @@ record OldRule(Rule.Name id, Tree spec) {
     private static final int MAX_MINUTES = 9_999 * 24 * 60;
 
     private static final Pattern KNOWN = Pattern.compile("service\\.(name|port)|ingress\\.(name|controllerName)"
-            + "|workloadName|workloadType|idleTimeMins|hideProgressPage|dependencies\\[\\d+]\\."
+            + "|workloadName|workloadType|idleTimeMins|enabled|hideProgressPage|dependencies\\[\\d+]\\."
             + "(wait|selector\\.(ruleName|namespace|workload\\.(name|namespace|type)))");
+
+    /** Gives an old rule the apiVersion that a file left out. Ebb's kind has the same name, but needs other fields. */
+    static Tree recognize(Tree object) {
+        boolean old = object.text("kind").equals(Rule.KIND)
+                && !object.at("spec", "workloads").exists()
+                && !object.at("spec", "selector").exists();
+        return old ? object.over(new Tree(Map.of("apiVersion", API_VERSION))) : object;
+    }
 
     static OldRule read(Tree object, String fallbackNamespace) {
         return new OldRule(
@@ -41,12 +50,38 @@ record OldRule(Rule.Name id, Tree spec) {
     }
 
     boolean hidesPage() {
-        if (spec.at("hideProgressPage").exists()
-                && !spec.text("hideProgressPage").matches("(?i)true|false|yes|no|on|off")) {
-            throw new Skipped("hideProgressPage is neither true nor false");
+        return flag("hideProgressPage", false);
+    }
+
+    boolean isEnabled() {
+        return flag("enabled", true);
+    }
+
+    /** Also if that can't be read. */
+    boolean mayBeDisabled() {
+        try {
+            return !isEnabled();
+        } catch (Skipped _) {
+            return true;
         }
-        // kubectl reads YAML 1.1, which has these too.
-        return spec.text("hideProgressPage").matches("(?i)true|yes|on");
+    }
+
+    // kubectl reads YAML 1.1, which has all these spellings.
+    private boolean flag(String field, boolean absent) {
+        if (!spec.at(field).exists()) {
+            return absent;
+        }
+        return switch (spec.text(field).toLowerCase(Locale.ROOT)) {
+            case "true", "yes", "y", "on" -> true;
+            case "false", "no", "n", "off" -> false;
+            default -> throw new Skipped(field + " '" + spec.at(field).value() + "' is neither true nor false");
+        };
+    }
+
+    /** Whether a dependency's selector says nothing but a namespace. */
+    static boolean namesOnlyANamespace(Tree selector) {
+        List<String> fields = leaves("", selector).toList();
+        return !fields.isEmpty() && List.of("namespace", "workload.namespace").containsAll(fields);
     }
 
     List<Tree> dependencies() {

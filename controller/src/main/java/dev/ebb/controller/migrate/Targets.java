@@ -22,6 +22,12 @@ record Targets(Census census) {
         String title() {
             return kind + " " + name;
         }
+
+        /** Whether a rule's selector can take it in: none takes Ebb's waker, or what an operator controls. */
+        boolean isSelectable() {
+            return !name.equals(Installation.WAKER)
+                    && object.each("metadata", "ownerReferences").noneMatch(owner -> owner.is("controller"));
+        }
     }
 
     /** It may be stopped, or broken: see {@link #requireWorking}. */
@@ -91,6 +97,13 @@ record Targets(Census census) {
                 .findFirst()
                 .orElseThrow(() ->
                         new Skipped("there is no " + String.join(" or ", kinds) + " " + name + " in " + namespace));
+    }
+
+    /** What a rule for the whole namespace would cover. */
+    List<Workload> selectable(String namespace) {
+        return all(KINDS, namespace)
+                .filter(each -> each.isSelectable() && !Exclusion.isMarked(each.object.at("metadata")))
+                .toList();
     }
 
     private Stream<Workload> all(List<String> kinds, String namespace) {

@@ -35,6 +35,12 @@ public final class ClusterFile {
         return cluster.inventory();
     }
 
+    /** Whether an object in a file is of this kind, in any version. With no apiVersion, its kind tells its group. */
+    public static boolean isOfKind(Tree object, String apiVersion, String kind) {
+        Reference self = Reference.to(object);
+        return self.kind().equals(kind) && self.group().equals(new Reference(apiVersion, kind, "", "", "").group());
+    }
+
     private void add(Tree object) {
         String kind = object.text("kind");
         String name = object.text("metadata", "name");
