@@ -57,7 +57,7 @@ metadata:
 automountServiceAccountToken: false
 ---
 # Source: ebb/templates/controller.yaml
-# The controller fills these three. It may not create them, as RBAC can't limit `create` to a name.
+# The controller fills these three. Of them it may create only the Lease.
 apiVersion: v1
 kind: Secret
 metadata:
@@ -840,7 +840,8 @@ metadata:
 rules:
   - {apiGroups: [""], resources: [secrets], resourceNames: [ebb-tls], verbs: [get, patch]}
   - {apiGroups: [""], resources: [configmaps], resourceNames: [ebb-ca], verbs: [get, patch]}
-  - {apiGroups: [coordination.k8s.io], resources: [leases], resourceNames: [ebb-controller], verbs: [get, patch]}
+  # With a name, `create` allows only a server-side apply, by which a Lease that is gone is made again.
+  - {apiGroups: [coordination.k8s.io], resources: [leases], resourceNames: [ebb-controller], verbs: [get, patch, create]}
 ---
 # Source: ebb/templates/rbac-viewer.yaml
 # Bind this to whoever may reach the controller. It shows nothing by itself.
@@ -1089,6 +1090,27 @@ spec:
           emptyDir: {sizeLimit: 64Mi}
         - name: data
           emptyDir: {}
+---
+# Source: ebb/templates/controller.yaml
+# An API server that sheds load still renews the Lease, as it does those of Kubernetes' own controllers.
+apiVersion: flowcontrol.apiserver.k8s.io/v1
+kind: FlowSchema
+metadata:
+  name: ebb-leader-election
+  labels: {app.kubernetes.io/name: ebb, app.kubernetes.io/component: controller}
+spec:
+  priorityLevelConfiguration: {name: leader-election}
+  matchingPrecedence: 200
+  distinguisherMethod: {type: ByUser}
+  rules:
+    - subjects:
+        - kind: ServiceAccount
+          serviceAccount: {name: ebb-controller, namespace: "ebb-system"}
+      resourceRules:
+        - apiGroups: [coordination.k8s.io]
+          resources: [leases]
+          namespaces: ["ebb-system"]
+          verbs: [get, patch]
 ---
 # Source: ebb/templates/controller.yaml
 apiVersion: coordination.k8s.io/v1

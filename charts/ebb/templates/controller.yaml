@@ -140,7 +140,7 @@ spec:
           requests: {storage: {{ quote $controller.persistence.size }}}
         {{- end }}
 ---
-# The controller fills these three. It may not create them, as RBAC can't limit `create` to a name.
+# The controller fills these three. Of them it may create only the Lease.
 apiVersion: v1
 kind: Secret
 {{ include "ebb.metadata" (list "ebb-tls" "controller" .Release.Namespace) }}
@@ -153,3 +153,21 @@ kind: ConfigMap
 apiVersion: coordination.k8s.io/v1
 kind: Lease
 {{ include "ebb.metadata" (list "ebb-controller" "controller" .Release.Namespace) }}
+---
+# An API server that sheds load still renews the Lease, as it does those of Kubernetes' own controllers.
+apiVersion: flowcontrol.apiserver.k8s.io/v1
+kind: FlowSchema
+{{ include "ebb.metadata" (list "ebb-leader-election" "controller") }}
+spec:
+  priorityLevelConfiguration: {name: leader-election}
+  matchingPrecedence: 200
+  distinguisherMethod: {type: ByUser}
+  rules:
+    - subjects:
+        - kind: ServiceAccount
+          serviceAccount: {name: ebb-controller, namespace: {{ quote .Release.Namespace }}}
+      resourceRules:
+        - apiGroups: [coordination.k8s.io]
+          resources: [leases]
+          namespaces: [{{ quote .Release.Namespace }}]
+          verbs: [get, patch]

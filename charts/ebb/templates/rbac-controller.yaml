@@ -36,6 +36,7 @@ kind: Role
 rules:
   - {apiGroups: [""], resources: [secrets], resourceNames: [ebb-tls], verbs: [get, patch]}
   - {apiGroups: [""], resources: [configmaps], resourceNames: [ebb-ca], verbs: [get, patch]}
-  - {apiGroups: [coordination.k8s.io], resources: [leases], resourceNames: [ebb-controller], verbs: [get, patch]}
+  # With a name, `create` allows only a server-side apply, by which a Lease that is gone is made again.
+  - {apiGroups: [coordination.k8s.io], resources: [leases], resourceNames: [ebb-controller], verbs: [get, patch, create]}
 ---
 {{ include "ebb.binding" (list . "Role" "ebb-controller" "controller") }}

@@ -41,6 +41,15 @@ public final class Leader implements AutoCloseable {
         return lease.isHeld();
     }
 
+    /**
+     * Whether this replica may wake what sleeps: while it leads, and while it is the last holder that it saw and the API
+     * server answers its renewals with 429. Another replica may have taken over meanwhile, so this allows only what is
+     * safe to do twice.
+     */
+    public boolean mayWake() {
+        return lease.isHeldOrShed();
+    }
+
     private void run() {
         try {
             while (true) {

@@ -27,17 +27,24 @@ final class Lease {
                     "yyyy-MM-dd'T'HH:mm:ss.SSSSSSX", Locale.ROOT)
             .withZone(ZoneOffset.UTC);
 
+    private static final String API_VERSION = "coordination.k8s.io/v1";
+
+    /** Stands for whoever may have held a Lease that is gone. No replica has this name. */
+    private static final String SOMEONE = "?";
+
     private final Api api;
     private final String path;
     private final String identity;
     private final InstantSource clock;
     private String version = "";
+    private String holder = "";
     private Instant changedAt = Instant.MIN;
     private volatile Instant heldUntil = Instant.MIN;
+    private volatile Instant overloadedUntil = Instant.MIN;
 
     Lease(Api api, Installation installation, String identity, InstantSource clock) {
         this.api = api;
-        this.path = Paths.of("coordination.k8s.io/v1", installation.namespace(), "leases", Installation.CONTROLLER);
+        this.path = Paths.of(API_VERSION, installation.namespace(), "leases", Installation.CONTROLLER);
         this.identity = identity;
         this.clock = clock;
     }
@@ -46,15 +53,36 @@ final class Lease {
         return clock.instant().isBefore(heldUntil);
     }
 
+    /** Whether it is held, or was last seen to be this replica's and the server has just shed its renewal. */
+    boolean isHeldOrShed() {
+        return isHeld() || clock.instant().isBefore(overloadedUntil);
+    }
+
     /** Takes or renews it, if it may. */
     void step() throws IOException {
+        boolean shed = false;
+        try {
+            claim();
+        } catch (Refusal e) {
+            shed = e.isOverloaded() && holder.equals(identity);
+            throw e;
+        } finally {
+            overloadedUntil = shed ? clock.instant().plus(ACTS_FOR) : Instant.MIN;
+        }
+    }
+
+    private void claim() throws IOException {
         Instant start = clock.instant();
-        Tree lease = api.get(path);
+        Tree found = api.find(path);
+        Tree lease = found.exists() ? found : create();
         if (!lease.text("metadata", "resourceVersion").equals(version)) {
             version = lease.text("metadata", "resourceVersion");
             changedAt = clock.instant();
         }
-        String holder = lease.text("spec", "holderIdentity");
+        // A blank Lease was not released: the holder of the one before it may still be acting.
+        if (!lease.children("spec").isEmpty()) {
+            holder = lease.text("spec", "holderIdentity");
+        }
         if (holder.isEmpty() || holder.equals(identity) || changedAt.plus(TERM).isBefore(start)) {
             heldUntil = write(identity) ? start.plus(ACTS_FOR) : heldUntil;
         } else {
@@ -62,24 +90,35 @@ final class Lease {
         }
     }
 
+    /** By server-side apply, which RBAC can limit to a name. It is blank, so it undoes no other replica's claim. */
+    private Tree create() throws IOException {
+        holder = holder.isEmpty() ? SOMEONE : holder;
+        Map<String, String> labels =
+                Map.of("app.kubernetes.io/name", "ebb", "app.kubernetes.io/component", "controller");
+        Map<String, Object> metadata = Map.of("name", Installation.CONTROLLER, "labels", labels);
+        return api.apply(path, Paths.MANAGER, Map.of("apiVersion", API_VERSION, "kind", "Lease", "metadata", metadata));
+    }
+
     /** Lets another replica take over at once. */
     void release() throws IOException {
         boolean held = isHeld();
+        overloadedUntil = Instant.MIN;
         heldUntil = Instant.MIN;
         if (held) {
             write("");
         }
     }
 
-    private boolean write(String holder) throws IOException {
+    private boolean write(String next) throws IOException {
         Map<String, Object> spec = Map.of(
-                "holderIdentity", holder,
+                "holderIdentity", next,
                 "leaseDurationSeconds", TERM.toSeconds(),
                 "renewTime", MICROS.format(clock.instant()));
         try {
             version = api.patch(path, Map.of("metadata", Map.of("resourceVersion", version), "spec", spec))
                     .text("metadata", "resourceVersion");
             changedAt = clock.instant();
+            holder = next;
             return true;
         } catch (Refusal e) {
             if (!e.isConflict()) {

@@ -24,6 +24,11 @@ public final class Refusal extends IOException {
         return code == 409;
     }
 
+    /** The server is shedding load. */
+    public boolean isOverloaded() {
+        return code == 429;
+    }
+
     /** The request itself is at fault, so the same one will fail again. */
     public boolean isFinal() {
         return code == 400 || code == 403 || code == 404 || code == 405 || code == 422;
