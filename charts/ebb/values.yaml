@@ -37,10 +37,11 @@ sizing:
   leastHistory: 1d
 
 metrics:
-  # How many of each the metrics name. They take no token: see docs/security.md.
+  # How many of each the metrics name. Only a token that may read all namespaces gets names: see docs/operations.md.
   workloads: 10000
   edges: 0
   # For the Prometheus Operator. The labels are those that your Prometheus selects PodMonitors by.
+  # It sends no token, so it collects no name.
   podMonitor: {enabled: false, labels: {}}
 
 agent:

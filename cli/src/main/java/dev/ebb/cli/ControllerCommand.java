@@ -9,6 +9,7 @@ import dev.ebb.controller.steering.Standings;
 import dev.ebb.inventory.Inventory;
 import dev.ebb.monitor.ControllerMetrics;
 import dev.ebb.monitor.Monitor;
+import dev.ebb.monitor.Readers;
 import dev.ebb.wire.SteadyClock;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
@@ -66,6 +67,7 @@ final class ControllerCommand implements Runnable {
             names.watchCluster(inventory);
             Standings standings = Standings.of(names.rules());
             Access access = listen.access(names.client());
+            monitor.showNamesTo(Readers.of(access));
             // Not earlier: a signal must end the wait for a certificate.
             Stop stop = Stop.onSignal();
             SteadyClock clock = new SteadyClock();

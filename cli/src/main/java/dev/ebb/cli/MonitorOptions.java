@@ -20,7 +20,8 @@ final class MonitorOptions {
             names = "--metrics-listen",
             paramLabel = "HOST:PORT",
             converter = Address.class,
-            description = "Serve /metrics, /livez and /readyz here, to anyone, in plain HTTP. Default: nowhere.")
+            description =
+                    "Serve /metrics, /livez and /readyz here. Names take the right to read the map. Default: nowhere.")
     private @Nullable InetSocketAddress address;
 
     @Option(

@@ -6,10 +6,12 @@ import static dev.ebb.cli.Prometheus.promtool;
 import static dev.ebb.cli.Run.until;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ebb.controller.api.Access;
 import dev.ebb.controller.rules.Rule;
 import dev.ebb.controller.steering.Standings;
 import dev.ebb.inventory.kube.Tree;
 import dev.ebb.monitor.Monitor;
+import dev.ebb.monitor.Readers;
 import dev.ebb.monitor.RuleMetrics;
 import dev.ebb.testbed.Actor;
 import dev.ebb.testbed.Exchange;
@@ -133,6 +135,7 @@ class OperationsIT {
         Daemon controller = controller("1000");
         Monitor rules = new Monitor("controller", "test", null);
         rules.expose(new RuleMetrics(oneRule(), 1));
+        rules.showNamesTo(Readers.of(Access.LOOPBACK));
         int rulesPort = rules.listen(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
         try (rules;
                 Prometheus prometheus = new Prometheus(directory, agent.port, controller.port, rulesPort)) {

@@ -32,14 +32,20 @@ final class Prometheus implements AutoCloseable {
     private final Process server;
 
     Prometheus(Path directory, int... ports) throws IOException {
+        this(directory, "", ports);
+    }
+
+    /** {@code settings} are more lines of the job, without their indentation. */
+    Prometheus(Path directory, String settings, int... ports) throws IOException {
         String targets =
                 IntStream.of(ports).mapToObj(each -> "'127.0.0.1:" + each + "'").collect(Collectors.joining(", "));
-        Path config = Files.writeString(directory.resolve("prometheus.yaml"), """
+        Path config =
+                Files.writeString(directory.resolve("prometheus.yaml"), """
                 scrape_configs:
                   - job_name: ebb
                     scrape_interval: 250ms
                     static_configs: [{targets: [%s]}]
-                """.formatted(targets));
+                """.formatted(targets) + settings.indent(4));
         server = new ProcessBuilder(
                         program("prometheus"),
                         "--config.file=" + config,
@@ -70,12 +76,14 @@ final class Prometheus implements AutoCloseable {
         return dev.ebb.testbed.lab.Run.of(new ProcessBuilder(command), input).output();
     }
 
-    static HttpResponse<String> get(int port, String path) {
+    /** {@code headers} are names and values in turn. */
+    static HttpResponse<String> get(int port, String path, String... headers) {
+        HttpRequest.Builder request = HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port + path));
+        for (int i = 0; i < headers.length; i += 2) {
+            request.header(headers[i], headers[i + 1]);
+        }
         try {
-            return HTTP.send(
-                    HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port + path))
-                            .build(),
-                    HttpResponse.BodyHandlers.ofString());
+            return HTTP.send(request.build(), HttpResponse.BodyHandlers.ofString());
         } catch (IOException | InterruptedException e) {
             throw new AssertionError("no answer to " + path, e);
         }

@@ -54,7 +54,7 @@ public final class EdgeMetrics implements Metrics {
 
     @Override
     public void addTo(Scrape scrape) {
-        if (limit > 0 && controller.isReady()) {
+        if (limit > 0 && scrape.mayName() && controller.isReady()) {
             addTo(scrape, controller.readings()::forEachEdge);
         }
     }

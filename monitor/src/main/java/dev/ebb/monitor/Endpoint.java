@@ -12,6 +12,7 @@ import io.netty.channel.ChannelFutureListener;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInitializer;
 import io.netty.channel.ChannelOption;
+import io.netty.channel.ChannelPipeline;
 import io.netty.channel.EventLoopGroup;
 import io.netty.channel.MultiThreadIoEventLoopGroup;
 import io.netty.channel.SimpleChannelInboundHandler;
@@ -25,18 +26,20 @@ import io.netty.handler.codec.http.HttpRequest;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import io.netty.handler.codec.http.HttpServerCodec;
 import io.netty.handler.codec.http.HttpVersion;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.LinkedHashSet;
 import java.util.SequencedSet;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Function;
+import java.util.function.BiFunction;
+import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Plain HTTP on one thread that never blocks, with one request to a connection. Past the limit it is the oldest
+ * HTTP on one thread that never blocks, with one request to a connection. Past the limit it is the oldest
  * connection that goes, so clients that hang can't make the kubelet's probe fail.
  */
 final class Endpoint implements AutoCloseable {
@@ -45,23 +48,26 @@ final class Endpoint implements AutoCloseable {
     private static final int CONNECTION_SECONDS = 30;
     private static final Logger LOG = LoggerFactory.getLogger(Endpoint.class);
 
-    record Answer(int status, String type, CompletableFuture<byte[]> body) {
-        static Answer line(int status, String text) {
-            return new Answer(
-                    status,
-                    "text/plain; charset=utf-8",
-                    CompletableFuture.completedFuture((text + "\n").getBytes(UTF_8)));
+    record Answer(int status, String type, byte[] body) {
+        static CompletableFuture<Answer> line(int status, String text) {
+            return CompletableFuture.completedFuture(
+                    new Answer(status, "text/plain; charset=utf-8", (text + "\n").getBytes(UTF_8)));
         }
     }
 
-    private final Function<String, Answer> answers;
+    private final Consumer<ChannelPipeline> prepare;
+    private final BiFunction<InetAddress, HttpRequest, CompletableFuture<Answer>> answers;
     private final EventLoopGroup thread = new MultiThreadIoEventLoopGroup(
             1, Thread.ofPlatform().name("ebb-http").daemon().factory(), NioIoHandler.newFactory());
     private final SequencedSet<Channel> connections = new LinkedHashSet<>();
     private final int port;
 
-    /** {@code answers} is given a path, and must not block. */
-    Endpoint(InetSocketAddress address, Function<String, Answer> answers) {
+    /** {@code prepare} may put TLS under a new connection, and {@code answers} is told who asks. Neither may block. */
+    Endpoint(
+            InetSocketAddress address,
+            Consumer<ChannelPipeline> prepare,
+            BiFunction<InetAddress, HttpRequest, CompletableFuture<Answer>> answers) {
+        this.prepare = prepare;
         this.answers = answers;
         ChannelFuture bound = new ServerBootstrap()
                 .group(thread)
@@ -106,33 +112,39 @@ final class Endpoint implements AutoCloseable {
             deadline.cancel(false);
             connections.remove(connection);
         });
+        prepare.accept(connection.pipeline());
         connection.pipeline().addLast(new HttpServerCodec(), new Exchange());
     }
 
-    private Answer answer(HttpRequest request) {
+    private CompletableFuture<Answer> answer(Channel connection, HttpRequest request) {
         if (request.decoderResult().isFailure()) {
             return Answer.line(400, "not HTTP, or its head is too long");
         }
         if (!request.method().equals(HttpMethod.GET) && !request.method().equals(HttpMethod.HEAD)) {
             return Answer.line(405, "only GET and HEAD are served");
         }
-        return answers.apply(request.uri().split("\\?", 2)[0]);
+        return answers.apply(((InetSocketAddress) connection.remoteAddress()).getAddress(), request);
     }
 
-    private static void send(Channel connection, Answer answer) {
-        var _ = answer.body.whenComplete((body, failure) -> {
+    private static void send(Channel connection, CompletableFuture<Answer> pending) {
+        var _ = pending.whenComplete((answer, failure) -> {
             if (failure != null) {
                 LOG.error("a scrape failed", failure);
                 send(connection, Answer.line(500, "see the log"));
                 return;
             }
             FullHttpResponse response = new DefaultFullHttpResponse(
-                    HttpVersion.HTTP_1_1, HttpResponseStatus.valueOf(answer.status), Unpooled.wrappedBuffer(body));
+                    HttpVersion.HTTP_1_1,
+                    HttpResponseStatus.valueOf(answer.status),
+                    Unpooled.wrappedBuffer(answer.body));
             response.headers()
                     .set("content-type", answer.type)
-                    .setInt("content-length", body.length)
+                    .setInt("content-length", answer.body.length)
                     .set("allow", "GET, HEAD")
                     .set("connection", "close");
+            if (answer.status == 401) {
+                response.headers().set("www-authenticate", "Bearer");
+            }
             var _ = connection.writeAndFlush(response).addListener(ChannelFutureListener.CLOSE);
         });
     }
@@ -145,7 +157,7 @@ final class Endpoint implements AutoCloseable {
             if (!asked && message instanceof HttpRequest request) {
                 asked = true;
                 context.channel().config().setAutoRead(false);
-                send(context.channel(), answer(request));
+                send(context.channel(), answer(context.channel(), request));
             }
         }
 

@@ -3,12 +3,16 @@ package dev.ebb.monitor;
 import dev.ebb.monitor.Endpoint.Answer;
 import dev.ebb.wire.Durations;
 import dev.ebb.wire.SteadyClock;
+import io.netty.channel.ChannelPipeline;
+import io.netty.handler.codec.http.HttpRequest;
 import io.prometheus.metrics.expositionformats.PrometheusTextFormatWriter;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
@@ -28,7 +32,12 @@ public final class Monitor implements AutoCloseable {
     private final @Nullable Shedding shedding;
     private final List<Need> needs = new CopyOnWriteArrayList<>();
     private final List<Metrics> parts = new CopyOnWriteArrayList<>();
-    private final Scraper scraper;
+
+    // Each keeps its own latest page, so one with names can't be handed to a reader of the other.
+    private final Scraper unnamed;
+    private final Scraper named;
+
+    private volatile @Nullable Readers readers;
     private @Nullable Endpoint endpoint;
     private volatile @Nullable Instant steppedAt;
     private volatile @Nullable String unmet = "starting";
@@ -43,17 +52,23 @@ public final class Monitor implements AutoCloseable {
         this.version = version;
         this.clock = clock;
         this.shedding = threshold == null ? null : new Shedding(threshold, ProcessMetrics::cpuTime, clock.instant());
-        this.scraper = new Scraper(this::scrape, clock);
+        this.unnamed = new Scraper(() -> scrape(false), clock);
+        this.named = new Scraper(() -> scrape(true), clock);
     }
 
     /** Starts serving, and returns the port. Throws a {@link dev.ebb.wire.Failure} if it can't listen. */
     public int listen(InetSocketAddress address) {
-        endpoint = new Endpoint(address, this::answer);
+        endpoint = new Endpoint(address, this::prepare, this::answer);
         return endpoint.port();
     }
 
     public void expose(Metrics part) {
         parts.add(part);
+    }
+
+    /** Until this is called, nobody is shown a name. */
+    public void showNamesTo(Readers readers) {
+        this.readers = readers;
     }
 
     /** Adds a condition of readiness, which each step checks. */
@@ -103,21 +118,41 @@ public final class Monitor implements AutoCloseable {
         return whyDead() instanceof String hung ? hung : unmet;
     }
 
-    private Answer answer(String path) {
-        return switch (path) {
+    private void prepare(ChannelPipeline connection) {
+        if (readers instanceof Readers known) {
+            known.prepare(connection);
+        }
+    }
+
+    private CompletableFuture<Answer> answer(InetAddress from, HttpRequest request) {
+        return switch (request.uri().split("\\?", 2)[0]) {
             case "/livez" -> probe(whyDead());
             case "/readyz" -> probe(whyUnready());
-            case "/metrics" -> new Answer(200, PrometheusTextFormatWriter.CONTENT_TYPE, scraper.latest());
+            case "/metrics" -> metrics(from, request.headers().get("authorization"));
             default -> Answer.line(404, "try /metrics, /livez or /readyz");
         };
     }
 
-    private static Answer probe(@Nullable String fault) {
+    private static CompletableFuture<Answer> probe(@Nullable String fault) {
         return fault == null ? Answer.line(200, "ok") : Answer.line(503, fault);
     }
 
-    private byte[] scrape() {
-        Scrape scrape = new Scrape();
+    private CompletableFuture<Answer> metrics(InetAddress from, @Nullable String authorization) {
+        if (!(readers instanceof Readers known)) {
+            return page(unnamed);
+        }
+        return known.check(from, authorization).thenCompose(verdict -> switch (verdict) {
+            case Readers.Granted(boolean names) -> page(names ? named : unnamed);
+            case Readers.Refused(int status, String cause) -> Answer.line(status, cause);
+        });
+    }
+
+    private static CompletableFuture<Answer> page(Scraper scraper) {
+        return scraper.latest().thenApply(text -> new Answer(200, PrometheusTextFormatWriter.CONTENT_TYPE, text));
+    }
+
+    private byte[] scrape(boolean mayName) {
+        Scrape scrape = new Scrape(mayName);
         scrape.gauge("ebb_build_info", "Always 1; the labels say what is running.")
                 .add(1, "component", component, "version", version);
         scrape.gauge("ebb_ready", "1 if /readyz says yes.").add(whyUnready() == null ? 1 : 0);
@@ -137,6 +172,7 @@ public final class Monitor implements AutoCloseable {
         if (endpoint != null) {
             endpoint.close();
         }
-        scraper.close();
+        unnamed.close();
+        named.close();
     }
 }

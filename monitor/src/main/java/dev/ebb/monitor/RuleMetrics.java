@@ -41,7 +41,7 @@ public final class RuleMetrics implements Metrics {
         }
         GetRulesResponse all = standings.get(Filter.getDefaultInstance());
         addUnnamed(scrape, all);
-        if (limit == 0) {
+        if (limit == 0 || !scrape.mayName()) {
             return;
         }
         List<AutoStoppingRule> heeded =

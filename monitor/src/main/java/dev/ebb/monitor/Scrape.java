@@ -37,8 +37,16 @@ public final class Scrape {
     }
 
     private final List<MetricSnapshot.Builder<?>> families = new ArrayList<>();
+    private final boolean mayName;
 
-    Scrape() {}
+    Scrape(boolean mayName) {
+        this.mayName = mayName;
+    }
+
+    /** Whether its {@link Readers} may learn of a workload, a rule, a namespace or an edge. If not, add only totals. */
+    boolean mayName() {
+        return mayName;
+    }
 
     static double seconds(Duration time) {
         return time.toNanos() / 1e9;

@@ -27,7 +27,7 @@ public record WorkloadMetrics(Controller controller, int limit) implements Metri
         scrape.gauge("ebb_controller_workloads", "Workloads, by whether all their pods are vouched for now.")
                 .add(covered.size(), "state", "covered")
                 .add(uncovered.size(), "state", "uncovered");
-        if (limit == 0) {
+        if (limit == 0 || !scrape.mayName()) {
             return;
         }
         scrape.gauge("ebb_controller_omitted_workloads", "Covered workloads that --metrics-workloads leaves no series.")

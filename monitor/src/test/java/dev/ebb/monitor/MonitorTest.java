@@ -4,7 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.ebb.controller.api.Access;
 import dev.ebb.wire.Failure;
+import io.grpc.Status;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -14,6 +16,8 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
@@ -58,6 +62,78 @@ class MonitorTest {
 
     private String get(String path) throws IOException {
         return answer(send("GET " + path + " HTTP/1.1\r\n\r\n"));
+    }
+
+    private Socket scrape(String authorization) throws IOException {
+        return send("GET /metrics HTTP/1.1\r\nAuthorization: " + authorization + "\r\n\r\n");
+    }
+
+    /** Each scrape takes a second, so that its page is handed out again. */
+    private void exposeAName() {
+        monitor.expose(scrape -> {
+            pass(Duration.ofSeconds(1));
+            if (scrape.mayName()) {
+                scrape.gauge("named", "A name.").add(1, "workload", "payroll");
+            }
+        });
+    }
+
+    /** A token is {@code good}, or the status that refuses it. */
+    private static void review(String token) {
+        if (!token.equals("good")) {
+            throw Status.Code.valueOf(token).toStatus().withDescription("why").asRuntimeException();
+        }
+    }
+
+    @Test
+    void aPageWithNamesIsHandedOutOnlyForAGoodTokenWhoeverAskedBefore() throws IOException {
+        exposeAName();
+        assertThat(answer(scrape("Bearer good"))).startsWith("200 ").doesNotContain("payroll");
+
+        monitor.showNamesTo(new TokenReaders(MonitorTest::review, _ -> {}));
+        assertThat(answer(scrape("Bearer good"))).startsWith("200 ").contains("payroll");
+        assertThat(get("/metrics")).contains("ebb_ready").doesNotContain("payroll");
+        assertThat(answer(scrape("Bearer UNAUTHENTICATED"))).isEqualTo("401 why");
+        assertThat(answer(scrape("Bearer PERMISSION_DENIED"))).isEqualTo("403 why");
+        assertThat(answer(scrape("Bearer RESOURCE_EXHAUSTED"))).isEqualTo("429 why");
+        assertThat(answer(scrape("Bearer UNAVAILABLE"))).isEqualTo("503 why");
+        assertThat(answer(scrape("Basic good"))).startsWith("401 the header must be");
+    }
+
+    @Test
+    void reviewsThatHangAreBoundedAndHoldUpNeitherProbesNorReadersWithoutAToken() throws Exception {
+        Semaphore entered = new Semaphore(0);
+        CompletableFuture<Void> released = new CompletableFuture<>();
+        monitor.showNamesTo(new TokenReaders(
+                _ -> {
+                    entered.release();
+                    released.join();
+                },
+                _ -> {}));
+        for (int i = 0; i < TokenReaders.MAX_REVIEWS; i++) {
+            scrape("Bearer slow");
+            assertThat(entered.tryAcquire(20, TimeUnit.SECONDS)).isTrue();
+        }
+
+        assertThat(answer(scrape("Bearer slow"))).startsWith("429 ");
+        assertThat(get("/livez")).isEqualTo("200 ok");
+        assertThat(get("/metrics")).startsWith("200 ");
+
+        Socket last = sockets.get(TokenReaders.MAX_REVIEWS - 1);
+        released.complete(null);
+        assertThat(answer(last)).startsWith("200 ");
+        assertThat(answer(scrape("Bearer slow"))).startsWith("200 ");
+    }
+
+    @Test
+    void aControllerThatChecksNobodyShowsNamesOnlyToLoopback() throws IOException {
+        exposeAName();
+        Readers readers = Readers.of(Access.LOOPBACK);
+        monitor.showNamesTo(readers);
+
+        assertThat(get("/metrics")).contains("payroll");
+        assertThat(readers.check(InetAddress.ofLiteral("192.0.2.1"), "Bearer good"))
+                .isCompletedWithValue(new Readers.Granted(false));
     }
 
     @Test

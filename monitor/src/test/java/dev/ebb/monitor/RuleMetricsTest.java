@@ -45,7 +45,7 @@ class RuleMetricsTest {
     }
 
     private static List<String> series(Metrics metrics) {
-        Scrape scrape = new Scrape();
+        Scrape scrape = new Scrape(true);
         metrics.addTo(scrape);
         return new String(scrape.text(), UTF_8)
                 .lines()

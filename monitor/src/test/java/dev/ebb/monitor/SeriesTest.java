@@ -33,7 +33,10 @@ class SeriesTest {
     }
 
     private static List<String> series(Metrics metrics) {
-        Scrape scrape = new Scrape();
+        return series(metrics, new Scrape(true));
+    }
+
+    private static List<String> series(Metrics metrics, Scrape scrape) {
         metrics.addTo(scrape);
         return new String(scrape.text(), UTF_8)
                 .lines()
@@ -97,6 +100,18 @@ class SeriesTest {
                 .containsExactly(
                         "ebb_controller_workloads{state=\"covered\"} 3.0",
                         "ebb_controller_workloads{state=\"uncovered\"} 0.0");
+    }
+
+    @Test
+    void aReaderWithoutTheRightGetsTheTotalsAndNothingOfWorkloadsOrEdges() {
+        vouchFor(5, workload("web"));
+
+        assertThat(series(new WorkloadMetrics(controller, 10), new Scrape(false)))
+                .containsExactly(
+                        "ebb_controller_workloads{state=\"covered\"} 1.0",
+                        "ebb_controller_workloads{state=\"uncovered\"} 0.0");
+        assertThat(series(twoEdges)).isNotEmpty();
+        assertThat(series(twoEdges, new Scrape(false))).isEmpty();
     }
 
     @Test

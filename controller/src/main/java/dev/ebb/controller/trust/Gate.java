@@ -23,6 +23,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLSocketFactory;
 import org.jspecify.annotations.Nullable;
 
@@ -84,6 +85,11 @@ public final class Gate implements Access, AutoCloseable {
         return certificates.tls().getSocketFactory();
     }
 
+    /** For serving the controller's certificate on another port. It follows each renewal. */
+    public SSLContext tls() {
+        return certificates.tls();
+    }
+
     /** Those that a client has to trust, as PEM. */
     public String authorities() {
         return certificates.authorities();
@@ -133,6 +139,14 @@ public final class Gate implements Access, AutoCloseable {
                     .asRuntimeException();
         }
         VISIT.get().require(Right.read(namespace));
+    }
+
+    /**
+     * For a request that is no gRPC call. It may wait for the API server, and throws the {@link StatusRuntimeException}
+     * that a call to read all namespaces would get.
+     */
+    public void requireReadAll(String token) {
+        reviews.require(reviews.caller(token), Right.read(""));
     }
 
     @Override

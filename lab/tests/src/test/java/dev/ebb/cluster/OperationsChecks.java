@@ -18,7 +18,17 @@ abstract class OperationsChecks extends Checks {
     }
 
     static void prepare(Cluster cluster) {
-        cluster.apply(NS, new App("prometheus", "node1", App.WAIT).deployment());
+        App prometheus = new App("prometheus", "node1", App.WAIT)
+                .pod(
+                        "volumes: [{name: ebb, projected: {sources: [{serviceAccountToken: {audience: ebb, path: token}}]}}]")
+                .container("volumeMounts: [{name: ebb, mountPath: /var/run/ebb}]");
+        cluster.apply(NS, prometheus.deployment(), """
+                apiVersion: rbac.authorization.k8s.io/v1
+                kind: ClusterRoleBinding
+                metadata: {name: prometheus-ebb}
+                roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: ebb-viewer}
+                subjects: [{kind: ServiceAccount, name: default, namespace: %s}]
+                """.formatted(NS));
     }
 
     /** Where the annotations of a component's pods send a collector, over each IP family. */
@@ -39,12 +49,25 @@ abstract class OperationsChecks extends Checks {
         return targets;
     }
 
+    private String scrape(String target, String options) {
+        return cluster.inPod(NS, "deploy/prometheus", "wget -qO- " + options + " '" + target + "/metrics'");
+    }
+
     private void awaitMetrics(String component, String... patterns) {
         for (String target : targets(cluster, component)) {
             eventually(() -> {
-                String page = cluster.inPod(NS, "deploy/prometheus", "wget -qO- '" + target + "/metrics'");
+                String page = scrape(target, "");
                 assertThat(patterns).allSatisfy(pattern -> assertThat(page).containsPattern(pattern));
             });
+        }
+    }
+
+    @Test
+    void onlyACollectorThatSendsItsTokenLearnsNames() {
+        for (String target : targets(cluster, "controller")) {
+            eventually(() -> assertThat(scrape(target, "--header \"Authorization: Bearer $(cat /var/run/ebb/token)\""))
+                    .contains("ebb_workload_idle_seconds{workload=\"quiet1\""));
+            assertThat(scrape(target, "")).contains("ebb_controller_workloads").doesNotContain("quiet1", "_namespace=");
         }
     }
 
@@ -55,8 +78,7 @@ abstract class OperationsChecks extends Checks {
                 "controller",
                 "ebb_ready 1",
                 "ebb_controller_nodes.state=\"covered\". 2",
-                "ebb_controller_nodes.state=\"uncovered\". 0",
-                "ebb_workload_idle_seconds.workload=\"quiet1\"");
+                "ebb_controller_nodes.state=\"uncovered\". 0");
 
         eventually(() -> assertThat(ebb.edgesTo(SYSTEM, "ebb-agent"))
                 .map(Ebb::describe)
