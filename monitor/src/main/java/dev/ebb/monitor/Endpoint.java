@@ -28,6 +28,7 @@ import io.netty.handler.codec.http.HttpServerCodec;
 import io.netty.handler.codec.http.HttpVersion;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.nio.ByteBuffer;
 import java.util.LinkedHashSet;
 import java.util.SequencedSet;
 import java.util.concurrent.CompletableFuture;
@@ -48,10 +49,10 @@ final class Endpoint implements AutoCloseable {
     private static final int CONNECTION_SECONDS = 30;
     private static final Logger LOG = LoggerFactory.getLogger(Endpoint.class);
 
-    record Answer(int status, String type, byte[] body) {
+    record Answer(int status, String type, ByteBuffer body) {
         static CompletableFuture<Answer> line(int status, String text) {
             return CompletableFuture.completedFuture(
-                    new Answer(status, "text/plain; charset=utf-8", (text + "\n").getBytes(UTF_8)));
+                    new Answer(status, "text/plain; charset=utf-8", UTF_8.encode(text + "\n")));
         }
     }
 
@@ -139,7 +140,7 @@ final class Endpoint implements AutoCloseable {
                     Unpooled.wrappedBuffer(answer.body));
             response.headers()
                     .set("content-type", answer.type)
-                    .setInt("content-length", answer.body.length)
+                    .setInt("content-length", answer.body.remaining())
                     .set("allow", "GET, HEAD")
                     .set("connection", "close");
             if (answer.status == 401) {

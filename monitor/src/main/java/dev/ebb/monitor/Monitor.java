@@ -8,6 +8,7 @@ import io.netty.handler.codec.http.HttpRequest;
 import io.prometheus.metrics.expositionformats.PrometheusTextFormatWriter;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -148,7 +149,8 @@ public final class Monitor implements AutoCloseable {
     }
 
     private static CompletableFuture<Answer> page(Scraper scraper) {
-        return scraper.latest().thenApply(text -> new Answer(200, PrometheusTextFormatWriter.CONTENT_TYPE, text));
+        return scraper.latest()
+                .thenApply(text -> new Answer(200, PrometheusTextFormatWriter.CONTENT_TYPE, ByteBuffer.wrap(text)));
     }
 
     private byte[] scrape(boolean mayName) {
