@@ -3,6 +3,7 @@ package dev.ebb.cli;
 import dev.ebb.controller.migrate.Census;
 import dev.ebb.controller.migrate.Migration;
 import dev.ebb.inventory.kube.Api;
+import dev.ebb.inventory.kube.ClusterFile;
 import dev.ebb.inventory.kube.Installation;
 import dev.ebb.inventory.kube.Kube;
 import dev.ebb.inventory.kube.ObjectFile;
@@ -97,7 +98,10 @@ final class MigrateCommand implements Runnable {
 
     private Census read(List<Path> paths, String title) {
         List<Tree> objects = new ArrayList<>();
-        paths.forEach(path -> new ObjectFile(path, title, "").read(objects::add));
+        paths.forEach(path -> new ObjectFile(path, title, "").read(object -> {
+            ClusterFile.requireKindAndName(object);
+            objects.add(object);
+        }));
         return Census.of(objects, fallbackNamespace());
     }
 

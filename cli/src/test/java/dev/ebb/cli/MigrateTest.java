@@ -282,6 +282,19 @@ class MigrateTest {
         assertThat(err).contains("Ebb's rule shop/mine covers Deployment api already");
     }
 
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            kind: Deployment, metadata: {namespace: data} | a Deployment with no metadata.name
+            kind: deployment, metadata: {name: cache}     | write it as Deployment
+            metadata: {name: cache}                       | an object with no kind
+            """)
+    void anObjectThatWouldBeOverlookedOrMisnamedIsAFailure(String object, String cause) throws IOException {
+        rule("web", NEEDS_DATA);
+        cluster.append("---\n{" + object + "}\n");
+        assertThat(migrate()).isEqualTo(1);
+        assertThat(err).contains("cluster.yaml has", cause);
+    }
+
     @Test
     void aClusterWithNoOldRuleLeftIsNoFailure() throws IOException {
         Path file = Files.writeString(folder.resolve("cluster.yaml"), cluster);

@@ -41,7 +41,8 @@ public final class ClusterFile {
         return self.kind().equals(kind) && self.group().equals(new Reference(apiVersion, kind, "", "", "").group());
     }
 
-    private void add(Tree object) {
+    /** Refuses an object that would be overlooked or misnamed, with a message that completes "the file has". */
+    public static void requireKindAndName(Tree object) {
         String kind = object.text("kind");
         String name = object.text("metadata", "name");
         if (kind.isEmpty()) {
@@ -52,6 +53,15 @@ public final class ClusterFile {
                 throw new IllegalArgumentException("the kind '" + kind + "'; write it as " + known.title);
             }
         }
+        if (name.isEmpty() && Kind.of(Reference.to(object)) != null) {
+            throw new IllegalArgumentException("a " + kind + " with no metadata.name");
+        }
+    }
+
+    private void add(Tree object) {
+        requireKindAndName(object);
+        String kind = object.text("kind");
+        String name = object.text("metadata", "name");
         Entry entry;
         try {
             entry = Entry.read(object, SAVED);
@@ -61,9 +71,6 @@ public final class ClusterFile {
             }
         } catch (IllegalArgumentException e) {
             throw new IllegalArgumentException("a bad " + kind + " '" + name + "': " + e.getMessage(), e);
-        }
-        if (name.isEmpty() && Kind.of(entry.self()) != null) {
-            throw new IllegalArgumentException("a " + kind + " with no metadata.name");
         }
         byName.put(entry.self().peer(), entries.merge(entry.key(), entry, ClusterFile::merge));
     }
