@@ -567,8 +567,17 @@ spec:
                         - rule: self.matches('^([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,7}m)?([0-9]{1,8}s)?([0-9]{1,9}ms)?$') && self.matches('[1-9]')
                           message: must be a duration above zero, such as 30s, 15m, 1h30m or 7d
                     workers:
-                      description: Whether the outbound traffic of a workload that no Service exposes does. Default true.
+                      description: Whether a worker's calls do, and a consumer is left running. Default true.
                       type: boolean
+                    cpu:
+                      description: Whether CPU well above a container's quiet level does. Default true.
+                      type: boolean
+                stopAnyway:
+                  description: Names of workloads to stop although that loses their data, or leaves their queue or a caller unanswered.
+                  type: array
+                  maxItems: 200
+                  x-kubernetes-list-type: set
+                  items: {type: string, maxLength: 253, pattern: '^[a-z0-9]([a-z0-9.-]*[a-z0-9])?$'}
                 startOrder:
                   description: Names of workloads that start one after another, before the rest. Default as the map shows.
                   type: array
@@ -662,6 +671,19 @@ spec:
                       stage: {type: integer, description: Lower stages start first.}
                       state: {type: string, enum: [Running, Stopped, Started]}
                       scaler: {type: string, description: The KEDA ScaledObject that is paused.}
+                      podLabels: {type: object, additionalProperties: {type: string}, description: Those that its pods had.}
+                leftRunning:
+                  description: What the rule covers, but can't stop safely.
+                  type: array
+                  items:
+                    type: object
+                    required: [kind, name]
+                    properties:
+                      group: {type: string}
+                      kind: {type: string}
+                      name: {type: string}
+                      reason: {type: string}
+                      message: {type: string}
                 routes:
                   description: The Service ports that lead to the waker.
                   type: array
@@ -674,6 +696,7 @@ spec:
                       protocol: {type: string}
                       port: {type: integer, description: The waker's.}
                       scrape: {type: boolean}
+                      held: {type: boolean, description: New pods are kept out of the Service until they take connections.}
                 timer:
                   description: What last restarted the timer, other than use.
                   type: object
@@ -692,6 +715,7 @@ spec:
                     generation: {type: integer, format: int64}
                 request: {type: string, description: The last value of the annotation ebb.dev/request that was acted on.}
                 touch: {type: string, description: The same for ebb.dev/last-touch.}
+                waivedKeepAwake: {type: string, format: date-time, description: The keep-awake that ends once a requested sleep has begun.}
                 schedule:
                   type: object
                   properties:
@@ -963,6 +987,7 @@ spec:
             - {name: EBB_METRICS_LISTEN, value: "0.0.0.0:9447"}
             - name: EBB_NODE
               valueFrom: {fieldRef: {fieldPath: spec.nodeName}}
+            - {name: EBB_PROC, value: /host/proc}
           args:
             - agent
             - --controller=ebb-controller.ebb-system.svc:7447
@@ -984,11 +1009,14 @@ spec:
           volumeMounts:
             # On the hybrid layout the hierarchies are mounts below this one, which readOnly alone leaves writable.
             - {name: cgroup, mountPath: /host/cgroup, readOnly: true, recursiveReadOnly: IfPossible}
+            - {name: proc, mountPath: /host/proc, readOnly: true, recursiveReadOnly: IfPossible}
             - {name: token, mountPath: /var/run/secrets/ebb, readOnly: true}
             - {name: tmp, mountPath: /tmp}
       volumes:
         - name: cgroup
           hostPath: {path: "/sys/fs/cgroup", type: Directory}
+        - name: proc
+          hostPath: {path: /proc, type: Directory}
         - name: token
           projected:
             sources:

@@ -164,3 +164,15 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning, phase: Waking}
             exp_annotations: {summary: "A rule has been Waking for over 10 minutes. ebb rules names it, and says what it waits for."}
+
+  - name: a workload does not come up after a wake
+    interval: 1m
+    input_series:
+      - {series: 'ebb_controller_failed_wakes{pod="ebb-controller-0"}', values: 0 1x10}
+    alert_rule_test:
+      - {alertname: EbbWakeFailed, eval_time: 5m}
+      - alertname: EbbWakeFailed
+        eval_time: 7m
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations: {summary: "A workload has not come up since its rule woke it. ebb rules names it, and says why."}

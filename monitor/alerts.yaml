@@ -75,3 +75,9 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "A rule has been {{ $labels.phase }} for over 10 minutes. ebb rules names it, and says what it waits for."
+      - alert: EbbWakeFailed
+        expr: max(ebb_controller_failed_wakes) > 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "A workload has not come up since its rule woke it. ebb rules names it, and says why."

@@ -6,6 +6,7 @@
       - {apiGroups: [""], apiVersions: [v1], resources: [pods/status], operations: [UPDATE]}
       - {apiGroups: [keda.sh], apiVersions: ["*"], resources: [scaledobjects], operations: [UPDATE]}
       - {apiGroups: [discovery.k8s.io], apiVersions: ["*"], resources: [endpointslices], operations: [CREATE, UPDATE, DELETE]}
+      - {apiGroups: [networking.k8s.io], apiVersions: ["*"], resources: [networkpolicies], operations: [CREATE, UPDATE]}
   variables:
     - {name: resource, expression: request.resource.resource}
     - {name: pod, expression: dyn(object).spec.template.spec}
@@ -33,4 +34,17 @@
       expression: >-
         variables.resource != "endpointslices" || [dyn(object), dyn(oldObject)].all(slice,
           slice == null || slice.metadata.labels["endpointslice.kubernetes.io/managed-by"] == "ebb.dev")
+        || (request.operation == "UPDATE"
+          && (dyn(object).?endpoints == dyn(oldObject).?endpoints
+            || !has(dyn(object).endpoints) || dyn(object).endpoints == null || size(dyn(object).endpoints) == 0)
+          && dyn(object).?ports == dyn(oldObject).?ports
+          && dyn(object).metadata.?ownerReferences == dyn(oldObject).metadata.?ownerReferences
+          && dyn(oldObject).metadata.labels.all(k, k in dyn(object).metadata.labels)
+          && dyn(object).metadata.labels.all(k, k == "ebb.dev/resync"
+            || dyn(object).metadata.labels[k] == dyn(oldObject).metadata.labels[k]))
+    - message: Ebb may only say who may call a waker
+      expression: >-
+        variables.resource != "networkpolicies" || (
+          dyn(object).spec.podSelector.?matchLabels[?"app.kubernetes.io/name"].orValue("") == "ebb-waker"
+          && dyn(object).spec.policyTypes == ["Ingress"])
 {{- end }}

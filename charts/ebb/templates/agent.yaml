@@ -28,6 +28,7 @@ spec:
         - {{ include "ebb.container" (list . "agent") | indent 10 | trim }}
             - name: EBB_NODE
               valueFrom: {fieldRef: {fieldPath: spec.nodeName}}
+            - {name: EBB_PROC, value: /host/proc}
           args:
             - agent
             - --controller=ebb-controller.{{ .Release.Namespace }}.svc:7447
@@ -45,11 +46,14 @@ spec:
           volumeMounts:
             # On the hybrid layout the hierarchies are mounts below this one, which readOnly alone leaves writable.
             - {name: cgroup, mountPath: /host/cgroup, readOnly: true, recursiveReadOnly: IfPossible}
+            - {name: proc, mountPath: /host/proc, readOnly: true, recursiveReadOnly: IfPossible}
             - {name: token, mountPath: /var/run/secrets/ebb, readOnly: true}
             - {name: tmp, mountPath: /tmp}
       volumes:
         - name: cgroup
           hostPath: {path: {{ quote $agent.cgroupPath }}, type: Directory}
+        - name: proc
+          hostPath: {path: /proc, type: Directory}
         - name: token
           projected:
             sources:

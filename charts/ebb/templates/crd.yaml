@@ -118,8 +118,17 @@ spec:
                       description: Until it has been silent for this long. Default 1h.
                       {{- $duration | nindent 22 }}
                     workers:
-                      description: Whether the outbound traffic of a workload that no Service exposes does. Default true.
+                      description: Whether a worker's calls do, and a consumer is left running. Default true.
                       type: boolean
+                    cpu:
+                      description: Whether CPU well above a container's quiet level does. Default true.
+                      type: boolean
+                stopAnyway:
+                  description: Names of workloads to stop although that loses their data, or leaves their queue or a caller unanswered.
+                  type: array
+                  maxItems: 200
+                  x-kubernetes-list-type: set
+                  items: {type: string, maxLength: 253, pattern: '{{ $name }}'}
                 startOrder:
                   description: Names of workloads that start one after another, before the rest. Default as the map shows.
                   type: array
@@ -194,6 +203,19 @@ spec:
                       stage: {type: integer, description: Lower stages start first.}
                       state: {type: string, enum: [Running, Stopped, Started]}
                       scaler: {type: string, description: The KEDA ScaledObject that is paused.}
+                      podLabels: {type: object, additionalProperties: {type: string}, description: Those that its pods had.}
+                leftRunning:
+                  description: What the rule covers, but can't stop safely.
+                  type: array
+                  items:
+                    type: object
+                    required: [kind, name]
+                    properties:
+                      group: {type: string}
+                      kind: {type: string}
+                      name: {type: string}
+                      reason: {type: string}
+                      message: {type: string}
                 routes:
                   description: The Service ports that lead to the waker.
                   type: array
@@ -206,6 +228,7 @@ spec:
                       protocol: {type: string}
                       port: {type: integer, description: The waker's.}
                       scrape: {type: boolean}
+                      held: {type: boolean, description: New pods are kept out of the Service until they take connections.}
                 timer:
                   description: What last restarted the timer, other than use.
                   type: object
@@ -224,6 +247,7 @@ spec:
                     generation: {type: integer, format: int64}
                 request: {type: string, description: The last value of the annotation ebb.dev/request that was acted on.}
                 touch: {type: string, description: The same for ebb.dev/last-touch.}
+                waivedKeepAwake: {type: string, format: date-time, description: The keep-awake that ends once a requested sleep has begun.}
                 schedule:
                   type: object
                   properties:

@@ -4,7 +4,7 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 {{ include "ebb.metadata" (list "ebb-delete" "controller") }}
 rules:
-  - {apiGroups: [""], resources: [namespaces], verbs: [get, delete]}
+  - {apiGroups: [""], resources: [namespaces], verbs: [delete]}
 ---
 {{ include "ebb.binding" (list . "ClusterRole" "ebb-delete" "controller") }}
 ---

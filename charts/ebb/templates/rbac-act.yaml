@@ -15,12 +15,14 @@ rules:
   {{- end }}
   - {apiGroups: [""], resources: [pods/status, pods/resize], verbs: [patch]}
   - {apiGroups: [apps], resources: [deployments, statefulsets, daemonsets], verbs: [patch]}
-  - {apiGroups: [batch], resources: [cronjobs], verbs: [patch]}
+  - {apiGroups: [batch], resources: [cronjobs, cronjobs/status], verbs: [patch]}
   - {apiGroups: [keda.sh], resources: [scaledobjects], verbs: [list, patch]}
   - {apiGroups: [networking.k8s.io], resources: [networkpolicies], verbs: [list]}
+  - {apiGroups: [""], resources: [namespaces], verbs: [get]}
   - {apiGroups: [discovery.k8s.io], resources: [endpointslices], verbs: [get, create, patch, update, delete]}
   # An apply names its object also when it creates it.
   - {apiGroups: [apps], resources: [deployments], resourceNames: [ebb-waker], verbs: [create, delete]}
+  - {apiGroups: [networking.k8s.io], resources: [networkpolicies], resourceNames: [ebb-waker], verbs: [create, patch, delete]}
   - {apiGroups: [autoscaling], resources: [horizontalpodautoscalers], resourceNames: [ebb-waker], verbs: [create, patch, delete]}
 ---
 {{ include "ebb.binding" (list . "ClusterRole" "ebb-act" "controller") }}

@@ -3,6 +3,10 @@
 {{ include "ebb.guard" (list . "ebb-resize") }}
     - name: not-the-waker
       expression: request.resource.resource != "deployments" || request.name != "ebb-waker"
+    - name: more-than-annotations
+      expression: >-
+        dyn(object).?spec != dyn(oldObject).?spec || dyn(object).metadata.?labels != dyn(oldObject).metadata.?labels
+        || dyn(object).metadata.?ownerReferences != dyn(oldObject).metadata.?ownerReferences
   matchConstraints:
     resourceRules:
       - {apiGroups: [apps], apiVersions: ["*"], resources: [deployments, statefulsets, daemonsets], operations: [UPDATE]}

@@ -43,5 +43,6 @@ rules:
         object.?webhooks.orValue([]).all(w, w.failurePolicy == "Ignore" && w.timeoutSeconds == 1
           && w.clientConfig.service.name == "ebb-webhook" && w.clientConfig.service.namespace == "{{ .Release.Namespace }}"
           && w.rules.all(r, r.resources.all(each, each in ["pods", "pods/exec", "pods/attach", "pods/portforward",
-            "pods/ephemeralcontainers", "services", "deployments", "statefulsets", "cronjobs", "ingresses"])))
+            "pods/ephemeralcontainers", "services", "deployments", "statefulsets", "deployments/scale",
+            "statefulsets/scale", "cronjobs", "ingresses"])))
 {{- end }}

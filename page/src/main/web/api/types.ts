@@ -150,6 +150,7 @@ export interface Rule {
   wouldHaveSaved: Savings;
   schedule?: { state: Scheduled; nextChange?: Timestamp; nextState?: Scheduled };
   deleteAt?: Timestamp;
+  leftRunning: { workload: Peer; reason: string; message: string }[];
 }
 
 export type Scheduled = "OFF" | "SLEEPING" | "FORCED";

@@ -35,6 +35,7 @@ export const SCHEDULED: Record<Scheduled, string> = { OFF: "awake", SLEEPING: "a
 export const TROUBLES: Record<string, string | undefined> = {
   Ready: "Refused",
   Stoppable: "Can't be stopped",
+  Woken: "Has not come up whole",
   Proxied: "Not in its Ingress's path",
   Deletable: "Won't be deleted",
 };

@@ -12,6 +12,7 @@ import { useRules } from "./RulesTab";
 const OUTCOMES: Record<string, string> = {
   RECOMMENDED: "recommended",
   HISTORY_TOO_SHORT: "history too short",
+  HAS_RULE: "has a rule",
   TOO_BUSY: "too busy",
   NOTHING_TO_STOP: "nothing to stop",
 };

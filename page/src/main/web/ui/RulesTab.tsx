@@ -102,6 +102,7 @@ function RuleDetails({ rule }: { rule: Rule }) {
         <Message isTrouble reason={`${TROUBLES[type] ?? type} (${reason})`} text={message} />
       ))}
       <Members workloads={rule.workloads} />
+      <LeftRunning rule={rule} />
       {rule.phase !== "PHASE_UNSPECIFIED" && (
         <>
           {isDry && <p class="muted">Had it been enforced:</p>}
@@ -139,6 +140,24 @@ function Members({ workloads }: { workloads: Peer[] }) {
       ))}
       {workloads.length > MAX_NAMED && `and ${number(workloads.length - MAX_NAMED)} more`}
     </p>
+  );
+}
+
+function LeftRunning({ rule }: { rule: Rule }) {
+  if (rule.leftRunning.length === 0) return null;
+  return (
+    <div aria-label="Left running">
+      <p>
+        <b>Left running</b>, unless <code>stopAnyway</code> names them:
+      </p>
+      <Paged items={rule.leftRunning} size={MAX_NAMED}>
+        {({ workload, message }) => (
+          <p key={keyOf(workload)} class="muted">
+            <PeerLink peer={workload} short />: {message}
+          </p>
+        )}
+      </Paged>
+    </div>
   );
 }
 

@@ -35,13 +35,15 @@ final class Meters {
     private final Path root;
     private final Inventory inventory;
     private final LongFunction<@Nullable Path> directories;
+    private final ExecSessions sessions;
     private final byte[] buffer = new byte[4096];
     private Map<Long, Reading> before = Map.of();
     private Instant readAt = Instant.MIN;
 
     /** {@code directories} gives the cgroup, below {@code root}, of a container with this id. */
-    Meters(Path root, Inventory inventory, LongFunction<@Nullable Path> directories) {
+    Meters(Path root, Inventory inventory, LongFunction<@Nullable Path> directories, ExecSessions sessions) {
         this.root = root;
+        this.sessions = sessions;
         this.inventory = inventory;
         this.directories = directories;
     }
@@ -54,6 +56,7 @@ final class Meters {
     List<ContainerSample> read(Instant now) {
         List<ContainerSample> samples = new ArrayList<>();
         Map<Long, Reading> readings = new HashMap<>();
+        sessions.scan();
         for (Pod pod : inventory.runningPods()) {
             for (Container container : pod.containers()) {
                 if (container.startedAt() instanceof Instant started
@@ -71,6 +74,7 @@ final class Meters {
                         ContainerSample.Builder sample = ContainerSample.newBuilder()
                                 .setPod(pod.uid())
                                 .setContainer(container.name())
+                                .setExec(sessions.isOpenIn(container))
                                 .setSpanMillis((int) span.toMillis())
                                 .setCpuMillicores((int) Math.ceilDiv(micros - last.cpuMicros, span.toMillis()))
                                 .setStarting(last.at.equals(started)

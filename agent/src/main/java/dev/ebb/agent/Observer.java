@@ -43,18 +43,18 @@ public final class Observer implements AutoCloseable {
     private Instant steppedAt;
 
     /** Throws a {@link dev.ebb.bpf.ProbeFailure} if the probe can't be attached. */
-    public Observer(Path cgroup, int maxEdges, String node, Inventory inventory) {
-        this(Probe.attach(cgroup, maxEdges), cgroup, maxEdges, node, inventory);
+    public Observer(Path cgroup, Path proc, int maxEdges, String node, Inventory inventory) {
+        this(Probe.attach(cgroup, maxEdges), cgroup, proc, maxEdges, node, inventory);
     }
 
     /** Takes over a probe that was attached with these settings. */
-    public Observer(Probe probe, Path cgroup, int maxEdges, String node, Inventory inventory) {
+    public Observer(Probe probe, Path cgroup, Path proc, int maxEdges, String node, Inventory inventory) {
         this.probe = probe;
         attachedAt = steppedAt = clock.instant();
         stats = new Stats(0, maxEdges, 0, 0);
         trails = new Trail[probe.slots()];
         cgroups = new CgroupTree(cgroup);
-        meters = new Meters(cgroup, inventory, cgroups::directoryOf);
+        meters = new Meters(cgroup, inventory, cgroups::directoryOf, new ExecSessions(proc));
         // Room for a second table's worth, to ride out a controller's absence.
         agent = new Agent(node, inventory, clock, 2 * maxEdges + 1024, cgroups);
     }

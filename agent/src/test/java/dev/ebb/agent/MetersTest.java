@@ -46,7 +46,7 @@ class MetersTest {
                 """.formatted(UID, START.plusSeconds(20), ID, START))));
         CgroupTree tree = new CgroupTree(root);
         tree.step(START);
-        Meters meters = new Meters(root, inventory, tree::directoryOf);
+        Meters meters = new Meters(root, inventory, tree::directoryOf, new ExecSessions(folder.resolve("proc")));
 
         List<String> samples = new ArrayList<>();
         for (int[] secondsAndMillis : new int[][] {{2, 1000}, {10, 9000}, {25, 12_000}, {40, 12_150}, {400, 13_000}}) {

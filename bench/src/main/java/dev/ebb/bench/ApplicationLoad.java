@@ -1,15 +1,22 @@
 package dev.ebb.bench;
 
+import com.google.common.collect.ArrayListMultimap;
+import com.google.common.collect.ListMultimap;
 import dev.ebb.controller.apps.Applications;
 import dev.ebb.controller.apps.History;
+import dev.ebb.controller.use.Traffic;
+import dev.ebb.controller.use.Usage;
 import dev.ebb.inventory.Inventory;
+import dev.ebb.v1.Edge;
 import dev.ebb.v1.GetRecommendationsRequest;
 import dev.ebb.v1.Peer;
 import dev.ebb.wire.Counts;
 import java.lang.management.ManagementFactory;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.stream.IntStream;
 
@@ -24,6 +31,7 @@ final class ApplicationLoad implements Applications.Source {
     private final Peer[] clients = new Peer[EDGES];
     private final Peer[] servers = new Peer[EDGES];
     private final List<Peer> workloads;
+    private final ListMultimap<Peer, Integer> edgesOf = ArrayListMultimap.create();
     private final Random random = new Random(1);
     private Instant now = Instant.parse("2026-01-05T00:00:00Z");
 
@@ -40,6 +48,7 @@ final class ApplicationLoad implements Applications.Source {
             int pod = edge / Cluster.CALLS_PER_POD;
             clients[edge] = peers.get(pod / replicas);
             servers[edge] = peers.get(CLUSTER.callee(pod, edge % Cluster.CALLS_PER_POD) / replicas);
+            edgesOf.put(servers[edge], edge);
         }
     }
 
@@ -59,6 +68,19 @@ final class ApplicationLoad implements Applications.Source {
         }
     }
 
+    /** Each workload's edges, as if from the map. */
+    @Override
+    public Usage usage(Set<Peer> members) {
+        return new Usage(
+                members.stream()
+                        .flatMap(member -> edgesOf.get(member).stream())
+                        .map(edge -> new Traffic(
+                                clients[edge], servers[edge], 8080, Edge.Class.USE, now, null, "", false, Counts.ZERO))
+                        .toList(),
+                List.of(),
+                Map.of());
+    }
+
     private void run() {
         long empty = liveBytes();
         Applications applications = new Applications(inventory, () -> now, Applications.WEEK, this);
@@ -73,7 +95,9 @@ final class ApplicationLoad implements Applications.Source {
         System.out.printf("cores: %.3f%n", cpuSeconds(() -> load(applications)) / SECONDS);
         System.out.printf("heap: %d MiB%n", (liveBytes() - empty) >> 20);
         var prices = GetRecommendationsRequest.getDefaultInstance();
-        System.out.printf("all recommendations: %.2f s%n", cpuSeconds(() -> applications.recommend(_ -> true, prices)));
+        System.out.printf(
+                "all recommendations: %.2f s%n",
+                cpuSeconds(() -> applications.recommend(_ -> true, prices, List.of())));
         System.out.printf(
                 "all timelines of a week: %.2f s%n", cpuSeconds(() -> applications.activity(_ -> true, 168, 60)));
     }

@@ -2,8 +2,8 @@ package dev.ebb.bench;
 
 import com.google.common.base.CaseFormat;
 import dev.ebb.bench.Trace.Sample;
+import dev.ebb.controller.resources.Resource;
 import dev.ebb.controller.sizing.Goal;
-import dev.ebb.controller.sizing.Resource;
 import dev.ebb.controller.usage.Profile;
 import dev.ebb.v1.ContainerSample;
 import java.time.Instant;

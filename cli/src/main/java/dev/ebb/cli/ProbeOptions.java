@@ -25,6 +25,12 @@ final class ProbeOptions {
             description = "Observe this cgroup v2 directory and all below it. Default: the whole machine.")
     private @Nullable Path cgroup;
 
+    @Option(
+            names = "--proc",
+            paramLabel = "DIR",
+            description = "The node's /proc, which shows how long a kubectl exec lasts. Default: /proc.")
+    private Path proc = Path.of("/proc");
+
     @Option(names = "--node", paramLabel = "NAME", description = "This node's name. Required with Kubernetes.")
     private @Nullable String node;
 
@@ -51,9 +57,10 @@ final class ProbeOptions {
             throw new ParameterException(command.commandLine(), "--node must be 1 to 253 printable characters");
         }
         if (EarlyProbe.attached() instanceof Probe early) {
-            return new Observer(early, CgroupRoot.find(), maxEdges, node(), inventory);
+            return new Observer(early, CgroupRoot.find(), proc, maxEdges, node(), inventory);
         }
-        Observer observer = new Observer(cgroup == null ? CgroupRoot.find() : cgroup, maxEdges, node(), inventory);
+        Observer observer =
+                new Observer(cgroup == null ? CgroupRoot.find() : cgroup, proc, maxEdges, node(), inventory);
         command.commandLine().getErr().println("observing");
         return observer;
     }

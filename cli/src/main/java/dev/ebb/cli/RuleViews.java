@@ -45,7 +45,23 @@ final class RuleViews {
             out.println();
             coming.forEach(line -> out.println(printable(line)));
         }
+        rules.forEach(rule -> leftRunning(rule, out));
         rules.forEach(rule -> troubles(rule, out));
+    }
+
+    private static void leftRunning(AutoStoppingRule rule, PrintWriter out) {
+        if (rule.getLeftRunningCount() > 0) {
+            out.println();
+            out.println(printable(name(rule) + " leaves these running, unless its stopAnyway names them:"));
+            rule.getLeftRunningList()
+                    .forEach(each -> out.println("  "
+                            + printable("%s %s (%s): %s"
+                                    .formatted(
+                                            each.getWorkload().getKind(),
+                                            each.getWorkload().getName(),
+                                            each.getReason(),
+                                            each.getMessage()))));
+        }
     }
 
     private static Stream<String> coming(AutoStoppingRule rule) {
@@ -107,6 +123,7 @@ final class RuleViews {
             String verdict = switch (condition.getType()) {
                 case "Ready" -> "is refused";
                 case "Stoppable" -> "can't be stopped";
+                case "Woken" -> "has not come up whole";
                 case "Proxied" -> "is not in its Ingress's path";
                 case "Deletable" -> "won't have its namespace deleted";
                 default -> "";

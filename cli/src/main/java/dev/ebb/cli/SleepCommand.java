@@ -6,7 +6,8 @@ import picocli.CommandLine.Command;
 
 @Command(
         name = "sleep",
-        description = "Stop a rule's workloads now, without waiting for its idle timer. This ends a keep-awake.")
+        description =
+                "Stop a rule's workloads now, without waiting for its idle timer. Once they sleep, a keep-awake has ended.")
 final class SleepCommand extends RequestCommand {
     @Override
     String steer(Steering steering, RuleName name) {

@@ -34,10 +34,20 @@ final class WakerCommand implements Runnable {
             description = "The DNS name that the controller's certificate must bear.")
     private String controllerName;
 
+    @Option(
+            names = "--namespace",
+            paramLabel = "NAME",
+            description = "The namespace that it is in. It takes no plan for another.")
+    private String namespace = "";
+
     @Override
     public void run() {
         WakerDaemon.run(
-                address, authorities, controllerName, command.commandLine().getErr());
+                address,
+                authorities,
+                controllerName,
+                namespace,
+                command.commandLine().getErr());
     }
 
     static final class Address implements ITypeConverter<InetSocketAddress> {

@@ -30,7 +30,7 @@ final class WakerDaemon {
             return;
         }
         try {
-            run(address, variable("EBB_AUTHORITIES"), variable("EBB_CONTROLLER_NAME"), err);
+            run(address, variable("EBB_AUTHORITIES"), variable("EBB_CONTROLLER_NAME"), variable("EBB_NAMESPACE"), err);
             Stop.exit(0);
         } catch (Failure e) {
             err.println("ebb: " + Table.printable(String.valueOf(e.getMessage())));
@@ -46,9 +46,10 @@ final class WakerDaemon {
         return HostAndPorts.parse(text, 7448);
     }
 
-    static void run(InetSocketAddress address, String authorities, String controllerName, PrintWriter err) {
+    static void run(
+            InetSocketAddress address, String authorities, String controllerName, String namespace, PrintWriter err) {
         Stop stop = Stop.onSignal();
-        try (Waker waker = new Waker(HostAndPorts.resolve(address), authorities, controllerName)) {
+        try (Waker waker = new Waker(HostAndPorts.resolve(address), authorities, controllerName, namespace)) {
             err.println("listening on " + HostAndPorts.text(address.getHostString(), waker.port()));
             HeapKeeper heap = new HeapKeeper(2);
             while (!stop.await(Duration.ofMillis(500))) {

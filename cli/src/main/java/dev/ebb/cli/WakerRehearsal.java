@@ -84,8 +84,11 @@ final class WakerRehearsal {
                             .setName(NAME)
                             .setStarted(true)
                             .setWanted(1));
-            WakerPlan.Route.Builder route =
-                    application.addRoutesBuilder().setPort(port).addIgnored("127.0.0.3/32");
+            WakerPlan.Route.Builder route = application
+                    .addRoutesBuilder()
+                    .setPort(port)
+                    .addIgnored("127.0.0.3/32")
+                    .setProbe(true);
             enforce(link, plan);
             try (Socket _ = call(port, "POST / HTTP/1.1\r\n\r\n");
                     Socket browser = call(port, "GET / HTTP/1.1\r\nAccept: text/html,*/*;q=0.8\r\n\r\n")) {
@@ -93,8 +96,11 @@ final class WakerRehearsal {
                 application.setPhase(WakerPlan.Phase.WAKING);
                 route.addBackendsBuilder().setAddress(HOST.getHostAddress()).setPort(backend.getLocalPort());
                 enforce(link, plan);
-                try (Socket passed = backend.accept()) {
-                    passed.getInputStream().readNBytes(1);
+                // The call, and the probe.
+                for (int count = 0; count < 2; count++) {
+                    try (Socket passed = backend.accept()) {
+                        passed.getInputStream().readNBytes(1);
+                    }
                 }
             }
             enforce(link, plan.clearApplications());

@@ -137,7 +137,7 @@ class SteeringIT {
     }
 
     @Test
-    void sleepEndsAKeepAwakeAndWakeDoesNotAndEachWaitsForItsPhase() throws IOException {
+    void sleepAndWakeEachWaitForTheirPhaseAndLeaveAKeepAwakeToTheController() throws IOException {
         create("web");
         status("web", "Awake", "Used", Map.of());
         Instant before = Instant.now();
@@ -157,7 +157,7 @@ class SteeringIT {
         status("web", "Asleep", "Requested", Map.of());
         sleep.ends(0);
         assertThat(sleep.out).hasToString("shop/web is asleep\n");
-        assertThat(rule("web").keepAwakeUntil()).isNull();
+        assertThat(rule("web").keepAwakeUntil()).isNotNull();
 
         ada("keep-awake web --for 1h").ends(0);
         ada("keep-awake web --cancel").ends(0);

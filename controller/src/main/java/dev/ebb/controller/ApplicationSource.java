@@ -3,6 +3,7 @@ package dev.ebb.controller;
 import com.google.common.collect.Lists;
 import dev.ebb.controller.apps.Applications;
 import dev.ebb.controller.apps.History;
+import dev.ebb.controller.use.Usage;
 import dev.ebb.v1.Edge;
 import dev.ebb.v1.Idleness;
 import dev.ebb.v1.Peer;
@@ -12,10 +13,11 @@ import java.time.Instant;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.function.BiConsumer;
 
 /** Copies from the map and the timers for {@link Applications}, holding the controller's lock only briefly. */
-record ApplicationSource(Controller controller, NetworkMap map, Timers timers, InstantSource clock)
+record ApplicationSource(Controller controller, NetworkMap map, Timers timers, Usages usages, InstantSource clock)
         implements Applications.Source {
     private static final int SERVERS_AT_ONCE = 500;
 
@@ -54,6 +56,13 @@ record ApplicationSource(Controller controller, NetworkMap map, Timers timers, I
                 each.accept(pairs.get(i), pairs.get(i + 1));
             }
             pairs.clear();
+        }
+    }
+
+    @Override
+    public Usage usage(Set<Peer> workloads) {
+        synchronized (controller) {
+            return usages.of(workloads, Instant.EPOCH, clock.instant());
         }
     }
 

@@ -3,7 +3,12 @@ package dev.ebb.controller;
 import dev.ebb.controller.apps.Applications;
 import dev.ebb.controller.usage.Profiles;
 import dev.ebb.controller.usage.UsageReport;
+import dev.ebb.controller.use.ContainerActivity;
+import dev.ebb.controller.use.Usage;
+import dev.ebb.inventory.Container;
 import dev.ebb.inventory.Inventory;
+import dev.ebb.inventory.Pod;
+import dev.ebb.v1.ContainerSample;
 import dev.ebb.v1.Edge;
 import dev.ebb.v1.Gap;
 import dev.ebb.v1.GetIdlenessRequest;
@@ -39,7 +44,7 @@ import org.jspecify.annotations.Nullable;
  * Reports in; the map, the idle timers and their changes out. It has no thread, socket or file of its own, and any
  * thread may call it. Bad requests are met with a {@link Refusal}.
  */
-public final class Controller {
+public final class Controller implements Usage.Source {
     public static final Duration DEFAULT_IDLE_AFTER = Duration.ofMinutes(15);
 
     static final int MAX_CONSUMERS = 256;
@@ -103,6 +108,8 @@ public final class Controller {
     private final Applications applications;
     private final Subscriptions subscriptions;
     private final Profiles profiles;
+    private final ContainerActivity containers = new ContainerActivity();
+    private final Usages usages;
     private Instant announcedAt = Instant.MIN;
     private Instant mapExpiredAt;
     private Instant expiredAt;
@@ -125,8 +132,9 @@ public final class Controller {
         postings = new Postings(inventory, new Naming(inventory, settings.ignored), map, gaps, settings);
         reporters = new Reporters(inventory, postings, gaps, changes);
         timers = new Timers(inventory, reporters, map, changes, settings.retention, subscriptions::removed);
-        applications =
-                new Applications(inventory, clock, settings.retention, new ApplicationSource(this, map, timers, clock));
+        usages = new Usages(inventory, map, timers, containers);
+        applications = new Applications(
+                inventory, clock, settings.retention, new ApplicationSource(this, map, timers, usages, clock));
         map.listen((half, change, last) -> ApplicationSource.post(applications.history(), half, change, last));
         if (saved != null) {
             saved.agents()
@@ -182,11 +190,8 @@ public final class Controller {
                         edges -> reporters.hasRoomFor(edges, settings.maxAgentEdges()),
                         clock.instant());
                 if (report.getSamplesCount() > 0) {
-                    profiles.add(
-                            reporter.node,
-                            report.getSamplesList(),
-                            new Usages(inventory, map, timers)::lastBusy,
-                            refresh());
+                    Instant now = refresh();
+                    report.getSamplesList().forEach(sample -> add(reporter.node, sample, now));
                 }
             }
         }
@@ -205,6 +210,22 @@ public final class Controller {
         public void close() {
             synchronized (Controller.this) {
                 reporter.close(this);
+            }
+        }
+    }
+
+    /** A node speaks only for its own pods. */
+    private void add(String node, ContainerSample sample, Instant now) {
+        if (inventory.pod(sample.getPod()) instanceof Pod pod && pod.node().equals(node)) {
+            for (Container container : pod.containers()) {
+                if (container.name().equals(sample.getContainer())) {
+                    Instant lastTraffic = usages.lastBusy(pod.workload());
+                    profiles.add(pod, container, sample, lastTraffic, now);
+                    if (containers.add(
+                            pod, container, sample, profiles.baseline(pod.workload(), container), lastTraffic, now)) {
+                        applications.history().use(pod.workload(), now.minusMillis(sample.getSpanMillis()), now);
+                    }
+                }
             }
         }
     }
@@ -260,6 +281,7 @@ public final class Controller {
             map.expire(cutoff);
         }
         gaps.expire(cutoff);
+        containers.retain(timers.workloads(), now);
         shrink(map.addressHalves(), settings.maxAddressHalves(), Half::hasAddress, now);
         shrink(map.size(), settings.maxHalves, _ -> true, now);
     }
@@ -391,15 +413,10 @@ public final class Controller {
         gaps.extend(kind, 1, clock.instant(), detail);
     }
 
-    /**
-     * The use of some workloads, taken as one.
-     *
-     * @param running those of them that must be covered
-     * @param standIn one more whose traffic is wanted, as if it were outside
-     */
-    public synchronized Usage usage(Set<Peer> members, Set<Peer> running, Peer standIn) {
-        return new Usages(inventory, map, timers)
-                .of(members, running, standIn, refresh().minus(settings.retention));
+    @Override
+    public synchronized Usage usage(Set<Peer> workloads) {
+        Instant now = refresh();
+        return usages.of(workloads, now.minus(settings.retention), now);
     }
 
     /** Notes the rule that has stopped a workload, or that none has. */

@@ -3,6 +3,7 @@ package dev.ebb.controller;
 import static dev.ebb.controller.Checks.require;
 
 import dev.ebb.controller.apps.Applications;
+import dev.ebb.v1.AutoStoppingRule;
 import dev.ebb.v1.Filter;
 import dev.ebb.v1.GetActivityRequest;
 import dev.ebb.v1.GetActivityResponse;
@@ -42,11 +43,13 @@ public final class Insight {
         return applications.list(wanted(request.getFilter()));
     }
 
-    public GetRecommendationsResponse getRecommendations(GetRecommendationsRequest request) {
+    /** {@code rules} are those that exist. */
+    public GetRecommendationsResponse getRecommendations(
+            GetRecommendationsRequest request, List<AutoStoppingRule> rules) {
         for (double price : List.of(request.getCpuPrice(), request.getMemoryPrice())) {
             require(price >= 0 && price <= MAX_PRICE, "a price must be from 0 to 1,000,000,000");
         }
-        return applications.recommend(wanted(request.getFilter()), request);
+        return applications.recommend(wanted(request.getFilter()), request, rules);
     }
 
     /** From what GetMap and GetIdleness tell a viewer of the workload's namespace. */

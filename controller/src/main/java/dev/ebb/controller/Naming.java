@@ -6,6 +6,7 @@ import dev.ebb.inventory.Pod;
 import dev.ebb.inventory.Target;
 import dev.ebb.v1.Edge;
 import dev.ebb.v1.Peer;
+import dev.ebb.wire.Counts;
 import dev.ebb.wire.Peers;
 import java.time.Instant;
 import java.util.Comparator;
@@ -14,6 +15,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Completes the names and the class of a call, as of a time. */
 final class Naming {
+    private static final int SCRAPE_REQUEST_BYTES = 2 << 10;
+
     private final Inventory inventory;
     private final List<IgnoreRule> ignored;
 
@@ -22,7 +25,17 @@ final class Naming {
         this.ignored = ignored;
     }
 
-    Half half(Call call, Instant time) {
+    /**
+     * Whether the data goes to the server, by an edge's latest change or by its totals. A scrape's request is at most a
+     * few headers and a token, and it may be reported before its answer.
+     */
+    static boolean isUpload(Counts change, Counts totals) {
+        return change.bytesToServer()
+                        > 2 * change.bytesToClient() + SCRAPE_REQUEST_BYTES * Math.max(1, change.connections())
+                || totals.bytesToServer() > 2 * totals.bytesToClient() + SCRAPE_REQUEST_BYTES;
+    }
+
+    Half half(Call call, boolean upload, Instant time) {
         Call.End from = call.client();
         Pod clientPod = inventory.pod(from.pod());
         if (clientPod == null && from.peer() == null) {
@@ -30,7 +43,7 @@ final class Naming {
         }
         Peer client = clientPod != null ? clientPod.workload() : named(from, time);
         Target server = server(call, time);
-        Edge.Class edgeClass = classOf(call, clientPod, client, server);
+        Edge.Class edgeClass = classOf(call, upload, clientPod, client, server);
         return new Half(
                 call.serverSide(),
                 client,
@@ -86,7 +99,7 @@ final class Naming {
         return to.peer() == null || target.peer().equals(to.peer()) ? target : Target.of(to.peer(), call.port());
     }
 
-    private Edge.Class classOf(Call call, @Nullable Pod clientPod, Peer client, Target server) {
+    private Edge.Class classOf(Call call, boolean upload, @Nullable Pod clientPod, Peer client, Target server) {
         if (call.edgeClass() != Edge.Class.USE) {
             return call.edgeClass();
         }
@@ -94,7 +107,7 @@ final class Naming {
             if (call.kubelet() && pod.probePorts().contains(server.port())) {
                 return Edge.Class.PROBE;
             }
-            if (clientPod != null && clientPod.collector() && inventory.isScrapePort(pod, server.port())) {
+            if (!upload && clientPod != null && clientPod.collector() && inventory.isScrapePort(pod, server.port())) {
                 return Edge.Class.SCRAPE;
             }
         }

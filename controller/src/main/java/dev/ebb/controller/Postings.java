@@ -43,7 +43,7 @@ final class Postings {
         if (backlog.isFull()) {
             settleOldest();
         }
-        Tally tally = tally(call, seen, now, now);
+        Tally tally = tally(call, Naming.isUpload(change, entry.counts()), seen, now, now);
         Posting posting = backlog.add(entry, call, tally);
         posting.set(change);
         posting.set(seen);
@@ -70,6 +70,9 @@ final class Postings {
         if (open == held && (open == 0 || tally.equals(before))) {
             return;
         }
+        if (tally.open() == 0) {
+            tally.openedNanos = tally.lastNanos();
+        }
         tally.add(Counts.ZERO.withOpen(open));
         if (before != null) {
             before.add(Counts.ZERO.withOpen(-held));
@@ -82,8 +85,8 @@ final class Postings {
         entry.set(entry.counts().withOpen(open));
     }
 
-    private Tally tally(Call call, Span seen, Instant postedAt, Instant now) {
-        Half half = naming.half(call, seen.happened() ? seen.last() : postedAt);
+    private Tally tally(Call call, boolean upload, Span seen, Instant postedAt, Instant now) {
+        Half half = naming.half(call, upload, seen.happened() ? seen.last() : postedAt);
         boolean full = map.size() >= settings.maxHalves() || map.addressHalves() >= settings.maxAddressHalves();
         if (full && half.hasAddress() && !map.has(half)) {
             Peer server = fold(half.server());
@@ -119,7 +122,8 @@ final class Postings {
 
     private void rename(Posting posting, Set<Tally> reduced, Instant now) {
         Tally from = posting.tally;
-        Tally to = tally(posting.call, posting.seen(), Nanos.time(posting.postedNanos), now);
+        boolean upload = Naming.isUpload(posting.counts(), posting.entry.counts());
+        Tally to = tally(posting.call, upload, posting.seen(), Nanos.time(posting.postedNanos), now);
         if (to.equals(from)) {
             return;
         }

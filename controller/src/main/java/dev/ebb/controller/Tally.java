@@ -10,6 +10,9 @@ final class Tally extends Stored {
     /** How many postings to it may yet be corrected. */
     int provisional;
 
+    /** When it last went from no open connection to one. */
+    long openedNanos = Long.MIN_VALUE;
+
     // The part of its span that no correction can take back.
     private long settledFirst = Long.MAX_VALUE;
     private long settledLast = Long.MIN_VALUE;

@@ -1,48 +1,55 @@
 package dev.ebb.controller;
 
 import com.google.common.collect.Iterables;
-import com.google.common.collect.Sets;
+import dev.ebb.controller.use.ContainerActivity;
+import dev.ebb.controller.use.Coverage;
+import dev.ebb.controller.use.Traffic;
+import dev.ebb.controller.use.Usage;
+import dev.ebb.controller.use.Use;
 import dev.ebb.inventory.Inventory;
-import dev.ebb.inventory.Role;
 import dev.ebb.v1.Edge;
 import dev.ebb.v1.Peer;
 import dev.ebb.v1.Protocol;
 import dev.ebb.v1.Via;
 import dev.ebb.wire.Nanos;
-import dev.ebb.wire.Peers;
 import dev.ebb.wire.Times;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 
 /** Reads a {@link Usage} from the tallies, since what a join leaves out or holds back is use too. */
-record Usages(Inventory inventory, NetworkMap map, Timers timers) {
-    Usage of(Set<Peer> members, Set<Peer> running, Peer standIn, Instant remembered) {
-        String doubt = "";
-        Instant from = remembered;
-        Instant to = Instant.MAX;
-        for (Peer workload : running.stream().sorted(Peers.ORDER).toList()) {
-            switch (timers.coverage(workload)) {
-                case Timer.InDoubt why -> doubt = doubt.isEmpty() ? workload.getName() + ": " + why.reason() : doubt;
-                case Timer.Covered covered -> {
-                    from = Times.later(from, covered.from());
-                    to = Times.earlier(to, covered.to());
-                }
-            }
-        }
-        Usage usage = new Usage(doubt, from, to, new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
-        for (Peer peer : Sets.union(members, Set.of(standIn))) {
-            if (map.find(peer) instanceof Vertex vertex) {
-                for (Link link : vertex.inbound.values()) {
-                    add(link, members.contains(link.client.peer) ? usage.internal() : usage.inbound());
-                }
+record Usages(Inventory inventory, NetworkMap map, Timers timers, ContainerActivity containers) {
+    /** The map has forgotten what was before {@code remembered}. */
+    Usage of(Set<Peer> workloads, Instant remembered, Instant now) {
+        List<Traffic> traffic = new ArrayList<>();
+        List<Use> inContainers = new ArrayList<>();
+        Map<Peer, Coverage> coverage = new HashMap<>();
+        for (Peer workload : workloads) {
+            coverage.put(workload, coverage(workload, remembered, now));
+            containers.uses(workload, now).forEach(inContainers::add);
+            if (map.find(workload) instanceof Vertex vertex) {
+                vertex.inbound.values().forEach(link -> add(link, traffic));
                 vertex.outbound.stream()
-                        .filter(link -> !members.contains(link.server.peer))
-                        .forEach(link -> add(link, usage.outbound()));
+                        .filter(link -> !workloads.contains(link.server.peer))
+                        .forEach(link -> add(link, traffic));
             }
         }
-        return usage;
+        return new Usage(traffic, inContainers, coverage);
+    }
+
+    private Coverage coverage(Peer workload, Instant remembered, Instant now) {
+        return switch (timers.coverage(workload)) {
+            case Timer.InDoubt why -> Coverage.none(workload.getName() + ": " + why.reason());
+            case Timer.Covered covered ->
+                new Coverage(
+                        "",
+                        Times.later(remembered, covered.from()),
+                        covered.to(),
+                        containers.sampledTo(inventory.runningPods(workload), now));
+        };
     }
 
     /** When a workload was last called or, if it never is, when it last called another. */
@@ -58,22 +65,24 @@ record Usages(Inventory inventory, NetworkMap map, Timers timers) {
                                 .reduce(Long.MIN_VALUE, Math::max));
     }
 
-    private void add(Link link, List<Usage.Traffic> to) {
+    private static void add(Link link, List<Traffic> to) {
         for (Tally tally : Iterables.concat(link.own, Iterables.filter(link.shared, Tally::isFailedCallToSeveral))) {
             Half half = tally.half;
-            if (half.edgeClass() == Edge.Class.USE && tally.wasSeen()) {
-                to.add(new Usage.Traffic(
+            boolean open = half.protocol() == Protocol.TCP && tally.open() > 0;
+            if (half.edgeClass() != Edge.Class.PROBE
+                    && half.edgeClass() != Edge.Class.IGNORED
+                    && (open || tally.wasSeen())) {
+                to.add(new Traffic(
                         link.client.peer,
                         link.server.peer,
                         half.port(),
-                        Nanos.time(tally.lastNanos()),
-                        half.protocol() == Protocol.TCP && tally.open() > 0,
-                        half.via() instanceof Via via && isOrdinary(link.client.peer) ? via.getName() : ""));
+                        half.edgeClass(),
+                        Times.later(Instant.EPOCH, Nanos.time(tally.lastNanos())),
+                        open ? Times.later(Instant.EPOCH, Nanos.time(tally.openedNanos)) : null,
+                        half.via() instanceof Via via ? via.getName() : "",
+                        !half.serverSide(),
+                        tally.counts()));
             }
         }
-    }
-
-    private boolean isOrdinary(Peer client) {
-        return inventory.runningPods(client).stream().anyMatch(pod -> pod.role() == Role.NONE && !pod.collector());
     }
 }

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.ebb.controller.World.FakeAgent;
 import dev.ebb.inventory.Container;
 import dev.ebb.inventory.Pod;
+import dev.ebb.inventory.Program;
 import dev.ebb.inventory.Size;
 import dev.ebb.v1.ContainerSample;
 import dev.ebb.v1.EdgeReport;
@@ -154,7 +155,7 @@ class DamageTest {
         agent.connect();
         visit(1);
         agent.beat(beat -> beat.addLosses(Loss.newBuilder().setId(1).setKind(Gap.Kind.FOLDED)));
-        world.withContainer(api, new Container("main", Size.NONE, Size.NONE, 1, world.now, null));
+        world.withContainer(api, new Container("main", Size.NONE, Size.NONE, 1, world.now, null, Program.OTHER));
         agent.ingest.accept(ReportRequest.newBuilder()
                 .addSamples(ContainerSample.newBuilder()
                         .setPod(api.uid())

@@ -137,7 +137,7 @@ class InsightTest {
         for (double price : List.of(-1.0, Double.NaN, Double.POSITIVE_INFINITY)) {
             var request =
                     GetRecommendationsRequest.newBuilder().setMemoryPrice(price).build();
-            assertRefused(() -> insight.getRecommendations(request), Refusal.Reason.MALFORMED, "price");
+            assertRefused(() -> insight.getRecommendations(request, List.of()), Refusal.Reason.MALFORMED, "price");
         }
         for (long seconds : List.of(0L, -60L, 8 * 86_400L, Long.MAX_VALUE)) {
             var request = GetActivityRequest.newBuilder().setSpan(Times.proto(Duration.ofSeconds(seconds)));

@@ -10,6 +10,7 @@ import dev.ebb.inventory.Container;
 import dev.ebb.inventory.Life;
 import dev.ebb.inventory.Node;
 import dev.ebb.inventory.Pod;
+import dev.ebb.inventory.Program;
 import dev.ebb.inventory.Requests;
 import dev.ebb.inventory.Size;
 import dev.ebb.v1.Consumption;
@@ -59,7 +60,8 @@ class UsageTest {
 
     private Pod pod(String name, String node, Instant killedAt) {
         Pod plain = world.pod(name, node, "10.0.1." + name.charAt(name.length() - 1));
-        Container main = new Container("main", new Size(500, 0), new Size(256 * MI, 512 * MI), 1, world.now, killedAt);
+        Container main = new Container(
+                "main", new Size(500, 0), new Size(256 * MI, 512 * MI), 1, world.now, killedAt, Program.OTHER);
         Pod pod = world.withContainer(plain, main);
         world.inventory.putWorkload("owner", pod.workload());
         return pod;

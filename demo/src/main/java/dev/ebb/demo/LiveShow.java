@@ -19,6 +19,7 @@ import dev.ebb.wire.SteadyClock;
 import io.grpc.ManagedChannel;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -55,7 +56,7 @@ final class LiveShow implements Show {
             controller = MapServiceGrpc.newBlockingStub(channel);
             view(); // The first call is slow, so it is made before the clock starts.
 
-            observer = new Observer(testbed.cgroup(), Probe.DEFAULT_MAX_EDGES, Shop.NODE, inventory);
+            observer = new Observer(testbed.cgroup(), Path.of("/proc"), Probe.DEFAULT_MAX_EDGES, Shop.NODE, inventory);
             closers.push(observer::close);
             uplinks = new Uplinks(observer.agent(), List.of(address), Dialer.PLAINTEXT);
             closers.push(uplinks::close);

@@ -51,24 +51,12 @@ final class Backends {
     private Collection<Backend> find(Service service, Service.Port port) {
         Map<Server, Backend> found = new LinkedHashMap<>();
         for (Pod pod : pods) {
-            int number = service.selects(pod) && !pod.addresses().isEmpty() ? targetPort(port, pod) : 0;
+            int number = service.selects(pod) && !pod.addresses().isEmpty() ? port.target(pod) : 0;
             if (number != 0) {
                 Backend backend = new Backend(Target.of(pod, number), pod.life());
                 found.merge(new Server(pod.workload(), number), backend, Backend::and);
             }
         }
         return List.copyOf(found.values());
-    }
-
-    /** The pod's port to which a Service's port leads, or 0. */
-    static int targetPort(Service.Port port, Pod pod) {
-        if (port.targetName().isEmpty()) {
-            return port.targetNumber();
-        }
-        return pod.ports().stream()
-                .filter(own -> own.name().equals(port.targetName()) && own.protocol() == port.protocol())
-                .mapToInt(Pod.Port::number)
-                .findFirst()
-                .orElse(0);
     }
 }

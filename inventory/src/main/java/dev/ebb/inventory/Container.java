@@ -18,7 +18,8 @@ public record Container(
         Size memory,
         long id,
         @Nullable Instant startedAt,
-        @Nullable Instant killedAt) {
+        @Nullable Instant killedAt,
+        Program program) {
     private static final Pattern ID = Pattern.compile("(?<![0-9a-f])([0-9a-f]{16})[0-9a-f]{48}");
 
     /** The id in a status's {@code containerID}, or in the name of a cgroup; 0 if there is none. */

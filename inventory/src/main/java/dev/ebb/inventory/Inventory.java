@@ -272,6 +272,10 @@ public final class Inventory {
         return all;
     }
 
+    public synchronized boolean hasWorkload(Peer workload) {
+        return members.containsKey(workload) || workloads.containsValue(workload);
+    }
+
     /** Of the workloads that have any on their own object. */
     public synchronized Map<Peer, Labels> labels() {
         Map<Peer, Labels> all = new HashMap<>();
@@ -281,6 +285,21 @@ public final class Inventory {
 
     public synchronized List<Service> services() {
         return services.values().stream().filter(each -> !each.life().ended()).toList();
+    }
+
+    /** Those that select this pod. */
+    public synchronized List<Service> services(Pod pod) {
+        return network.namespace(pod.namespace()).services.values().stream()
+                .filter(each -> !each.life().ended() && each.selects(pod))
+                .toList();
+    }
+
+    /** Whether an Ingress or a route leads to this Service. */
+    public synchronized boolean isRouted(Service service) {
+        return routes.values().stream()
+                .flatMap(route -> route.backends().stream())
+                .anyMatch(each -> each.service().equals(service.name())
+                        && each.namespace().equals(service.namespace()));
     }
 
     public synchronized Set<String> nodeNames() {

@@ -160,7 +160,7 @@ final class Network {
                     || namespace(pod.namespace()).services.values().stream()
                             .filter(service -> service.selects(pod))
                             .flatMap(service -> service.ports().stream())
-                            .anyMatch(each -> each.protocol() == protocol && Backends.targetPort(each, pod) == port);
+                            .anyMatch(each -> each.protocol() == protocol && each.target(pod) == port);
         }
         Target target = target(address, port, protocol, time);
         return target.via() != null || target.pod() != null;
@@ -227,7 +227,7 @@ final class Network {
                 || namespace(pod.namespace()).services.values().stream()
                         .filter(service -> !service.life().ended() && service.selects(pod))
                         .flatMap(service -> service.scrapePorts().stream())
-                        .anyMatch(port -> Backends.targetPort(port, pod) == number);
+                        .anyMatch(port -> port.target(pod) == number);
     }
 
     // A headless Service leaves no trace in a packet, so a direct call to one of its ports is taken to be through it.
@@ -235,7 +235,7 @@ final class Network {
         for (Service service : namespace(pod.namespace()).services.values()) {
             if (service.headless() && !service.life().ended() && service.selects(pod)) {
                 for (Service.Port port : service.ports()) {
-                    if (port.protocol() == protocol && Backends.targetPort(port, pod) == number) {
+                    if (port.protocol() == protocol && port.target(pod) == number) {
                         return service.via(port.number());
                     }
                 }

@@ -86,6 +86,10 @@ public record Pod(
         return !addresses.isEmpty() && !life.ended();
     }
 
+    public boolean runs(Program.Kind kind) {
+        return containers.stream().anyMatch(each -> each.program().kind() == kind);
+    }
+
     /** Whether a call to its node's address may reach it. */
     boolean usesHostPorts() {
         return hostNetwork || ports.stream().anyMatch(port -> port.hostPort() != 0);

@@ -25,7 +25,19 @@ public record Service(
         Life life) {
 
     /** The target is the container port named {@code targetName} or, if that is empty, {@code targetNumber}. */
-    public record Port(String name, int number, Protocol protocol, String targetName, int targetNumber, int nodePort) {}
+    public record Port(String name, int number, Protocol protocol, String targetName, int targetNumber, int nodePort) {
+        /** The pod's port to which it leads, or 0. */
+        public int target(Pod pod) {
+            if (targetName.isEmpty()) {
+                return targetNumber;
+            }
+            return pod.ports().stream()
+                    .filter(own -> own.name().equals(targetName) && own.protocol() == protocol)
+                    .mapToInt(Pod.Port::number)
+                    .findFirst()
+                    .orElse(0);
+        }
+    }
 
     public Peer peer() {
         return Peers.service(namespace, name);
@@ -41,7 +53,7 @@ public record Service(
 
     /** The pod's own ports to which this Service leads; 0 for one that the pod lacks. */
     public List<Integer> targets(Pod pod) {
-        return ports.stream().map(port -> Backends.targetPort(port, pod)).toList();
+        return ports.stream().map(port -> port.target(pod)).toList();
     }
 
     public boolean selects(Pod pod) {

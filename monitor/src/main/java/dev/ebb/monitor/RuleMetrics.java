@@ -59,6 +59,10 @@ public final class RuleMetrics implements Metrics {
                 scrape.gauge("ebb_controller_rules", "Rules by phase. None: no controller has acted on it.");
         Scrape.Family longest = scrape.gauge(
                 "ebb_controller_longest_phase_seconds", "The longest that any rule now in this phase has been in it.");
+        scrape.gauge("ebb_controller_failed_wakes", "Rules with a workload that has not come up since their last wake.")
+                .add(all.getRulesList().stream()
+                        .filter(rule -> isFalse(rule, "Woken"))
+                        .count());
         Map<Phase, List<AutoStoppingRule>> byPhase =
                 all.getRulesList().stream().collect(Collectors.groupingBy(AutoStoppingRule::getPhase));
         count.add(byPhase.getOrDefault(Phase.PHASE_UNSPECIFIED, List.of()).size(), "phase", "None");
@@ -83,13 +87,13 @@ public final class RuleMetrics implements Metrics {
         for (AutoStoppingRule rule : rules) {
             PHASES.forEach(
                     (phase, label) -> phases.add(rule.getPhase() == phase ? 1 : 0, labels(rule, "phase", label)));
-            stoppable.add(rule.getConditionsList().stream().anyMatch(RuleMetrics::blocks) ? 0 : 1, labels(rule));
+            stoppable.add(isFalse(rule, "Ready") || isFalse(rule, "Stoppable") ? 0 : 1, labels(rule));
         }
     }
 
-    private static boolean blocks(Condition condition) {
-        return condition.getStatus() == Condition.Status.FALSE
-                && (condition.getType().equals("Ready") || condition.getType().equals("Stoppable"));
+    private static boolean isFalse(AutoStoppingRule rule, String type) {
+        return rule.getConditionsList().stream()
+                .anyMatch(each -> each.getType().equals(type) && each.getStatus() == Condition.Status.FALSE);
     }
 
     private static String[] labels(AutoStoppingRule rule, String... more) {

@@ -103,4 +103,12 @@ class RuleMetricsTest {
                         "ebb_controller_longest_phase_seconds{phase=\"Waking\"} 700.0")
                 .noneMatch(line -> line.contains("shop"));
     }
+
+    @Test
+    void aWakeThatEndedWithoutAWorkloadIsCounted() {
+        rules = List.of(
+                rule("web", "1", "Awake", "conditions", List.of(Map.of("type", "Woken", "status", "False"))),
+                rule("api", "2", "Awake", "saved", sleeping()));
+        assertThat(series(metrics)).contains("ebb_controller_failed_wakes 1.0");
+    }
 }

@@ -9,14 +9,18 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** When each application of the plan was last used. */
+/** When each application was last used. One that has left the plan is kept, as its connections go on. */
 final class Activities {
+    /** Past this many, the retired ones with no connection are forgotten. */
+    private static final int MAX = 1000;
+
     /** One application's. */
     final class Activity {
         private final long since = loop.now();
         private long usedAt;
         private @Nullable InetAddress client;
         private int open;
+        private boolean retired;
 
         void used(InetAddress by) {
             usedAt = loop.now();
@@ -41,10 +45,13 @@ final class Activities {
             names.add(application.name());
             byName.computeIfAbsent(application.name(), _ -> new Activity());
         }
-        byName.keySet().retainAll(names);
+        byName.forEach((name, activity) -> activity.retired = !names.contains(name));
+        if (byName.size() > MAX) {
+            byName.values().removeIf(activity -> activity.retired && activity.open == 0);
+        }
     }
 
-    /** Null if the plan no longer has it. */
+    /** Null if it has been forgotten. */
     @Nullable
     Activity of(Application application) {
         return byName.get(application.name());
@@ -56,7 +63,8 @@ final class Activities {
             WakerReport.Activity.Builder each = WakerReport.Activity.newBuilder()
                     .setApplication(name)
                     .setKnownMillis(now - activity.since)
-                    .setOpen(activity.open);
+                    .setOpen(activity.open)
+                    .setRetired(activity.retired);
             if (activity.client instanceof InetAddress client) {
                 each.setUsedMillisAgo(now - activity.usedAt).setClient(InetAddresses.toAddrString(client));
             }

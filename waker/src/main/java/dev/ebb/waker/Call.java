@@ -22,6 +22,9 @@ final class Call implements Connection {
     /** Waiting for an ignored caller delays no wake. */
     private static final int IGNORED_PATIENCE_MILLIS = 1000;
 
+    /** Nothing hangs on refusing a silent caller soon, and a request that comes late should get the reason. */
+    private static final int PATIENCES_BEFORE_RESET = 10;
+
     private static final int CHECK_MILLIS = 1000;
 
     /** Enough for most request lines. */
@@ -105,15 +108,17 @@ final class Call implements Connection {
             return;
         }
         long now = desk.loop().now();
-        Caller caller = route.caller(client);
-        long patientUntil = since + patience(caller);
+        Caller known = route.caller(client);
+        long patientUntil = since + patience(known);
         boolean overdue = now >= patientUntil || !canListen();
         Application application = route.application();
         boolean hasBackend = !route.backends().isEmpty() && now >= attempts.pausedUntil();
         Phase phase = application.phase();
         Intent intent = head.intent(application, overdue);
-        Verdict verdict = Verdict.of(phase, caller, hasBackend, intent);
-        if (verdict == Verdict.PASS && application.isInPath() && intent == Intent.UNKNOWN) {
+        Verdict verdict = Verdict.of(phase, caller(), hasBackend, intent);
+        if (verdict == Verdict.PASS
+                && (application.isInPath() || known == Caller.COLLECTOR)
+                && intent == Intent.UNKNOWN) {
             verdict = Verdict.LISTEN;
         }
         if (orphaned == null && verdict.isDemandIn(phase)) {
@@ -135,7 +140,11 @@ final class Call implements Connection {
                 case HOLD -> hold(now, overdue);
                 case REASSURE -> answer(Replies.OK);
                 case SHOW_PAGE -> answer(application.page());
-                case TURN_AWAY -> refuse(Replies.forcedDown(head, application), overdue);
+                case TURN_AWAY -> {
+                    long resetAt = since + (long) PATIENCES_BEFORE_RESET * patience(known);
+                    timer.at(now < patientUntil ? patientUntil : resetAt);
+                    refuse(Replies.forcedDown(head, application), now >= resetAt || !canListen());
+                }
                 case CLOSE -> {
                     leave();
                     Sockets.close(channel);
@@ -144,17 +153,32 @@ final class Call implements Connection {
         }
     }
 
+    /** A collector is ignored until its first bytes show that it does not scrape. */
+    private Caller caller() {
+        Caller known = route.caller(client);
+        if (known != Caller.COLLECTOR) {
+            return known;
+        }
+        boolean pushes = head.length() > 0
+                && head.intent(route.application(), !canListen()) == Intent.OTHER
+                && !(head.isTls() && route.onlyScraped());
+        return pushes ? Caller.OUTSIDER : Caller.IGNORED;
+    }
+
     /** Null unless what this caller does is use. */
     private Activities.@Nullable Activity activity() {
-        return route.caller(client) == Caller.OUTSIDER ? desk.activities().of(route.application()) : null;
+        return caller() == Caller.OUTSIDER ? desk.activities().of(route.application()) : null;
     }
 
     private int patience(Caller caller) {
-        if (caller == Caller.IGNORED) {
-            return IGNORED_PATIENCE_MILLIS;
+        int planned = route.patienceMillis() > 0
+                ? route.patienceMillis()
+                : desk.load().limits().patienceMillis();
+        if (caller == Caller.IGNORED || caller == Caller.COLLECTOR) {
+            return Math.max(planned, IGNORED_PATIENCE_MILLIS);
         }
         boolean mayBeKnock = route.application().isKnocking() && head.length() == 0;
-        return Math.max(desk.load().limits().patienceMillis(), mayBeKnock ? KNOCK_PATIENCE_MILLIS : 0);
+        return Math.max(planned, mayBeKnock ? KNOCK_PATIENCE_MILLIS : 0);
     }
 
     private boolean canListen() {

@@ -4,5 +4,7 @@ package dev.ebb.waker;
 enum Caller {
     MEMBER,
     IGNORED,
+    /** Ignored when it scrapes, and an outsider when it pushes. */
+    COLLECTOR,
     OUTSIDER
 }

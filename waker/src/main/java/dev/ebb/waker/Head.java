@@ -174,6 +174,11 @@ final class Head {
         return http;
     }
 
+    /** Whether it began with a TLS handshake. */
+    boolean isTls() {
+        return length > 0 && bytes[0] == 0x16;
+    }
+
     boolean forbidsBody() {
         return method.equals("HEAD");
     }

@@ -8,6 +8,7 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.net.Socket;
 import java.util.Arrays;
+import java.util.function.BooleanSupplier;
 import javax.net.ssl.SSLSocket;
 
 /** A connection from a controller that has shown its certificate: plans come in, and reports go out. */
@@ -25,17 +26,33 @@ final class Link {
         this.mailbox = mailbox;
     }
 
-    /** Reads plans until the link ends, which it always does with an exception. */
-    void run() throws IOException {
-        Thread.ofPlatform().name("waker-reports").daemon().start(this::report);
+    /**
+     * Reads plans until the link ends, which it always does with an exception.
+     *
+     * @param approve is asked once, when the first plan has proved to be for this namespace
+     */
+    void run(String namespace, BooleanSupplier approve) throws IOException {
         InputStream in = secure.getInputStream();
         byte[] last = null;
         while (true) {
             byte[] message = read(in);
-            if (!Arrays.equals(message, last)) {
-                mailbox.deliver(this, Plan.of(WakerPlan.parseFrom(message)));
-                last = message;
+            if (Arrays.equals(message, last)) {
+                continue;
             }
+            WakerPlan plan = WakerPlan.parseFrom(message);
+            if (!plan.getNamespace().equals(namespace)) {
+                throw new IOException("its plan is for the namespace '" + plan.getNamespace()
+                        + "', and this waker is in '" + namespace + "'");
+            }
+            if (last == null) {
+                if (!approve.getAsBoolean()) {
+                    throw new IOException("its first plan came too late");
+                }
+                mailbox.replace(this);
+                Thread.ofPlatform().name("waker-reports").daemon().start(this::report);
+            }
+            mailbox.deliver(this, Plan.of(plan));
+            last = message;
         }
     }
 

@@ -23,9 +23,11 @@ final class LinkPort implements AutoCloseable {
     private final Lobby lobby = new Lobby();
     private final Throttle warnings = new Throttle(Duration.ofSeconds(30));
     private final Trust trust;
+    private final String namespace;
     private final Mailbox mailbox;
 
-    LinkPort(InetSocketAddress address, Trust trust, Mailbox mailbox) throws IOException {
+    LinkPort(InetSocketAddress address, Trust trust, String namespace, Mailbox mailbox) throws IOException {
+        this.namespace = namespace;
         this.trust = trust;
         this.mailbox = mailbox;
         try {
@@ -67,10 +69,11 @@ final class LinkPort implements AutoCloseable {
     private void serve(Socket socket) {
         String peer = socket.getInetAddress().getHostAddress();
         try {
-            if (verify(socket, peer) instanceof Link link && lobby.approve(socket)) {
-                mailbox.replace(link);
-                log.info("linked to the controller at {}", peer);
-                link.run();
+            if (verify(socket, peer) instanceof Link link) {
+                link.run(namespace, () -> {
+                    log.info("linked to the controller at {}", peer);
+                    return lobby.approve(socket);
+                });
             }
         } catch (IOException e) {
             if (!listener.isClosed()) {

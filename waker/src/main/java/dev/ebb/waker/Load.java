@@ -12,7 +12,7 @@ final class Load {
      * Over all applications.
      *
      * @param connections those that are held or carried
-     * @param patienceMillis past this, a silent caller is taken to wait for the server to speak
+     * @param patienceMillis past this, a silent caller is taken to wait for the server to speak, unless its route says otherwise
      */
     record Limits(int connections, int bufferedBytes, int udpClients, int patienceMillis) {
         static final Limits DEFAULT = new Limits(2000, 2 << 20, 256, 150);

@@ -30,7 +30,11 @@ record Plan(long revision, List<Application> applications, List<Route> routes) {
                         new Route.Place(route.getPort(), route.getUdp()),
                         route.getService(),
                         read("backend", route.getBackendsList(), Plan::address),
-                        read("ignored range", route.getIgnoredList(), Range::parse)));
+                        read("ignored range", route.getIgnoredList(), Range::parse),
+                        read("collector", route.getCollectorsList(), Range::parse),
+                        route.getOnlyScraped(),
+                        Math.max(0, route.getPatienceMillis()),
+                        route.getProbe()));
             }
         }
         return new Plan(plan.getRevision(), applications, routes);

@@ -4,9 +4,17 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.List;
 
-/** One port of one Service, in one plan. */
+/** One port of one Service, in one plan. waker.proto describes the fields. */
 record Route(
-        Application application, Place place, String service, List<InetSocketAddress> backends, List<Range> ignored) {
+        Application application,
+        Place place,
+        String service,
+        List<InetSocketAddress> backends,
+        List<Range> ignored,
+        List<Range> collectors,
+        boolean onlyScraped,
+        int patienceMillis,
+        boolean probe) {
     /** Where the waker listens. */
     record Place(int port, boolean udp) {
         @Override
@@ -19,12 +27,18 @@ record Route(
         if (application.hasMember(address)) {
             return Caller.MEMBER;
         }
-        for (Range range : ignored) {
+        return contains(ignored, address)
+                ? Caller.IGNORED
+                : contains(collectors, address) ? Caller.COLLECTOR : Caller.OUTSIDER;
+    }
+
+    private static boolean contains(List<Range> ranges, InetAddress address) {
+        for (Range range : ranges) {
             if (range.contains(address)) {
-                return Caller.IGNORED;
+                return true;
             }
         }
-        return Caller.OUTSIDER;
+        return false;
     }
 
     /** Whether whoever called the earlier route at this place meant this one. */

@@ -25,6 +25,7 @@ final class Switchboard {
     private final Demands demands;
     private final Activities activities;
     private final Ports ports;
+    private final Probes probes;
     private final Loop.Timer ageing;
     private final Loop.Timer recount;
 
@@ -45,7 +46,9 @@ final class Switchboard {
         demands = new Demands(report);
         activities = new Activities(loop);
         ageing = loop.timer(report);
-        ports = new Ports(new Desk(loop, load, demands, activities, new Turnstile(), report), host);
+        Desk desk = new Desk(loop, load, demands, activities, new Turnstile(), report);
+        ports = new Ports(desk, host);
+        probes = new Probes(desk);
         recount = loop.timer(() -> {});
     }
 
@@ -71,6 +74,7 @@ final class Switchboard {
         demands.replan(next);
         activities.replan(next);
         ports.replan(next);
+        probes.replan(next);
         List<Call> calls = load.calls();
         calls.forEach(Call::replan);
         for (int i = 0; i < calls.size(); i++) {
@@ -101,6 +105,7 @@ final class Switchboard {
                     .setFailure(ports.failure())
                     .setConnections(count);
             activities.addTo(report);
+            probes.addTo(report);
             mailbox.publish(source, report.build());
             ageing.in(AGES_MILLIS);
         }

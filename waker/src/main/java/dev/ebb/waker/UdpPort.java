@@ -56,6 +56,11 @@ final class UdpPort implements Port {
 
     private void take(InetSocketAddress client, ByteBuffer datagram) {
         Verdict verdict = judge(client);
+        Caller caller = route.caller(client.getAddress());
+        if ((caller == Caller.OUTSIDER || caller == Caller.COLLECTOR)
+                && desk.activities().of(route.application()) instanceof Activities.Activity activity) {
+            activity.used(client.getAddress());
+        }
         if (verdict == Verdict.CLOSE || verdict == Verdict.TURN_AWAY) {
             return;
         }

@@ -21,18 +21,19 @@ public final class Waker implements AutoCloseable {
      * @param address where controllers connect; routes are served on the same host
      * @param authorities PEM certificates, one of which must have signed the controller's
      * @param controllerName the DNS name that the controller's certificate must bear
+     * @param namespace its own; it takes no plan for another
      */
-    public Waker(InetSocketAddress address, String authorities, String controllerName) {
-        this(address, authorities, controllerName, Load.Limits.DEFAULT);
+    public Waker(InetSocketAddress address, String authorities, String controllerName, String namespace) {
+        this(address, authorities, controllerName, namespace, Load.Limits.DEFAULT);
     }
 
-    Waker(InetSocketAddress address, String authorities, String controllerName, Load.Limits limits) {
+    Waker(InetSocketAddress address, String authorities, String controllerName, String namespace, Load.Limits limits) {
         Trust trust = new Trust(authorities, controllerName);
         Loop loop = null;
         try {
             loop = new Loop();
             Mailbox mailbox = new Mailbox(loop::wake);
-            links = new LinkPort(address, trust, mailbox);
+            links = new LinkPort(address, trust, namespace, mailbox);
             switchboard = new Switchboard(loop, mailbox, address.getAddress(), limits);
         } catch (IOException e) {
             if (loop != null) {

@@ -15,15 +15,21 @@ import javax.net.ssl.SSLSocket;
 /** The controller's end of one link. */
 final class Controller implements AutoCloseable {
     private final Socket plain;
+    private boolean heard;
     private final SSLSocket secure;
     private final WakerPlan.Builder plan = WakerPlan.newBuilder();
-    private WakerReport latest;
+    private WakerReport latest = WakerReport.getDefaultInstance();
 
     Controller(int port, Identity identity) throws IOException {
         plain = Rig.connect(port);
         secure = (SSLSocket) identity.tls().getSocketFactory().createSocket(plain, null, true);
         secure.startHandshake();
-        next();
+    }
+
+    /** Its plans are for this namespace from now on. */
+    Controller in(String namespace) {
+        plan.setNamespace(namespace);
+        return this;
     }
 
     /** Returns once the plan is in force. */
@@ -56,6 +62,7 @@ final class Controller implements AutoCloseable {
         if (latest == null) {
             throw new EOFException("the waker ended the link");
         }
+        heard = true;
         return latest;
     }
 
@@ -70,6 +77,10 @@ final class Controller implements AutoCloseable {
             assertThat(e).hasMessageNotContaining("timed out");
         }
         assertThat(Instant.now()).as("the link's end").isBefore(deadline);
+    }
+
+    boolean hasHeard() {
+        return heard;
     }
 
     WakerReport latest() {

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import dev.ebb.v1.WakerPlan;
 import dev.ebb.wire.Failure;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -48,8 +49,7 @@ class LinkTest extends Rig {
         Controller old = controller;
         controller = own(new Controller(waker.port(), Identity.CONTROLLER));
 
-        assertThat(controller.latest().getRevision()).isZero();
-        assertThat(controller.latest().getDemandsCount()).isOne();
+        assertThat(enforce().getDemandsCount()).isOne();
         old.awaitEnd();
         wake();
         expect(accept(), POST);
@@ -63,7 +63,19 @@ class LinkTest extends Rig {
 
         assertThat(rest(call(NAVIGATION))).contains("Waking shop");
         controller = own(new Controller(waker.port(), Identity.CONTROLLER));
-        assertThat(awaitDemand().getRevision()).isZero();
+        assertThat(enforce().getDemandsCount()).isOne();
+    }
+
+    @Test
+    void aPlanForAnotherNamespaceChangesNothingAndLearnsNothing() throws IOException {
+        call(POST);
+        awaitDemand();
+        Controller relayed =
+                own(new Controller(waker.port(), Identity.CONTROLLER)).in("other");
+        assertThatThrownBy(() -> relayed.enforce(shop.clone().setPhase(WakerPlan.Phase.AWAKE)))
+                .isInstanceOf(IOException.class);
+        assertThat(relayed.hasHeard()).isFalse();
+        assertThat(controller.ask().getDemandsCount()).isOne();
     }
 
     @Test
@@ -114,16 +126,16 @@ class LinkTest extends Rig {
         var any = new InetSocketAddress(HOST, 0);
         String pem = Identity.AUTHORITY.pem();
 
-        assertThatThrownBy(() -> new Waker(any, "", Identity.NAME))
+        assertThatThrownBy(() -> new Waker(any, "", Identity.NAME, ""))
                 .isInstanceOf(Failure.class)
                 .hasMessageContaining("no PEM");
-        assertThatThrownBy(() -> new Waker(any, "/etc/ca.crt", Identity.NAME))
+        assertThatThrownBy(() -> new Waker(any, "/etc/ca.crt", Identity.NAME, ""))
                 .isInstanceOf(Failure.class)
                 .hasMessageContaining("PEM");
-        assertThatThrownBy(() -> new Waker(any, pem, "a b"))
+        assertThatThrownBy(() -> new Waker(any, pem, "a b", ""))
                 .isInstanceOf(Failure.class)
                 .hasMessageContaining("DNS name");
-        assertThatThrownBy(() -> new Waker(new InetSocketAddress(HOST, waker.port()), pem, Identity.NAME))
+        assertThatThrownBy(() -> new Waker(new InetSocketAddress(HOST, waker.port()), pem, Identity.NAME, ""))
                 .isInstanceOf(Failure.class)
                 .hasMessageContaining("can't listen on port " + waker.port());
     }

@@ -59,7 +59,7 @@ abstract class Rig {
         if (waker != null) {
             waker.close();
         }
-        waker = own(new Waker(new InetSocketAddress(HOST, 0), authorities, Identity.NAME, limits));
+        waker = own(new Waker(new InetSocketAddress(HOST, 0), authorities, Identity.NAME, "", limits));
         controller = own(new Controller(waker.port(), Identity.CONTROLLER));
         assertThat(enforce().getFailure()).isEmpty();
     }

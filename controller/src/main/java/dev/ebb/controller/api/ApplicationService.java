@@ -2,7 +2,9 @@ package dev.ebb.controller.api;
 
 import dev.ebb.controller.Controller;
 import dev.ebb.controller.Insight;
+import dev.ebb.controller.steering.Standings;
 import dev.ebb.v1.ApplicationServiceGrpc;
+import dev.ebb.v1.Filter;
 import dev.ebb.v1.GetActivityRequest;
 import dev.ebb.v1.GetActivityResponse;
 import dev.ebb.v1.GetApplicationsRequest;
@@ -15,9 +17,11 @@ import io.grpc.stub.StreamObserver;
 
 final class ApplicationService extends ApplicationServiceGrpc.ApplicationServiceImplBase {
     private final Insight insight;
+    private final Standings rules;
     private final Access access;
 
-    ApplicationService(Controller controller, Access access) {
+    ApplicationService(Controller controller, Standings rules, Access access) {
+        this.rules = rules;
         this.insight = controller.insight();
         this.access = access;
     }
@@ -31,8 +35,19 @@ final class ApplicationService extends ApplicationServiceGrpc.ApplicationService
     @Override
     public void getRecommendations(
             GetRecommendationsRequest request, StreamObserver<GetRecommendationsResponse> responses) {
+        String namespace = request.getFilter().getNamespace();
         MapService.answer(
-                access, request.getFilter().getNamespace(), responses, () -> insight.getRecommendations(request));
+                access,
+                namespace,
+                responses,
+                () -> insight.getRecommendations(
+                        request,
+                        RuleService.read(
+                                        rules,
+                                        Filter.newBuilder()
+                                                .setNamespace(namespace)
+                                                .build())
+                                .getRulesList()));
     }
 
     @Override

@@ -98,7 +98,7 @@ public final class ControllerServer implements AutoCloseable {
                     .addService(ServerInterceptors.intercept(
                             new MapService(controller, access, admission.largeAnswers), access.interceptor()))
                     .addService(ServerInterceptors.intercept(
-                            new ApplicationService(controller, access), access.interceptor()))
+                            new ApplicationService(controller, rules, access), access.interceptor()))
                     .addService(ServerInterceptors.intercept(new RuleService(rules, access), access.interceptor()))
                     .addService(
                             ServerInterceptors.intercept(new UsageService(controller, access), access.interceptor()))

@@ -29,7 +29,7 @@ public final class LocalApi implements AutoCloseable {
         try {
             server = InProcessServerBuilder.forName(name)
                     .addService(new MapService(controller, access, admission.largeAnswers))
-                    .addService(new ApplicationService(controller, access))
+                    .addService(new ApplicationService(controller, rules, access))
                     .addService(new RuleService(rules, access))
                     .addService(new UsageService(controller, access))
                     .intercept(access.interceptor())

@@ -1,6 +1,7 @@
 package dev.ebb.controller.api;
 
 import dev.ebb.controller.steering.Standings;
+import dev.ebb.v1.Filter;
 import dev.ebb.v1.GetRulesRequest;
 import dev.ebb.v1.GetRulesResponse;
 import dev.ebb.v1.RuleServiceGrpc;
@@ -18,13 +19,16 @@ final class RuleService extends RuleServiceGrpc.RuleServiceImplBase {
 
     @Override
     public void getRules(GetRulesRequest request, StreamObserver<GetRulesResponse> responses) {
-        MapService.answer(access, request.getFilter().getNamespace(), responses, () -> {
-            if (!rules.isReady()) {
-                throw Status.UNAVAILABLE
-                        .withDescription("it has not listed the cluster's rules yet; its log says why")
-                        .asRuntimeException();
-            }
-            return rules.get(request.getFilter());
-        });
+        MapService.answer(
+                access, request.getFilter().getNamespace(), responses, () -> read(rules, request.getFilter()));
+    }
+
+    static GetRulesResponse read(Standings rules, Filter filter) {
+        if (!rules.isReady()) {
+            throw Status.UNAVAILABLE
+                    .withDescription("it has not listed the cluster's rules yet; its log says why")
+                    .asRuntimeException();
+        }
+        return rules.get(filter);
     }
 }

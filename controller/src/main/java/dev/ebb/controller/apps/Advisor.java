@@ -1,7 +1,12 @@
 package dev.ebb.controller.apps;
 
+import com.google.common.collect.ListMultimap;
+import dev.ebb.controller.use.LeftRunning;
+import dev.ebb.controller.use.UseDefinition;
+import dev.ebb.controller.use.WorkloadRoles;
 import dev.ebb.inventory.Requests;
 import dev.ebb.v1.Application;
+import dev.ebb.v1.AutoStoppingRule;
 import dev.ebb.v1.GetRecommendationsRequest;
 import dev.ebb.v1.Peer;
 import dev.ebb.v1.Recommendation;
@@ -10,22 +15,30 @@ import dev.ebb.v1.Trial;
 import dev.ebb.wire.Durations;
 import dev.ebb.wire.Times;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.Collections;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Chooses an application's idle time by replaying its history under each of several.
  *
+ * @param rules those that exist, by namespace
  * @param running whether a workload has pods now, or is asleep
  * @param unseenSleeper whether it has slept since before this controller started, which has seen none of its pods
  * @param week a workload's last {@link Minutes#WEEK} minutes
  */
 record Advisor(
         GetRecommendationsRequest prices,
+        ListMultimap<String, AutoStoppingRule> rules,
+        Function<Set<Peer>, UseDefinition> definition,
+        Instant now,
         Function<Peer, Traits> traits,
         Predicate<Peer> running,
         Predicate<Peer> unseenSleeper,
@@ -49,13 +62,24 @@ record Advisor(
     Recommendation advise(Application application) {
         Recommendation.Builder advice = Recommendation.newBuilder().setApplication(application);
         List<Peer> members = application.getWorkloadsList();
-        List<Peer> stopped =
+        List<Peer> covered =
                 members.stream().filter(Rule::canStop).filter(running).toList();
+        UseDefinition use = definition.apply(Set.copyOf(covered));
+        List<Peer> stopped = new ArrayList<>(covered);
+        for (LeftRunning left :
+                LeftRunning.among(Set.copyOf(covered), use, Duration.ofMinutes(DEFAULT_IDLE_MINUTES), now)) {
+            stopped.remove(left.workload());
+            advice.addNotes("The rule would leave %s %s running, as %s."
+                    .formatted(left.workload().getKind(), left.workload().getName(), left.message()));
+        }
         note(advice, members, Predicate.not(Rule::canStop), "A rule can't stop %s, whose calls count as use.");
         note(advice, members, each -> Rule.canStop(each) && !running.test(each), "Left out, with no running pod: %s.");
         if (stopped.isEmpty()) {
             return advice.setOutcome(Outcome.NOTHING_TO_STOP)
-                    .setSummary("it has no running workload that a rule could stop")
+                    .setSummary(
+                            covered.isEmpty()
+                                    ? "it has no running workload that a rule could stop"
+                                    : "a rule would leave all of its workloads running")
                     .setHistory(Times.proto(Duration.ZERO))
                     .setObserved(Times.proto(Duration.ZERO))
                     .build();
@@ -92,19 +116,38 @@ record Advisor(
                         + " of the history was not observed, and counts as awake.");
             }
         }
-        caveats(advice, stopped);
+        caveats(advice, stopped, use.roles());
+        if (existingRule(application) instanceof AutoStoppingRule rule) {
+            String replay = advice.getOutcome() == Outcome.RECOMMENDED ? "; " + advice.getSummary() : "";
+            return advice.setOutcome(Outcome.HAS_RULE)
+                    .setSummary("the rule " + rule.getName() + " exists" + replay)
+                    .build();
+        }
         return advice.setChosen(chosen)
-                .addAllRuleWorkloads(stopped)
-                .setRuleYaml(Rule.yaml(application, stopped, Times.duration(chosen.getIdleAfter())))
+                .addAllRuleWorkloads(covered)
+                .setRuleYaml(Rule.yaml(application, covered, Times.duration(chosen.getIdleAfter())))
                 .build();
     }
 
-    private void caveats(Recommendation.Builder advice, List<Peer> stopped) {
+    /** One that a recommended rule would replace, or share a workload with. */
+    private @Nullable AutoStoppingRule existingRule(Application application) {
+        return rules.get(application.getNamespace()).stream()
+                .filter(rule -> rule.getName().equals(application.getName())
+                        || !Collections.disjoint(rule.getWorkloadsList(), application.getWorkloadsList()))
+                .findFirst()
+                .orElse(null);
+    }
+
+    private void caveats(Recommendation.Builder advice, List<Peer> stopped, WorkloadRoles roles) {
         Predicate<Peer> hidden = each -> !traits.apply(each).exposed() && !unseenSleeper.test(each);
         if (stopped.stream().allMatch(hidden)) {
             advice.addNotes("No Service leads to it, so no request could wake it.");
         }
-        note(advice, stopped, hidden, "No Service exposes %s, whose calls out of the application count as use.");
+        note(
+                advice,
+                stopped,
+                roles::isWorker,
+                "No Service exposes %s, whose calls out of the application count as use.");
         note(advice, stopped, Rule::isCustom, "Check that %s has a scale subresource.");
         note(
                 advice,

@@ -1,8 +1,14 @@
 package dev.ebb.controller.apps;
 
+import com.google.common.collect.Multimaps;
+import dev.ebb.controller.use.KeepAwake;
+import dev.ebb.controller.use.Traffic;
+import dev.ebb.controller.use.Usage;
+import dev.ebb.controller.use.UseDefinition;
 import dev.ebb.inventory.Inventory;
 import dev.ebb.inventory.Pod;
 import dev.ebb.v1.Application;
+import dev.ebb.v1.AutoStoppingRule;
 import dev.ebb.v1.GetActivityResponse;
 import dev.ebb.v1.GetApplicationsResponse;
 import dev.ebb.v1.GetExplanationResponse;
@@ -43,7 +49,7 @@ public final class Applications {
     private static final int UNASKED = 5;
 
     /** What is read from the map and the timers. */
-    public interface Source {
+    public interface Source extends Usage.Source {
         /** Adds each workload to one of the lists. */
         void workloads(List<History.Coverage> covered, List<Peer> doubted);
 
@@ -127,7 +133,28 @@ public final class Applications {
         });
         Groups next = graph.group(groups.names(), now);
         history.follow(next, now.minus(retention), now);
+        for (Application application : next.applications()) {
+            Set<Peer> members = application.getWorkloadsList().stream()
+                    .filter(Rule::canStop)
+                    .collect(Collectors.toSet());
+            UseDefinition use = definition(members);
+            members.stream()
+                    .filter(member -> next.traits(member).pods() > 0)
+                    .forEach(member -> history.setWorker(member, use.roles().isWorker(member)));
+            // Calls are noted as they come, but nothing tells of a connection that only stays open.
+            use.usage()
+                    .into(members)
+                    .filter(Traffic::isOpen)
+                    .flatMap(use::of)
+                    .filter(each -> each.holdsUntil().isAfter(now))
+                    .forEach(each -> history.use(each.workload(), each.at(), now));
+        }
         groups = next;
+    }
+
+    /** As a rule with the default settings has it. */
+    private UseDefinition definition(Set<Peer> members) {
+        return new UseDefinition(KeepAwake.DEFAULT, source.usage(members), inventory);
     }
 
     private Groups current() {
@@ -144,11 +171,16 @@ public final class Applications {
                 .build();
     }
 
-    public GetRecommendationsResponse recommend(Predicate<Peer> wanted, GetRecommendationsRequest prices) {
+    /** {@code rules} are those that exist. */
+    public GetRecommendationsResponse recommend(
+            Predicate<Peer> wanted, GetRecommendationsRequest prices, List<AutoStoppingRule> rules) {
         Groups current = current();
         int until = Minutes.of(clock.instant());
         Advisor advisor = new Advisor(
                 prices,
+                Multimaps.index(rules, AutoStoppingRule::getNamespace),
+                this::definition,
+                clock.instant(),
                 current::traits,
                 workload -> isRunning(workload, current.traits()),
                 workload -> asleep.contains(workload)

@@ -2,8 +2,10 @@ package dev.ebb.controller.apps;
 
 import dev.ebb.controller.IgnoreRule;
 import dev.ebb.controller.apps.History.Regular;
+import dev.ebb.controller.use.WorkloadRoles;
 import dev.ebb.inventory.Address;
 import dev.ebb.inventory.Range;
+import dev.ebb.inventory.kube.Installation;
 import dev.ebb.v1.Caller;
 import dev.ebb.v1.Caller.Clockwork;
 import dev.ebb.v1.Edge;
@@ -106,7 +108,7 @@ record Explainer(Peer workload, Groups groups, List<Regular> regulars) {
         if (chatter) {
             caller.setNote("It is in the same application, so it keeps this workload active but not the application.");
         }
-        if (Wakers.is(edge.getClient())) {
+        if (Installation.isWaker(edge.getClient())) {
             return caller.setNote("It passed on the calls that came during a wake.")
                     .build();
         }
@@ -151,7 +153,7 @@ record Explainer(Peer workload, Groups groups, List<Regular> regulars) {
             boolean knownProxy = client.getNamespace().equals(workload.getNamespace())
                     && groups.traits(client).infrastructure().equals(Traits.INGRESS);
             // Ingress controllers call pods' own addresses, where other clients go through a Service.
-            return knownProxy || Sharing.isNamedLikeAProxy(client) || (entered && edge.getViaCount() == 0);
+            return knownProxy || WorkloadRoles.isNamedLikeAProxy(client) || (entered && edge.getViaCount() == 0);
         }
         boolean published = entered || groups.traits(workload).published();
         if (Peers.is(client, "Address")) {

@@ -1,5 +1,6 @@
 package dev.ebb.controller.apps;
 
+import dev.ebb.inventory.kube.Installation;
 import dev.ebb.v1.Application;
 import dev.ebb.v1.EntryPoint;
 import dev.ebb.v1.Peer;
@@ -53,10 +54,11 @@ final class Graph {
 
     void use(Peer client, Peer server) {
         // A waker stands for callers and callees that are not known, as a node does.
-        Member from = Wakers.is(client) ? null : members.get(client);
-        Member to = Wakers.is(server) ? null : members.get(server);
-        boolean foreign =
-                !client.getNamespace().equals(server.getNamespace()) && !Wakers.is(client) && !Wakers.is(server);
+        Member from = Installation.isWaker(client) ? null : members.get(client);
+        Member to = Installation.isWaker(server) ? null : members.get(server);
+        boolean foreign = !client.getNamespace().equals(server.getNamespace())
+                && !Installation.isWaker(client)
+                && !Installation.isWaker(server);
         if (from != null && to != null && !foreign) {
             if (!from.equals(to)) {
                 from.callees.add(to);

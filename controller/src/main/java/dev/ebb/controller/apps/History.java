@@ -1,5 +1,6 @@
 package dev.ebb.controller.apps;
 
+import dev.ebb.controller.use.UseDefinition;
 import dev.ebb.v1.Caller.Clockwork;
 import dev.ebb.v1.Peer;
 import dev.ebb.wire.Counts;
@@ -17,10 +18,6 @@ import java.util.stream.IntStream;
 public final class History {
     /** How long a workload's history outlasts it, so that one that is deleted and made again keeps it. */
     static final Duration OUTLASTS = Duration.ofMinutes(10);
-
-    /** DNS, and the usual ports of OTLP, Jaeger, StatsD, Datadog, Zipkin and Fluentd. */
-    private static final Set<Integer> BACKGROUND_PORTS =
-            Set.of(53, 4317, 4318, 6831, 6832, 14250, 14268, 8125, 8126, 9411, 24224);
 
     /** What the store keeps: some 17 hours of one workload. */
     public record Block(Peer workload, int number) {}
@@ -66,7 +63,12 @@ public final class History {
         }
         int minute = Minutes.of(last);
         boolean inside = from != null && to != null && !to.circle.isEmpty() && to.circle.equals(from.circle);
-        if (from != null && from.worker && !inside && !serverSide && !BACKGROUND_PORTS.contains(port)) {
+        if (from != null
+                && from.stoppable
+                && from.worker
+                && !inside
+                && !serverSide
+                && UseDefinition.isWork(port, to != null && to.infrastructure)) {
             from.minutes.use(minute);
         }
         if (to == null) {
@@ -84,6 +86,16 @@ public final class History {
                 rhythm.post(change, time);
             }
         }
+    }
+
+    /** Notes use that no posting shows. */
+    public synchronized void use(Peer workload, Instant from, Instant to) {
+        Track track = track(workload);
+        IntStream.rangeClosed(Minutes.of(from), Minutes.of(to)).forEach(track.minutes::use);
+    }
+
+    synchronized void setWorker(Peer workload, boolean worker) {
+        track(workload).worker = worker;
     }
 
     /** Takes the workloads that are covered now, and those that exist but are not. */
@@ -124,7 +136,7 @@ public final class History {
                 Track track = track(workload);
                 track.circle = circle;
                 track.stoppable = stoppable;
-                track.worker = stoppable && !traits.exposed();
+                track.infrastructure = traits.background();
                 if (groups.estranged().contains(workload)) {
                     track.doubtChatter(Minutes.of(now) + 1);
                 } else if (groups.divided().contains(workload)) {

@@ -1,5 +1,6 @@
 package dev.ebb.controller.apps;
 
+import dev.ebb.inventory.kube.Installation;
 import dev.ebb.v1.Application;
 import dev.ebb.v1.Peer;
 import dev.ebb.wire.Durations;
@@ -22,7 +23,7 @@ final class Rule {
 
     /** A custom kind is taken to have a scale subresource. */
     static boolean canStop(Peer workload) {
-        return !Wakers.is(workload)
+        return !Installation.isWaker(workload)
                 && (isCustom(workload)
                         ? NAME.matcher(workload.getGroup()).matches()
                                 && KIND.matcher(workload.getKind()).matches()

@@ -1,8 +1,9 @@
 package dev.ebb.controller.apps;
 
+import dev.ebb.controller.use.WorkloadRoles;
 import dev.ebb.inventory.Labels;
+import dev.ebb.inventory.kube.Installation;
 import dev.ebb.v1.Peer;
-import dev.ebb.wire.Peers;
 import java.util.ArrayDeque;
 import java.util.Collection;
 import java.util.HashMap;
@@ -18,10 +19,9 @@ final class Sharing {
     private static final String SYSTEM = "kube-system";
     private static final int MANY_CALLERS = 3;
     private static final int MANY_CALLEES = 5;
-    private static final Pattern PROXY =
-            Pattern.compile("ingress|gateway|traefik|envoy|contour|haproxy|kong|emissary|router|cloudflared|proxy");
-    private static final Pattern INFRASTRUCTURE = Pattern.compile(
-            PROXY.pattern() + "|dns|prometheus|blackbox|uptime|vmagent|alloy|otel|opentelemetry|datadog|collector");
+
+    private static final Pattern INFRASTRUCTURE = Pattern.compile(WorkloadRoles.PROXY.pattern()
+            + "|dns|prometheus|blackbox|uptime|vmagent|alloy|otel|opentelemetry|datadog|collector");
 
     private Sharing() {}
 
@@ -29,7 +29,7 @@ final class Sharing {
     static void find(Collection<Member> members) {
         Queue<Member> backends = new ArrayDeque<>();
         for (Member member : members) {
-            if (Wakers.is(member.peer)) {
+            if (Installation.isWaker(member.peer)) {
                 member.shared = "it is " + Traits.EBB;
             } else if (member.traits.labels().shared().equals("true")) {
                 member.shared = "it has the label " + Labels.SHARED;
@@ -52,11 +52,6 @@ final class Sharing {
                 }
             }
         }
-    }
-
-    /** Whether a name suggests something that passes on others' requests. */
-    static boolean isNamedLikeAProxy(Peer peer) {
-        return Peers.isWorkload(peer) && PROXY.matcher(peer.getName()).find();
     }
 
     private static boolean isClaimed(Member member) {

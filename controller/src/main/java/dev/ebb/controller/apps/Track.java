@@ -1,5 +1,6 @@
 package dev.ebb.controller.apps;
 
+import dev.ebb.controller.use.WorkloadRoles;
 import dev.ebb.v1.Peer;
 import dev.ebb.wire.Times;
 import java.time.Duration;
@@ -23,10 +24,13 @@ final class Track {
     /** Equal for workloads that a call between them puts in one application. Empty if it is shared, or too new. */
     String circle = "";
 
-    /** Whether a rule would stop it, and whether it is also one that no Service exposes. */
+    /** Whether a rule would stop it. */
     boolean stoppable;
 
+    /** As {@link WorkloadRoles} has them. */
     boolean worker;
+
+    boolean infrastructure;
 
     boolean stored;
     Instant listedAt;

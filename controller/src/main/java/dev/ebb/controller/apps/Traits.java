@@ -1,11 +1,13 @@
 package dev.ebb.controller.apps;
 
+import dev.ebb.controller.use.WorkloadRoles;
 import dev.ebb.inventory.Inventory;
 import dev.ebb.inventory.Labels;
 import dev.ebb.inventory.Pod;
 import dev.ebb.inventory.Requests;
 import dev.ebb.inventory.Role;
 import dev.ebb.inventory.Service;
+import dev.ebb.inventory.kube.Installation;
 import dev.ebb.v1.Peer;
 import java.time.Duration;
 import java.time.Instant;
@@ -24,6 +26,7 @@ import java.util.Set;
  *
  * @param podLabels the labels of its newest pod, which {@code ownLabels} override
  * @param infrastructure what it is known to be, such as "a DNS server"; empty for most
+ * @param background whether calls to it are no sign of work
  * @param served its ports to which Services lead
  * @param published whether one of those Services has a node port, as those of load balancers do
  * @param peak the most pods that it has had of late
@@ -33,6 +36,7 @@ record Traits(
         Labels ownLabels,
         Labels podLabels,
         String infrastructure,
+        boolean background,
         Set<Integer> served,
         boolean published,
         int pods,
@@ -40,7 +44,8 @@ record Traits(
         Requests requests) {
     static final String INGRESS = "an ingress controller";
     static final String EBB = "part of Ebb";
-    static final Traits NONE = new Traits(Labels.NONE, Labels.NONE, "", Set.of(), false, 0, Peak.NONE, Requests.NONE);
+    static final Traits NONE =
+            new Traits(Labels.NONE, Labels.NONE, "", false, Set.of(), false, 0, Peak.NONE, Requests.NONE);
 
     /** A stop ends pods one by one, so the last that were seen are not all that a wake brings back. */
     record Peak(int pods, Requests requests, Instant at) {
@@ -103,6 +108,7 @@ record Traits(
                 own,
                 labels.equals(Labels.NONE) ? Labels.NONE : labels,
                 infrastructure(newest),
+                WorkloadRoles.isInfrastructure(newest.workload(), pods),
                 Set.copyOf(served),
                 published,
                 pods.size(),
@@ -112,7 +118,7 @@ record Traits(
 
     private static String infrastructure(Pod pod) {
         String name = pod.labels().getOrDefault("app.kubernetes.io/name", "");
-        if (name.equals("ebb") || name.equals(Wakers.NAME)) {
+        if (name.equals("ebb") || name.equals(Installation.WAKER)) {
             return EBB;
         }
         if (pod.role() != Role.NONE) {
@@ -122,7 +128,7 @@ record Traits(
     }
 
     private Traits withNoPods(Labels own) {
-        return new Traits(own, podLabels, infrastructure, served, published, 0, peak, peak.requests);
+        return new Traits(own, podLabels, infrastructure, background, served, published, 0, peak, peak.requests);
     }
 
     Labels labels() {

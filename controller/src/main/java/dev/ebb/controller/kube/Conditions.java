@@ -33,6 +33,10 @@ public final class Conditions {
         set(type, fault == null ? "True" : "False", fault == null ? new Reason(type, "") : fault);
     }
 
+    public boolean has(String type) {
+        return byType.containsKey(type);
+    }
+
     public void drop(String type) {
         byType.remove(type);
     }

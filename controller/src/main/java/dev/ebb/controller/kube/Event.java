@@ -2,6 +2,7 @@ package dev.ebb.controller.kube;
 
 import com.google.common.base.Ascii;
 import dev.ebb.inventory.kube.Api;
+import dev.ebb.inventory.kube.ApiClient;
 import dev.ebb.inventory.kube.Kube;
 import java.io.IOException;
 import java.time.Instant;
@@ -18,7 +19,7 @@ public record Event(boolean warning, Reason reason) {
     public record Subject(String kind, String namespace, String name, String uid) {}
 
     /** Nothing depends on an Event, so one that can't be written is only logged. */
-    public void post(Api api, Subject subject, Instant now) {
+    public void post(ApiClient api, Subject subject, Instant now) {
         String id = subject.namespace + "/" + subject.name;
         String message = reason.message();
         LOG.info(

@@ -47,6 +47,10 @@ public final class Paths {
         return of("networking.k8s.io/v1", namespace, "ingresses", name);
     }
 
+    public static String policies(String namespace, String name) {
+        return of("networking.k8s.io/v1", namespace, "networkpolicies", name);
+    }
+
     public static String autoscalers(String namespace, String name) {
         return of("autoscaling/v2", namespace, "horizontalpodautoscalers", name);
     }

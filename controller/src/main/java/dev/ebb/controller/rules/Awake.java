@@ -1,6 +1,8 @@
 package dev.ebb.controller.rules;
 
 import dev.ebb.controller.kube.Reason;
+import dev.ebb.controller.use.LeftRunning;
+import dev.ebb.controller.use.Use;
 import dev.ebb.inventory.Requests;
 import dev.ebb.v1.Peer;
 import dev.ebb.wire.Durations;
@@ -27,15 +29,23 @@ record Awake(Draft draft, Situation situation) {
         List<Workload> running =
                 all.stream().filter(each -> each.replicas() > 0).toList();
         draft.members = new ArrayList<>(all.stream().map(Workload::id).toList());
+        leave(situation.membership().left());
         draft.request = rule.request();
+        if (refusal == null && all.stream().anyMatch(Awake::isForgotten)) {
+            record(all, running);
+            draft.beginWake(new Reason("StatusLost", "the rule's status was lost while its workloads were stopped"));
+            return;
+        }
         if (situation.proxy().isWanted()) {
-            draft.routes = Routes.of(rule, all, situation).all();
+            draft.routes =
+                    Routes.of(rule, situation.membership().all(), situation).all();
         }
         Status.Timer timer = timer(all);
-        Quiet quiet = Quiet.of(rule, running, timer, situation);
-        Reason rest = whyRest(timer, quiet);
-        draft.conditions.set(IDLE, quiet.status(), quiet.reason());
-        draft.lookAt(quiet.due());
+        List<Use> uses = new Uses(rule, situation).all();
+        IdleCheck idle = IdleCheck.of(uses, timer, rule.spec().idleAfter(), situation.coverage(), draft.now);
+        Reason rest = whyRest(timer, uses, idle);
+        draft.conditions.set(IDLE, idle.status(), idle.reason());
+        draft.lookAt(idle.due());
 
         boolean asked = rule.asks("sleep");
         Reason blocker = refusal != null || running.isEmpty() ? null : Blockers.find(rule, running, situation);
@@ -43,15 +53,17 @@ record Awake(Draft draft, Situation situation) {
         if (refusal == null) {
             draft.conditions.check("Stoppable", obstacle);
         }
+        Instant waived = asked ? rule.keepAwakeUntil() : null;
         Reason stay = Stream.of(
                         refusal,
                         obstacle,
-                        Cycle.hold(rule, situation),
-                        busy(running),
-                        asked || rest != null ? null : whyNot(timer, quiet))
+                        Cycle.hold(rule, waived, situation),
+                        nothingToStop(running),
+                        rest != null ? null : asked ? underWay(uses) : whyNot(timer, idle))
                 .filter(Objects::nonNull)
                 .findFirst()
                 .orElse(null);
+
         dryRun(!rule.spec().enforce() && stay == null && rest != null, running, stay);
         if (!rule.spec().enforce() && (stay == null || asked)) {
             draft.reason = new Reason("DryRun", "it would be stopped now, but the mode is DryRun");
@@ -59,25 +71,61 @@ record Awake(Draft draft, Situation situation) {
             draft.reason = stay;
         } else {
             record(all, running);
+            draft.waivedKeepAwake = waived;
+            draft.conditions.drop(Waking.WOKEN);
             draft.enter(Phase.STOPPING, asked || rest == null ? new Reason("Requested", "asked to sleep") : rest);
         }
     }
 
+    /** Whether a stop has left it at zero, and no status knows of that. */
+    private static boolean isForgotten(Workload workload) {
+        return workload.replicas() == 0 && workload.note().exists();
+    }
+
+    private void leave(List<LeftRunning> left) {
+        for (LeftRunning each : left) {
+            if (draft.leftRunning.stream().noneMatch(old -> old.workload().equals(each.workload()))) {
+                draft.conditions.tell(
+                        false,
+                        Reason.of(
+                                "LeftRunning",
+                                "%s is left running, as %s",
+                                each.workload().getName(),
+                                each.message()));
+            }
+        }
+        draft.leftRunning = left;
+    }
+
     /** Why its timer or its schedule would have it stop now, or null. */
-    private @Nullable Reason whyRest(Status.Timer timer, Quiet quiet) {
+    private @Nullable Reason whyRest(Status.Timer timer, List<Use> uses, IdleCheck idle) {
         Schedule.Position schedule = situation.schedule();
-        boolean roused = !timer.cause().equals(FIRST) && timer.at().isAfter(schedule.began());
+        Instant roused = timer.cause().equals(FIRST) ? Instant.EPOCH : timer.at();
         Reason scheduled = Reason.of(Sleep.SCHEDULED, "its schedule has it asleep until %s", schedule.until());
         return switch (schedule.state()) {
-            case AWAKE -> draft.rule.spec().timed() && quiet.isIdle() ? quiet.reason() : null;
-            case ASLEEP ->
-                !roused && !quiet.used().isAfter(schedule.began()) ? scheduled : quiet.isIdle() ? quiet.reason() : null;
+            case AWAKE -> draft.rule.spec().timed() && idle.isIdle() ? idle.reason() : null;
+            case ASLEEP -> {
+                Instant last = uses.stream().map(Use::at).reduce(roused, Times::later);
+                boolean ended = !last.isAfter(schedule.began())
+                        && draft.hasPassed(last, draft.rule.spec().endsAfter())
+                        && Uses.after(uses, last, draft.now) == null;
+                yield ended ? scheduled : idle.isIdle() ? idle.reason() : null;
+            }
             case FORCED ->
-                !roused || draft.hasPassed(timer.at(), draft.rule.spec().idleAfter()) ? scheduled : null;
+                !roused.isAfter(schedule.began())
+                                || draft.hasPassed(roused, draft.rule.spec().idleAfter())
+                        ? scheduled
+                        : null;
         };
     }
 
-    private Reason whyNot(Status.Timer timer, Quiet quiet) {
+    private @Nullable Reason underWay(List<Use> uses) {
+        return !situation.isForcedDown() && Uses.notWaived(uses, Instant.MAX) instanceof Use use
+                ? Uses.reason(use)
+                : null;
+    }
+
+    private Reason whyNot(Status.Timer timer, IdleCheck idle) {
         if (situation.isForcedDown()) {
             return Reason.of(
                     "Restarted",
@@ -86,7 +134,7 @@ record Awake(Draft draft, Situation situation) {
                     Durations.text(draft.rule.spec().idleAfter()));
         }
         return draft.rule.spec().timed() || situation.schedule().state() != Schedule.State.AWAKE
-                ? quiet.reason()
+                ? idle.reason()
                 : Reason.of(
                         Sleep.SCHEDULED,
                         "its schedule has it awake until %s",
@@ -125,15 +173,17 @@ record Awake(Draft draft, Situation situation) {
         return null;
     }
 
-    private static @Nullable Reason busy(List<Workload> running) {
-        if (running.stream().allMatch(each -> each.id().isCronJob())) {
-            return new Reason("NothingToStop", "none of its workloads has a replica");
+    private @Nullable Reason nothingToStop(List<Workload> running) {
+        if (!running.stream().allMatch(each -> each.id().isCronJob())) {
+            return null;
         }
-        return running.stream()
-                .filter(Workload::busy)
-                .map(each -> Reason.of("JobRunning", "a Job of %s is under way", each.title()))
-                .findFirst()
-                .orElse(null);
+        return draft.leftRunning.isEmpty()
+                ? new Reason("NothingToStop", "none of its workloads has a replica")
+                : Reason.of(
+                        "LeftRunning",
+                        "%s is left running, as %s; stopAnyway overrides that",
+                        draft.leftRunning.getFirst().workload().getName(),
+                        draft.leftRunning.getFirst().message());
     }
 
     private void dryRun(boolean asleep, List<Workload> running, @Nullable Reason stay) {
@@ -162,13 +212,37 @@ record Awake(Draft draft, Situation situation) {
     }
 
     private void record(List<Workload> all, List<Workload> running) {
-        Map<Peer, Integer> stages =
-                Stages.of(all, draft.rule.spec().startOrder(), situation.usage().internal());
+        Map<Peer, Integer> stages = Stages.of(
+                all,
+                draft.rule.spec().startOrder(),
+                situation.usage().within(Membership.peers(all)).toList());
         draft.members = new ArrayList<>(all.stream()
-                .map(each -> each.id().recorded(each.replicas(), stages.getOrDefault(each.peer(), 0), scaler(each)))
+                .map(each -> recorded(each, stages.getOrDefault(each.peer(), 0)))
                 .toList());
-        draft.routes = Routes.of(draft.rule, running, situation).all();
+        draft.routes = Routes.of(
+                        draft.rule,
+                        all.stream()
+                                .filter(each -> each.replicas() > 0 || isForgotten(each))
+                                .toList(),
+                        situation)
+                .all();
         draft.saved = draft.saved.freeing(requests(running));
+    }
+
+    private Member recorded(Workload workload, int stage) {
+        Map<String, String> labels = situation.holdings().pods(workload.peer()).stream()
+                .map(Replica::labels)
+                .findFirst()
+                .orElse(Map.of());
+        return isForgotten(workload)
+                ? workload.id()
+                        .recorded(
+                                workload.note().replicas(),
+                                stage,
+                                workload.note().scaler(),
+                                labels)
+                        .in(Member.State.STOPPED)
+                : workload.id().recorded(workload.replicas(), stage, scaler(workload), labels);
     }
 
     // One that somebody else paused stays theirs, and one that has scaled to zero by itself may still scale up.

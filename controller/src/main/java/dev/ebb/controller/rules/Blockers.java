@@ -1,9 +1,11 @@
 package dev.ebb.controller.rules;
 
-import dev.ebb.controller.Usage;
 import dev.ebb.controller.kube.Reason;
+import dev.ebb.controller.use.Traffic;
 import dev.ebb.wire.Peers;
 import java.util.List;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Finds why workloads, once stopped, could not be woken whole. */
@@ -12,7 +14,6 @@ final class Blockers {
 
     /** The first, or null. */
     static @Nullable Reason find(Rule rule, List<Workload> members, Situation situation) {
-        Holdings holdings = situation.holdings();
         for (Workload workload : members) {
             if (of(workload, situation) instanceof Reason reason) {
                 return reason;
@@ -29,7 +30,22 @@ final class Blockers {
                     "NoService",
                     "no Service with a port leads to its workloads, and no rule depends on it, so no call could wake it");
         }
-        return new Policies(holdings, situation.systemNamespace()).blocker(members);
+        Policies policies = new Policies(rule, situation);
+        // These two rest on the pods that run, and so hold only before a stop.
+        boolean awake = rule.status().phase() == Phase.AWAKE;
+        return Stream.<Supplier<@Nullable Reason>>of(
+                        () -> policies.blocker(members, routes.all()),
+                        () -> policies.callerShutOut(members, routes.all()),
+                        () -> awake ? new DirectCallers(rule, situation).blocker(members) : null,
+                        () -> awake && !routes.all().isEmpty()
+                                ? new WakerSize(
+                                                situation.holdings(),
+                                                situation.facts().wakerReplicas())
+                                        .blocker()
+                                : null)
+                .flatMap(check -> Stream.ofNullable(check.get()))
+                .findFirst()
+                .orElse(null);
     }
 
     private static @Nullable Reason of(Workload workload, Situation situation) {
@@ -64,12 +80,23 @@ final class Blockers {
                         "the Service %s has internalTrafficPolicy: Local, and the waker runs on one node",
                         service.name());
             }
+            if (service.externalLocal()) {
+                return Reason.of(
+                        "NodeLocalService",
+                        "the Service %s has externalTrafficPolicy: Local, so a caller from outside would miss the waker on any node but its own: make that Cluster, or exclude %s",
+                        service.name(),
+                        title);
+            }
             if (service.isHeadless()
                     && workload.replicas() > 1
                     && service.name().equals(workload.governingService())) {
-                for (Usage.Traffic call : situation.usage().inbound()) {
+                for (Traffic call : situation
+                        .usage()
+                        .into(Membership.peers(situation.membership().workloads()))
+                        .toList()) {
                     if (call.server().equals(workload.peer())
-                            && !call.client().equals(WakerDeployment.peer(holdings.namespace()))
+                            && Peers.isWorkload(call.client())
+                            && !situation.use().roles().followsEndpoints(call.client())
                             && holdings.service(call.service()) instanceof Exposure called
                             && called.isHeadless()) {
                         return Reason.of(

@@ -4,6 +4,7 @@ import dev.ebb.controller.kube.Reason;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -34,6 +35,12 @@ final class Cycle {
             } else {
                 new Sleep(draft, situation).step(refusal != null ? refusal : routes.blocker());
             }
+        }
+        new Handover(draft, situation).step();
+        if (rule.status().timer() instanceof Status.Timer timer
+                && !timer.revision().isEmpty()
+                && !timer.revision().equals(membership.revision())) {
+            Rivals.deployed(draft);
         }
         draft.touch = rule.touch().text();
         showSchedule(draft, situation.schedule());
@@ -78,7 +85,7 @@ final class Cycle {
         Draft draft = new Draft(rule, now);
         Reason reason = new Reason("Refused", "the API server refused: " + cause);
         if (draft.phase == Phase.STOPPING) {
-            draft.beginWake(draft.pause(reason, Sleep.RETRY_AFTER, ""));
+            draft.giveUp(reason);
         } else if (!draft.reason.equals(reason)) {
             draft.reason = reason;
             draft.conditions.tell(true, reason);
@@ -93,12 +100,12 @@ final class Cycle {
                 .toList();
     }
 
-    /** What keeps a rule awake whatever its traffic, or null. */
-    static @Nullable Reason hold(Rule rule, Situation situation) {
+    /** What keeps a rule awake whatever its traffic, or null. A request to sleep may have {@code waived} a keep-awake. */
+    static @Nullable Reason hold(Rule rule, @Nullable Instant waived, Situation situation) {
         if (rule.deleting()) {
             return new Reason("Deleted", "the rule is being deleted");
         }
-        if (rule.isKeptAwake(situation.now())) {
+        if (rule.isKeptAwake(situation.now()) && !Objects.equals(waived, rule.keepAwakeUntil())) {
             return Reason.of("KeptAwake", "kept awake until %s", String.valueOf(rule.keepAwakeUntil()));
         }
         if (situation.dependencies().awakeDependant() instanceof Rule.Name dependant) {

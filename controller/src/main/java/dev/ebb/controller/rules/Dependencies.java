@@ -1,6 +1,7 @@
 package dev.ebb.controller.rules;
 
 import dev.ebb.controller.kube.Reason;
+import dev.ebb.v1.Peer;
 import java.util.ArrayDeque;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -8,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Queue;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -17,13 +19,15 @@ import org.jspecify.annotations.Nullable;
  * @param awaited a dependency that is not awake yet
  * @param awakeDependant one that needs this rule's workloads now
  * @param foreignDependant one in another namespace
+ * @param dependantWorkloads those of all its dependants, which run only while it is awake
  */
 record Dependencies(
         @Nullable Reason refusal,
         Rule.@Nullable Name awaited,
         Rule.@Nullable Name awakeDependant,
         Rule.@Nullable Name foreignDependant,
-        boolean hasDependants) {
+        boolean hasDependants,
+        Set<Peer> dependantWorkloads) {
 
     static Dependencies of(Rule rule, Map<Rule.Name, Rule> all) {
         List<Rule> dependants = all.values().stream()
@@ -47,7 +51,11 @@ record Dependencies(
                         .map(Rule::id)
                         .findFirst()
                         .orElse(null),
-                !dependants.isEmpty());
+                !dependants.isEmpty(),
+                dependants.stream()
+                        .flatMap(other ->
+                                other.status().workloads().stream().map(member -> member.peer(other.namespace())))
+                        .collect(Collectors.toSet()));
     }
 
     static List<Rule.Name> targets(Rule rule) {

@@ -1,17 +1,15 @@
 package dev.ebb.controller.rules;
 
 import com.google.common.collect.Comparators;
-import dev.ebb.controller.Usage;
 import dev.ebb.controller.kube.Reason;
-import dev.ebb.v1.Peer;
+import dev.ebb.controller.use.Coverage;
+import dev.ebb.controller.use.Use;
 import dev.ebb.wire.Durations;
-import dev.ebb.wire.Peers;
 import dev.ebb.wire.Times;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
-import java.util.Set;
-import java.util.stream.Collectors;
+import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -30,16 +28,18 @@ record Disuse(Draft draft, Situation situation, Duration limit, Scope scope) {
      * The rule's namespace.
      *
      * @param allowed whether this controller may delete any
-     * @param usage of all its pods' workloads together with the rule's; only those outside the rule must be covered
+     * @param uses of all its pods' workloads together with the rule's
+     * @param others the coverage of those that no rule stops
+     * @param own that of the rule's, with no allowance for one that is broken
      */
-    record Scope(boolean allowed, boolean system, boolean labelled, Usage usage) {}
+    record Scope(boolean allowed, boolean system, boolean labelled, List<Use> uses, Coverage others, Coverage own) {}
 
     /** {@code passing} if no later step will know of it. */
-    private record Use(Instant at, String what, boolean passing) {}
+    private record Restart(Instant at, String what, boolean passing) {}
 
     void step(@Nullable Reason refusal) {
         Deletion count = recorded();
-        Use use = latestUse(count);
+        Restart use = latestUse(count);
         if (use.at.isAfter(count.since())
                 && (use.passing
                         || !count.unused().isZero()
@@ -144,52 +144,40 @@ record Disuse(Draft draft, Situation situation, Duration limit, Scope scope) {
                 .orElse(null);
     }
 
-    private Use latestUse(Deletion count) {
+    private Restart latestUse(Deletion count) {
         Rule rule = draft.rule;
         Instant now = draft.now;
         if (!count.revision().equals(situation.membership().revision())) {
-            return new Use(now, "there was a rollout", true);
+            return new Restart(now, "there was a rollout", true);
         }
         if (rule.asks("wake") || rule.isTouched()) {
-            return new Use(now, rule.isTouched() ? rule.touch().what() : "it was asked to wake", true);
+            return new Restart(now, rule.isTouched() ? rule.touch().what() : "it was asked to wake", true);
         }
         if (draft.phase == Phase.WAKING
                 && rule.status().phase() != Phase.WAKING
                 && !draft.reason.word().equals(Sleep.SCHEDULED)) {
-            return new Use(now, draft.reason.message(), true);
+            return new Restart(now, draft.reason.message(), true);
         }
         if (rule.deleting() || rule.isKeptAwake(now)) {
-            return new Use(now, "it is kept awake", false);
+            return new Restart(now, "it is kept awake", false);
         }
-        Usage whole = scope.usage;
-        Peer waker = WakerDeployment.peer(rule.namespace());
-        // What reaches the waker is for the waker to judge, as it alone can tell a health check.
-        Stream<Usage.Traffic> calls = Stream.concat(situation.usage().inbound().stream(), whole.inbound().stream())
-                .filter(call -> !call.server().equals(waker));
-        Set<Peer> workers = situation.holdings().pods().stream()
-                .filter(pod -> situation.holdings().services().stream().noneMatch(each -> each.selects(pod.labels())))
-                .flatMap(pod -> Stream.ofNullable(pod.workload()))
-                .filter(workload -> !workload.equals(waker))
-                .collect(Collectors.toSet());
-        return Stream.of(calls, Quiet.work(rule, workers, whole, situation), Quiet.forwards(rule))
-                .flatMap(each -> each)
-                .map(call -> new Use(
-                        Times.earlier(
-                                now, call.open() ? call.last().plus(rule.spec().silentFor()) : call.last()),
-                        "there was traffic from " + Peers.text(call.client()),
-                        false))
-                .reduce(new Use(Instant.EPOCH, "", false), (a, b) -> b.at.isAfter(a.at) ? b : a);
+        return Stream.concat(new Uses(rule, situation).all().stream(), scope.uses.stream())
+                .map(use -> new Restart(Times.earlier(now, use.holdsUntil()), use.what(), false))
+                .reduce(new Restart(Instant.EPOCH, "", false), (a, b) -> b.at.isAfter(a.at) ? b : a);
+    }
+
+    private Coverage own() {
+        return situation.coverage().and(scope.own);
     }
 
     private Deletion counted(Deletion count, Instant used) {
         if (!(vouchedFrom() instanceof Instant vouched)) {
             return count;
         }
-        Instant from = Stream.of(count.asOf(), used, vouched, scope.usage.coveredFrom())
-                .reduce(Instant.EPOCH, Times::later);
-        Instant to = Times.earlier(draft.now, scope.usage.coveredTo());
-        return count.plus(
-                from, isAsleep() ? to : Times.earlier(to, situation.usage().coveredTo()));
+        Instant from =
+                Stream.of(count.asOf(), used, vouched, scope.others.from()).reduce(Instant.EPOCH, Times::later);
+        Instant to = Times.earlier(draft.now, scope.others.to());
+        return count.plus(from, isAsleep() ? to : Times.earlier(to, own().to()));
     }
 
     private boolean isAsleep() {
@@ -203,16 +191,16 @@ record Disuse(Draft draft, Situation situation, Duration limit, Scope scope) {
     /** Since when any use would have been noticed; null if it would not be now. */
     private @Nullable Instant vouchedFrom() {
         Status status = draft.rule.status();
-        if (!scope.usage.doubt().isEmpty() || !(status.since() instanceof Instant since)) {
+        if (scope.others.isInDoubt() || !(status.since() instanceof Instant since)) {
             return null;
         }
         if (isAsleep()) {
             return situation.waker().listeningSince() instanceof Instant from ? Times.later(since, from) : null;
         }
         boolean observed = status.phase() == Phase.AWAKE
-                && situation.usage().doubt().isEmpty()
+                && !own().isInDoubt()
                 && situation.membership().workloads().stream()
                         .anyMatch(each -> each.replicas() > 0 && !each.id().isCronJob());
-        return observed ? Times.later(since, situation.usage().coveredFrom()) : null;
+        return observed ? Times.later(since, own().from()) : null;
     }
 }

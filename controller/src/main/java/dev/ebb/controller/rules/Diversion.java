@@ -3,7 +3,7 @@ package dev.ebb.controller.rules;
 import com.google.common.collect.Comparators;
 import dev.ebb.controller.kube.Fields;
 import dev.ebb.controller.kube.Paths;
-import dev.ebb.inventory.kube.Api;
+import dev.ebb.inventory.kube.ApiClient;
 import dev.ebb.inventory.kube.Tree;
 import java.io.IOException;
 import java.time.Duration;
@@ -49,7 +49,7 @@ final class Diversion {
         }
     }
 
-    private final Api api;
+    private final ApiClient api;
     private final Wakers wakers;
     private final Survey survey;
     private final List<Instant> undone = new ArrayList<>();
@@ -60,7 +60,7 @@ final class Diversion {
     private @Nullable Instant divertedSince;
     private Set<String> diverted = Set.of();
 
-    Diversion(Api api, Wakers wakers, Survey survey) {
+    Diversion(ApiClient api, Wakers wakers, Survey survey) {
         this.api = api;
         this.wakers = wakers;
         this.survey = survey;
@@ -68,8 +68,9 @@ final class Diversion {
 
     /** Adds to what the rule wants how far that has come. */
     Proxy standing(Rule rule, Proxy wanted, Instant now) throws IOException {
-        Set<String> heard =
-                wakers.heard(rule.name()).stream().map(each -> each.pod().uid()).collect(Collectors.toSet());
+        Set<String> heard = wakers.serving(rule.name()).stream()
+                .map(each -> each.pod().uid())
+                .collect(Collectors.toSet());
         Set<String> direct = wanted.isWanted() ? direct(wanted) : Set.of();
         if (!wanted.isWanted() || !direct.isEmpty() || heard.isEmpty()) {
             divertedSince = null;
@@ -124,7 +125,7 @@ final class Diversion {
         }
         Set<String> wanted =
                 situation.proxy().services().stream().map(Exposure::name).collect(Collectors.toSet());
-        boolean heard = !wakers.heard(rule.name()).isEmpty();
+        boolean heard = !wakers.serving(rule.name()).isEmpty();
         unheardSince = heard ? null : Objects.requireNonNullElse(unheardSince, now);
         boolean gone = unheardSince != null
                 && (!situation.hasRunningWaker()

@@ -2,6 +2,7 @@ package dev.ebb.controller.rules;
 
 import dev.ebb.controller.kube.Conditions;
 import dev.ebb.controller.kube.Reason;
+import dev.ebb.controller.use.LeftRunning;
 import dev.ebb.wire.Times;
 import java.time.Duration;
 import java.time.Instant;
@@ -22,10 +23,15 @@ final class Draft {
     Instant since;
     Reason reason;
     List<Member> members;
+    List<LeftRunning> leftRunning;
     List<Status.Route> routes;
     Status.@Nullable Timer timer;
     Status.@Nullable Pause pause;
     String request;
+
+    @Nullable
+    Instant waivedKeepAwake;
+
     String touch;
     Status.@Nullable Scheduled schedule;
 
@@ -46,7 +52,9 @@ final class Draft {
         since = Objects.requireNonNullElse(status.since(), now);
         reason = new Reason(status.reason(), status.message());
         members = new ArrayList<>(status.workloads());
+        leftRunning = status.leftRunning();
         routes = status.routes();
+        waivedKeepAwake = status.waivedKeepAwake();
         timer = status.timer();
         pause = status.pause();
         request = status.request();
@@ -68,14 +76,16 @@ final class Draft {
 
     /** The record is dropped, and the timer starts again. {@code revision} is empty if it is not known. */
     void finishWake(Reason why, String revision) {
-        members.replaceAll(each -> new Member(
-                each.apiVersion(), each.kind(), each.resource(), each.name(), 0, 0, Member.State.LISTED, ""));
-        timer = new Status.Timer(now, "it was woken", revision);
+        members.replaceAll(each -> Member.listed(each.apiVersion(), each.kind(), each.resource(), each.name()));
+        waivedKeepAwake = null;
+        timer = new Status.Timer(
+                now, why.word().equals(Waking.STUCK) ? "it was woken, but " + why.message() : "it was woken", revision);
         enter(Phase.AWAKE, why);
     }
 
     void beginWake(Reason why) {
         saved = saved.end(now);
+        waivedKeepAwake = null;
         conditions.set(Awake.IDLE, "False", why);
         enter(Phase.WAKING, why);
     }
@@ -85,6 +95,11 @@ final class Draft {
         pause = new Status.Pause(now.plus(time), why.word(), why.message(), manager, rule.generation());
         conditions.check("Stoppable", why);
         return why;
+    }
+
+    /** Ends a stop or a sleep, and tries none for a while. */
+    void giveUp(Reason why) {
+        beginWake(pause(why, Sleep.RETRY_AFTER, ""));
     }
 
     void put(Member member, Member.State state) {
@@ -112,10 +127,12 @@ final class Draft {
                 rule.generation(),
                 conditions.all(),
                 List.copyOf(members),
+                leftRunning,
                 routes,
                 timer,
                 pause,
                 request,
+                waivedKeepAwake,
                 touch,
                 schedule,
                 deletion,

@@ -14,6 +14,8 @@ import org.jspecify.annotations.Nullable;
  * @param families IPv4, IPv6 or both
  * @param sticky whether a client stays with one pod
  * @param nodeLocal whether callers in the cluster reach only the pods on their own node
+ * @param externalLocal whether callers from outside reach only the pods on the node that they call
+ * @param publishesNotReady whether it leads to pods also while they are not ready
  * @param hints its annotations that tell ingress controllers how to call it
  */
 record Exposure(
@@ -25,6 +27,8 @@ record Exposure(
         boolean sticky,
         boolean nodeLocal,
         boolean nodePorts,
+        boolean externalLocal,
+        boolean publishesNotReady,
         Map<String, String> hints) {
     private static final List<String> HINTS = List.of(
             "traefik.ingress.kubernetes.io/*",
@@ -73,6 +77,8 @@ record Exposure(
                 spec.text("sessionAffinity").equals("ClientIP"),
                 spec.text("internalTrafficPolicy").equals("Local"),
                 spec.each("ports").anyMatch(port -> port.at("nodePort").exists()),
+                spec.text("externalTrafficPolicy").equals("Local"),
+                spec.is("publishNotReadyAddresses"),
                 Map.copyOf(Maps.filterKeys(service.labels("metadata", "annotations"), key -> Names.match(HINTS, key))));
     }
 

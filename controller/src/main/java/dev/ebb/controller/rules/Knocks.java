@@ -5,7 +5,6 @@ import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.time.Duration;
-import org.jspecify.annotations.Nullable;
 
 /** Calls a Service, and sends nothing, until the waker says that one of the calls has reached it. */
 final class Knocks implements AutoCloseable {
@@ -19,14 +18,9 @@ final class Knocks implements AutoCloseable {
         thread = Thread.ofVirtual().name("knocks").start(() -> run(service));
     }
 
-    /** The one port of a Service to call. Null where a call can't choose the waker, or can't be told from a user's. */
-    static Status.@Nullable Route route(Rule rule, Exposure service) {
-        return rule.status().routes().stream()
-                .filter(route -> route.service().equals(service.name())
-                        && route.protocol().equals("TCP"))
-                .filter(_ -> !service.isHeadless() && !service.sticky())
-                .findFirst()
-                .orElse(null);
+    /** Whether a call to this route can choose the waker, and be told from a user's. */
+    static boolean canTry(Status.Route route, Exposure service) {
+        return route.protocol().equals("TCP") && !service.isHeadless() && !service.sticky();
     }
 
     private static void run(InetSocketAddress service) {

@@ -4,7 +4,6 @@ import dev.ebb.controller.IgnoreRule;
 import dev.ebb.controller.kube.Paths;
 import dev.ebb.inventory.Inventory;
 import dev.ebb.inventory.Pod;
-import dev.ebb.inventory.Role;
 import dev.ebb.v1.Peer;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -16,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Answers for one namespace from the inventory and the API server. */
@@ -24,10 +24,12 @@ final class Lookups implements Situation.Facts, Plans.Callers {
     static final Duration FALLING = Duration.ofSeconds(2);
 
     private final Surroundings world;
+    private final Wakers wakers;
     private final Map<Peer, Instant> stoppedAt = new HashMap<>();
     private final Map<String, Instant> withdrawnAt = new HashMap<>();
 
-    Lookups(Surroundings world) {
+    Lookups(Surroundings world, Wakers wakers) {
+        this.wakers = wakers;
         this.world = world;
     }
 
@@ -68,10 +70,13 @@ final class Lookups implements Situation.Facts, Plans.Callers {
     }
 
     @Override
-    public boolean isBackground(Peer server) {
-        return server.getName().equals(WakerDeployment.NAME)
-                || world.inventory().runningPods(server).stream()
-                        .anyMatch(pod -> pod.collector() || pod.role() == Role.DNS);
+    public List<Wakers.Heard> heard(Rule rule) {
+        return wakers.heard(rule.name());
+    }
+
+    @Override
+    public int wakerReplicas() {
+        return world.waker().scale().min();
     }
 
     @Override
@@ -90,17 +95,29 @@ final class Lookups implements Situation.Facts, Plans.Callers {
     }
 
     @Override
-    public List<String> ignored(List<Peer> servers, int port, boolean scrape) {
+    public List<String> ignored(List<Peer> servers, int port) {
         List<IgnoreRule> rules = world.ignored().stream()
                 .filter(rule -> !servers.isEmpty() && servers.stream().allMatch(server -> rule.leadsTo(server, port)))
                 .toList();
         Set<String> ranges = new TreeSet<>();
         rules.forEach(rule -> ranges.addAll(rule.clientRanges()));
-        for (Pod pod : scrape || !rules.isEmpty() ? world.quietPods().get() : List.<Pod>of()) {
-            if ((scrape && pod.collector()) || rules.stream().anyMatch(rule -> rule.namesClient(pod.workload()))) {
-                pod.addresses().forEach(address -> ranges.add(address + (address.isV4() ? "/32" : "/128")));
-            }
+        if (!rules.isEmpty()) {
+            ranges.addAll(addresses(pod -> rules.stream().anyMatch(rule -> rule.namesClient(pod.workload()))));
         }
         return List.copyOf(ranges);
+    }
+
+    @Override
+    public List<String> collectors() {
+        return addresses(Pod::collector);
+    }
+
+    private List<String> addresses(Predicate<Pod> which) {
+        return world.quietPods().get().stream()
+                .filter(which)
+                .flatMap(pod -> pod.addresses().stream())
+                .map(address -> address + (address.isV4() ? "/32" : "/128"))
+                .sorted()
+                .toList();
     }
 }

@@ -14,6 +14,7 @@ import java.util.Map;
  *
  * @param replicas what a wake restores; a CronJob has 1 unless it was suspended already
  * @param scaler the ScaledObject that Ebb pauses, or empty
+ * @param podLabels those that its pods had, by which NetworkPolicies chose them
  */
 public record Member(
         String apiVersion,
@@ -23,7 +24,8 @@ public record Member(
         int replicas,
         int stage,
         State state,
-        String scaler) {
+        String scaler,
+        Map<String, String> podLabels) {
 
     public enum State {
         /** The rule is awake, so nothing is recorded. */
@@ -59,7 +61,12 @@ public record Member(
                 (int) member.number("replicas"),
                 (int) member.number("stage"),
                 State.read(member.text("state")),
-                member.text("scaler"));
+                member.text("scaler"),
+                member.labels("podLabels"));
+    }
+
+    static Member listed(String apiVersion, String kind, String resource, String name) {
+        return new Member(apiVersion, kind, resource, name, 0, 0, State.LISTED, "", Map.of());
     }
 
     static List<Member> inStartOrder(List<Member> members) {
@@ -74,6 +81,11 @@ public record Member(
         return apiVersion.startsWith("batch/") && kind.equals("CronJob");
     }
 
+    /** A StatefulSet removes its pods one by one, and none while another is unready. */
+    boolean endsInTurn() {
+        return kind.equals("StatefulSet") && replicas > 1;
+    }
+
     String path(String namespace) {
         return Paths.of(apiVersion, namespace, resource, name);
     }
@@ -83,18 +95,28 @@ public record Member(
     }
 
     Member in(State next) {
-        return new Member(apiVersion, kind, resource, name, replicas, stage, next, scaler);
+        return new Member(apiVersion, kind, resource, name, replicas, stage, next, scaler, podLabels);
     }
 
-    Member recorded(int count, int inStage, String pausing) {
-        return new Member(apiVersion, kind, resource, name, count, inStage, State.RUNNING, pausing);
+    Member recorded(int count, int inStage, String pausing, Map<String, String> labels) {
+        return new Member(apiVersion, kind, resource, name, count, inStage, State.RUNNING, pausing, labels);
     }
 
     Map<String, Object> json() {
         Map<String, Object> json =
                 Fields.of("apiVersion", apiVersion, "kind", kind, "resource", resource, "name", name);
         if (state != State.LISTED) {
-            json.putAll(Fields.of("replicas", replicas, "stage", stage, "state", state.text, "scaler", scaler));
+            json.putAll(Fields.of(
+                    "replicas",
+                    replicas,
+                    "stage",
+                    stage,
+                    "state",
+                    state.text,
+                    "scaler",
+                    scaler,
+                    "podLabels",
+                    podLabels.isEmpty() ? null : podLabels));
         }
         return json;
     }

@@ -2,6 +2,7 @@ package dev.ebb.controller.rules;
 
 import dev.ebb.controller.kube.Reason;
 import dev.ebb.controller.kube.Selector;
+import dev.ebb.controller.use.LeftRunning;
 import dev.ebb.v1.Peer;
 import dev.ebb.wire.Peers;
 import java.util.Comparator;
@@ -10,13 +11,37 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Which workloads a rule covers, and why it is refused, if it is. */
-record Membership(List<Workload> workloads, @Nullable Reason refusal) {
+/**
+ * Which workloads a rule covers, and why it is refused, if it is.
+ *
+ * @param left those of them that are left running
+ */
+record Membership(
+        List<Workload> all,
+        List<LeftRunning> left,
+        @Nullable Reason refusal) {
     static final int MAX_WORKLOADS = 200;
 
     static Membership of(Rule rule, Holdings holdings) {
         List<Workload> covered = covered(rule, holdings);
-        return new Membership(covered.stream().limit(MAX_WORKLOADS).toList(), refusal(rule, covered, holdings));
+        return new Membership(
+                covered.stream().limit(MAX_WORKLOADS).toList(), List.of(), refusal(rule, covered, holdings));
+    }
+
+    Membership leaving(List<LeftRunning> running) {
+        return new Membership(all, running, refusal);
+    }
+
+    /** Those that the rule stops. */
+    List<Workload> workloads() {
+        return all.stream()
+                .filter(each ->
+                        left.stream().noneMatch(other -> other.workload().equals(each.peer())))
+                .toList();
+    }
+
+    static Set<Peer> peers(List<Workload> workloads) {
+        return workloads.stream().map(Workload::peer).collect(Collectors.toSet());
     }
 
     private static List<Workload> covered(Rule rule, Holdings holdings) {
@@ -62,7 +87,9 @@ record Membership(List<Workload> workloads, @Nullable Reason refusal) {
         }
         for (Rule other : holdings.rules()) {
             if (!other.uid().equals(rule.uid())) {
-                List<Workload> claimed = covered(other, holdings);
+                // A rule that only watches takes nothing from one that acts.
+                List<Workload> claimed =
+                        rule.spec().enforce() && !other.spec().enforce() ? List.of() : covered(other, holdings);
                 for (Workload workload : covered) {
                     if (claimed.contains(workload) || isHeld(workload, other)) {
                         return Reason.of(
@@ -86,6 +113,6 @@ record Membership(List<Workload> workloads, @Nullable Reason refusal) {
 
     /** Changes with a rollout, and with the set of workloads. */
     String revision() {
-        return Workload.digest(workloads.stream().map(Workload::revision).collect(Collectors.joining()));
+        return Workload.digest(all.stream().map(Workload::revision).collect(Collectors.joining()));
     }
 }

@@ -10,7 +10,9 @@ import dev.ebb.inventory.Inventory;
 import dev.ebb.inventory.kube.Api;
 import dev.ebb.inventory.kube.ClusterWatch;
 import dev.ebb.inventory.kube.Installation;
+import dev.ebb.v1.WakerPlan;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.Comparator;
@@ -20,6 +22,7 @@ import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
 import java.util.stream.Stream;
+import javax.net.ssl.SSLSocketFactory;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -37,7 +40,20 @@ public final class Operator implements AutoCloseable {
     /** What it may do beyond stopping and waking: change Ingresses, and delete namespaces. */
     public record Powers(boolean proxy, boolean delete) {}
 
+    private record Sockets(SSLSocketFactory tls, InstantSource clock) implements Surroundings.Network {
+        @Override
+        public WakerLink link(InetSocketAddress waker, WakerPlan plan, Runnable changed) {
+            return new TlsWakerLink(waker, tls, plan, clock, changed);
+        }
+
+        @Override
+        public Runnable knock(InetSocketAddress service) {
+            return new Knocks(service)::close;
+        }
+    }
+
     private final Surroundings world;
+    private final RuleWatch rules;
     private final Map<String, Worker> workers = new ConcurrentHashMap<>();
     private final Semaphore turns = new Semaphore(READ_AT_ONCE, true);
     private final Thread thread;
@@ -62,16 +78,19 @@ public final class Operator implements AutoCloseable {
                 clock,
                 cluster.inventory,
                 controller,
-                cluster.rules,
+                cluster.rules::related,
                 gate.installation(),
                 waker,
                 powers,
-                gate.serverSockets(),
+                new Sockets(gate.serverSockets(), clock),
                 gate::authorities,
                 ignored,
                 Suppliers.memoizeWithExpiration(
                         () -> Lookups.quietPods(cluster.inventory, ignored), Duration.ofSeconds(2)),
-                cluster.leader::isLeading);
+                cluster.leader::isLeading,
+                cluster.leader::mayWake,
+                Thread::startVirtualThread);
+        rules = cluster.rules;
         cluster.watch.tell((resource, namespace) -> {
             if (workers.get(namespace) instanceof Worker worker) {
                 worker.changed(resource);
@@ -91,7 +110,7 @@ public final class Operator implements AutoCloseable {
         own.hurry();
         Stream.concat(
                         Dependencies.targets(rule).stream().map(Rule.Name::namespace),
-                        world.rules().related().stream()
+                        rules.related().stream()
                                 .filter(other -> Dependencies.targets(other).contains(rule.id()))
                                 .map(Rule::namespace))
                 .flatMap(namespace -> Stream.ofNullable(workers.get(namespace)))
@@ -105,7 +124,7 @@ public final class Operator implements AutoCloseable {
     private void run() {
         try {
             while (true) {
-                act(world.leading().getAsBoolean());
+                act(world.mayWake().getAsBoolean());
                 Thread.sleep(ROUND);
             }
         } catch (InterruptedException _) {
@@ -119,7 +138,7 @@ public final class Operator implements AutoCloseable {
         }
         if (leading && !acting) {
             // Those that sleep go first. A waker may have outlived its rule.
-            world.rules().all().stream()
+            rules.all().stream()
                     .sorted(Comparator.comparing(rule -> rule.status().phase() == Phase.AWAKE))
                     .forEach(rule -> worker(rule.namespace()));
             world.inventory().workloads().stream()

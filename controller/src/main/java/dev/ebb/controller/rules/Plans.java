@@ -1,5 +1,8 @@
 package dev.ebb.controller.rules;
 
+import dev.ebb.controller.use.Traffic;
+import dev.ebb.inventory.kube.Installation;
+import dev.ebb.v1.Edge;
 import dev.ebb.v1.Peer;
 import dev.ebb.v1.WakerPlan;
 import java.time.Duration;
@@ -7,6 +10,7 @@ import java.time.Instant;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Collectors;
 
 /** Tells the waker of a rule. */
 record Plans(Rule rule, Situation situation, Callers callers) {
@@ -16,7 +20,10 @@ record Plans(Rule rule, Situation situation, Callers callers) {
     /** Whose calls are not use. */
     interface Callers {
         /** Address ranges. {@code port} is the pod's own, or 0 if that is not known. */
-        List<String> ignored(List<Peer> servers, int port, boolean scrape);
+        List<String> ignored(List<Peer> servers, int port);
+
+        /** Address ranges. */
+        List<String> collectors();
     }
 
     WakerPlan.Application application() {
@@ -25,7 +32,10 @@ record Plans(Rule rule, Situation situation, Callers callers) {
         Holdings holdings = situation.holdings();
         WakerPlan.Application.Builder application = WakerPlan.Application.newBuilder()
                 .setName(rule.name())
-                .setPhase(WakerPlan.Phase.valueOf(status.phase().name()))
+                .setPhase(
+                        rule.awaitsPods(situation.now())
+                                ? WakerPlan.Phase.WAKING
+                                : WakerPlan.Phase.valueOf(status.phase().name()))
                 .setHidePage(settings.hidePage())
                 .setHoldMillis((int) settings.holdFor().toMillis())
                 .setMaxHeld(settings.maxHeld())
@@ -48,22 +58,39 @@ record Plans(Rule rule, Situation situation, Callers callers) {
         status.routes().stream()
                 .filter(route -> listening.add(Routes.key(route)))
                 .forEach(route -> application.addRoutes(route(route)));
+        // A Job's calls are use like anyone's, and must find the application there.
         for (Member member : Member.inStartOrder(status.workloads())) {
-            Peer peer = member.peer(rule.namespace());
-            holdings.pods(peer).forEach(pod -> application.addAllMembers(pod.addresses()));
-            if (!member.isCronJob() && member.replicas() > 0) {
-                boolean failing = holdings.workload(member) instanceof Workload workload
-                        && !workload.trouble().isEmpty();
-                application.addWorkloads(WakerPlan.Workload.newBuilder()
-                        .setName(member.name())
-                        .setStarted(member.state() == Member.State.STARTED)
-                        .setReady((int) situation.ready(member))
-                        .setWanted(member.replicas())
-                        // The cause may name quotas and policies, and the page is public.
-                        .setTrouble(failing ? "FailedCreate" : Waking.trouble(peer, holdings)));
+            if (!member.isCronJob()) {
+                holdings.pods(member.peer(rule.namespace())).forEach(pod -> application.addAllMembers(pod.addresses()));
+                if (holdings.workload(member) instanceof Workload workload
+                        && Math.max(member.replicas(), workload.replicas()) > 0) {
+                    application.addWorkloads(progress(member, workload));
+                }
             }
         }
         return application.build();
+    }
+
+    private WakerPlan.Workload.Builder progress(Member member, Workload workload) {
+        Status status = rule.status();
+        boolean started = member.state() == Member.State.STARTED || status.phase() == Phase.AWAKE;
+        long ready = situation.ready(member);
+        // The cause may name quotas and policies, and the page is public.
+        String trouble =
+                workload.trouble().isEmpty() ? Waking.trouble(workload.peer(), situation.holdings()) : "FailedCreate";
+        boolean overdue = started
+                && ready == 0
+                && rule.awaitsPods(situation.now())
+                && (status.phase() == Phase.AWAKE
+                        || (status.since() instanceof Instant since
+                                && !since.plus(Waking.READY_WITHIN.multipliedBy(member.stage() + 1L))
+                                        .isAfter(situation.now())));
+        return WakerPlan.Workload.newBuilder()
+                .setName(member.name())
+                .setStarted(started)
+                .setReady((int) ready)
+                .setWanted(started ? workload.replicas() : member.replicas())
+                .setTrouble(trouble.isEmpty() && overdue ? "no pod has become ready" : trouble);
     }
 
     private WakerPlan.Route route(Status.Route route) {
@@ -71,30 +98,51 @@ record Plans(Rule rule, Situation situation, Callers callers) {
         WakerPlan.Route.Builder plan = WakerPlan.Route.newBuilder()
                 .setPort(route.port())
                 .setUdp(route.protocol().equals("UDP"))
-                .setService(route.service());
+                .setService(route.service())
+                .setProbe(route.held() && rule.awaitsPods(situation.now()));
         if (holdings.service(route.service()) instanceof Exposure service
                 && service.port(route) instanceof Exposure.Port port) {
-            boolean steady = isSteady(service);
-            if (steady) {
-                plan.addBackends(WakerPlan.Backend.newBuilder()
+            if (isSteady(service)) {
+                plan.addBackendsBuilder()
                         .setAddress(service.clusterAddresses().getFirst())
-                        .setPort(port.number()));
-            }
-            for (Replica pod : holdings.pods()) {
-                if (!steady && service.selects(pod.labels()) && situation.serves(pod) && port.on(pod) != 0) {
-                    plan.addBackends(WakerPlan.Backend.newBuilder()
-                            .setAddress(address(pod, service))
-                            .setPort(port.on(pod)));
-                }
+                        .setPort(port.number());
+            } else {
+                holdings.pods(service).stream()
+                        .filter(pod -> situation.isStaying(pod)
+                                && port.on(pod) != 0
+                                && (pod.ready() || (route.held() && service.publishesNotReady())))
+                        .forEach(pod -> plan.addBackendsBuilder()
+                                .setAddress(address(pod, service))
+                                .setPort(port.on(pod)));
             }
             List<Workload> servers = Cycle.recorded(rule.status().workloads(), holdings).stream()
                     .filter(workload -> holdings.selects(service, workload))
                     .toList();
-            int number = servers.isEmpty() ? 0 : port.among(servers.getFirst().ports());
+            int number = servers.isEmpty()
+                    ? 0
+                    : port.among(servers.getFirst().template().ports());
             plan.addAllIgnored(
-                    callers.ignored(servers.stream().map(Workload::peer).toList(), number, route.scrape()));
+                    callers.ignored(servers.stream().map(Workload::peer).toList(), number));
+            plan.setPatienceMillis(
+                    (int) FirstBytes.patience(port, number, servers).toMillis());
+            if (route.scrape()) {
+                plan.addAllCollectors(callers.collectors())
+                        .setOnlyScraped(isOnlyScraped(Membership.peers(servers), number));
+            }
         }
         return plan.build();
+    }
+
+    /** Whether the map shows collectors fetching from this port, and none sending data to it. */
+    private boolean isOnlyScraped(Set<Peer> servers, int port) {
+        return situation.usage().traffic().stream()
+                .filter(call -> servers.contains(call.server())
+                        && call.port() == port
+                        && !Installation.isWaker(call.client())
+                        && situation.use().roles().isInfrastructure(call.client()))
+                .map(Traffic::edgeClass)
+                .collect(Collectors.toSet())
+                .equals(Set.of(Edge.Class.SCRAPE));
     }
 
     /**

@@ -1,36 +1,117 @@
 package dev.ebb.controller.rules;
 
+import com.google.common.collect.Maps;
+import com.google.common.collect.Sets;
 import dev.ebb.controller.kube.Reason;
-import dev.ebb.controller.kube.Selector;
 import dev.ebb.inventory.kube.Tree;
-import java.util.ArrayList;
+import dev.ebb.v1.Peer;
+import dev.ebb.wire.Peers;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Whether a namespace's NetworkPolicies would cut the waker off. Whoever may call the workloads must reach the waker, on
- * any port, as must the controller; and the waker must reach the workloads. In doubt, it is cut off.
- */
-record Policies(Holdings holdings, String systemNamespace) {
-    private static final String NAME = "kubernetes.io/metadata.name";
-    private static final String WAKER = "{matchLabels: {app.kubernetes.io/name: " + WakerDeployment.NAME + "}}";
+/** What NetworkPolicies mean for a rule's waker: whom each of its ports may admit, and whether it would be cut off. */
+record Policies(Rule rule, Situation situation) {
+    /** A kind of pod behind a route, and its own port. */
+    private record Backend(Map<String, String> labels, Map<String, Integer> ports, int port) {}
 
-    /** Null if it would not be. */
+    /** Whom the pods behind a route all admit. Null for anyone. */
     @Nullable
-    Reason blocker(List<Workload> members) {
-        List<Workload> exposed = members.stream()
-                .filter(each -> !holdings.services(each).isEmpty())
-                .toList();
-        List<String> needed = new ArrayList<>();
-        if (!exposed.isEmpty() && !(letsCallersIn(exposed) && exposed.stream().allMatch(this::letsWakerOut))) {
-            needed.add(forWaker(exposed));
+    Set<Tree> admitted(Status.Route route, List<Workload> members) {
+        return callers(route, members).stream()
+                .reduce((a, b) -> Sets.intersection(a, b).immutableCopy())
+                .orElse(null);
+    }
+
+    /** One set for each way in which those pods are isolated. */
+    private Set<Set<Tree>> callers(Status.Route route, List<Workload> members) {
+        Set<Set<Tree>> all = new LinkedHashSet<>();
+        for (Backend backend : backends(route, members)) {
+            if (ingress(backend.labels) instanceof List<Policy.Permit> permits) {
+                List<Policy.Permit> open = permits.stream()
+                        .filter(each -> each.opens(route.protocol(), backend.port, backend.ports))
+                        .toList();
+                if (open.stream().noneMatch(each -> each.peers().isEmpty())) {
+                    all.add(open.stream()
+                            .flatMap(each -> each.peers().stream())
+                            .filter(peer -> !isWaker(peer))
+                            .collect(Collectors.toSet()));
+                }
+            }
         }
-        exposed.stream().filter(each -> !letsWakerIn(each)).forEach(each -> needed.add(forWorkload(each)));
+        return all;
+    }
+
+    private static boolean isWaker(Tree peer) {
+        return !peer.at("namespaceSelector").exists()
+                && peer.labels("podSelector", "matchLabels").equals(WakerDeployment.LABELS);
+    }
+
+    /** As the pods are, or were, and as they will be. */
+    private Set<Backend> backends(Status.Route route, List<Workload> members) {
+        Holdings holdings = situation.holdings();
+        Set<Backend> all = new LinkedHashSet<>();
+        if (holdings.service(route.service()) instanceof Exposure service
+                && service.port(route) instanceof Exposure.Port port) {
+            holdings.pods(service).forEach(pod -> all.add(new Backend(pod.labels(), pod.ports(), port.on(pod))));
+            for (Workload workload : members) {
+                Map<String, String> labels = new HashMap<>();
+                rule.status().workloads().stream()
+                        .filter(each -> each.peer(rule.namespace()).equals(workload.peer()))
+                        .forEach(each -> labels.putAll(each.podLabels()));
+                labels.putAll(workload.template().labels());
+                if (holdings.pods(workload.peer()).isEmpty() && !workload.id().isCronJob() && service.selects(labels)) {
+                    int number = port.among(workload.template().ports());
+                    // With no template its port may not be known, and then only a permit for all ports counts.
+                    all.add(new Backend(
+                            labels,
+                            workload.template().ports(),
+                            number == 0 && workload.template().containers().isEmpty() ? -1 : number));
+                }
+            }
+        }
+        all.removeIf(each -> each.port == 0);
+        return all;
+    }
+
+    private @Nullable List<Policy.Permit> ingress(Map<String, String> pod) {
+        return Policy.permits(situation.holdings().policies(), pod, Policy::ingress);
+    }
+
+    /** Why the waker could not do its work, or would admit a caller that the pods don't. Null if neither. */
+    @Nullable
+    Reason blocker(List<Workload> members, List<Status.Route> routes) {
+        Map<String, String> namespace = situation.holdings().labels();
+        List<Policy.Permit> egress =
+                Policy.permits(situation.holdings().policies(), WakerDeployment.POD_LABELS, Policy::egress);
+        Set<String> needed = new LinkedHashSet<>();
+        for (Status.Route route : routes) {
+            if (opening(route, members) instanceof Reason opening) {
+                return opening;
+            }
+            for (Backend backend : backends(route, members)) {
+                Predicate<Policy.Permit> opens =
+                        each -> backend.port < 0 || each.opens(route.protocol(), backend.port, backend.ports);
+                if (egress != null
+                        && egress.stream()
+                                .filter(opens)
+                                .noneMatch(each -> each.selects(backend.labels, namespace, true))) {
+                    needed.add(PolicyYaml.fromWaker(rule.namespace()));
+                }
+                if (ingress(backend.labels) instanceof List<Policy.Permit> permits
+                        && permits.stream()
+                                .filter(opens)
+                                .noneMatch(each -> each.selects(WakerDeployment.POD_LABELS, namespace, true))
+                        && situation.holdings().service(route.service()) instanceof Exposure service) {
+                    needed.add(PolicyYaml.toPods(rule.namespace(), service, selected(service, backend)));
+                }
+            }
+        }
         return needed.isEmpty()
                 ? null
                 : Reason.of(
@@ -39,142 +120,93 @@ record Policies(Holdings holdings, String systemNamespace) {
                         String.join("---\n", needed));
     }
 
-    /** Null if the pods are not isolated. */
-    private @Nullable List<Policy.Permit> permits(Map<String, String> labels, boolean ingress) {
-        List<List<Policy.Permit>> all = holdings.policies().stream()
-                .filter(policy -> policy.pods().matches(labels))
-                .flatMap(policy -> Stream.ofNullable(ingress ? policy.ingress() : policy.egress()))
-                .toList();
-        return all.isEmpty() ? null : all.stream().flatMap(List::stream).toList();
+    /** A policy that admits the waker must not isolate other pods of the Service, which no policy selects so far. */
+    private Map<String, String> selected(Exposure service, Backend backend) {
+        boolean allIsolated =
+                situation.holdings().pods(service).stream().allMatch(pod -> ingress(pod.labels()) != null);
+        return allIsolated ? service.selector() : Maps.filterKeys(backend.labels, key -> !key.endsWith("-hash"));
     }
 
-    private Map<String, String> labels(Workload workload) {
-        return workload.podLabels().isEmpty()
-                ? holdings.pods(workload.peer()).stream()
-                        .findFirst()
-                        .map(Replica::labels)
-                        .orElse(Map.of())
-                : workload.podLabels();
-    }
-
-    /** Null for anyone. */
-    private @Nullable Set<Tree> callers(List<Workload> exposed) {
-        Set<Tree> callers = new LinkedHashSet<>();
-        for (Workload workload : exposed) {
-            List<Policy.Permit> permits = permits(labels(workload), true);
-            if (permits == null
-                    || permits.stream().anyMatch(permit -> permit.peers().isEmpty())) {
-                return null;
+    /** Policies only add up, so Ebb's own can't take away what another grants to the waker's pod. */
+    private @Nullable Reason opening(Status.Route route, List<Workload> members) {
+        Set<Set<Tree>> callers = callers(route, members);
+        if (callers.size() > 1) {
+            return Reason.of(
+                    "NetworkPolicy",
+                    "the pods behind the Service %s admit different callers, and the waker has one port for them all: admit the same to each",
+                    route.service());
+        }
+        for (Set<Tree> admitted : callers) {
+            for (Policy policy : situation.holdings().policies()) {
+                if (Policy.permits(List.of(policy), WakerDeployment.POD_LABELS, Policy::ingress)
+                                instanceof List<Policy.Permit> permits
+                        && permits.stream()
+                                .filter(each -> each.opens(route.protocol(), route.port(), Map.of()))
+                                .anyMatch(each -> each.peers().isEmpty()
+                                        || !each.peers().stream()
+                                                .allMatch(peer -> isWaker(peer) || admitted.contains(peer)))) {
+                    return Reason.of(
+                            "NetworkPolicy",
+                            "the NetworkPolicy %s admits callers to the waker that the pods of the Service %s don't admit: delete it, or have it leave out pods with the label app.kubernetes.io/name=%s. Ebb writes the waker's ingress rules itself",
+                            policy.name(),
+                            route.service(),
+                            WakerDeployment.NAME);
+                }
             }
-            permits.forEach(permit -> callers.addAll(permit.peers()));
         }
-        callers.removeIf(peer -> peer.labels("podSelector", "matchLabels").equals(WakerDeployment.LABELS));
-        return callers;
+        return null;
     }
 
-    private boolean letsCallersIn(List<Workload> exposed) {
-        if (!(permits(WakerDeployment.LABELS, true) instanceof List<Policy.Permit> permits)) {
-            return true;
+    /** A known caller whose own egress policy would keep it from the waker, or null. */
+    @Nullable
+    Reason callerShutOut(List<Workload> members, List<Status.Route> routes) {
+        for (CallerEgress each : situation.callers()) {
+            if (Policy.permits(each.policies(), each.labels(), Policy::egress) instanceof List<Policy.Permit> permits) {
+                List<Status.Route> shut = routes.stream()
+                        .filter(route -> calls(each.caller(), route, members)
+                                && permits.stream().noneMatch(permit -> reachesWaker(permit, each.caller(), route)))
+                        .toList();
+                if (!shut.isEmpty()) {
+                    return Reason.of(
+                            "NetworkPolicy",
+                            "%s calls the Service %s, and its egress policy would keep it from the waker; add:\n%s",
+                            Peers.text(each.caller()),
+                            shut.getFirst().service(),
+                            PolicyYaml.toWaker(each, rule, shut));
+                }
+            }
         }
-        List<Policy.Permit> open =
-                permits.stream().filter(permit -> permit.ports().isEmpty()).toList();
-        if (open.stream().anyMatch(permit -> permit.peers().isEmpty())) {
-            return true;
-        }
-        Map<String, String> controller =
-                Map.of("app.kubernetes.io/name", "ebb", "app.kubernetes.io/component", "controller");
-        return callers(exposed) instanceof Set<Tree> callers
-                && open.stream()
-                        .flatMap(permit -> permit.peers().stream())
-                        .toList()
-                        .containsAll(callers)
-                && open.stream().anyMatch(permit -> admits(permit, systemNamespace, controller));
+        return null;
     }
 
-    private boolean letsWakerOut(Workload to) {
-        return reaches(permits(WakerDeployment.LABELS, false), labels(to), to);
+    private boolean calls(Peer caller, Status.Route route, List<Workload> members) {
+        Holdings holdings = situation.holdings();
+        Set<Integer> ports =
+                backends(route, members).stream().map(Backend::port).collect(Collectors.toSet());
+        return holdings.service(route.service()) instanceof Exposure service
+                && members.stream()
+                        .filter(member -> holdings.selects(service, member))
+                        .anyMatch(member -> situation
+                                .usage()
+                                .calls()
+                                .anyMatch(call -> call.client().equals(caller)
+                                        && call.server().equals(member.peer())
+                                        && ports.contains(call.port())
+                                        && call.counts().connections()
+                                                        + call.counts().bytesToClient()
+                                                > 0));
     }
 
-    private boolean letsWakerIn(Workload workload) {
-        return reaches(permits(labels(workload), true), WakerDeployment.LABELS, workload);
-    }
-
-    /** Whether the permits have this peer on each port of the server that a Service leads to. */
-    private boolean reaches(@Nullable List<Policy.Permit> permits, Map<String, String> peer, Workload server) {
-        return permits == null
-                || holdings.services(server).stream()
-                        .flatMap(service -> service.ports().stream())
-                        .allMatch(port -> permits.stream()
-                                .anyMatch(permit -> admits(permit, holdings.namespace(), peer) && opens(permit, port)));
-    }
-
-    private boolean admits(Policy.Permit permit, String namespace, Map<String, String> labels) {
-        return permit.peers().isEmpty()
-                || permit.peers().stream()
-                        .anyMatch(peer -> !peer.at("ipBlock").exists()
-                                && Selector.read(peer.at("podSelector")).matches(labels)
-                                && (peer.at("namespaceSelector").exists()
-                                        ? isNamed(Selector.read(peer.at("namespaceSelector")), namespace)
-                                        : namespace.equals(holdings.namespace())));
-    }
-
-    // Of a namespace's labels only its name is known here.
-    private static boolean isNamed(Selector selector, String namespace) {
-        return selector.expressions().stream().allMatch(each -> each.key().equals(NAME))
-                && selector.matches(Map.of(NAME, namespace));
-    }
-
-    private static boolean opens(Policy.Permit permit, Exposure.Port port) {
-        return permit.ports().isEmpty()
-                || permit.ports().stream()
-                        .anyMatch(each -> each.at("protocol").or("TCP").equals(port.protocol())
-                                && each.at("port").or(port.target()).equals(port.target()));
-    }
-
-    private String forWaker(List<Workload> exposed) {
-        String controller = "{namespaceSelector: {matchLabels: {%s: \"%s\"}}}".formatted(NAME, systemNamespace);
-        String ingress = callers(exposed) instanceof Set<Tree> callers
-                ? Stream.concat(callers.stream().map(peer -> yaml(peer.value())), Stream.of(controller))
-                        .collect(Collectors.joining(", ", "{from: [", "]}"))
-                : "{}";
-        // Each rule has its own, so that applying one does not undo another's.
-        return manifest(exposed.getFirst().name() + "-callers", WAKER, """
-                  policyTypes: [Ingress, Egress]
-                  ingress: [%s]
-                  egress: [{to: [{podSelector: {}}]}]
-                """.formatted(ingress));
-    }
-
-    private String forWorkload(Workload workload) {
-        List<Map<String, String>> selectors =
-                holdings.services(workload).stream().map(Exposure::selector).toList();
-        Map<String, String> pods = workload.podLabels().isEmpty() ? selectors.getFirst() : workload.podLabels();
-        return manifest(
-                "to-" + workload.name(),
-                "{matchLabels: " + yaml(pods) + "}",
-                "  ingress: [{from: [{podSelector: " + WAKER + "}]}]\n");
-    }
-
-    private String manifest(String suffix, String pods, String rest) {
-        return """
-                apiVersion: networking.k8s.io/v1
-                kind: NetworkPolicy
-                metadata: {name: "ebb-waker-%s", namespace: "%s"}
-                spec:
-                  podSelector: %s
-                %s""".formatted(suffix, holdings.namespace(), pods, rest);
-    }
-
-    // Labels, operators and address ranges have no character that needs an escape between quotes.
-    private static String yaml(@Nullable Object value) {
-        return switch (value) {
-            case Map<?, ?> fields ->
-                fields.entrySet().stream()
-                        .map(field -> yaml(field.getKey()) + ": " + yaml(field.getValue()))
-                        .sorted()
-                        .collect(Collectors.joining(", ", "{", "}"));
-            case List<?> items -> items.stream().map(Policies::yaml).collect(Collectors.joining(", ", "[", "]"));
-            case null, default -> "\"" + value + "\"";
-        };
+    private boolean reachesWaker(Policy.Permit permit, Peer caller, Status.Route route) {
+        Holdings holdings = situation.holdings();
+        return permit.opens(route.protocol(), route.port(), Map.of())
+                && (permit.selects(
+                                WakerDeployment.POD_LABELS,
+                                holdings.labels(),
+                                caller.getNamespace().equals(rule.namespace()))
+                        || holdings.pods().stream()
+                                .filter(pod -> !pod.onHost())
+                                .flatMap(pod -> pod.addresses().stream())
+                                .anyMatch(permit::spans));
     }
 }

@@ -1,28 +1,79 @@
 package dev.ebb.controller.rules;
 
 import dev.ebb.controller.kube.Selector;
+import dev.ebb.inventory.Address;
+import dev.ebb.inventory.Range;
 import dev.ebb.inventory.kube.Tree;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A NetworkPolicy.
  *
+ * @param digest empty unless it is the one that Ebb keeps for the waker
  * @param ingress null if it does not isolate its pods in that direction; so too {@code egress}
  */
 record Policy(
         String name,
+        String digest,
         Selector pods,
         @Nullable List<Permit> ingress,
         @Nullable List<Permit> egress) {
     /** With no {@code peers} it permits all of them, and with no {@code ports} all of those. */
-    record Permit(List<Tree> peers, List<Tree> ports) {}
+    record Permit(List<Tree> peers, List<Tree> ports) {
+        /** {@code named} are the ports of the pod that is called. */
+        boolean opens(String protocol, int number, Map<String, Integer> named) {
+            return ports.isEmpty()
+                    || ports.stream().anyMatch(each -> {
+                        String port = each.text("port");
+                        return each.at("protocol").or("TCP").equals(protocol)
+                                && (port.isEmpty()
+                                        || (Tree.isPort(port)
+                                                ? Integer.parseInt(port) <= number
+                                                        && number
+                                                                <= Integer.parseInt(each.at("endPort")
+                                                                        .or(port))
+                                                : named.getOrDefault(port, 0) == number));
+                    });
+        }
+
+        /** Whether a selector takes in a pod of this namespace, which is the policy's {@code own} or another. */
+        boolean selects(Map<String, String> pod, Map<String, String> namespace, boolean own) {
+            return peers.isEmpty()
+                    || peers.stream()
+                            .anyMatch(peer -> !peer.at("ipBlock").exists()
+                                    && Selector.read(peer.at("podSelector")).matches(pod)
+                                    && (peer.at("namespaceSelector").exists()
+                                            ? Selector.read(peer.at("namespaceSelector"))
+                                                    .matches(namespace)
+                                            : own));
+        }
+
+        /** Whether one of its blocks has this address, and is wide enough to have any node's pods. */
+        boolean spans(String address) {
+            Address parsed = Address.parse(address);
+            return peers.stream()
+                    .map(peer -> peer.at("ipBlock"))
+                    .filter(Tree::exists)
+                    .anyMatch(block -> {
+                        Range range = Range.parse(block.text("cidr"));
+                        return range.contains(parsed)
+                                && range.bits() <= (parsed.isV4() ? 96 + 16 : 48)
+                                && block.texts("except").stream()
+                                        .noneMatch(each -> Range.parse(each).contains(parsed));
+                    });
+        }
+    }
 
     static Policy read(Tree object) {
         Tree spec = object.at("spec");
         List<String> types = spec.texts("policyTypes");
         return new Policy(
                 object.text("metadata", "name"),
+                object.text("metadata", "annotations", WakerSlices.DIGEST),
                 Selector.read(spec.at("podSelector")),
                 types.contains("Ingress") ? permits(spec, "ingress", "from") : null,
                 types.contains("Egress") ? permits(spec, "egress", "to") : null);
@@ -33,5 +84,19 @@ record Policy(
                 .map(each ->
                         new Permit(each.each(peers).toList(), each.each("ports").toList()))
                 .toList();
+    }
+
+    /** What the users' policies permit a pod in one direction. Null if they don't isolate it. */
+    static @Nullable List<Permit> permits(
+            List<Policy> policies, Map<String, String> pod, Function<Policy, @Nullable List<Permit>> direction) {
+        List<List<Permit>> all = policies.stream()
+                .filter(policy -> !policy.isEbbs() && policy.pods.matches(pod))
+                .flatMap(policy -> Stream.ofNullable(direction.apply(policy)))
+                .toList();
+        return all.isEmpty() ? null : all.stream().flatMap(List::stream).toList();
+    }
+
+    boolean isEbbs() {
+        return name.equals(WakerDeployment.NAME) && !digest.isEmpty();
     }
 }

@@ -1,8 +1,7 @@
 package dev.ebb.controller.rules;
 
-import dev.ebb.controller.Usage;
 import dev.ebb.controller.kube.Reason;
-import dev.ebb.v1.Peer;
+import dev.ebb.controller.use.Coverage;
 import dev.ebb.wire.Times;
 import java.time.Duration;
 import java.time.Instant;
@@ -41,7 +40,7 @@ record Proxy(
         if (!rule.spec().proxy() || rule.deleting()) {
             return NONE;
         }
-        List<Exposure> services = situation.membership().workloads().stream()
+        List<Exposure> services = situation.membership().all().stream()
                 .flatMap(workload -> situation.holdings().services(workload).stream())
                 .filter(service ->
                         doors.stream().anyMatch(door -> door.services().contains(service.name())))
@@ -76,10 +75,11 @@ record Proxy(
                         MAX_NAME - Door.SUFFIX.length());
             }
         }
-        List<Workload> workloads = situation.membership().workloads();
-        return Routes.of(rule, workloads, situation).blocker() instanceof Reason blocker
-                ? blocker
-                : new Policies(situation.holdings(), situation.systemNamespace()).blocker(workloads);
+        List<Workload> workloads = situation.membership().all();
+        Routes routes = Routes.of(rule, workloads, situation);
+        return routes.blocker() != null
+                ? routes.blocker()
+                : new Policies(rule, situation).blocker(workloads, routes.all());
     }
 
     boolean isWanted() {
@@ -94,26 +94,15 @@ record Proxy(
                 : Reason.of("Pending", "the Ingress does not lead through the waker yet: %s", wakersTrouble);
     }
 
-    /**
-     * What the agents saw, if there are any, but with the wakers' word for coverage. Calls to the waker are left to
-     * it, as it can tell a health check.
-     */
-    Usage vouch(Usage seen, List<Wakers.Heard> heard, String wakersTrouble, Peer waker) {
+    /** The wakers' word for coverage. Agents, if there are any, only add their samples. */
+    Coverage vouch(List<Wakers.Heard> heard, String wakersTrouble, Coverage agents) {
         Instant from = Objects.requireNonNullElse(since, Instant.EPOCH);
         Instant to = Instant.MAX;
         for (Wakers.Heard each : heard) {
-            from = Times.later(from, each.at().minusMillis(each.activity().getKnownMillis()));
+            from = Times.later(from, each.knownFrom());
             to = Times.earlier(to, each.at().minus(SLACK));
         }
         Reason doubt = heard.isEmpty() && since != null ? new Reason("", "no waker is heard") : doubt(wakersTrouble);
-        return new Usage(
-                doubt == null ? "" : doubt.message(),
-                from,
-                to,
-                seen.inbound().stream()
-                        .filter(call -> !call.server().equals(waker))
-                        .toList(),
-                seen.outbound(),
-                seen.internal());
+        return new Coverage(doubt == null ? "" : doubt.message(), from, to, agents.sampledTo());
     }
 }

@@ -2,6 +2,7 @@ package dev.ebb.controller.rules;
 
 import com.google.common.collect.Sets;
 import dev.ebb.controller.kube.Paths;
+import dev.ebb.controller.use.Use;
 import dev.ebb.inventory.Pod;
 import dev.ebb.inventory.kube.Kube;
 import dev.ebb.inventory.kube.Refusal;
@@ -13,6 +14,7 @@ import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -22,6 +24,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -39,7 +42,8 @@ final class Reconciler implements AutoCloseable {
     private static final Duration WHILE_BUSY = Duration.ofMillis(500);
     private static final Duration BUSY_AT_MOST = Duration.ofMinutes(10);
     private static final Duration WITH_A_WAKER = Duration.ofSeconds(5);
-    private static final Set<String> TRAFFIC = Set.of("Used", "Working", "OpenConnection");
+    private static final Set<String> TRAFFIC =
+            Stream.of(Use.Kind.values()).map(Use.Kind::reason).collect(Collectors.toSet());
 
     private record Lingering(WakerPlan.Application application, Instant until) {}
 
@@ -51,6 +55,7 @@ final class Reconciler implements AutoCloseable {
     private final Lookups lookups;
     private final Wakers wakers;
     private final Situations gatherer;
+    private final StopNotes notes;
     private final Map<String, Routing> routings = new HashMap<>();
     private final Map<String, Instant> writtenAt = new HashMap<>();
 
@@ -72,8 +77,9 @@ final class Reconciler implements AutoCloseable {
                 world.clock(),
                 uid -> world.inventory().pod(uid) instanceof Pod pod ? pod.workload() : null);
         writes = new Writes(world.api());
-        lookups = new Lookups(world);
-        wakers = new Wakers(world, namespace, changed);
+        wakers = new Wakers(world, namespace, survey, changed);
+        lookups = new Lookups(world, wakers);
+        notes = new StopNotes(writes, survey);
         gatherer = new Situations(world, survey, wakers, lookups);
     }
 
@@ -85,6 +91,18 @@ final class Reconciler implements AutoCloseable {
     /** Takes one step of each rule. Returns when to do so again, or null if the namespace needs no more. */
     @Nullable
     Instant pass() throws IOException {
+        try {
+            return stepAll();
+        } catch (IOException | RuntimeException e) {
+            // A server that sheds load has changed nothing, and would only be asked for more.
+            if (!(e instanceof Refusal refusal && refusal.isOverloaded())) {
+                survey.forgetAll();
+            }
+            throw e;
+        }
+    }
+
+    private @Nullable Instant stepAll() throws IOException {
         Holdings holdings = survey.read();
         Instant now = world.clock().instant().truncatedTo(ChronoUnit.MILLIS);
         Set<String> uids = holdings.rules().stream().map(Rule::uid).collect(Collectors.toSet());
@@ -93,7 +111,7 @@ final class Reconciler implements AutoCloseable {
                 .forEach(uid -> Objects.requireNonNull(routings.remove(uid)).close());
         writtenAt.keySet().retainAll(uids);
         busy = holdings.rules().stream().anyMatch(rule -> isBusy(rule.status(), now));
-        if (busy) {
+        if (busy || holdings.rules().stream().anyMatch(rule -> rule.awaitsPods(now))) {
             // The watch leaves out the slices that Kubernetes keeps.
             survey.changed(Survey.SLICES);
         }
@@ -103,7 +121,8 @@ final class Reconciler implements AutoCloseable {
         for (Rule rule : holdings.rules()) {
             situations.put(rule, gatherer.of(rule, holdings, related, routing(rule), now));
         }
-        wakers.follow(plan(situations, now), holdings);
+        boolean guarded = wakers.guard(ports(situations, now), holdings);
+        wakers.follow(plan(situations, guarded, now), holdings);
 
         Instant due = Instant.MAX;
         IOException failure = null;
@@ -120,10 +139,10 @@ final class Reconciler implements AutoCloseable {
         if (!condemning.isEmpty() && condemning.size() == situations.size()) {
             due = deleteNamespace(due, now);
         }
-        boolean needed = situations.entrySet().stream()
-                .filter(each -> each.getKey().status().phase() != Phase.AWAKE
-                        || each.getValue().proxy().isWanted())
-                .anyMatch(each -> !each.getKey().status().routes().isEmpty());
+        boolean needed = situations.entrySet().stream().anyMatch(each -> needsWaker(each.getKey(), each.getValue()));
+        if (world.leading().getAsBoolean()) {
+            notes.update(holdings, now);
+        }
         if (world.leading().getAsBoolean() && wakers.run(needed, holdings)) {
             due = Times.earlier(due, now.plus(busy ? WHILE_BUSY : WITH_A_WAKER));
         }
@@ -140,17 +159,47 @@ final class Reconciler implements AutoCloseable {
     }
 
     private Routing routing(Rule rule) {
-        return routings.computeIfAbsent(rule.uid(), _ -> new Routing(world.api(), wakers, survey));
+        return routings.computeIfAbsent(rule.uid(), _ -> new Routing(world, wakers, survey));
     }
 
-    private List<WakerPlan.Application> plan(Map<Rule, Situation> situations, Instant now) {
+    private static boolean needsWaker(Rule rule, Situation situation) {
+        return !rule.status().routes().isEmpty()
+                && (rule.status().phase() != Phase.AWAKE
+                        || rule.awaitsPods(situation.now())
+                        || situation.proxy().isWanted());
+    }
+
+    /** Until when its routes stay in the plan, as things stand. */
+    private static Instant plannedUntil(Rule rule, Situation situation) {
+        return (needsWaker(rule, situation)
+                        ? situation.now()
+                        : Objects.requireNonNullElse(rule.status().since(), Instant.EPOCH))
+                .plus(LINGER);
+    }
+
+    private static List<WakerPolicy.Port> ports(Map<Rule, Situation> situations, Instant now) {
+        List<WakerPolicy.Port> ports = new ArrayList<>();
+        situations.forEach((rule, situation) -> {
+            if (plannedUntil(rule, situation).isAfter(now)) {
+                Policies policies = new Policies(rule, situation);
+                List<Workload> members = Cycle.recorded(rule.status().workloads(), situation.holdings());
+                rule.status()
+                        .routes()
+                        .forEach(route -> ports.add(new WakerPolicy.Port(route, policies.admitted(route, members))));
+            }
+        });
+        return ports;
+    }
+
+    /** Unless the ports are {@code guarded}, it has only the applications whose calls come to the waker already. */
+    private List<WakerPlan.Application> plan(Map<Rule, Situation> situations, boolean guarded, Instant now) {
         Map<String, WakerPlan.Application> plan = new TreeMap<>();
         situations.forEach((rule, situation) -> {
             Status status = rule.status();
-            Instant until = status.phase() == Phase.AWAKE && !situation.proxy().isWanted()
-                    ? Objects.requireNonNullElse(status.since(), Instant.EPOCH).plus(LINGER)
-                    : now.plus(LINGER);
-            if (until.isAfter(now) && !status.routes().isEmpty()) {
+            Instant until = plannedUntil(rule, situation);
+            boolean routed = situation.holdings().slices().keySet().stream()
+                    .anyMatch(name -> name.contains(WakerSlices.mark(rule)));
+            if (until.isAfter(now) && !status.routes().isEmpty() && (guarded || routed)) {
                 WakerPlan.Application application = new Plans(rule, situation, lookups).application();
                 plan.put(rule.name(), application);
                 lingering.put(
@@ -181,7 +230,8 @@ final class Reconciler implements AutoCloseable {
         Step step = decide(rule, situation);
         Status status = step.status();
         Phase phase = rule.status().phase();
-        if (!world.leading().getAsBoolean()) {
+        boolean wakes = phase == Phase.WAKING || status.phase() == Phase.WAKING;
+        if (!(wakes ? world.mayWake() : world.leading()).getAsBoolean()) {
             return step.due();
         }
         if (phase == Phase.AWAKE && (status.phase() != Phase.AWAKE || rule.asks("sleep")) && !survey.isNew()) {
@@ -196,16 +246,14 @@ final class Reconciler implements AutoCloseable {
         if (status.phase() != Phase.WAKING && reroute(rule, situation)) {
             return now;
         }
-        for (Step.Action action : step.actions()) {
-            perform(action);
-        }
+        perform(rule, step.actions());
         // The finalizer comes before the record, and goes after it. A rule that is being deleted can't get one.
         Rule current = protect && rule.deleting() ? rule : writes.protect(rule, protect);
         boolean write = (protect || !rule.deleting()) && isWorthWriting(rule, status, now);
         if (write) {
             writes.status(current, status);
             writtenAt.put(rule.uid(), now);
-            Thread.startVirtualThread(() -> step.events().forEach(event -> writes.tell(rule, event, now)));
+            world.background().execute(() -> step.events().forEach(event -> writes.tell(rule, event, now)));
         }
         if (write || !current.equals(rule)) {
             survey.changed(Rule.RESOURCE);
@@ -251,7 +299,22 @@ final class Reconciler implements AutoCloseable {
         return changed;
     }
 
-    private void perform(Step.Action action) throws IOException {
+    /** One that is refused holds up no other. */
+    private void perform(Rule rule, List<Step.Action> actions) throws IOException {
+        Refusal refused = null;
+        for (Step.Action action : actions) {
+            try {
+                perform(rule, action);
+            } catch (Refusal e) {
+                refused = e;
+            }
+        }
+        if (refused != null) {
+            throw refused;
+        }
+    }
+
+    private void perform(Rule rule, Step.Action action) throws IOException {
         switch (action) {
             case Step.Scale(Workload workload, int replicas) -> {
                 survey.changed(workload.id().resource());
@@ -264,8 +327,10 @@ final class Reconciler implements AutoCloseable {
                 lookups.withdrew(pod);
             }
             case Step.PauseScaler _ -> survey.changed(Survey.SCALERS);
+            case Step.Unroute _ -> survey.changed(Survey.SLICES);
+            case Step.EndKeepAwake _ -> survey.changed(Rule.RESOURCE);
         }
-        writes.perform(namespace, action);
+        writes.perform(rule, action, world.clock().instant());
     }
 
     private boolean isWorthWriting(Rule rule, Status status, Instant now) {

@@ -4,12 +4,14 @@ import dev.ebb.inventory.Requests;
 import dev.ebb.inventory.kube.Resources;
 import dev.ebb.inventory.kube.Tree;
 import dev.ebb.v1.Peer;
+import dev.ebb.wire.Times;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -19,7 +21,9 @@ import org.jspecify.annotations.Nullable;
  * @param workload null if the cluster's watch has not told of it yet
  * @param ready also while it is {@code withdrawn}, which is when Ebb has marked it unready
  * @param ports the numbers of its named ports
+ * @param declaredPorts the numbers of all that it declares or has probed
  * @param onHost whether it can be called at its node's address
+ * @param debuggedSince when the latest of its running ephemeral containers started
  * @param trouble one word for why it does not come up, or empty
  */
 record Replica(
@@ -32,11 +36,14 @@ record Replica(
         String hostname,
         Instant created,
         boolean ready,
+        Instant readinessChanged,
         boolean withdrawn,
         boolean terminating,
         Map<String, Integer> ports,
+        Set<String> declaredPorts,
         boolean onHost,
         Requests requests,
+        @Nullable Instant debuggedSince,
         String trouble) {
     static final String WITHDRAWN = "StoppedByEbb";
 
@@ -53,6 +60,7 @@ record Replica(
                 .findFirst()
                 .orElse(new Tree(null));
         boolean withdrawn = !ready.is("status") && ready.text("reason").equals(WITHDRAWN);
+        Instant created = Objects.requireNonNullElse(metadata.time("creationTimestamp"), Instant.EPOCH);
         return new Replica(
                 metadata.text("name"),
                 metadata.text("uid"),
@@ -61,13 +69,24 @@ record Replica(
                 pod.each("status", "podIPs").map(each -> each.text("ip")).toList(),
                 pod.text("spec", "nodeName"),
                 pod.text("spec", "hostname"),
-                Objects.requireNonNullElse(metadata.time("creationTimestamp"), Instant.EPOCH),
+                created,
                 ready.is("status") || withdrawn,
+                Objects.requireNonNullElse(ready.time("lastTransitionTime"), created),
                 withdrawn,
                 metadata.at("deletionTimestamp").exists(),
                 namedPorts(pod),
+                Stream.concat(
+                                ports(pod).map(port -> port.text("containerPort")),
+                                probes(pod)
+                                        .flatMap(probe -> Stream.of("httpGet", "tcpSocket", "grpc")
+                                                .map(type -> probe.text(type, "port"))))
+                        .collect(Collectors.toSet()),
                 pod.is("spec", "hostNetwork") || ports(pod).anyMatch(port -> port.number("hostPort") > 0),
                 Resources.of(pod),
+                pod.each("status", "ephemeralContainerStatuses")
+                        .flatMap(each -> Stream.ofNullable(each.time("state", "running", "startedAt")))
+                        .reduce(Times::later)
+                        .orElse(null),
                 trouble(pod));
     }
 
@@ -76,6 +95,12 @@ record Replica(
         Map<String, Integer> named = new HashMap<>();
         ports(pod).forEach(port -> named.putIfAbsent(port.text("name"), (int) port.number("containerPort")));
         return Map.copyOf(named);
+    }
+
+    static Stream<Tree> probes(Tree pod) {
+        return pod.each("spec", "containers")
+                .flatMap(container -> Stream.of("readinessProbe", "startupProbe", "livenessProbe")
+                        .map(container::at));
     }
 
     private static Stream<Tree> ports(Tree pod) {
@@ -107,11 +132,14 @@ record Replica(
                 hostname,
                 created,
                 ready,
+                readinessChanged,
                 withdrawn,
                 terminating,
                 ports,
+                declaredPorts,
                 onHost,
                 requests,
+                debuggedSince,
                 trouble);
     }
 

@@ -3,6 +3,7 @@ package dev.ebb.controller.rules;
 import dev.ebb.controller.kube.Paths;
 import dev.ebb.controller.kube.Reason;
 import dev.ebb.inventory.kube.Api;
+import dev.ebb.inventory.kube.ApiClient;
 import dev.ebb.inventory.kube.Kube;
 import dev.ebb.inventory.kube.Refusal;
 import dev.ebb.inventory.kube.Tree;
@@ -18,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.BinaryOperator;
+import java.util.stream.Collectors;
 
 /** Puts back all that rules have stopped, from the Kubernetes API alone. It is safe beside a running controller. */
 public final class Restorer {
@@ -37,20 +39,20 @@ public final class Restorer {
         void make() throws IOException;
     }
 
-    private final Api api;
+    private final ApiClient api;
     private final Writes writes;
     private final InstantSource clock;
     private final List<String> changes = new ArrayList<>();
     private final List<String> failures = new ArrayList<>();
 
-    private Restorer(Api api, InstantSource clock) {
+    private Restorer(ApiClient api, InstantSource clock) {
         this.api = api;
         this.writes = new Writes(api);
         this.clock = clock;
     }
 
     /** An empty namespace is all of them. A failure in one rule does not hold up the others. */
-    public static Outcome restore(Api api, String namespace, InstantSource clock) {
+    public static Outcome restore(ApiClient api, String namespace, InstantSource clock) {
         Restorer restorer = new Restorer(api, clock);
         try {
             restorer.restore(namespace);
@@ -62,10 +64,16 @@ public final class Restorer {
 
     private void restore(String namespace) throws IOException {
         Set<String> unfinished = new HashSet<>();
-        for (Tree object : api.find(Rule.path(namespace, "")).each("items").toList()) {
-            Rule rule = Rule.read(object);
+        List<Rule> rules =
+                api.find(Rule.path(namespace, "")).each("items").map(Rule::read).toList();
+        for (Rule rule : rules) {
             if (!attempt("the rule " + rule.id(), () -> restore(rule.id()))) {
                 unfinished.add(rule.namespace());
+            }
+        }
+        for (Workload workload : noted(namespace, rules)) {
+            if (!attempt(workload.title() + " in " + workload.peer().getNamespace(), () -> restore(workload))) {
+                unfinished.add(workload.peer().getNamespace());
             }
         }
         for (Tree object : api.get(Paths.ingresses(namespace, "")).each("items").toList()) {
@@ -79,6 +87,54 @@ public final class Restorer {
         removeAll(namespace, Paths::slices, slices, unfinished);
         removeAll(namespace, Paths::autoscalers, WakerDeployment.OWN, unfinished);
         removeAll(namespace, Paths::deployments, WakerDeployment.OWN, unfinished);
+        removeAll(namespace, Paths::policies, WakerDeployment.OWN, unfinished);
+    }
+
+    /** The workloads that say on themselves that they were stopped, whatever has become of their rules' status. */
+    private List<Workload> noted(String namespace, List<Rule> rules) throws IOException {
+        List<Workload> all = new ArrayList<>();
+        for (Member kind : Survey.KINDS) {
+            api.get(Paths.of(kind.apiVersion(), namespace, kind.resource(), ""))
+                    .each("items")
+                    .forEach(item ->
+                            all.add(Workload.read(kind.apiVersion(), kind.kind(), kind.resource(), item, null)));
+        }
+        for (Rule rule : rules) {
+            all.addAll(CustomKinds.read(api, rule.namespace(), CustomKinds.namedBy(List.of(rule)))
+                    .workloads());
+        }
+        return all.stream().filter(each -> each.note().exists()).toList();
+    }
+
+    private void restore(Workload workload) throws IOException {
+        restore(
+                workload.peer().getNamespace(),
+                workload.id()
+                        .recorded(workload.note().replicas(), 0, workload.note().scaler(), Map.of()));
+        writes.note(workload, StopNote.NONE, "");
+    }
+
+    /** Lets Kubernetes put pods into the Services that a wake was holding. */
+    private Rule release(Rule rule, Instant now) throws IOException {
+        Set<String> held = rule.status().routes().stream()
+                .filter(Status.Route::held)
+                .map(Status.Route::service)
+                .collect(Collectors.toSet());
+        if (held.isEmpty()
+                && rule.status().conditions().stream()
+                        .noneMatch(each -> each.type().equals(Waking.WOKEN))) {
+            return rule;
+        }
+        Draft draft = new Draft(rule, now);
+        draft.routes = draft.routes.stream().map(route -> route.holding(false)).toList();
+        draft.conditions.drop(Waking.WOKEN);
+        Rule released = writes.status(rule, draft.step().status());
+        for (Tree slice : api.listMetadata(Paths.slices(rule.namespace(), ""))) {
+            if (held.contains(slice.text("metadata", "labels", WakerSlices.SERVICE))) {
+                writes.resync(rule.namespace(), slice.text("metadata", "name"), now);
+            }
+        }
+        return released;
     }
 
     private void putBack(Door door) throws IOException {
@@ -112,6 +168,7 @@ public final class Restorer {
             draft.finishWake(new Reason("Restored", "restored by ebb restore"), "");
             rule = writes.status(rule, draft.step().status());
         }
+        rule = release(rule, now);
         if (rule.spec().proxy()) {
             Draft draft = new Draft(rule, now);
             draft.pause(new Reason(Proxy.RESTORED, "ebb restore has put its Ingress back"), KEEP_AWAKE, "");
@@ -126,7 +183,8 @@ public final class Restorer {
         }
         Tree now = api.find(member.path(namespace) + (member.isCronJob() ? "" : "/scale"));
         if (now.exists() && (member.isCronJob() ? now.is("spec", "suspend") : now.number("spec", "replicas") == 0)) {
-            writes.scale(namespace, member, now.text("metadata", "resourceVersion"), member.replicas());
+            writes.scale(
+                    namespace, member, now.text("metadata", "resourceVersion"), member.replicas(), clock.instant());
             String change = member.isCronJob() ? "resumed" : "scaled to " + member.replicas();
             changes.add("%s %s/%s %s".formatted(member.kind(), namespace, member.name(), change));
         }

@@ -4,15 +4,17 @@ import dev.ebb.controller.kube.Reason;
 import java.time.Duration;
 import java.util.regex.Pattern;
 
-/** Tells a person who scales a sleeping workload up, and so wakes it, from a program that would do so every time. */
+/** Tells a person or a deploy that scales a sleeping workload up, and so wakes it, from a program that would do so every time. */
 public final class Rivals {
     static final Duration YIELD_FOR = Duration.ofDays(1);
 
-    /** A program that is not known, and undoes two stops in a row this soon, is taken to undo all. */
+    /** A GitOps tool that undoes a stop this soon, or another program that does so twice in a row, is taken to undo all. */
     static final Duration SOON = Duration.ofMinutes(10);
 
-    private static final Pattern PEOPLE =
-            Pattern.compile("(?i)|kubectl.*|oc|k9s|mozilla|node-fetch|dashboard.*|headlamp.*");
+    /** These run only when somebody, or a pipeline, runs them. */
+    private static final Pattern PEOPLE = Pattern.compile(
+            "(?i)|kubectl.*|oc|k9s|mozilla|node-fetch|dashboard.*|headlamp.*|helm|helmfile|helm\\.exe|terraform.*|hashicorp|pulumi.*|skaffold|tilt|werf|tanka|openapi-generator|kapp");
+
     private static final Pattern ARGO = Pattern.compile("argocd.*");
     private static final Pattern OTHER_GITOPS =
             Pattern.compile("kustomize-controller|helm-controller|flux.*|fleet.*|configsync.*|kapp.*");
@@ -24,15 +26,25 @@ public final class Rivals {
         return ARGO.matcher(manager).matches() || OTHER_GITOPS.matcher(manager).matches();
     }
 
-    /** Why the rule wakes. If a program is at odds with it, it pauses too. */
-    static Reason scaledUp(Draft draft, Workload workload, String manager, boolean wasStopped) {
+    /** What came with a new template was a deploy, also if its replicas arrived first. */
+    static void deployed(Draft draft) {
+        if (draft.pause instanceof Status.Pause pause && !pause.manager().isEmpty()) {
+            draft.pause = null;
+        }
+    }
+
+    /**
+     * Why the rule wakes. If a program is at odds with it, it pauses too.
+     *
+     * @param undone whether the workload was stopped, and nothing but its replicas is known to have changed
+     */
+    static Reason scaledUp(Draft draft, Workload workload, String manager, boolean undone) {
         boolean again =
                 draft.pause instanceof Status.Pause last && last.manager().equals(manager);
-        boolean suspect = wasStopped
-                && !PEOPLE.matcher(manager).matches()
-                && draft.since.plus(SOON).isAfter(draft.now);
+        boolean soon = draft.since.plus(SOON).isAfter(draft.now);
+        boolean suspect = undone && !PEOPLE.matcher(manager).matches() && (soon || isGitOps(manager));
         boolean argo = ARGO.matcher(manager).matches();
-        if (wasStopped && (isGitOps(manager) || (suspect && again))) {
+        if (suspect && (again || (soon && isGitOps(manager)))) {
             String field = workload.id().isCronJob() ? "suspend" : "replicas";
             Reason reason = Reason.of(
                     "Contested",

@@ -55,7 +55,8 @@ record Routes(List<Status.Route> all, @Nullable Reason blocker) {
                                 ? old.port()
                                 : free(rule, service, port, key -> taken.containsKey(key) || reserved.contains(key));
                 boolean scrape = (awake || old == null) ? isScraped(service, port, situation) : old.scrape();
-                Status.Route route = new Status.Route(service.name(), port.name(), port.protocol(), number, scrape);
+                Status.Route route = new Status.Route(
+                        service.name(), port.name(), port.protocol(), number, scrape, old != null && old.held());
                 String holder = taken.putIfAbsent(key(route), "the Service " + service.name());
                 if (holder == null || isAlias(route, service, all, holdings)) {
                     all.add(route);

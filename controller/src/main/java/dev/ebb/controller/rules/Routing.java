@@ -1,10 +1,12 @@
 package dev.ebb.controller.rules;
 
 import dev.ebb.controller.kube.Paths;
-import dev.ebb.inventory.kube.Api;
+import dev.ebb.inventory.kube.ApiClient;
+import dev.ebb.v1.WakerPlan;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -14,24 +16,33 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Leads one rule's Services to the waker and back, and knows how far that has come. */
 final class Routing implements AutoCloseable {
+    private static final Duration RESYNC_EVERY = Duration.ofSeconds(3);
+
     final Diversion diversion;
-    private final Api api;
+    private final ApiClient api;
+    private final Surroundings.Network network;
     private final Wakers wakers;
-    private final Map<String, Knocks> knocks = new HashMap<>();
+
+    /** What ends the knocking at each Service. */
+    private final Map<String, Runnable> knocks = new HashMap<>();
+
+    /** The Services that have been held, each with when Kubernetes was last asked to bring it up to date. */
+    private final Map<String, Instant> released = new HashMap<>();
+
     private @Nullable Instant missingSince;
     private @Nullable Instant listeningSince;
     private @Nullable Instant knockedFrom;
     private @Nullable Instant routedAt;
     private String unrouted = "";
 
-    Routing(Api api, Wakers wakers, Survey survey) {
+    Routing(Surroundings world, Wakers wakers, Survey survey) {
+        api = world.api();
+        network = world.network();
         diversion = new Diversion(api, wakers, survey);
-        this.api = api;
         this.wakers = wakers;
     }
 
@@ -42,8 +53,19 @@ final class Routing implements AutoCloseable {
                 .map(each -> "the Service %s was called from %s".formatted(each.getService(), each.getClient()))
                 .findFirst()
                 .orElse(null);
+        Set<WakerPlan.Backend> accepting = wakers.reports(rule.name())
+                .flatMap(report -> report.getAcceptingList().stream())
+                .collect(Collectors.toSet());
         return new Situation.Standby(
-                missingSince, listeningSince, wakers.trouble(holdings), knockedFrom, routedAt, unrouted, demand);
+                missingSince,
+                listeningSince,
+                wakers.trouble(holdings),
+                wakers.isRefused(missingSince != null, holdings),
+                knockedFrom,
+                routedAt,
+                unrouted,
+                demand,
+                accepting);
     }
 
     /** Says whether anything has changed. */
@@ -52,42 +74,89 @@ final class Routing implements AutoCloseable {
         Phase phase = rule.status().phase();
         Situation.Standby before = standby(rule, holdings);
         List<Replica> listening = wakers.listening(rule.name());
-        List<Exposure> services = rule.status().routes().stream()
-                .map(Status.Route::service)
-                .distinct()
-                .filter(name -> phase != Phase.AWAKE)
-                .filter(name -> phase != Phase.WAKING
-                        || Waking.needsWaker(name, rule.status().workloads(), situation))
-                .flatMap(name -> Stream.ofNullable(holdings.service(name)))
+        List<Status.Route> routes = rule.status().routes().stream()
+                .filter(route -> leadsToWaker(rule, route, situation))
                 .toList();
-        boolean missing = listening.isEmpty() && !services.isEmpty();
+        boolean missing = listening.isEmpty() && !routes.isEmpty();
         missingSince = missing ? Objects.requireNonNullElse(missingSince, situation.now()) : null;
-        listeningSince = listening.isEmpty() || services.isEmpty()
+        listeningSince = listening.isEmpty() || routes.isEmpty()
                 ? null
                 : Objects.requireNonNullElse(listeningSince, situation.now());
-        boolean wrote = writeSlices(rule, services, listening, situation);
+        boolean wrote = writeSlices(rule, routes, listening, situation);
+        wrote |= resync(rule, situation);
         if (phase != Phase.STOPPING || missing) {
             close();
+            unrouted = "";
             routedAt = null;
             knockedFrom = phase == Phase.STOPPING ? knockedFrom : null;
         } else if (routedAt == null) {
             knockedFrom = Objects.requireNonNullElse(knockedFrom, situation.now());
-            routedAt = knock(rule, services) ? situation.now() : null;
+            routedAt = knock(rule, routes, holdings) ? situation.now() : null;
         }
         return wrote || !before.equals(standby(rule, holdings));
     }
 
-    private boolean writeSlices(Rule rule, List<Exposure> services, List<Replica> listening, Situation situation)
+    private static boolean leadsToWaker(Rule rule, Status.Route route, Situation situation) {
+        if (rule.awaitsPods(situation.now())) {
+            return Handover.needsWaker(route, rule.status().workloads(), situation);
+        }
+        return rule.status().phase() != Phase.AWAKE
+                && situation.holdings().service(route.service()) instanceof Exposure service
+                && service.port(route) instanceof Exposure.Port port
+                && !situation.isServedByOthers(service, port);
+    }
+
+    /** Sees to it that Kubernetes takes in the pods of each Service that is no longer held. */
+    private boolean resync(Rule rule, Situation situation) throws IOException {
+        Holdings holdings = situation.holdings();
+        boolean wrote = false;
+        for (Status.Route route : rule.status().routes()) {
+            // Another controller may have held it.
+            if (route.held() || rule.status().phase() == Phase.WAKING) {
+                released.putIfAbsent(route.service(), situation.now());
+            }
+            if (!route.held()
+                    && released.get(route.service()) instanceof Instant last
+                    && holdings.service(route.service()) instanceof Exposure service) {
+                if (!isBehind(service, situation)) {
+                    released.compute(
+                            service.name(), (_, _) -> rule.awaitsPods(situation.now()) ? situation.now() : null);
+                } else if (last.plus(RESYNC_EVERY).isBefore(situation.now())) {
+                    released.put(service.name(), situation.now());
+                    for (Holdings.Slice slice : holdings.routed().get(service.name())) {
+                        new Writes(api).resync(rule.namespace(), slice.name(), situation.now());
+                    }
+                    wrote = true;
+                }
+            }
+        }
+        return wrote;
+    }
+
+    /** Whether it has a pod that it should lead to, and does not. */
+    private static boolean isBehind(Exposure service, Situation situation) {
+        return situation.holdings().pods(service).stream()
+                .filter(pod ->
+                        situation.isStaying(pod) && !pod.withdrawn() && (pod.ready() || service.publishesNotReady()))
+                .anyMatch(pod -> service.ports().stream()
+                        .anyMatch(port ->
+                                port.on(pod) != 0 && !situation.holdings().routes(service, port, pod)));
+    }
+
+    private boolean writeSlices(Rule rule, List<Status.Route> routes, List<Replica> listening, Situation situation)
             throws IOException {
         Holdings holdings = situation.holdings();
         Map<String, List<WakerSlices.Slice>> wanted = new TreeMap<>();
-        for (Exposure service : services) {
-            wanted.put(
-                    service.name(),
-                    WakerSlices.of(rule, service, WakerSlices.hostname(rule, service, holdings), listening));
+        for (Exposure service : holdings.services()) {
+            if (routes.stream().anyMatch(route -> route.service().equals(service.name()))) {
+                wanted.put(
+                        service.name(),
+                        WakerSlices.of(
+                                rule, service, routes, WakerSlices.hostname(rule, service, holdings), listening));
+            }
         }
         List<Replica> heard = Wakers.staying(
-                wakers.heard(rule.name()).stream().map(Wakers.Heard::pod).toList());
+                wakers.serving(rule.name()).stream().map(Wakers.Heard::pod).toList());
         for (Exposure service : diversion.leading(rule, situation)) {
             wanted.put(service.name() + Door.SUFFIX, WakerSlices.ofTwin(rule, service, heard));
         }
@@ -115,13 +184,16 @@ final class Routing implements AutoCloseable {
     }
 
     /** Says whether every Service has been seen to lead to the waker. */
-    private boolean knock(Rule rule, List<Exposure> services) {
+    private boolean knock(Rule rule, List<Status.Route> routes, Holdings holdings) {
         Set<Integer> heard = wakers.reports(rule.name())
                 .flatMap(report -> report.getKnockedList().stream())
                 .collect(Collectors.toSet());
         Map<String, InetSocketAddress> waiting = new TreeMap<>();
-        for (Exposure service : services) {
-            if (Knocks.route(rule, service) instanceof Status.Route route
+        Set<String> tried = new HashSet<>();
+        for (Status.Route route : routes) {
+            if (holdings.service(route.service()) instanceof Exposure service
+                    && Knocks.canTry(route, service)
+                    && tried.add(service.name())
                     && service.port(route) instanceof Exposure.Port port
                     && !heard.contains(route.port())) {
                 InetAddress address =
@@ -131,15 +203,15 @@ final class Routing implements AutoCloseable {
         }
         List.copyOf(knocks.keySet()).stream()
                 .filter(name -> !waiting.containsKey(name))
-                .forEach(name -> Objects.requireNonNull(knocks.remove(name)).close());
-        waiting.forEach((name, address) -> knocks.computeIfAbsent(name, _ -> new Knocks(address)));
+                .forEach(name -> Objects.requireNonNull(knocks.remove(name)).run());
+        waiting.forEach((name, address) -> knocks.computeIfAbsent(name, _ -> network.knock(address)));
         unrouted = String.join(", ", waiting.keySet());
         return waiting.isEmpty();
     }
 
     @Override
     public void close() {
-        knocks.values().forEach(Knocks::close);
+        knocks.values().forEach(Runnable::run);
         knocks.clear();
     }
 }

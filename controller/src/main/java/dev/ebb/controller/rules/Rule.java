@@ -75,7 +75,7 @@ public record Rule(
                 new Touch(metadata.text("annotations", Touch.LAST_FORWARD)),
                 malformed,
                 spec,
-                Status.read(object.at("status")));
+                Status.read(object.at("status"), metadata.text("namespace")));
     }
 
     String path() {
@@ -111,6 +111,17 @@ public record Rule(
 
     Event.Subject subject() {
         return new Event.Subject(KIND, namespace, name, uid);
+    }
+
+    /** Whether it waits for pods: in a wake, and for {@code holdFor} after one that ended without them. */
+    boolean awaitsPods(Instant now) {
+        return status.phase() == Phase.WAKING
+                || (status.phase() == Phase.AWAKE
+                        && !deleting
+                        && status.conditions().stream()
+                                .anyMatch(each -> each.type().equals(Waking.WOKEN))
+                        && status.since() instanceof Instant since
+                        && since.plus(spec.waker().holdFor()).isAfter(now));
     }
 
     boolean isKeptAwake(Instant now) {

@@ -1,9 +1,9 @@
 package dev.ebb.controller.rules;
 
-import dev.ebb.controller.Usage;
 import dev.ebb.controller.kube.Reason;
+import dev.ebb.controller.use.KeepAwake;
+import dev.ebb.controller.use.Use;
 import dev.ebb.v1.Peer;
-import dev.ebb.wire.Peers;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -22,10 +22,10 @@ record Sleep(Draft draft, Situation situation) {
 
     static final Duration WAKER_RETURNS_WITHIN = Duration.ofSeconds(30);
 
-    static final Duration RETRY_AFTER = Duration.ofMinutes(10);
+    /** A waker that takes longer than this to start has something in its way. */
+    private static final Duration SHOWN_AFTER = Duration.ofSeconds(10);
 
-    /** How far a report's times may be off. */
-    private static final Duration SLACK = Duration.ofSeconds(1);
+    static final Duration RETRY_AFTER = Duration.ofMinutes(10);
 
     void step(@Nullable Reason fault) {
         Reason wake = fault != null ? fault : whyWake();
@@ -34,6 +34,13 @@ record Sleep(Draft draft, Situation situation) {
             draft.beginWake(wake);
         } else if (draft.phase == Phase.STOPPING) {
             new Stopping(draft, situation).step();
+        } else if (draft.waivedKeepAwake != null) {
+            // Only now, so that a stop which is given up leaves it in force.
+            if (draft.waivedKeepAwake.equals(draft.rule.keepAwakeUntil())) {
+                draft.actions.add(new Step.EndKeepAwake());
+            } else {
+                draft.waivedKeepAwake = null;
+            }
         } else if (draft.saved.asOf() instanceof Instant asOf && draft.hasPassed(asOf, Cycle.ACCRUE_EVERY)) {
             draft.saved = draft.saved.at(draft.now);
         }
@@ -54,7 +61,7 @@ record Sleep(Draft draft, Situation situation) {
             return new Reason("DryRun", "the mode is now DryRun");
         }
         return Stream.<Supplier<@Nullable Reason>>of(
-                        () -> Cycle.hold(rule, situation),
+                        () -> Cycle.hold(rule, draft.waivedKeepAwake, situation),
                         this::scaled,
                         this::scheduled,
                         this::regrouped,
@@ -81,7 +88,10 @@ record Sleep(Draft draft, Situation situation) {
             if (situation.holdings().workload(member) instanceof Workload workload
                     && workload.replicas() != expected
                     && workload.replicas() > 0) {
-                return Rivals.scaledUp(draft, workload, situation.facts().manager(workload), expected == 0);
+                boolean deployed = draft.timer != null
+                        && !draft.timer.revision().equals(situation.membership().revision());
+                return Rivals.scaledUp(
+                        draft, workload, situation.facts().manager(workload), expected == 0 && !deployed);
             }
         }
         return null;
@@ -90,7 +100,11 @@ record Sleep(Draft draft, Situation situation) {
     private @Nullable Reason regrouped() {
         List<Member> now =
                 situation.membership().workloads().stream().map(Workload::id).toList();
-        return peers(now).equals(peers(draft.members))
+        KeepAwake settings = draft.rule.spec().keepAwake();
+        boolean overridden = draft.leftRunning.stream()
+                .anyMatch(each ->
+                        settings.stopsAnyway(each.workload()) || (each.isWaitingForWork() && !settings.workers()));
+        return peers(now).equals(peers(draft.members)) && !overridden
                 ? null
                 : new Reason("Changed", "the rule's workloads have changed");
     }
@@ -111,31 +125,26 @@ record Sleep(Draft draft, Situation situation) {
         return blocker;
     }
 
-    /** Use that went to a pod which is still there, and so past the waker. */
+    /** Whatever would have kept the stop from beginning, had it been known then. */
     private @Nullable Reason used() {
-        Set<Peer> running = peers(inState(Member.State.RUNNING));
-        boolean idle = draft.reason.word().equals(Awake.IDLE);
-        Instant from = idle ? draft.since.minus(draft.rule.spec().idleAfter()) : draft.since;
-        // Where the cluster hides callers behind a node's address, the controller's own knocks look like that.
-        Instant knocked = situation.waker().routedAt() instanceof Instant routed ? routed.plus(SLACK) : Instant.MAX;
-        for (Usage.Traffic call : situation.usage().inbound()) {
-            boolean knock = Peers.is(call.client(), "Node")
-                    && situation.waker().knockedFrom() instanceof Instant first
-                    && call.last().isAfter(first)
-                    && call.last().isBefore(knocked);
-            if (running.contains(call.server())
-                    && call.last().isAfter(from)
-                    && !knock
-                    && !call.client().equals(WakerDeployment.peer(draft.rule.namespace()))) {
-                return Reason.of("Used", "used by %s while it was stopping", Peers.text(call.client()));
-            }
+        Spec spec = draft.rule.spec();
+        List<Use> uses = new Uses(draft.rule, situation).sinceStopBegan();
+        Use use = switch (draft.reason.word()) {
+            case Awake.IDLE -> Uses.after(uses, draft.since.minus(spec.idleAfter()), draft.now);
+            case SCHEDULED -> Uses.after(uses, draft.since.minus(spec.endsAfter()), draft.now);
+            default -> Uses.notWaived(uses, draft.since);
+        };
+        if (use != null) {
+            return Uses.reason(use);
         }
         boolean untouched = draft.phase == Phase.STOPPING
                 && situation.waker().routedAt() == null
                 && inState(Member.State.STOPPED).isEmpty()
                 && situation.holdings().pods().stream().noneMatch(Replica::withdrawn);
-        return idle && untouched && !situation.usage().doubt().isEmpty()
-                ? new Reason("NotCovered", situation.usage().doubt())
+        return draft.reason.word().equals(Awake.IDLE)
+                        && untouched
+                        && situation.coverage().isInDoubt()
+                ? new Reason("NotCovered", situation.coverage().doubt())
                 : null;
     }
 
@@ -143,20 +152,29 @@ record Sleep(Draft draft, Situation situation) {
     private @Nullable Reason stranded() {
         Situation.Standby waker = situation.waker();
         boolean down = !inState(Member.State.STOPPED).isEmpty();
-        if (waker.missingSince() instanceof Instant missing
-                && draft.hasPassed(missing, down ? WAKER_RETURNS_WITHIN : WAKER_STARTS_WITHIN)) {
-            return giveUp("WakerUnavailable", "the waker is not available: " + waker.trouble());
+        Reason unavailable = new Reason("WakerUnavailable", "the waker is not available: " + waker.trouble());
+        if (waker.refused()) {
+            return giveUp(unavailable);
         }
-        if (draft.phase == Phase.STOPPING
-                && waker.routedAt() == null
-                && draft.hasPassed(draft.since, WAKER_STARTS_WITHIN)) {
-            return giveUp("NotRouted", "calls to the Service " + waker.unrouted() + " don't reach the waker");
+        if (waker.missingSince() instanceof Instant missing) {
+            if (draft.hasPassed(missing, SHOWN_AFTER)) {
+                draft.conditions.set("Stoppable", "Unknown", unavailable);
+            }
+            return draft.hasPassed(missing, down ? WAKER_RETURNS_WITHIN : WAKER_STARTS_WITHIN)
+                    ? giveUp(unavailable)
+                    : null;
         }
-        return null;
+        draft.conditions.check("Stoppable", null);
+        return draft.phase == Phase.STOPPING
+                        && waker.routedAt() == null
+                        && !waker.unrouted().isEmpty()
+                        && draft.hasPassed(draft.since, WAKER_STARTS_WITHIN)
+                ? giveUp(new Reason("NotRouted", "calls to the Service " + waker.unrouted() + " don't reach the waker"))
+                : null;
     }
 
-    private Reason giveUp(String word, String message) {
-        return draft.pause(new Reason(word, message), RETRY_AFTER, "");
+    private Reason giveUp(Reason why) {
+        return draft.pause(why, RETRY_AFTER, "");
     }
 
     private List<Member> inState(Member.State state) {

@@ -1,7 +1,9 @@
 package dev.ebb.controller.rules;
 
+import com.google.common.collect.Comparators;
 import dev.ebb.controller.kube.Names;
 import dev.ebb.controller.kube.Selector;
+import dev.ebb.controller.use.KeepAwake;
 import dev.ebb.inventory.kube.Tree;
 import dev.ebb.v1.Peer;
 import dev.ebb.wire.Durations;
@@ -15,8 +17,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param workloads without their namespace
  * @param timed false if only its schedule stops it, so that {@code idleAfter} holds only within a window
- * @param silentFor zero if open connections keep nothing awake
- * @param dependsOn an empty namespace is the rule's own
+ *  @param dependsOn an empty namespace is the rule's own
  */
 public record Spec(
         List<Peer> workloads,
@@ -28,8 +29,7 @@ public record Spec(
         boolean proxy,
         boolean enforce,
         boolean suspendCronJobs,
-        Duration silentFor,
-        boolean workers,
+        KeepAwake keepAwake,
         List<String> startOrder,
         List<Rule.Name> dependsOn,
         List<String> allowDependants,
@@ -61,7 +61,7 @@ public record Spec(
             "Alloy/");
 
     static Spec read(Tree spec) {
-        Tree keepAwake = spec.at("keepAwake");
+
         return new Spec(
                 spec.each("workloads").map(Spec::workload).toList(),
                 spec.at("selector").exists() ? Selector.read(spec.at("selector")) : null,
@@ -72,16 +72,24 @@ public record Spec(
                 spec.text("detection").equals("Proxy"),
                 spec.text("mode").equals("Enforce"),
                 spec.is("suspendCronJobs"),
-                keepAwake.text("openConnections").equals("false")
-                        ? Duration.ZERO
-                        : Durations.parse(keepAwake.at("silentFor").or("1h")),
-                !keepAwake.text("workers").equals("false"),
+                keepAwake(spec.at("keepAwake"), spec.texts("stopAnyway")),
                 spec.texts("startOrder"),
                 spec.each("dependsOn")
                         .map(each -> new Rule.Name(each.text("namespace"), each.text("name")))
                         .toList(),
                 spec.texts("allowDependants"),
                 waker(spec.at("waker")));
+    }
+
+    private static KeepAwake keepAwake(Tree given, List<String> stopAnyway) {
+        Duration silentFor = given.at("silentFor").exists()
+                ? Durations.parse(given.text("silentFor"))
+                : KeepAwake.DEFAULT.silentFor();
+        return new KeepAwake(
+                given.text("openConnections").equals("false") ? Duration.ZERO : silentFor,
+                !given.text("workers").equals("false"),
+                !given.text("cpu").equals("false"),
+                stopAnyway);
     }
 
     // The schema has one default for every kind's group.
@@ -103,6 +111,11 @@ public record Spec(
                 Durations.parse(waker.at("settleFor").or("2s")),
                 waker.texts("healthPaths"),
                 waker.at("healthUserAgents").exists() ? waker.texts("healthUserAgents") : HEALTH_USER_AGENTS);
+    }
+
+    /** After how much silence a use from before a window has ended. */
+    Duration endsAfter() {
+        return Comparators.min(idleAfter, Duration.ofMinutes(1));
     }
 
     public boolean allows(String namespace) {

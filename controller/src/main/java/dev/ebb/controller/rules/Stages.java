@@ -3,7 +3,7 @@ package dev.ebb.controller.rules;
 import com.google.common.graph.GraphBuilder;
 import com.google.common.graph.Graphs;
 import com.google.common.graph.MutableGraph;
-import dev.ebb.controller.Usage;
+import dev.ebb.controller.use.Traffic;
 import dev.ebb.v1.Peer;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -16,10 +16,10 @@ final class Stages {
     private Stages() {}
 
     /** Workloads that call each other share a stage. CronJobs come last. */
-    static Map<Peer, Integer> of(List<Workload> members, List<String> stated, List<Usage.Traffic> calls) {
+    static Map<Peer, Integer> of(List<Workload> members, List<String> stated, List<Traffic> calls) {
         MutableGraph<Peer> graph = GraphBuilder.directed().allowsSelfLoops(true).build();
         members.forEach(member -> graph.addNode(member.peer()));
-        for (Usage.Traffic call : calls) {
+        for (Traffic call : calls) {
             if (isOpen(call.client(), graph, stated) && isOpen(call.server(), graph, stated)) {
                 graph.putEdge(call.client(), call.server());
             }

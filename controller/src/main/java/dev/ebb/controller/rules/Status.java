@@ -2,7 +2,10 @@ package dev.ebb.controller.rules;
 
 import dev.ebb.controller.kube.Condition;
 import dev.ebb.controller.kube.Fields;
+import dev.ebb.controller.use.LeftRunning;
 import dev.ebb.inventory.kube.Tree;
+import dev.ebb.v1.Peer;
+import dev.ebb.wire.Peers;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -22,18 +25,28 @@ public record Status(
         long observedGeneration,
         List<Condition> conditions,
         List<Member> workloads,
+        List<LeftRunning> leftRunning,
         List<Route> routes,
         @Nullable Timer timer,
         @Nullable Pause pause,
         String request,
+        @Nullable Instant waivedKeepAwake,
         String touch,
         @Nullable Scheduled schedule,
         @Nullable Deletion deletion,
         Saved saved,
         Saved wouldHaveSaved) {
 
-    /** A Service's port, by name, and the waker's port that stands in for it. */
-    public record Route(String service, String name, String protocol, int port, boolean scrape) {}
+    /**
+     * A Service's port, by name, and the waker's port that stands in for it.
+     *
+     * @param held whether the chart's admission policy is to keep new pods out of the Service, as they may not listen yet
+     */
+    public record Route(String service, String name, String protocol, int port, boolean scrape, boolean held) {
+        Route holding(boolean hold) {
+            return new Route(service, name, protocol, port, scrape, hold);
+        }
+    }
 
     public record Timer(Instant at, String cause, String revision) {}
 
@@ -47,7 +60,7 @@ public record Status(
 
     public record Pause(Instant until, String reason, String message, String manager, long generation) {}
 
-    static Status read(Tree status) {
+    static Status read(Tree status, String namespace) {
         Tree timer = status.at("timer");
         Tree schedule = status.at("schedule");
         Tree pause = status.at("pause");
@@ -59,13 +72,20 @@ public record Status(
                 (long) status.number("observedGeneration"),
                 Condition.readAll(status),
                 status.each("workloads").map(Member::read).toList(),
+                status.each("leftRunning")
+                        .map(each -> new LeftRunning(
+                                Peers.of(each.text("group"), each.text("kind"), namespace, each.text("name")),
+                                each.text("reason"),
+                                each.text("message")))
+                        .toList(),
                 status.each("routes")
                         .map(each -> new Route(
                                 each.text("service"),
                                 each.text("name"),
                                 each.text("protocol"),
                                 (int) each.number("port"),
-                                each.is("scrape")))
+                                each.is("scrape"),
+                                each.is("held")))
                         .toList(),
                 timer.exists() ? new Timer(time(timer, "at"), timer.text("cause"), timer.text("revision")) : null,
                 pause.exists()
@@ -77,6 +97,7 @@ public record Status(
                                 (long) pause.number("generation"))
                         : null,
                 status.text("request"),
+                status.time("waivedKeepAwake"),
                 status.text("touch"),
                 schedule.exists()
                         ? new Scheduled(schedule.text("state"), schedule.time("nextChange"), schedule.text("nextState"))
@@ -106,6 +127,8 @@ public record Status(
                 conditions.stream().map(Condition::json).toList(),
                 "workloads",
                 workloads.stream().map(Member::json).toList(),
+                "leftRunning",
+                leftRunning.stream().map(Status::json).toList(),
                 "routes",
                 routes.stream().map(Status::json).toList(),
                 "timer",
@@ -114,6 +137,8 @@ public record Status(
                 pause == null ? null : json(pause),
                 "request",
                 request,
+                "waivedKeepAwake",
+                waivedKeepAwake,
                 "touch",
                 touch,
                 "schedule",
@@ -128,11 +153,33 @@ public record Status(
 
     private static Map<String, Object> json(Route it) {
         return Fields.of(
-                "service", it.service,
-                "name", it.name,
-                "protocol", it.protocol,
-                "port", it.port,
-                "scrape", it.scrape ? true : null);
+                "service",
+                it.service,
+                "name",
+                it.name,
+                "protocol",
+                it.protocol,
+                "port",
+                it.port,
+                "scrape",
+                it.scrape ? true : null,
+                "held",
+                it.held ? true : null);
+    }
+
+    private static Map<String, Object> json(LeftRunning it) {
+        Peer workload = it.workload();
+        return Fields.of(
+                "group",
+                workload.getGroup(),
+                "kind",
+                workload.getKind(),
+                "name",
+                workload.getName(),
+                "reason",
+                it.reason(),
+                "message",
+                it.message());
     }
 
     private static Map<String, Object> json(Scheduled it) {

@@ -16,8 +16,13 @@ record Step(List<Action> actions, Status status, List<Event> events, boolean con
     /** Only if it is still as it was read. */
     record Scale(Workload workload, int replicas) implements Action {}
 
-    /** Marks a pod unready, which takes it out of its Services until its kubelet next reports. */
+    /** Marks a pod unready, which takes it out of its Services. The chart's admission policy keeps it so while the rule is stopping. */
     record Withdraw(Replica pod) implements Action {}
 
     record PauseScaler(String name, boolean paused) implements Action {}
+
+    /** Empties one of Kubernetes' own slices. Its Service must be held, or it would be filled again. */
+    record Unroute(String slice) implements Action {}
+
+    record EndKeepAwake() implements Action {}
 }

@@ -1,5 +1,6 @@
 package dev.ebb.controller.rules;
 
+import dev.ebb.controller.kube.Reason;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -35,7 +36,14 @@ record Stopping(Draft draft, Situation situation) {
             List<Member> running = stage.stream()
                     .filter(member -> member.state() == Member.State.RUNNING)
                     .toList();
-            if (!drain(running) && !draft.hasPassed(begun, ENDS_WITHIN.dividedBy(2))) {
+            if (!drain(running)) {
+                if (draft.hasPassed(begun, ENDS_WITHIN.dividedBy(2))) {
+                    draft.actions.clear();
+                    draft.giveUp(
+                            new Reason(
+                                    "NotDrained",
+                                    "its pods keep coming back into their Services: check the ValidatingAdmissionPolicies ebb-drain and ebb-hold"));
+                }
                 return;
             }
             running.forEach(this::stop);
@@ -57,9 +65,10 @@ record Stopping(Draft draft, Situation situation) {
      */
     private boolean drain(List<Member> members) {
         Holdings holdings = situation.holdings();
+        if (unroute(members)) {
+            return false;
+        }
         List<Replica> pods = Cycle.recorded(members, holdings).stream()
-                // A StatefulSet removes no pod while another is unready.
-                .filter(each -> !each.id().kind().equals("StatefulSet") || each.replicas() == 1)
                 .filter(each -> !holdings.services(each).isEmpty())
                 .flatMap(each -> holdings.pods(each.peer()).stream())
                 .filter(Replica::serves)
@@ -74,6 +83,25 @@ record Stopping(Draft draft, Situation situation) {
             }
         }
         return drained;
+    }
+
+    /** Empties the slices of Services that take no notice of readiness, and says whether any is left to do. */
+    private boolean unroute(List<Member> members) {
+        Holdings holdings = situation.holdings();
+        List<Step.Unroute> needed = draft.rule.status().routes().stream()
+                .filter(Status.Route::held)
+                .map(Status.Route::service)
+                .distinct()
+                .filter(name -> holdings.service(name) instanceof Exposure service
+                        && service.publishesNotReady()
+                        && Cycle.recorded(members, holdings).stream()
+                                .anyMatch(member -> holdings.selects(service, member)))
+                .flatMap(name -> holdings.routed().get(name).stream())
+                .filter(slice -> !slice.addresses().isEmpty())
+                .map(slice -> new Step.Unroute(slice.name()))
+                .toList();
+        draft.actions.addAll(needed);
+        return !needed.isEmpty();
     }
 
     private void stop(Member member) {

@@ -1,41 +1,57 @@
 package dev.ebb.controller.rules;
 
-import dev.ebb.controller.Controller;
 import dev.ebb.controller.IgnoreRule;
+import dev.ebb.controller.resources.Sizes;
+import dev.ebb.controller.use.Usage;
 import dev.ebb.inventory.Inventory;
 import dev.ebb.inventory.Pod;
-import dev.ebb.inventory.kube.Api;
+import dev.ebb.inventory.kube.ApiClient;
 import dev.ebb.inventory.kube.Installation;
+import dev.ebb.v1.WakerPlan;
+import java.net.InetSocketAddress;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.Executor;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
-import javax.net.ssl.SSLSocketFactory;
 
 /**
  * What the reconcilers of all namespaces share.
  *
+ * @param related the cluster's rules that may have to do with one in another namespace
  * @param authorities those of the controller's certificate, as PEM
  * @param quietPods the cluster's collectors, and the pods that an ignore rule names; a few seconds old
  * @param leading whether this replica may still act
+ * @param mayWake whether it may at least wake what sleeps
+ * @param background for writes that nothing waits for
  */
 record Surroundings(
-        Api api,
+        ApiClient api,
         InstantSource clock,
         Inventory inventory,
-        Controller controller,
-        RuleWatch rules,
+        Usage.Source usage,
+        Supplier<List<Rule>> related,
         Installation installation,
         WakerDeployment waker,
         Operator.Powers powers,
-        SSLSocketFactory tls,
+        Network network,
         Supplier<String> authorities,
         List<IgnoreRule> ignored,
         Supplier<List<Pod>> quietPods,
-        BooleanSupplier leading) {
+        BooleanSupplier leading,
+        BooleanSupplier mayWake,
+        Executor background) {
+    /** The connections that the controller makes into the cluster. */
+    interface Network {
+        /** {@code changed} is run when the waker's report does, and must not block. */
+        WakerLink link(InetSocketAddress waker, WakerPlan plan, Runnable changed);
 
-    Map<String, Object> wakerManifest(int replicas) {
-        return waker.manifest(installation.serverName(), authorities.get(), replicas);
+        /** Keeps calling a Service, until what it returns is run. */
+        Runnable knock(InetSocketAddress service);
+    }
+
+    Map<String, Object> wakerManifest(String namespace, int replicas, Sizes sizes) {
+        return waker.manifest(namespace, installation.serverName(), authorities.get(), replicas, sizes);
     }
 }

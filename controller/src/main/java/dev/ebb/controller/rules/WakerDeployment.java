@@ -1,11 +1,11 @@
 package dev.ebb.controller.rules;
 
 import dev.ebb.controller.kube.Fields;
+import dev.ebb.controller.resources.Sizes;
 import dev.ebb.inventory.kube.Api;
 import dev.ebb.inventory.kube.Installation;
 import dev.ebb.v1.Peer;
 import dev.ebb.wire.Peers;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
@@ -25,6 +25,10 @@ public record WakerDeployment(String image, String pullPolicy, List<String> pull
     static final String NAME = Installation.WAKER;
     static final Map<String, String> LABELS = Map.of("app.kubernetes.io/name", NAME);
 
+    /** A sidecar would take over the ports, and the link with them. */
+    static final Map<String, String> POD_LABELS =
+            Map.of("app.kubernetes.io/name", NAME, "sidecar.istio.io/inject", "false");
+
     private static final String MANAGED_BY = "app.kubernetes.io/managed-by";
 
     /** Of all that Ebb makes for a waker, and a query that selects that. */
@@ -41,7 +45,8 @@ public record WakerDeployment(String image, String pullPolicy, List<String> pull
     }
 
     /** It passes the restricted Pod Security Standard. {@code authorities} is PEM. */
-    Map<String, Object> manifest(String controllerName, String authorities, int replicas) {
+    Map<String, Object> manifest(
+            String namespace, String controllerName, String authorities, int replicas, Sizes sizes) {
         Map<String, Object> container = Fields.of(
                 "name",
                 "waker",
@@ -53,14 +58,13 @@ public record WakerDeployment(String image, String pullPolicy, List<String> pull
                 List.of("waker"),
                 "env",
                 List.of(
+                        Map.of("name", "EBB_NAMESPACE", "value", namespace),
                         Map.of("name", "EBB_CONTROLLER_NAME", "value", controllerName),
                         Map.of("name", "EBB_AUTHORITIES", "value", authorities)),
                 "terminationMessagePolicy",
                 "FallbackToLogsOnError",
                 "resources",
-                Map.of(
-                        "requests", Map.of("cpu", "10m", "memory", "64Mi"),
-                        "limits", Map.of("cpu", "1", "memory", "256Mi")),
+                sizes.json(),
                 "securityContext",
                 Map.of(
                         "capabilities", Map.of("drop", List.of("ALL")),
@@ -90,12 +94,10 @@ public record WakerDeployment(String image, String pullPolicy, List<String> pull
                                 "labelSelector",
                                 Map.of("matchLabels", LABELS))),
                 "containers", List.of(container));
-        // A sidecar would take over the ports, and the link with them.
-        Map<String, String> podLabels = new HashMap<>(LABELS);
-        podLabels.put("sidecar.istio.io/inject", "false");
+
         Map<String, Object> template = Map.of(
                 "metadata",
-                Map.of("labels", podLabels, "annotations", Map.of("linkerd.io/inject", "disabled")),
+                Map.of("labels", POD_LABELS, "annotations", Map.of("linkerd.io/inject", "disabled")),
                 "spec",
                 pod);
         return Fields.of(

@@ -35,18 +35,25 @@ final class WakerSlices {
     }
 
     /** One for each IP family in which a waker has an address. {@code hostname} may be empty. */
-    static List<Slice> of(Rule rule, Exposure service, String hostname, List<Replica> wakers) {
-        return of(rule, service, service.name(), hostname, wakers);
+    static List<Slice> of(
+            Rule rule, Exposure service, List<Status.Route> routes, String hostname, List<Replica> wakers) {
+        return of(rule, service, routes, service.name(), hostname, wakers);
     }
 
     /** For the Service's twin, which has the same ports. */
     static List<Slice> ofTwin(Rule rule, Exposure service, List<Replica> wakers) {
-        return of(rule, service, service.name() + Door.SUFFIX, "", wakers);
+        return of(rule, service, rule.status().routes(), service.name() + Door.SUFFIX, "", wakers);
     }
 
-    private static List<Slice> of(Rule rule, Exposure service, String owner, String hostname, List<Replica> wakers) {
+    private static List<Slice> of(
+            Rule rule,
+            Exposure service,
+            List<Status.Route> routes,
+            String owner,
+            String hostname,
+            List<Replica> wakers) {
         List<Map<String, Object>> ports = new ArrayList<>();
-        for (Status.Route route : rule.status().routes()) {
+        for (Status.Route route : routes) {
             if (route.service().equals(service.name()) && service.port(route) instanceof Exposure.Port port) {
                 Map<String, Object> json =
                         Fields.of("port", route.port(), "protocol", port.protocol(), "appProtocol", port.appProtocol());

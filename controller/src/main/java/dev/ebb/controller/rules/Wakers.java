@@ -1,6 +1,7 @@
 package dev.ebb.controller.rules;
 
 import dev.ebb.controller.kube.Paths;
+import dev.ebb.controller.resources.Sizes;
 import dev.ebb.inventory.kube.Kube;
 import dev.ebb.inventory.kube.Refusal;
 import dev.ebb.v1.WakerPlan;
@@ -29,6 +30,8 @@ final class Wakers implements AutoCloseable {
     private final Surroundings world;
     private final String namespace;
     private final Runnable changed;
+    private final WakerPolicy policy;
+    private final Survey survey;
     private final Map<String, WakerLink> links = new HashMap<>();
 
     /** The first revision in which each application had the phase, the knocking and the ports that it has now. */
@@ -40,8 +43,11 @@ final class Wakers implements AutoCloseable {
     private Instant appliedAt = Instant.MIN;
     private Instant heardAt;
     private String refused = "";
+    private String policyRefused = "";
 
-    Wakers(Surroundings world, String namespace, Runnable changed) {
+    Wakers(Surroundings world, String namespace, Survey survey, Runnable changed) {
+        policy = new WakerPolicy(world, survey);
+        this.survey = survey;
         this.world = world;
         this.namespace = namespace;
         this.changed = changed;
@@ -64,6 +70,7 @@ final class Wakers implements AutoCloseable {
                     .forEach(each -> settledAt.put(each.getName(), revision));
             plan = WakerPlan.newBuilder()
                     .setRevision(revision)
+                    .setNamespace(namespace)
                     .addAllApplications(applications)
                     .build();
         }
@@ -79,8 +86,22 @@ final class Wakers implements AutoCloseable {
         });
         for (String address : addresses) {
             InetSocketAddress port = new InetSocketAddress(InetAddress.ofLiteral(address), WakerLink.PORT);
-            links.computeIfAbsent(address, _ -> new WakerLink(port, world.tls(), plan, world.clock(), changed))
+            links.computeIfAbsent(address, _ -> world.network().link(port, plan, changed))
                     .send(plan);
+        }
+    }
+
+    /** Says whether these ports admit only whom they should. */
+    boolean guard(List<WakerPolicy.Port> ports, Holdings holdings) {
+        try {
+            policy.admit(ports, holdings);
+            policyRefused = "";
+            return true;
+        } catch (IOException e) {
+            policyRefused = e instanceof Refusal refusal && refusal.isFinal()
+                    ? "its NetworkPolicy can't be written: " + Kube.cause(e)
+                    : policyRefused;
+            return false;
         }
     }
 
@@ -108,7 +129,11 @@ final class Wakers implements AutoCloseable {
         heardAt = reports.isEmpty() && !needed ? heardAt : now;
         if (needed) {
             WakerDeployment.Scale scale = world.waker().scale();
-            Map<String, Object> manifest = world.wakerManifest(scale.min());
+            // A change of size would replace pods that hold calls.
+            Sizes sizes = deployment == null || !deployment.trouble().isEmpty()
+                    ? new WakerSize(holdings, scale.min()).sizes()
+                    : deployment.template().containers().getFirst();
+            Map<String, Object> manifest = world.wakerManifest(namespace, scale.min(), sizes);
             boolean lost = deployment == null || deployment.replicas() == 0;
             if (!manifest.equals(applied)
                     || (lost
@@ -116,7 +141,11 @@ final class Wakers implements AutoCloseable {
                                     .plus(refused.isEmpty() ? Duration.ofSeconds(1) : APPLY_EVERY)
                                     .isBefore(now))) {
                 // Within its bounds, the number of pods is the autoscaler's.
-                apply(path, Math.clamp(deployment == null ? 0 : deployment.replicas(), scale.min(), scale.max()), now);
+                apply(
+                        path,
+                        Math.clamp(deployment == null ? 0 : deployment.replicas(), scale.min(), scale.max()),
+                        sizes,
+                        now);
                 applied = manifest;
             }
             return true;
@@ -132,14 +161,19 @@ final class Wakers implements AutoCloseable {
             world.api().delete(Paths.autoscalers(namespace, WakerDeployment.NAME));
             world.api().delete(path);
             applied = Map.of();
+            survey.changed("deployments");
         }
-        return deployment != null;
+        if (deployment == null && pods.isEmpty()) {
+            refused = "";
+            policy.remove(holdings);
+        }
+        return deployment != null || WakerPolicy.exists(holdings);
     }
 
-    private void apply(String path, int replicas, Instant now) throws IOException {
+    private void apply(String path, int replicas, Sizes sizes, Instant now) throws IOException {
         appliedAt = now;
         try {
-            world.api().apply(path, Paths.MANAGER, world.wakerManifest(replicas));
+            world.api().apply(path, Paths.MANAGER, world.wakerManifest(namespace, replicas, sizes));
             String autoscaler = Paths.autoscalers(namespace, WakerDeployment.NAME);
             if (world.waker().scale().isAutomatic()) {
                 world.api().apply(autoscaler, Paths.MANAGER, world.waker().autoscaler());
@@ -177,9 +211,21 @@ final class Wakers implements AutoCloseable {
     }
 
     /** What a pod last said of an application, and when. */
-    record Heard(Replica pod, Instant at, WakerReport.Activity activity) {}
+    record Heard(Replica pod, Instant at, WakerReport.Activity activity) {
+        /** Since when it has had the application. */
+        Instant knownFrom() {
+            return at.minusMillis(activity.getKnownMillis());
+        }
+    }
 
     /** The pods that serve an application, in whichever of its phases. */
+    List<Heard> serving(String application) {
+        return heard(application).stream()
+                .filter(each -> !each.activity().getRetired())
+                .toList();
+    }
+
+    /** Those, and the ones that have served it, and may still carry its connections. */
     List<Heard> heard(String application) {
         List<Heard> all = new ArrayList<>();
         for (Replica pod : pods) {
@@ -205,10 +251,19 @@ final class Wakers implements AutoCloseable {
         return reports().filter(report -> report.getRevision() >= settledAt.getOrDefault(application, Long.MAX_VALUE));
     }
 
+    /** Whether the API server has refused what the waker needs. Its pod matters only while one is {@code missing}. */
+    boolean isRefused(boolean missing, Holdings holdings) {
+        boolean podRefused = !refused.isEmpty()
+                || (holdings.workload(WakerDeployment.peer(namespace)) instanceof Workload deployment
+                        && !deployment.trouble().isEmpty());
+        return !policyRefused.isEmpty()
+                || (missing && podRefused && pods.stream().allMatch(Replica::terminating));
+    }
+
     /** Why none listens. */
     String trouble(Holdings holdings) {
         Stream<String> causes = Stream.of(
-                        Stream.of(refused),
+                        Stream.of(policyRefused, refused),
                         Stream.ofNullable(holdings.workload(WakerDeployment.peer(namespace)))
                                 .map(Workload::trouble),
                         pods.stream().map(Replica::trouble),

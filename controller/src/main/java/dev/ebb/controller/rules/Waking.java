@@ -3,11 +3,11 @@ package dev.ebb.controller.rules;
 import dev.ebb.controller.kube.Reason;
 import dev.ebb.v1.Peer;
 import java.time.Duration;
-import java.util.Comparator;
 import java.util.List;
-import java.util.Set;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** The step of a rule that is waking: start each stage once those before it are ready. */
 record Waking(Draft draft, Situation situation) {
@@ -15,6 +15,9 @@ record Waking(Draft draft, Situation situation) {
     static final Duration READY_WITHIN = Duration.ofMinutes(2);
 
     static final String STUCK = "NotReady";
+
+    /** A condition that is there, and False, while something has not come up since the last wake. */
+    static final String WOKEN = "Woken";
 
     /** The first to start first. */
     static List<List<Member>> stages(List<Member> members) {
@@ -39,20 +42,21 @@ record Waking(Draft draft, Situation situation) {
         if (!draft.actions.isEmpty()) {
             return;
         }
-        Member down = draft.members.stream()
-                .filter(member -> !isUp(member))
-                .min(Comparator.comparingInt(Member::stage))
-                .orElse(null);
         boolean started = draft.members.stream().allMatch(member -> member.state() == Member.State.STARTED);
-        boolean routed =
-                draft.routes.stream().noneMatch(route -> needsWaker(route.service(), draft.members, situation));
         boolean late = draft.hasPassed(draft.since, READY_WITHIN.multipliedBy(rule.deleting() ? 1 : turn));
-        if (started && ((down == null && (routed || late)) || (late && rule.deleting()))) {
+        Reason missing = missing(late);
+        if (started && (late || isOver())) {
             draft.finishWake(
-                    new Reason("Woken", "it has come up"),
+                    missing == null ? new Reason(WOKEN, "it has come up") : missing,
                     situation.membership().revision());
-        } else if (down != null && situation.holdings().workload(down) instanceof Workload workload) {
-            explain(workload, late);
+            if (missing != null) {
+                draft.conditions.check(WOKEN, missing);
+            }
+        } else if (missing != null) {
+            if (!draft.reason.word().equals(STUCK)) {
+                draft.conditions.tell(true, missing);
+            }
+            draft.reason = missing;
         }
     }
 
@@ -72,53 +76,50 @@ record Waking(Draft draft, Situation situation) {
         draft.put(member, Member.State.STARTED);
     }
 
+    /** Whether every member has a ready pod, and every Service leads to one. */
+    boolean isOver() {
+        return draft.members.stream().allMatch(this::isUp) && awaitedService().isEmpty();
+    }
+
+    private Optional<String> awaitedService() {
+        return draft.routes.stream()
+                .filter(route -> Handover.needsWaker(route, draft.members, situation))
+                .map(Status.Route::service)
+                .findFirst();
+    }
+
     private boolean isUp(Member member) {
         return !isExpected(member, situation.holdings()) || situation.ready(member) > 0;
     }
 
     /** Whether it has pods, or will. */
-    private static boolean isExpected(Member member, Holdings holdings) {
+    static boolean isExpected(Member member, Holdings holdings) {
         return !member.isCronJob()
                 && holdings.workload(member) instanceof Workload workload
                 && (workload.replicas() > 0 || (member.state() != Member.State.STARTED && member.replicas() > 0));
     }
 
-    /** Until Kubernetes has its own slice lead to a pod. Every consumer learns of that before it learns that ours is gone. */
-    static boolean needsWaker(String name, List<Member> members, Situation situation) {
+    /** What does not come up, and why. Until it is {@code late}, only where Kubernetes names a cause. */
+    @Nullable
+    Reason missing(boolean late) {
         Holdings holdings = situation.holdings();
-        if (!(holdings.service(name) instanceof Exposure service)) {
-            return false;
-        }
-        Set<String> routed = holdings.routed().getOrDefault(name, Set.of());
-        // A slice that lags may still list a pod that is on its way out.
-        boolean served = holdings.pods().stream()
-                .filter(pod -> !pod.withdrawn())
-                .filter(pod -> !pod.terminating()
-                        && pod.workload() instanceof Peer workload
-                        && !situation.facts().isFalling(workload))
-                .anyMatch(pod -> pod.addresses().stream().anyMatch(routed::contains));
-        List<Workload> coming = Cycle.recorded(
-                members.stream().filter(each -> isExpected(each, holdings)).toList(), holdings);
-        return !served
-                && coming.stream()
-                        .anyMatch(each -> holdings.selects(service, each)
-                                || holdings.pods(each.peer()).size() < Math.max(1, each.replicas()));
-    }
-
-    private void explain(Workload workload, boolean late) {
-        String trouble =
-                workload.trouble().isEmpty() ? trouble(workload.peer(), situation.holdings()) : workload.trouble();
-        if (!trouble.isEmpty() || late) {
-            Reason stuck = Reason.of(
-                    STUCK,
-                    "%s does not come up: %s",
-                    workload.title(),
-                    trouble.isEmpty() ? "no pod is ready" : trouble);
-            if (!draft.reason.word().equals(STUCK)) {
-                draft.conditions.tell(true, stuck);
+        List<Member> down = Member.inStartOrder(draft.members).stream()
+                .filter(member -> !isUp(member))
+                .toList();
+        for (Workload workload : Cycle.recorded(down, holdings)) {
+            String trouble = workload.trouble().isEmpty() ? trouble(workload.peer(), holdings) : workload.trouble();
+            if (!trouble.isEmpty() || late) {
+                return Reason.of(
+                        STUCK,
+                        "%s does not come up: %s",
+                        workload.title(),
+                        trouble.isEmpty() ? "no pod is ready" : trouble);
             }
-            draft.reason = stuck;
         }
+        return awaitedService()
+                .filter(_ -> late)
+                .map(name -> Reason.of(STUCK, "no pod takes the connections of the Service %s", name))
+                .orElse(null);
     }
 
     static String trouble(Peer workload, Holdings holdings) {

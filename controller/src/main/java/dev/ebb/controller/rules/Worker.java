@@ -85,7 +85,7 @@ final class Worker implements AutoCloseable {
             if (Thread.currentThread().isInterrupted()) {
                 throw new InterruptedException();
             }
-            reconciler.survey.forgetAll();
+
             if (e instanceof RuntimeException) {
                 LOG.error("a pass failed", e);
             }

@@ -17,8 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param id how a status lists it
  * @param replicas for a CronJob, 1 unless it is suspended
  * @param version its {@code resourceVersion}
- * @param ports the numbers of its pods' named ports
- * @param revision changes with its pods' template, their resources aside
+ *  @param revision changes with its pods' template, their resources aside
  * @param owner what controls it, or empty
  * @param busy whether it is a CronJob with a Job under way
  * @param trouble why its pods can't be made, or empty
@@ -29,8 +28,8 @@ record Workload(
         int replicas,
         String version,
         Map<String, String> labels,
-        Map<String, String> podLabels,
-        Map<String, Integer> ports,
+        PodTemplate template,
+        StopNote note,
         int firstOrdinal,
         String revision,
         boolean excluded,
@@ -42,7 +41,7 @@ record Workload(
     /** {@code scale} is the subresource of a custom kind, which may keep its replicas anywhere. */
     static Workload read(String apiVersion, String kind, String resource, Tree object, @Nullable Tree scale) {
         Tree metadata = object.at("metadata");
-        Member id = new Member(apiVersion, kind, resource, metadata.text("name"), 0, 0, Member.State.LISTED, "");
+        Member id = Member.listed(apiVersion, kind, resource, metadata.text("name"));
         Tree template =
                 id.isCronJob() ? object.at("spec", "jobTemplate", "spec", "template") : object.at("spec", "template");
         return new Workload(
@@ -53,8 +52,8 @@ record Workload(
                         : (int) (scale == null ? object : scale).number("spec", "replicas"),
                 (scale == null ? object : scale).text("metadata", "resourceVersion"),
                 metadata.labels("labels"),
-                template.labels("metadata", "labels"),
-                Replica.namedPorts(template),
+                PodTemplate.read(template),
+                StopNote.read(metadata),
                 (int) (kind.equals("StatefulSet") ? object.number("spec", "ordinals", "start") : 0),
                 digest(metadata.text("uid") + canonical(template.value())),
                 Exclusion.isMarked(metadata),

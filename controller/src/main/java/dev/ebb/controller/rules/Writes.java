@@ -3,9 +3,12 @@ package dev.ebb.controller.rules;
 import dev.ebb.controller.kube.Event;
 import dev.ebb.controller.kube.Paths;
 import dev.ebb.inventory.kube.Api;
+import dev.ebb.inventory.kube.ApiClient;
 import dev.ebb.inventory.kube.Refusal;
+import dev.ebb.inventory.kube.Tree;
 import java.io.IOException;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -13,31 +16,106 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The changes that Ebb makes to rules and their workloads. Each fails if another writer got there first. */
-record Writes(Api api) {
-    void perform(String namespace, Step.Action action) throws IOException {
+record Writes(ApiClient api) {
+    void perform(Rule rule, Step.Action action, Instant now) throws IOException {
         switch (action) {
             case Step.Scale(Workload workload, int replicas) ->
-                scale(namespace, workload.id(), workload.version(), replicas);
-            case Step.Withdraw(Replica pod) -> withdraw(namespace, pod);
-            case Step.PauseScaler(String name, boolean paused) -> pause(namespace, name, paused);
+                scale(rule.namespace(), workload.id(), workload.version(), replicas, now);
+            case Step.Withdraw(Replica pod) -> withdraw(rule, pod);
+            case Step.PauseScaler(String name, boolean paused) -> pause(rule.namespace(), name, paused);
+            case Step.Unroute(String slice) ->
+                api.patch(Paths.slices(rule.namespace(), slice) + Paths.AS_EBB, Map.of("endpoints", List.of()));
+            case Step.EndKeepAwake _ ->
+                api.patch(
+                        rule.path() + Paths.AS_EBB,
+                        Map.of(
+                                "metadata",
+                                Map.of(
+                                        "resourceVersion",
+                                        rule.version(),
+                                        "annotations",
+                                        Collections.singletonMap(Rule.KEEP_AWAKE_UNTIL, null))));
         }
     }
 
-    void scale(String namespace, Member member, String version, int replicas) throws IOException {
-        Map<String, Object> spec = member.isCronJob() ? Map.of("suspend", replicas == 0) : Map.of("replicas", replicas);
-        api.patch(
-                member.path(namespace) + (member.isCronJob() ? "" : "/scale") + Paths.AS_EBB,
-                Map.of("metadata", Map.of("resourceVersion", version), "spec", spec));
+    void scale(String namespace, Member member, String version, int replicas, Instant now) throws IOException {
+        String path = member.path(namespace);
+        if (member.isCronJob()) {
+            patch(
+                    path,
+                    replicas == 0 ? version : skipMissedRuns(path, version, now),
+                    "spec",
+                    Map.of("suspend", replicas == 0));
+        } else {
+            patch(path + "/scale", version, "spec", Map.of("replicas", replicas));
+        }
     }
 
-    private void withdraw(String namespace, Replica pod) throws IOException {
+    /** Kubernetes would start the latest run since a CronJob's last, as soon as it is resumed. Returns its new version. */
+    private String skipMissedRuns(String path, String version, Instant now) throws IOException {
+        try {
+            return patch(
+                            path + "/status",
+                            version,
+                            "status",
+                            Map.of(
+                                    "lastScheduleTime",
+                                    now.truncatedTo(ChronoUnit.SECONDS).toString()))
+                    .text("metadata", "resourceVersion");
+        } catch (Refusal e) {
+            // The role edit lacks this right, and ebb restore must work with it.
+            if (e.isForbidden()) {
+                return version;
+            }
+            throw e;
+        }
+    }
+
+    private Tree patch(String path, String version, String part, Map<String, Object> fields) throws IOException {
+        return api.patch(path + Paths.AS_EBB, Map.of("metadata", Map.of("resourceVersion", version), part, fields));
+    }
+
+    /** It also lets go of the field that Ebb has set: Helm's server-side apply fails on one that another manager holds. */
+    void note(Workload workload, StopNote note, String why) throws IOException {
+        String path = workload.id().path(workload.peer().getNamespace());
+        List<Tree> managers = api.managers(path);
+        List<Map<String, Object>> release = new ArrayList<>();
+        for (int index = managers.size() - 1; index >= 0; index--) {
+            Tree entry = managers.get(index);
+            if (entry.text("manager").equals(Paths.MANAGER)
+                    && (entry.text("subresource").equals("scale")
+                            || entry.at("fieldsV1", "f:spec", "f:suspend").exists())) {
+                String pointer = "/metadata/managedFields/" + index;
+                release.add(Map.of("op", "test", "path", pointer + "/manager", "value", Paths.MANAGER));
+                release.add(Map.of("op", "remove", "path", pointer));
+            }
+        }
+        if (!release.isEmpty()) {
+            api.patch(path + Paths.AS_EBB, release);
+        }
+        api.patch(path + Paths.AS_EBB, Map.of("metadata", Map.of("annotations", note.annotations(why))));
+    }
+
+    /** Has Kubernetes write a slice of its own again now. After a refusal it would wait for up to minutes. */
+    void resync(String namespace, String slice, Instant now) throws IOException {
+        api.patch(
+                Paths.slices(namespace, slice) + Paths.AS_EBB,
+                Map.of("metadata", Map.of("labels", Map.of("ebb.dev/resync", Long.toString(now.getEpochSecond())))));
+    }
+
+    // The chart's admission policy knows the rule by the start of the message.
+    private void withdraw(Rule rule, Replica pod) throws IOException {
         Map<String, String> condition = Map.of(
-                "type", "Ready",
-                "status", "False",
-                "reason", Replica.WITHDRAWN,
-                "message", "it is about to be stopped, and its calls go to the waker");
+                "type",
+                "Ready",
+                "status",
+                "False",
+                "reason",
+                Replica.WITHDRAWN,
+                "message",
+                "the rule " + rule.name() + " is about to stop it, and its calls go to the waker");
         api.patchStrategically(
-                Api.path(namespace, "pods", pod.name()) + "/status" + Paths.AS_EBB,
+                Api.path(rule.namespace(), "pods", pod.name()) + "/status" + Paths.AS_EBB,
                 Map.of("metadata", Map.of("uid", pod.uid()), "status", Map.of("conditions", List.of(condition))));
     }
 

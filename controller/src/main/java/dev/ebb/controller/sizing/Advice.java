@@ -1,6 +1,7 @@
 package dev.ebb.controller.sizing;
 
 import dev.ebb.controller.kube.Fields;
+import dev.ebb.controller.resources.Resource;
 import dev.ebb.controller.usage.Profile;
 import dev.ebb.inventory.Size;
 import dev.ebb.wire.Durations;

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.hash.Hashing;
 import dev.ebb.controller.kube.Fields;
+import dev.ebb.controller.resources.Sizes;
 import dev.ebb.inventory.kube.Tree;
 import java.time.Instant;
 import java.util.LinkedHashMap;

@@ -1,5 +1,8 @@
 package dev.ebb.controller.sizing;
 
+import dev.ebb.controller.resources.Limits;
+import dev.ebb.controller.resources.Range;
+import dev.ebb.controller.resources.Resource;
 import dev.ebb.inventory.Size;
 import org.jspecify.annotations.Nullable;
 

@@ -1,5 +1,6 @@
 package dev.ebb.controller.sizing;
 
+import dev.ebb.controller.resources.Resource;
 import dev.ebb.controller.usage.Profile;
 import dev.ebb.inventory.Size;
 

@@ -1,5 +1,7 @@
 package dev.ebb.controller.sizing;
 
+import dev.ebb.controller.resources.Range;
+import dev.ebb.controller.resources.Resource;
 import dev.ebb.inventory.kube.Tree;
 import java.util.stream.Stream;
 

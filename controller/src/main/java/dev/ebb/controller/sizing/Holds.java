@@ -1,6 +1,9 @@
 package dev.ebb.controller.sizing;
 
 import dev.ebb.controller.kube.Reason;
+import dev.ebb.controller.resources.Limits;
+import dev.ebb.controller.resources.Resource;
+import dev.ebb.controller.resources.Sizes;
 import dev.ebb.inventory.Requests;
 import dev.ebb.inventory.Size;
 import java.time.Instant;

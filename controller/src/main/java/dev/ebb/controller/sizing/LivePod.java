@@ -1,5 +1,6 @@
 package dev.ebb.controller.sizing;
 
+import dev.ebb.controller.resources.Sizes;
 import dev.ebb.inventory.kube.Tree;
 import java.time.Duration;
 import java.time.Instant;

@@ -5,6 +5,8 @@ import dev.ebb.controller.kube.Event;
 import dev.ebb.controller.kube.Paths;
 import dev.ebb.controller.kube.Reason;
 import dev.ebb.controller.kube.Selector;
+import dev.ebb.controller.resources.Limits;
+import dev.ebb.controller.resources.Sizes;
 import dev.ebb.controller.usage.Profile;
 import dev.ebb.inventory.Node;
 import dev.ebb.inventory.Pod;

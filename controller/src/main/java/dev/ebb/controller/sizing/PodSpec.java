@@ -1,5 +1,7 @@
 package dev.ebb.controller.sizing;
 
+import dev.ebb.controller.resources.Resource;
+import dev.ebb.controller.resources.Sizes;
 import dev.ebb.inventory.kube.Tree;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;

@@ -1,6 +1,8 @@
 package dev.ebb.controller.sizing;
 
 import dev.ebb.controller.kube.Selector;
+import dev.ebb.controller.resources.Limits;
+import dev.ebb.controller.resources.Resource;
 import dev.ebb.controller.usage.Profile;
 import dev.ebb.inventory.Requests;
 import dev.ebb.inventory.kube.Tree;

@@ -6,6 +6,8 @@ import dev.ebb.controller.kube.Conditions;
 import dev.ebb.controller.kube.Event;
 import dev.ebb.controller.kube.Fields;
 import dev.ebb.controller.kube.Reason;
+import dev.ebb.controller.resources.Resource;
+import dev.ebb.controller.resources.Sizes;
 import dev.ebb.inventory.kube.Tree;
 import java.time.Duration;
 import java.time.Instant;

@@ -2,6 +2,7 @@ package dev.ebb.controller.sizing;
 
 import dev.ebb.controller.kube.Fields;
 import dev.ebb.controller.kube.Reason;
+import dev.ebb.controller.resources.Sizes;
 import dev.ebb.inventory.kube.Tree;
 import dev.ebb.v1.Peer;
 import java.util.ArrayList;

@@ -8,6 +8,7 @@ import dev.ebb.controller.rules.RuleWatch;
 import dev.ebb.controller.rules.Saved;
 import dev.ebb.controller.rules.Schedule;
 import dev.ebb.controller.rules.Status;
+import dev.ebb.controller.use.LeftRunning;
 import dev.ebb.v1.AutoStoppingRule;
 import dev.ebb.v1.AutoStoppingRule.Condition;
 import dev.ebb.v1.AutoStoppingRule.Mode;
@@ -73,12 +74,14 @@ public final class Standings {
     }
 
     private static List<Peer> workloads(Rule rule) {
+        Stream<Peer> left = rule.status().leftRunning().stream().map(LeftRunning::workload);
         Stream<Peer> covered = rule.status().workloads().isEmpty()
+                        && rule.status().leftRunning().isEmpty()
                 ? rule.spec().workloads().stream()
                         .map(each ->
                                 each.toBuilder().setNamespace(rule.namespace()).build())
                 : rule.status().workloads().stream().map(member -> member.peer(rule.namespace()));
-        return covered.sorted(Peers.ORDER).toList();
+        return Stream.concat(covered, left).sorted(Peers.ORDER).toList();
     }
 
     private static AutoStoppingRule.Builder standing(Rule rule, Instant now) {
@@ -94,6 +97,11 @@ public final class Standings {
                         status.conditions().stream().map(Standings::condition).toList())
                 .setSaved(savings(status.saved().at(now)))
                 .setWouldHaveSaved(savings(status.wouldHaveSaved().at(now)));
+        status.leftRunning()
+                .forEach(each -> standing.addLeftRunningBuilder()
+                        .setWorkload(each.workload())
+                        .setReason(each.reason())
+                        .setMessage(each.message()));
         if (status.since() instanceof Instant since) {
             standing.setSince(timestamp(since))
                     .setPhase(

@@ -32,7 +32,7 @@ public final class Steering {
         api = new Api(client, PATIENCE);
     }
 
-    /** Asks for a sleep that skips the idle timer, and ends a keep-awake. */
+    /** Asks for a sleep that skips the idle timer, and a keep-awake. That ends once the rule is asleep. */
     public Request sleep(RuleName rule) {
         return request(rule, Request.Goal.SLEEP);
     }
@@ -43,12 +43,7 @@ public final class Steering {
 
     private Request request(RuleName rule, Request.Goal goal) {
         String value = goal.verb + " " + UUID.randomUUID();
-        Map<String, @Nullable String> annotations = new HashMap<>();
-        annotations.put(Rule.REQUEST, value);
-        if (goal == Request.Goal.SLEEP) {
-            annotations.put(Rule.KEEP_AWAKE_UNTIL, null);
-        }
-        return new Request(api, rule, goal, value, annotate(rule, annotations));
+        return new Request(api, rule, goal, value, annotate(rule, Map.of(Rule.REQUEST, value)));
     }
 
     /** What a keep-awake came to. {@code heeded} is false if no controller has ever acted on the rule. */

@@ -69,7 +69,13 @@ final class Registration {
                                 rule("", List.of("CONNECT"), "pods/exec", "pods/attach", "pods/portforward"),
                                 rule("", List.of("UPDATE", "DELETE"), "pods", "pods/ephemeralcontainers"),
                                 rule("", List.of("UPDATE"), "services"),
-                                rule("apps", List.of("UPDATE"), "deployments", "statefulsets"),
+                                rule(
+                                        "apps",
+                                        List.of("UPDATE"),
+                                        "deployments",
+                                        "statefulsets",
+                                        "deployments/scale",
+                                        "statefulsets/scale"),
                                 rule("batch", List.of("UPDATE"), "cronjobs"),
                                 rule("networking.k8s.io", List.of("CREATE", "UPDATE"), "ingresses")));
     }

@@ -55,6 +55,11 @@ record Review(String user, String resource, String namespace, String name, Tree 
         return Ascii.truncate(text, MAX_TEXT, "...").replaceAll("[\\p{Cc}\\p{Cf}]", "?");
     }
 
+    /** Without its subresource. */
+    private String whole() {
+        return resource.split("/", 2)[0];
+    }
+
     boolean isForward() {
         return resource.equals("pods/portforward");
     }
@@ -66,6 +71,7 @@ record Review(String user, String resource, String namespace, String name, Tree 
                     case "pods/attach" -> " attached to ";
                     case "pods/portforward" -> " forwarded a port of ";
                     case "pods/ephemeralcontainers" -> " began to debug ";
+                    case "deployments/scale", "statefulsets/scale" -> " scaled " + whole() + "/";
                     default -> " changed " + resource + "/";
                 }
                 + name;
@@ -82,13 +88,13 @@ record Review(String user, String resource, String namespace, String name, Tree 
                         .filter(each -> each.namespace().equals(namespace)
                                 && each.name().equals(service))
                         .anyMatch(each -> pods.get().anyMatch(each::selects));
-        return switch (resource.split("/", 2)[0]) {
+        return switch (whole()) {
             case "pods" -> pods.get().anyMatch(pod -> pod.name().equals(name));
             case "services" -> isOwnService.test(name);
             case "ingresses" -> Door.read(object).services().stream().anyMatch(isOwnService);
             default ->
                 members.stream()
-                        .anyMatch(member -> member.resource().equals(resource)
+                        .anyMatch(member -> member.resource().equals(whole())
                                 && member.name().equals(name));
         };
     }

@@ -1,5 +1,6 @@
 package dev.ebb.controller.usage;
 
+import dev.ebb.controller.use.ContainerActivity;
 import dev.ebb.inventory.Container;
 import dev.ebb.inventory.Inventory;
 import dev.ebb.inventory.Pod;
@@ -58,21 +59,8 @@ public final class Profiles {
         this.inventory = inventory;
     }
 
-    /** A node speaks only for its own pods. {@code lastUse} is when a workload was last in use. */
-    public synchronized void add(
-            String node, List<ContainerSample> samples, Function<Peer, Instant> lastUse, Instant now) {
-        for (ContainerSample sample : samples) {
-            if (inventory.pod(sample.getPod()) instanceof Pod pod && pod.node().equals(node)) {
-                for (Container container : pod.containers()) {
-                    if (container.name().equals(sample.getContainer())) {
-                        add(pod, container, sample, lastUse.apply(pod.workload()), now);
-                    }
-                }
-            }
-        }
-    }
-
-    private void add(Pod pod, Container container, ContainerSample sample, Instant lastUse, Instant now) {
+    /** {@code lastUse} is when the pod's workload was last in use. */
+    public synchronized void add(Pod pod, Container container, ContainerSample sample, Instant lastUse, Instant now) {
         latest.put(
                 new Instance(pod.uid(), container.name()),
                 new Latest(
@@ -154,6 +142,12 @@ public final class Profiles {
             }
         }
         return all;
+    }
+
+    public synchronized ContainerActivity.Baseline baseline(Peer workload, Container container) {
+        return profiles.get(new Key(workload, container.name())) instanceof Profile profile
+                ? new ContainerActivity.Baseline(profile.cpu().percentile(0), profile.observed())
+                : ContainerActivity.Baseline.NONE;
     }
 
     /** Reads one without a copy. The reader must not keep it. */

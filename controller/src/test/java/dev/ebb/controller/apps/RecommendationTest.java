@@ -45,7 +45,9 @@ class RecommendationTest {
     }
 
     private Recommendation advice(GetRecommendationsRequest.Builder prices) {
-        return scene.applications.recommend(api::equals, prices.build()).getRecommendations(0);
+        return scene.applications
+                .recommend(api::equals, prices.build(), List.of())
+                .getRecommendations(0);
     }
 
     private Recommendation advice() {
@@ -195,7 +197,7 @@ class RecommendationTest {
         scene.passMinutes(1);
 
         assertThat(scene.applications
-                        .recommend(odd::equals, GetRecommendationsRequest.getDefaultInstance())
+                        .recommend(odd::equals, GetRecommendationsRequest.getDefaultInstance(), List.of())
                         .getRecommendations(0))
                 .matches(advice -> advice.getOutcome() == Outcome.NOTHING_TO_STOP
                         && advice.getRuleYaml().isEmpty());

@@ -1,5 +1,7 @@
 package dev.ebb.controller.apps;
 
+import dev.ebb.controller.use.Traffic;
+import dev.ebb.controller.use.Usage;
 import dev.ebb.inventory.Address;
 import dev.ebb.inventory.Inventory;
 import dev.ebb.inventory.Life;
@@ -9,6 +11,7 @@ import dev.ebb.inventory.Role;
 import dev.ebb.inventory.Route;
 import dev.ebb.inventory.Service;
 import dev.ebb.v1.Application;
+import dev.ebb.v1.Edge;
 import dev.ebb.v1.GetApplicationsResponse;
 import dev.ebb.v1.Peer;
 import dev.ebb.v1.Protocol;
@@ -17,6 +20,7 @@ import dev.ebb.wire.Peers;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -35,6 +39,7 @@ final class Scene implements InstantSource, Applications.Source {
 
     final Inventory inventory = Inventory.fixed();
     final Set<Use> uses = new LinkedHashSet<>();
+    final List<Traffic> open = new ArrayList<>();
     final Set<Peer> uncovered = new HashSet<>();
     final Set<Peer> asleep = new HashSet<>();
     Instant now = START;
@@ -62,6 +67,22 @@ final class Scene implements InstantSource, Applications.Source {
     @Override
     public void uses(BiConsumer<Peer, Peer> each) {
         uses.forEach(use -> each.accept(use.client, use.server));
+    }
+
+    @Override
+    public Usage usage(Set<Peer> workloads) {
+        return new Usage(
+                open.stream()
+                        .filter(call -> workloads.contains(call.client()) || workloads.contains(call.server()))
+                        .toList(),
+                List.of(),
+                Map.of());
+    }
+
+    /** Opens a connection, which then stays silent. */
+    void connect(Peer client, Peer server, int port) {
+        post(client, server, port, 300);
+        open.add(new Traffic(client, server, port, Edge.Class.USE, now, now, "", true, Counts.ZERO));
     }
 
     /** From {@code shop/web}. */

@@ -45,7 +45,7 @@ class SleepTest {
 
     private Recommendation advice() {
         return scene.applications
-                .recommend(web::equals, GetRecommendationsRequest.getDefaultInstance())
+                .recommend(web::equals, GetRecommendationsRequest.getDefaultInstance(), List.of())
                 .getRecommendations(0);
     }
 
@@ -130,7 +130,7 @@ class SleepTest {
         assertThat(restarted.groups()).containsExactly("shop/store: api web");
         assertThat(restarted
                         .applications
-                        .recommend(web::equals, GetRecommendationsRequest.getDefaultInstance())
+                        .recommend(web::equals, GetRecommendationsRequest.getDefaultInstance(), List.of())
                         .getRecommendations(0)
                         .getNotesList())
                 .noneMatch(note -> note.contains("No Service"));

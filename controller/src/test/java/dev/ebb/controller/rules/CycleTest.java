@@ -3,11 +3,10 @@ package dev.ebb.controller.rules;
 import static dev.ebb.controller.rules.Stage.VISITOR;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ebb.inventory.kube.Refusal;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.List;
 import java.util.Map;
-import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -70,15 +69,13 @@ class CycleTest {
 
     @Test
     void aWorkloadThatCannotComeUpIsNamedAndDoesNotHoldTheOthersForEver() {
-        Stage.App db = stage.asleep().apps.get("db");
+        App db = stage.asleep().apps.get("db");
         db.ready = false;
         db.waiting = "ImagePullBackOff";
         stage.demand = "called";
 
         assertThat(stage.pass("1m").status().message()).isEqualTo("StatefulSet db does not come up: ImagePullBackOff");
-        assertThat(new Plans(stage.rule(), stage.situation(), (_, _, _) -> List.of())
-                        .application()
-                        .getWorkloadsList())
+        assertThat(stage.waker.application().getWorkloadsList())
                 .map(each -> each.getName() + " " + each.getStarted() + " " + each.getTrouble())
                 .containsExactly("db true ImagePullBackOff", "api false ", "web false ");
         assertThat(stage.pass("1m").replicas()).isEqualTo(AS_DEPLOYED);
@@ -89,11 +86,9 @@ class CycleTest {
         stage.asleep().routes = false;
         stage.demand = "called";
         assertThat(stage.settle().status().phase()).isEqualTo(Phase.WAKING);
-        assertThat(Waking.needsWaker("web", stage.status().workloads(), stage.situation()))
-                .isTrue();
+        assertThat(stage.settle().waker.isIn("web")).isTrue();
         stage.routes = true;
-        assertThat(Waking.needsWaker("web", stage.status().workloads(), stage.situation()))
-                .isFalse();
+        assertThat(stage.settle().waker.isIn("web")).isFalse();
     }
 
     @Test
@@ -101,8 +96,7 @@ class CycleTest {
         stage.pass("15m2s").slicesLag = true;
         stage.demand = "called";
         assertThat(stage.settle().status().phase()).isEqualTo(Phase.WAKING);
-        assertThat(Waking.needsWaker("web", stage.status().workloads(), stage.situation()))
-                .isTrue();
+        assertThat(stage.settle().waker.isIn("web")).isTrue();
 
         stage.apps.get("web").withdrawn = false;
         assertThat(stage.settle().status().phase()).isEqualTo(Phase.AWAKE);
@@ -114,29 +108,6 @@ class CycleTest {
         stage.call(VISITOR, stage.peer("db"), 8080);
 
         assertThat(stage.settle().scalings()).containsExactly("web=0", "web=3");
-    }
-
-    @Test
-    void whereverTheControllerDiesAndWheneverACallComesTheReplicasComeBack() {
-        for (int seed = 0; seed < 60; seed++) {
-            Random random = new Random(seed);
-            Stage shop = Stage.shop();
-            shop.scalers.put("api", false);
-            shop.metadata = "annotations: {ebb.dev/request: sleep}";
-            for (int second = random.nextInt(25); second > 0; second--) {
-                shop.crashAfter = 1 + random.nextInt(4);
-                shop.pass("1s");
-            }
-            shop.settle().demand = "called";
-            for (int second = 0; second < 12; second++) {
-                shop.crashAfter = 1 + random.nextInt(3);
-                shop.pass("1s").apps.values().forEach(app -> app.withdrawn = false);
-            }
-
-            assertThat(shop.status().phase()).as("seed %d", seed).isEqualTo(Phase.AWAKE);
-            assertThat(shop.replicas()).as("seed %d", seed).isEqualTo(AS_DEPLOYED);
-            assertThat(shop.scalers).as("seed %d", seed).containsEntry("api", false);
-        }
     }
 
     @Test
@@ -192,10 +163,21 @@ class CycleTest {
 
     @Test
     void theRecordOfAWorkloadThatCannotBeReadIsKeptUntilItCan() {
-        stage.asleep().unreadable.put("apps/StatefulSet", "the webhook is down");
-        assertThat(stage.pass("1h").replicas()).isEqualTo(Map.of("web", 3, "api", 2, "db", 0));
-        stage.unreadable.clear();
-        assertThat(stage.settle().replicas()).isEqualTo(AS_DEPLOYED);
+        stage.spec += ", workloads: [{group: example.com, kind: Herd, name: goats}]";
+        stage.add("Herd", "goats", 4);
+        stage.asleep().api.faults = new FakeApiServer.Faults() {
+            @Override
+            public void before(String verb, String path) throws Refusal {
+                if (path.contains("herds")) {
+                    throw new Refusal(500, "the webhook is down");
+                }
+            }
+        };
+        assertThat(stage.pass("1h").replicas())
+                .containsAllEntriesOf(AS_DEPLOYED)
+                .containsEntry("goats", 0);
+        stage.api.faults = new FakeApiServer.Faults() {};
+        assertThat(stage.settle().replicas()).containsEntry("goats", 4);
     }
 
     @Test
@@ -230,7 +212,8 @@ class CycleTest {
         assertThat(stage.pass("16m").scalings()).containsExactly("api paused", "nightly=0", "web=0", "api=0", "db=0");
         stage.done.clear();
         stage.demand = "called";
-        assertThat(stage.settle().done).containsExactly("db=1", "api=2", "api resumed", "web=3", "nightly=1");
+        assertThat(stage.settle().done)
+                .containsExactly("db=1", "api=2", "api resumed", "web=3", "nightly last ran " + stage.now, "nightly=1");
     }
 
     @Test

@@ -2,8 +2,7 @@ package dev.ebb.controller.rules;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ebb.controller.Usage;
-import dev.ebb.wire.Peers;
+import dev.ebb.controller.use.Use;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.function.Consumer;
@@ -49,7 +48,7 @@ class DisuseTest {
                 when("no deleteAfter", stage -> stage.spec = "selector: {}"),
                 when("a refused rule", stage -> stage.spec += ", workloads: [{kind: Deployment, name: gone}]"),
                 when("no coverage", stage -> stage.doubt = "no agent"),
-                when("another workload is not covered", stage -> stage.othersDoubt = "sandboxed"),
+                when("another workload is not covered", stage -> stage.outsider("other").doubt = "sandboxed"),
                 when(
                         "all were scaled to zero by hand",
                         stage -> stage.apps.keySet().forEach(name -> stage.scale(name, 0, ""))),
@@ -84,13 +83,12 @@ class DisuseTest {
                 when("a scale by hand", stage -> stage.scale("web", 1, "kubectl")),
                 when(
                         "a call to another workload",
-                        stage -> stage.othersCalls.add(new Usage.Traffic(
-                                Stage.VISITOR,
-                                Peers.of("apps", "Deployment", "shop", "other"),
-                                80,
-                                stage.now,
-                                false,
-                                ""))));
+                        stage -> stage.call(
+                                Stage.VISITOR, stage.outsider("other").peer(), 80)),
+                when(
+                        "work that shows only as CPU",
+                        stage -> stage.inContainers.add(
+                                Use.past(Use.Kind.CPU, stage.outsider("other").peer(), stage.now, "it computes"))));
     }
 
     @ParameterizedTest

@@ -2,8 +2,7 @@ package dev.ebb.controller.rules;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ebb.controller.Usage;
-import dev.ebb.v1.Peer;
+import dev.ebb.controller.use.Coverage;
 import dev.ebb.v1.WakerReport;
 import java.time.Instant;
 import java.util.List;
@@ -21,8 +20,8 @@ class ProxyTest {
         stage.spec = "detection: Proxy, workloads: [{kind: Deployment, name: web}]";
     }
 
-    private Proxy proxy(boolean allowed, Door... doors) {
-        return Proxy.of(stage.rule(), stage.situation(), List.of(doors), allowed);
+    private String proxied() {
+        return stage.pass("31s").condition("Proxied").reason();
     }
 
     @Test
@@ -37,21 +36,27 @@ class ProxyTest {
 
     @Test
     void theIngressIsLeftAloneUnlessAllIsInOrder() {
-        assertThat(proxy(true, DOOR).services()).map(Exposure::name).containsExactly("web");
-        assertThat(proxy(false, DOOR).fault().word()).isEqualTo("NotAllowed");
-        assertThat(proxy(true).fault().word()).isEqualTo("NoIngress");
+        assertThat(proxied()).isEqualTo("NoIngress");
         stage.policies.add("{metadata: {name: deny}, spec: {podSelector: {}, policyTypes: [Ingress]}}");
-        assertThat(proxy(true, DOOR).fault().word()).isEqualTo("NetworkPolicy");
+        stage.pass("31s")
+                .objects
+                .put(
+                        "ingresses",
+                        "{metadata: {namespace: shop, name: door}, spec: {defaultBackend: {service: {name: web}}}}");
+        assertThat(proxied()).isEqualTo("NetworkPolicy");
         stage.mode = "DryRun";
-        assertThat(proxy(true, DOOR).fault().word()).isEqualTo("DryRun");
-        assertThat(proxy(true, DOOR).isWanted()).isFalse();
+        assertThat(proxied()).isEqualTo("DryRun");
+        assertThat(stage.api.made.isEmpty()).isTrue();
+        stage.mayProxy = false;
+        stage.restart();
+        assertThat(proxied()).isEqualTo("NotAllowed");
     }
 
     @Test
     void coverageIsWhatEveryWakerVouchesForSinceTheIngressLedThere() {
         Instant now = Stage.START.plusSeconds(100);
-        Usage none = new Usage("no agent", Instant.EPOCH, Instant.MAX, List.of(), List.of(), List.of());
-        Replica pod = stage.holdings().pods().getFirst();
+        Coverage none = Coverage.none("no agent");
+        Replica pod = Replica.read(stage.apps.get("web").pod(0, now));
         List<Wakers.Heard> heard = List.of(
                 new Wakers.Heard(
                         pod,
@@ -63,14 +68,11 @@ class ProxyTest {
                         WakerReport.Activity.newBuilder()
                                 .setKnownMillis(900_000)
                                 .build()));
-        Proxy pending = proxy(true, DOOR);
+        Proxy pending = new Proxy(List.of(Exposure.read(stage.service("web"))), null, null, false);
         Proxy diverted = new Proxy(pending.services(), null, Stage.START, false);
-        Peer waker = WakerDeployment.peer("shop");
-
-        assertThat(diverted.vouch(none, heard, "", waker))
-                .extracting(Usage::doubt, Usage::coveredFrom, Usage::coveredTo)
-                .containsExactly("", now.minusSeconds(30), now.minusSeconds(6));
-        assertThat(diverted.vouch(none, List.of(), "", waker).doubt()).isNotEmpty();
-        assertThat(pending.vouch(none, heard, "", waker).doubt()).isNotEmpty();
+        assertThat(diverted.vouch(heard, "", none))
+                .isEqualTo(new Coverage("", now.minusSeconds(30), now.minusSeconds(6), Instant.MAX));
+        assertThat(diverted.vouch(List.of(), "", none).doubt()).isNotEmpty();
+        assertThat(pending.vouch(heard, "", none).doubt()).isNotEmpty();
     }
 }

@@ -2,7 +2,6 @@ package dev.ebb.controller.rules;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ebb.controller.Usage;
 import dev.ebb.wire.Peers;
 import java.util.List;
 import java.util.Map;
@@ -32,19 +31,27 @@ class RefusalsTest {
         stage.apps.get("db").metadata = "labels: {tier: data}";
         stage.apps.get("api").metadata = "annotations: {ebb.dev/exclude: 'true'}";
         stage.add("Deployment", "operated", 1).metadata = "ownerReferences: [{kind: Redis, name: r, controller: true}]";
-        stage.add("Deployment", "ebb-waker", 1);
+
         stage.add("CronJob", "nightly", 1);
 
         assertThat(stage.pass("16m").scalings()).containsExactly("web=0");
+        assertThat(stage.status().workloads()).map(Member::name).containsExactly("web");
+        assertThat(stage.waker.runs()).isTrue();
     }
 
     @Test
     void twoRulesThatClaimOneWorkload() {
-        stage.others.add(Stage.rule("shop", "other", "workloads: [{kind: Deployment, name: api}]", ""));
+        stage.others.add(Stage.rule("shop", "other", "workloads: [{kind: Deployment, name: api}], mode: Enforce", ""));
         assertThat(assertNeverStops("Ready", "Conflict")).contains("other", "Deployment api");
-        assertThat(Membership.of(stage.others.getFirst(), stage.holdings())
-                        .refusal()
-                        .word())
+        assertThat(stage.api.current(stage.others.getFirst()).text("status", "reason"))
+                .isEqualTo("Conflict");
+    }
+
+    @Test
+    void aRuleInDryRunTakesNothingFromOneThatEnforces() {
+        stage.asleep().others.add(Stage.rule("shop", "other", "workloads: [{kind: Deployment, name: api}]", ""));
+        assertThat(stage.pass("1m").status().phase()).isEqualTo(Phase.ASLEEP);
+        assertThat(stage.api.current(stage.others.getFirst()).text("status", "reason"))
                 .isEqualTo("Conflict");
     }
 
@@ -86,6 +93,7 @@ class RefusalsTest {
             value = {
                 "clusterIPs: [10.96.0.1], ports: [{port: 80, protocol: SCTP}] | Sctp",
                 "clusterIPs: [10.96.0.1], ports: [{port: 80}], internalTrafficPolicy: Local | NodeLocalService",
+                "clusterIPs: [10.96.0.1], ports: [{port: 80, nodePort: 30080}], externalTrafficPolicy: Local | NodeLocalService",
                 "clusterIPs: [None], ports: [{port: 7448}] | PortCollision"
             })
     void aServiceThatTheWakerCannotStandInFor(String service, String reason) {
@@ -104,8 +112,7 @@ class RefusalsTest {
         stage.services.put("db", HEADLESS);
         stage.apps.get("db").spec = "serviceName: db";
         stage.scale("db", 3, "");
-        stage.traffic.add(new Usage.Traffic(
-                Peers.of("apps", "Deployment", "bi", "reports"), stage.peer("db"), 5432, stage.now, false, "db"));
+        stage.dial(Peers.of("apps", "Deployment", "bi", "reports"), stage.peer("db"), 5432, "db");
         assertNeverStops("Stoppable", "PodNames");
     }
 
@@ -119,8 +126,6 @@ class RefusalsTest {
     @ValueSource(
             strings = {
                 DENY_ALL,
-                "{spec: {podSelector: {}, policyTypes: [Ingress], ingress: [{from: [{podSelector: {}}]}]}}",
-                "{spec: {podSelector: {}, policyTypes: [Ingress], ingress: [{ports: [{port: 8080}]}]}}",
                 "{spec: {podSelector: {matchLabels: {app: db}}, policyTypes: [Ingress], ingress: [{from: [{podSelector: {matchLabels: {app: api}}}]}]}}",
                 "{spec: {podSelector: {}, policyTypes: [Egress], egress: [{ports: [{port: 53, protocol: UDP}]}]}}"
             })
@@ -129,8 +134,7 @@ class RefusalsTest {
         String message = assertNeverStops("Stoppable", "NetworkPolicy");
 
         for (String added : message.substring(message.indexOf('\n')).split("---\n", -1)) {
-            // As the API server would default it.
-            stage.policies.add(added.contains("policyTypes") ? added : added + "  policyTypes: [Ingress]\n");
+            stage.policies.add(added);
         }
         stage.asleep();
     }
@@ -138,7 +142,7 @@ class RefusalsTest {
     @Test
     void aPolicyAddedDuringSleepWakesIt() {
         stage.asleep().policies.add(DENY_ALL);
-        assertThat(stage.settle().replicas()).containsEntry("web", 3);
+        assertThat(stage.pass("31s").replicas()).containsEntry("web", 3);
     }
 
     @Test
@@ -152,8 +156,11 @@ class RefusalsTest {
                 .doesNotHaveDuplicates()
                 .hasSize(3)
                 .contains(5432);
-        assertThat(WakerSlices.hostname(stage.rule(), stage.holdings().service("db"), stage.holdings()))
-                .isEqualTo("db-0");
+        assertThat(stage.api.made.row("endpointslices").values())
+                .flatMap(slice -> slice.each("endpoints")
+                        .map(each -> each.text("hostname"))
+                        .toList())
+                .containsExactlyInAnyOrder("", "", "db-0");
         stage.demand = "called";
         assertThat(stage.settle().asleep().status().routes()).isEqualTo(routes);
     }

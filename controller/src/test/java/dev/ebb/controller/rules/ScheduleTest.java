@@ -67,10 +67,7 @@ class ScheduleTest {
         stage.pass("1h").demand = "called";
         stage.pass("1s").call(Stage.VISITOR, stage.peer("web"), 8080);
         assertThat(stage.pass("10m").status().phase()).isEqualTo(Phase.ASLEEP);
-        assertThat(new Plans(stage.rule(), stage.situation(), (_, _, _) -> List.of())
-                        .application()
-                        .getDownUntil())
-                .isEqualTo("Monday 5 January, 13:00 (UTC)");
+        assertThat(stage.waker.application().getDownUntil()).isEqualTo("Monday 5 January, 13:00 (UTC)");
 
         stage.metadata = "annotations: {ebb.dev/request: wake 1}";
         stage.pass("14m").call(Stage.VISITOR, stage.peer("web"), 8080);

@@ -2,15 +2,32 @@ package dev.ebb.controller.rules;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.collect.ArrayListMultimap;
+import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Maps;
-import dev.ebb.controller.Usage;
 import dev.ebb.controller.kube.Condition;
+import dev.ebb.controller.use.Coverage;
+import dev.ebb.controller.use.Traffic;
+import dev.ebb.controller.use.Usage;
+import dev.ebb.controller.use.Use;
+import dev.ebb.inventory.Inventory;
+import dev.ebb.inventory.Life;
+import dev.ebb.inventory.Service;
+import dev.ebb.inventory.kube.Installation;
+import dev.ebb.inventory.kube.Refusal;
 import dev.ebb.inventory.kube.Tree;
+import dev.ebb.v1.Edge;
 import dev.ebb.v1.Peer;
+import dev.ebb.v1.Protocol;
+import dev.ebb.v1.WakerPlan;
+import dev.ebb.wire.Counts;
 import dev.ebb.wire.Durations;
 import dev.ebb.wire.Peers;
 import dev.ebb.wire.Times;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -18,85 +35,80 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Random;
 import java.util.Set;
-import java.util.stream.Collectors;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.ObjIntConsumer;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import tools.jackson.dataformat.yaml.YAMLMapper;
 
-/** One namespace on a stepped clock, with Kubernetes and the waker played by hand. Its status goes through JSON. */
-final class Stage implements Situation.Facts {
+/** The real {@link Reconciler} on a stepped clock, in one namespace whose Kubernetes, agents and waker are played by hand. */
+final class Stage implements InstantSource {
     static final String NS = "shop";
     static final Instant START = Instant.parse("2026-01-05T10:00:00Z");
     static final Peer VISITOR = Peers.address("203.0.113.9");
+    static final String SERVICE = "clusterIPs: [10.96.0.1], ports: [{port: 80, targetPort: 8080}]";
 
     private static final YAMLMapper YAML = new YAMLMapper();
-    private static final Map<String, Tree> PARSED = new HashMap<>();
+    private static final Map<String, Tree> PARSED = new ConcurrentHashMap<>();
+    private static final List<String> WATCHED = List.of(
+            Rule.RESOURCE, "pods", "services", "deployments", "statefulsets", "cronjobs", "scaledobjects", "ingresses");
 
-    /** A workload, and its pods. */
-    static final class App {
-        final String kind;
-        final String name;
-        int replicas;
-        int pods;
-        boolean ready = true;
-        boolean withdrawn;
-        String image = "v1";
-        String metadata = "";
-        String spec = "";
-        String pod = "";
-        String waiting = "";
-        String manager = "";
-
-        App(String kind, String name, int replicas) {
-            this.kind = kind;
-            this.name = name;
-            this.replicas = pods = replicas;
-        }
-
-        Peer peer() {
-            return Peers.of(kind.equals("CronJob") ? "batch" : "apps", kind, NS, name);
-        }
-    }
+    final FakeApiServer api = new FakeApiServer(this);
+    final FakeWaker waker = new FakeWaker(this);
+    final Inventory inventory = Inventory.fixed();
 
     final Map<String, App> apps = new LinkedHashMap<>();
     final Map<String, String> services = new LinkedHashMap<>();
     final List<String> policies = new ArrayList<>();
     final Map<String, Boolean> scalers = new HashMap<>();
-    final Map<String, String> unreadable = new HashMap<>();
-    final List<Rule> others = new ArrayList<>();
-    final List<Usage.Traffic> traffic = new ArrayList<>();
+
+    /** Further objects by resource, as YAML: of this namespace, and of every other. */
+    final ListMultimap<String, String> objects = ArrayListMultimap.create();
+
+    final ListMultimap<String, String> foreign = ArrayListMultimap.create();
+    final List<Tree> others = new ArrayList<>();
+    final List<Traffic> traffic = new ArrayList<>();
+    final List<Use> inContainers = new ArrayList<>();
+
+    /** The addresses in Kubernetes' own slice of each Service. */
+    final Map<String, List<String>> routed = new HashMap<>();
+
+    /** The Services whose slices Kubernetes was refused, and does not try again by itself. */
+    final Set<String> backingOff = new HashSet<>();
+
     final List<String> done = new ArrayList<>();
     final List<String> events = new ArrayList<>();
+    final List<String> lost = new ArrayList<>();
+    int delivered;
+
+    /** Hears of each count that Ebb is about to set. */
+    ObjIntConsumer<App> scaling = (_, _) -> {};
+
     Instant now = START;
     String spec = "selector: {}";
     String metadata = "";
+    String keepAwakeUntil = "";
     long generation = 1;
     String doubt = "";
     Instant coveredFrom = START;
+    Instant sampledTo = Instant.MAX;
     String demand;
     boolean wakerUp = true;
     boolean routes = true;
     boolean slicesLag;
+    boolean leading = true;
     String mode = "Enforce";
     String idleAfter = "idleAfter: 15m,";
     boolean mayDelete = true;
+    boolean mayProxy = true;
     boolean system;
     boolean labelled = true;
-    String othersDoubt = "";
-    final List<Usage.Traffic> othersCalls = new ArrayList<>();
     Instant condemnedAt;
 
-    /** Whether pods come and go as soon as replicas say so. */
-    boolean kubelet = true;
-
-    /** How many more actions succeed before the controller dies, in the middle of a step. */
-    int crashAfter = Integer.MAX_VALUE;
-
-    private final Map<String, Instant> withdrawnAt = new HashMap<>();
-    private Object status = Map.of();
-    private Instant missingSince;
-    private Instant listeningSince;
-    private Instant routedAt;
+    private final Set<String> knownUids = new HashSet<>();
+    private Reconciler reconciler;
 
     /** web calls api, which calls db. */
     static Stage shop() {
@@ -109,15 +121,26 @@ final class Stage implements Situation.Facts {
         return stage;
     }
 
+    @Override
+    public Instant instant() {
+        return now;
+    }
+
     App add(String kind, String name, int replicas) {
-        App app = new App(kind, name, replicas);
-        app.pods = kind.equals("CronJob") ? 0 : replicas;
+        App app = new App(kind, name, replicas, apps.size());
         apps.put(name, app);
         return app;
     }
 
+    /** One that the rule does not cover. */
+    App outsider(String name) {
+        App app = add("Deployment", name, 1);
+        app.metadata = "labels: {ebb.dev/exclude: 'true'}";
+        return app;
+    }
+
     App serve(String kind, String name, int replicas) {
-        services.put(name, "clusterIPs: [10.96.0.1], ports: [{port: 80, targetPort: 8080}]");
+        services.put(name, SERVICE);
         return add(kind, name, replicas);
     }
 
@@ -125,42 +148,76 @@ final class Stage implements Situation.Facts {
         return apps.get(name).peer();
     }
 
+    /** A short call, as its server sees it. */
     void call(Peer client, Peer server, int port) {
-        traffic.add(new Usage.Traffic(client, server, port, now, false, ""));
+        traffic.add(
+                new Traffic(client, server, port, Edge.Class.USE, now, null, "", false, new Counts(1, 0, 0, 100, 100)));
+    }
+
+    /** A connection that stays open. */
+    void connect(Peer client, Peer server, int port) {
+        traffic.add(
+                new Traffic(client, server, port, Edge.Class.USE, now, now, "", false, new Counts(1, 0, 1, 100, 100)));
+    }
+
+    /** A short call as its client sees it: to a Service or, with no name, to a pod's address. */
+    void dial(Peer client, Peer server, int port, String service) {
+        traffic.add(new Traffic(
+                client, server, port, Edge.Class.USE, now, null, service, true, new Counts(1, 0, 0, 100, 100)));
+    }
+
+    /** A visitor calls a Service, and reaches any one of its endpoints. */
+    void visit(String service, Random random) {
+        List<String> pods = routed.getOrDefault(service, List.of());
+        int endpoints = pods.size() + (waker.isIn(service) ? 1 : 0);
+        int chosen = endpoints == 0 ? -1 : random.nextInt(endpoints);
+        if (chosen == pods.size()) {
+            waker.held.add(service);
+        } else if (chosen >= 0
+                && apps.get(service).isListening(now)
+                && apps.get(service).addresses().contains(pods.get(chosen))) {
+            call(VISITOR, peer(service), 8080);
+            delivered++;
+        } else {
+            lost.add("a call to %s at %s, with the endpoints %s, after %s".formatted(service, now, pods, done));
+        }
     }
 
     static Tree tree(String yaml) {
         return PARSED.computeIfAbsent(yaml, _ -> tree(YAML.readValue(yaml, Object.class)));
     }
 
-    private static Tree tree(Object value) {
+    static Tree tree(Object value) {
         return new Tree(texts(value));
     }
 
     private static Object texts(Object value) {
         return switch (value) {
-            case Map<?, ?> fields -> Map.copyOf(Maps.transformValues(fields, Stage::texts));
+            case Map<?, ?> fields ->
+                Map.copyOf(Maps.transformValues(Maps.filterValues(fields, Objects::nonNull), Stage::texts));
             case List<?> items -> items.stream().map(Stage::texts).toList();
             default -> value.toString();
         };
     }
 
-    static Rule rule(String namespace, String name, String spec, String status) {
-        return Rule.read(tree("{metadata: {namespace: %s, name: %s, uid: %1$s-%2$s}, spec: {%s}, status: {%s}}"
-                .formatted(namespace, name, spec, status)));
+    static Tree rule(String namespace, String name, String spec, String status) {
+        return tree("{metadata: {namespace: %s, name: %s, uid: %1$s-%2$s}, spec: {%s}, status: {%s}}"
+                .formatted(namespace, name, spec, status));
+    }
+
+    Tree ruleObject() {
+        return tree("{metadata: {namespace: shop, name: shop, uid: u, generation: %d, %s}, spec: {mode: %s, %s %s}, status: {}}"
+                        .formatted(generation, metadata, mode, idleAfter, spec))
+                .over(tree("metadata: {annotations: {ebb.dev/keep-awake-until: '%s'}}".formatted(keepAwakeUntil)));
+    }
+
+    Tree service(String name) {
+        return tree("{metadata: {name: %s}, spec: {selector: {app: %1$s}, ipFamilies: [IPv4], %s}}"
+                .formatted(name, services.get(name)));
     }
 
     Rule rule() {
-        Map<String, Object> object = new HashMap<>();
-        object.put(
-                "metadata",
-                tree("{namespace: shop, name: shop, uid: u, generation: %d, %s}".formatted(generation, metadata))
-                        .value());
-        object.put(
-                "spec",
-                tree("{mode: %s, %s %s}".formatted(mode, idleAfter, spec)).value());
-        object.put("status", status);
-        return Rule.read(tree(object));
+        return Rule.read(api.current(ruleObject()));
     }
 
     Status status() {
@@ -171,159 +228,162 @@ final class Stage implements Situation.Facts {
         return status().conditions().stream()
                 .filter(each -> each.type().equals(type))
                 .findFirst()
-                .orElseThrow();
+                .orElse(null);
     }
 
     Map<String, Integer> replicas() {
         return Maps.transformValues(apps, app -> app.replicas);
     }
 
-    Holdings holdings() {
-        List<Workload> workloads = new ArrayList<>();
-        List<Replica> pods = new ArrayList<>();
-        Map<String, Set<String>> routed = new HashMap<>();
-        for (App app : apps.values()) {
-            Tree object =
-                    tree("""
-                    {metadata: {namespace: shop, name: %s, %s},
-                     spec: {replicas: %d, suspend: %b, template: {metadata: {labels: {app: %1$s}}, image: %s}, %s}}""".formatted(app.name, app.metadata, app.replicas, app.replicas == 0, app.image, app.spec));
-            workloads.add(Workload.read(app.peer().getGroup() + "/v1", app.kind, "things", object, null));
-            for (int i = 0; i < app.pods; i++) {
-                String address = "10.244.0." + (pods.size() + 1);
-                pods.add(Replica.read(tree("""
-                        {metadata: {name: %s-%d, uid: %1$s-%2$d, labels: {app: %1$s}},
-                         spec: {containers: [{resources: {requests: {cpu: 500m, memory: 1Gi}}}], %s},
-                         status: {podIPs: [{ip: %s}], conditions: [{type: Ready, status: %b, reason: '%s'}],
-                                  containerStatuses: [{state: {waiting: {reason: '%s'}}}]}}""".formatted(
-                                        app.name,
-                                        i,
-                                        app.pod,
-                                        address,
-                                        app.ready && !app.withdrawn,
-                                        app.withdrawn ? Replica.WITHDRAWN : "",
-                                        app.waiting)))
-                        .in(app.peer()));
-                if (app.ready && (slicesLag || !app.withdrawn) && routes) {
-                    routed.computeIfAbsent(app.name, _ -> new HashSet<>()).add(address);
-                }
-            }
-        }
-        return new Holdings(
-                NS,
-                Stream.concat(
-                                Stream.of(rule()),
-                                others.stream().filter(each -> each.namespace().equals(NS)))
-                        .toList(),
-                workloads.stream()
-                        .filter(each -> !unreadable.containsKey(Survey.kindOf(each.peer())))
-                        .toList(),
-                unreadable,
-                pods,
-                services.entrySet().stream()
-                        .map(each -> Exposure.read(
-                                tree("{metadata: {name: %s}, spec: {selector: {app: %1$s}, ipFamilies: [IPv4], %s}}"
-                                        .formatted(each.getKey(), each.getValue()))))
-                        .toList(),
-                routed,
-                Map.of(),
-                policies.stream().map(each -> Policy.read(tree(each))).toList(),
-                scalers.entrySet().stream()
-                        .map(each -> new Holdings.Scaler(each.getKey(), "Deployment", each.getKey(), each.getValue()))
-                        .toList());
+    /** Such as {@code db EphemeralData}. */
+    List<String> leftRunning() {
+        return status().leftRunning().stream()
+                .map(each -> each.workload().getName() + " " + each.reason())
+                .toList();
     }
 
-    Situation situation() {
-        Holdings holdings = holdings();
-        Rule rule = rule();
-        Membership membership = Membership.of(rule, holdings);
-        Set<Peer> members = membership.workloads().stream().map(Workload::peer).collect(Collectors.toSet());
-        Usage usage = new Usage(doubt, coveredFrom, now, new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
-        for (Usage.Traffic call : traffic) {
-            boolean from = members.contains(call.client());
-            (from && members.contains(call.server()) ? usage.internal() : from ? usage.outbound() : usage.inbound())
-                    .add(call);
+    private Usage usage(Set<Peer> workloads) {
+        Map<Peer, Coverage> coverage = new HashMap<>();
+        for (App app : apps.values()) {
+            String why = app.isReady(now) && !app.withdrawn ? doubt + app.doubt : "no pod is ready";
+            coverage.put(
+                    app.peer(),
+                    why.isEmpty()
+                            ? new Coverage("", Times.later(coveredFrom, app.startedAt), now, sampledTo)
+                            : Coverage.none(why));
         }
-        Map<Rule.Name, Rule> all = new HashMap<>(Map.of(rule.id(), rule));
-        others.forEach(other -> all.put(other.id(), other));
-        return new Situation(
-                now,
-                holdings,
-                membership,
-                Dependencies.of(rule, all),
-                usage,
-                new Situation.Standby(missingSince, listeningSince, "no pod", routedAt, routedAt, "web", demand),
-                rule.spec().schedule().at(now),
-                Proxy.NONE,
-                new Disuse.Scope(
-                        mayDelete,
-                        system,
-                        labelled,
-                        new Usage(othersDoubt, START, now, othersCalls, List.of(), List.of())),
-                "ebb-system",
-                this);
+        return new Usage(
+                traffic.stream()
+                        .filter(call -> workloads.contains(call.client()) || workloads.contains(call.server()))
+                        .toList(),
+                List.copyOf(inContainers),
+                coverage);
+    }
+
+    private Reconciler reconciler() {
+        if (reconciler == null) {
+            Surroundings world = new Surroundings(
+                    api,
+                    this,
+                    inventory,
+                    this::usage,
+                    () -> others.stream().map(Rule::read).toList(),
+                    new Installation(system ? NS : "ebb-system"),
+                    new WakerDeployment("ebb", "Never", List.of(), new WakerDeployment.Scale(1, 1, 128)),
+                    new Operator.Powers(mayProxy, mayDelete),
+                    waker,
+                    () -> "PEM",
+                    List.of(),
+                    () -> Lookups.quietPods(inventory, List.of()),
+                    () -> leading,
+                    () -> true,
+                    Runnable::run);
+            reconciler = new Reconciler(world, NS, () -> {});
+        }
+        return reconciler;
+    }
+
+    /** The next controller knows nothing of what this one had seen. */
+    void restart() {
+        reconciler = null;
+    }
+
+    /** What the kubelet, the EndpointSlice controller and the chart's two admission policies do. */
+    void kubernetes() {
+        Status status = status();
+        for (App app : apps.values()) {
+            app.withdrawn &= status.phase() == Phase.STOPPING
+                    || app.withdrawnAt.plusSeconds(10).isAfter(now);
+        }
+        for (String name : services.keySet()) {
+            Tree spec = service(name).at("spec");
+            List<String> before = routed.getOrDefault(name, List.of());
+            List<String> wanted = apps.values().stream()
+                    .filter(app -> routes
+                            && app.podLabels()
+                                    .entrySet()
+                                    .containsAll(spec.labels("selector").entrySet()))
+                    .filter(app ->
+                            spec.is("publishNotReadyAddresses") || (app.isReady(now) && (slicesLag || !app.withdrawn)))
+                    .flatMap(app -> app.addresses().stream())
+                    .toList();
+            if (!before.containsAll(wanted)
+                    && status.routes().stream()
+                            .anyMatch(route -> route.held() && route.service().equals(name))) {
+                backingOff.add(name);
+            }
+            routed.put(
+                    name,
+                    backingOff.contains(name)
+                            ? before.stream().filter(wanted::contains).toList()
+                            : wanted);
+        }
+        waker.step();
+        watch();
+    }
+
+    private void watch() {
+        Set<String> gone = new HashSet<>(knownUids);
+        Stream.concat(
+                        waker.known().stream(),
+                        apps.values().stream()
+                                .flatMap(app -> IntStream.range(0, app.pods).mapToObj(app::known)))
+                .forEach(pod -> {
+                    inventory.put(pod);
+                    gone.remove(pod.uid());
+                    knownUids.add(pod.uid());
+                });
+        for (String name : services.keySet()) {
+            Exposure service = Exposure.read(service(name));
+            inventory.put(new Service(
+                    name,
+                    NS,
+                    name,
+                    List.of(),
+                    false,
+                    service.selector(),
+                    service.ports().stream()
+                            .map(port -> new Service.Port(
+                                    port.name(), port.number(), Protocol.TCP, "", port.among(Map.of()), 0))
+                            .toList(),
+                    List.of(),
+                    Life.since(Instant.EPOCH)));
+            gone.remove(name);
+            knownUids.add(name);
+        }
+        gone.forEach(uid -> inventory.remove(uid, now));
+        knownUids.removeAll(gone);
+    }
+
+    /** One pass of the reconciler. Says whether there is more to do now. */
+    boolean step() {
+        kubernetes();
+        int writes = api.writes;
+        WakerPlan plan = waker.plan;
+        WATCHED.forEach(reconciler().survey::changed);
+        try {
+            return (reconciler().pass() instanceof Instant due && !due.isAfter(now))
+                    || writes != api.writes
+                    || !plan.equals(waker.plan);
+        } catch (IOException e) {
+            return writes != api.writes || (e instanceof Refusal refusal && refusal.isConflict());
+        } catch (UncheckedIOException _) {
+            return true; // the controller has died
+        }
     }
 
     /** Steps the rule until it rests. */
     Stage settle() {
         for (int steps = 0; steps < 100; steps++) {
-            Status before = status();
-            int actions = done.size();
-            step();
-            if (status().equals(before) && done.size() == actions) {
+            if (!step()) {
                 return this;
             }
         }
-        throw new AssertionError("it never rests: " + done);
-    }
-
-    void step() {
-        Phase phase = status().phase();
-        missingSince = wakerUp || phase == Phase.AWAKE ? null : Objects.requireNonNullElse(missingSince, now);
-        routedAt = wakerUp && routes && phase == Phase.STOPPING ? Objects.requireNonNullElse(routedAt, now) : null;
-        listeningSince = wakerUp && phase != Phase.AWAKE && !services.isEmpty()
-                ? Objects.requireNonNullElse(listeningSince, now)
-                : null;
-        Step step = Cycle.step(rule(), situation());
-        assertThat(step.due()).isAfter(now);
-        for (Step.Action action : step.actions()) {
-            perform(action);
-            if (--crashAfter == 0) {
-                routedAt = missingSince = null;
-                withdrawnAt.clear();
-                return;
-            }
-        }
-        condemnedAt = condemnedAt == null && step.condemns() ? now : condemnedAt;
-        status = step.status().json();
-        assertThat(status()).as("what is read back").isEqualTo(step.status());
-        step.events().forEach(event -> events.add(event.reason().word()));
-        demand = status().phase() == Phase.WAKING ? null : demand;
-    }
-
-    private void perform(Step.Action action) {
-        switch (action) {
-            case Step.Scale(Workload workload, int replicas) -> {
-                done.add(workload.name() + "=" + replicas);
-                scale(workload.name(), replicas, "");
-            }
-            case Step.Withdraw(Replica pod) -> {
-                done.add("withdraw " + pod.name());
-                apps.get(pod.workload().getName()).withdrawn = true;
-                withdrawnAt.put(pod.uid(), now);
-            }
-            case Step.PauseScaler(String name, boolean paused) -> {
-                done.add(name + (paused ? " paused" : " resumed"));
-                scalers.put(name, paused);
-            }
-        }
+        throw new AssertionError("it never rests: " + done + status());
     }
 
     void scale(String name, int replicas, String manager) {
-        App app = apps.get(name);
-        app.replicas = replicas;
-        app.manager = manager;
-        app.withdrawn = false;
-        app.pods = kubelet && !app.kind.equals("CronJob") ? replicas : app.pods;
+        apps.get(name).scale(replicas, manager, now);
     }
 
     /** In steps of a second at first and at last, as a stop takes several. */
@@ -338,10 +398,10 @@ final class Stage implements Situation.Facts {
         return this;
     }
 
-    /** No controller runs for this long. The next knows nothing of what the last had seen. */
+    /** No controller runs for this long. */
     Stage outage(String duration) {
         now = coveredFrom = now.plus(Durations.parse(duration));
-        routedAt = missingSince = listeningSince = null;
+        restart();
         return settle();
     }
 
@@ -352,32 +412,11 @@ final class Stage implements Situation.Facts {
         return this;
     }
 
+    void askToSleep() {
+        metadata = "annotations: {ebb.dev/request: sleep %d}".formatted(now.getEpochSecond());
+    }
+
     List<String> scalings() {
         return done.stream().filter(each -> !each.startsWith("withdraw")).toList();
-    }
-
-    @Override
-    public boolean isScraped(Replica pod, int port) {
-        return port == 9090;
-    }
-
-    @Override
-    public boolean isBackground(Peer server) {
-        return server.getName().equals("collector");
-    }
-
-    @Override
-    public String manager(Workload workload) {
-        return apps.get(workload.name()).manager;
-    }
-
-    @Override
-    public boolean isFalling(Peer workload) {
-        return false;
-    }
-
-    @Override
-    public Instant withdrawnAt(Replica pod) {
-        return withdrawnAt.get(pod.uid());
     }
 }

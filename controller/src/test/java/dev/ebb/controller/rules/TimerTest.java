@@ -3,7 +3,6 @@ package dev.ebb.controller.rules;
 import static dev.ebb.controller.rules.Stage.VISITOR;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ebb.controller.Usage;
 import dev.ebb.v1.Peer;
 import dev.ebb.wire.Durations;
 import dev.ebb.wire.Peers;
@@ -58,7 +57,7 @@ class TimerTest {
     @CsvSource({"'', OpenConnection, 1h", "silentFor: 20m, OpenConnection, 20m", "openConnections: false, Used, 15m"})
     void anOpenConnectionKeepsItAwakeUntilItHasBeenSilentForLong(String setting, String reason, String duration) {
         stage.spec += ", keepAwake: {" + setting + "}";
-        stage.traffic.add(new Usage.Traffic(VISITOR, stage.peer("web"), 8080, stage.now, true, ""));
+        stage.connect(VISITOR, stage.peer("web"), 8080);
         assertAwakeUntil(reason, duration);
     }
 
@@ -68,7 +67,7 @@ class TimerTest {
         stage.pass("5m").call(worker, QUEUE, 5672);
         stage.pass("5m").call(worker, Peers.address("10.96.0.10"), 53);
         stage.call(worker, Peers.address("192.0.2.1"), 4317);
-        stage.call(worker, Peers.of("apps", "Deployment", "metrics", "collector"), 8429);
+        stage.call(worker, stage.outsider("collector").peer(), 8429);
         stage.call(worker, stage.peer("db"), 8080);
         stage.call(stage.peer("api"), QUEUE, 5672);
         assertAwakeUntil("Working", "10m");
@@ -83,15 +82,26 @@ class TimerTest {
     }
 
     @Test
-    void throughTheWakerOnlyCallsFromOutsideToItsOwnPortsAreUse() {
+    void aStreamThatTheWakerCarriesIsUseForAsLongAsItLastsAndItsLastByteOutlivesTheWaker() {
+        stage.spec += ", keepAwake: {openConnections: false}";
         stage.asleep().demand = "called";
-        Peer waker = WakerDeployment.peer(Stage.NS);
-        int port = stage.settle().status().routes().getFirst().port();
-        stage.pass("5m").call(VISITOR, waker, port);
-        stage.pass("5m").call(stage.peer("web"), waker, port);
-        stage.call(waker, stage.peer("api"), 8080);
-        stage.call(VISITOR, waker, 1);
-        assertAwakeUntil("Used", "10m");
+        stage.waker.carrying = true;
+        for (int minutes = 0; minutes < 60; minutes += 5) {
+            stage.waker.carriedAt = stage.now;
+            assertThat(stage.pass("5m").status().phase()).isEqualTo(Phase.AWAKE);
+        }
+        stage.call(WakerDeployment.peer(Stage.NS), stage.peer("web"), 8080);
+        stage.waker.carrying = false;
+        assertThat(stage.pass("10s").waker.runs()).isFalse();
+        assertAwakeUntil("Used", "14m50s");
+    }
+
+    @Test
+    void whatTheWakerPassesOnForAMemberIsNoUse() {
+        stage.asleep().demand = "called";
+        stage.waker.carrying = true;
+        stage.pass("10m").connect(WakerDeployment.peer(Stage.NS), stage.peer("db"), 8080);
+        assertAwakeUntil("Restarted", "5m");
     }
 
     @Test

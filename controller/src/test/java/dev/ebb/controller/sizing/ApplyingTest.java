@@ -4,6 +4,7 @@ import static dev.ebb.controller.sizing.Workshop.MI;
 import static dev.ebb.controller.sizing.Workshop.tree;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ebb.controller.resources.Sizes;
 import dev.ebb.controller.usage.Profile;
 import dev.ebb.inventory.Requests;
 import dev.ebb.inventory.Size;

@@ -5,6 +5,9 @@ import static dev.ebb.controller.sizing.Workshop.tree;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.ebb.controller.resources.Limits;
+import dev.ebb.controller.resources.Range;
+import dev.ebb.controller.resources.Resource;
 import dev.ebb.inventory.Size;
 import dev.ebb.v1.ContainerSample;
 import java.time.Duration;

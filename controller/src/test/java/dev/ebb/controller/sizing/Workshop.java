@@ -2,6 +2,8 @@ package dev.ebb.controller.sizing;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ebb.controller.resources.Limits;
+import dev.ebb.controller.resources.Sizes;
 import dev.ebb.controller.usage.Profile;
 import dev.ebb.inventory.Requests;
 import dev.ebb.inventory.Size;

@@ -30,9 +30,9 @@ import tools.jackson.databind.json.JsonMapper;
 
 /**
  * Calls to the API server, with fabric8's connection and credentials but not its model classes, which are large and
- * can't ask for metadata alone. Each call ends, with a {@link Refusal} if the server said no.
+ * can't ask for metadata alone.
  */
-public final class Api {
+public final class Api implements ApiClient {
     static final String WHOLE = "application/json";
     static final String METADATA = "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1," + WHOLE;
     static final String METADATA_LIST = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1," + WHOLE;
@@ -69,23 +69,12 @@ public final class Api {
         return endpoint.server();
     }
 
+    @Override
     public Tree get(String path) throws IOException {
         return get(path, WHOLE);
     }
 
-    /** What is not there reads as absent. */
-    public Tree find(String path) throws IOException {
-        try {
-            return get(path);
-        } catch (Refusal e) {
-            if (e.isNotFound()) {
-                return Tree.ABSENT;
-            }
-            throw e;
-        }
-    }
-
-    /** The objects of a collection, with nothing but their metadata. */
+    @Override
     public List<Tree> listMetadata(String path) throws IOException {
         return get(path, METADATA_LIST).each("items").toList();
     }
@@ -94,41 +83,44 @@ public final class Api {
         return stream(path, accept, Duration.ZERO, Api::tree);
     }
 
+    @Override
     public Tree post(String path, Map<String, ?> object) throws IOException {
         return call(request(path, WHOLE).post(WHOLE, json(object)), patience, Api::tree);
     }
 
+    @Override
     public Tree patch(String path, Map<String, ?> changes) throws IOException {
         return call(request(path, WHOLE).patch("application/merge-patch+json", json(changes)), patience, Api::tree);
     }
 
-    /** A JSON patch. */
+    @Override
     public Tree patch(String path, List<? extends Map<String, ?>> steps) throws IOException {
         return call(request(path, WHOLE).patch("application/json-patch+json", json(steps)), patience, Api::tree);
     }
 
-    /** A patch that merges lists by their keys. Only built-in kinds take one. */
+    @Override
     public Tree patchStrategically(String path, Map<String, ?> changes) throws IOException {
         String type = "application/strategic-merge-patch+json";
         return call(request(path, WHOLE).patch(type, json(changes)), patience, Api::tree);
     }
 
+    @Override
     public Tree put(String path, Map<String, ?> object) throws IOException {
         return call(request(path, WHOLE).put(WHOLE, json(object)), patience, Api::tree);
     }
 
-    /** Server-side apply, which takes over the fields from any other manager. */
+    @Override
     public Tree apply(String path, String manager, Map<String, ?> object) throws IOException {
         HttpRequest.Builder request = request(path + "?force=true&fieldManager=" + escape(manager), WHOLE);
         return call(request.patch("application/apply-patch+yaml", json(object)), patience, Api::tree);
     }
 
-    /** What is gone already is no failure. */
+    @Override
     public void delete(String path) throws IOException {
         delete(path, Map.of());
     }
 
-    /** Only if the object is still as it was read. */
+    @Override
     public void deleteUnchanged(String path, Tree object) throws IOException {
         Tree metadata = object.at("metadata");
         delete(
@@ -148,7 +140,7 @@ public final class Api {
         }
     }
 
-    /** The items of an object's {@code managedFields}. */
+    @Override
     public List<Tree> managers(String path) throws IOException {
         return stream(path, METADATA, Duration.ZERO, parser -> {
                     parser.nextToken();

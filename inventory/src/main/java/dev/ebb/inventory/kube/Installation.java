@@ -1,5 +1,6 @@
 package dev.ebb.inventory.kube;
 
+import dev.ebb.v1.Peer;
 import dev.ebb.wire.Failure;
 import java.io.IOException;
 
@@ -31,6 +32,13 @@ public record Installation(String namespace) {
 
     public static boolean isNamespace(String name) {
         return name.matches("[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?");
+    }
+
+    /** By its name alone, since a waker's edges outlast its Deployment and its pods. */
+    public static boolean isWaker(Peer peer) {
+        return peer.getName().equals(WAKER)
+                && peer.getKind().equals("Deployment")
+                && peer.getGroup().equals("apps");
     }
 
     /** The name in the controller's certificate, by whatever address it is reached. */

@@ -79,7 +79,8 @@ final class PodReader {
                 Resources.size(spec, "memory"),
                 started == null ? 0 : Container.idIn(status.text("containerID")),
                 started,
-                latest(kills, "finishedAt"));
+                latest(kills, "finishedAt"),
+                Programs.of(pod, spec));
     }
 
     /** The addresses in a status field such as {@code podIP}, and in its dual-stack plural. */

@@ -6,7 +6,7 @@ import java.io.IOException;
 public final class Refusal extends IOException {
     private final int code;
 
-    Refusal(int code, String message) {
+    public Refusal(int code, String message) {
         super(message.isEmpty() ? "HTTP status " + code : message);
         this.code = code;
     }

@@ -1,7 +1,8 @@
-package dev.ebb.controller.sizing;
+package dev.ebb.controller.resources;
 
 import dev.ebb.controller.kube.Reason;
 import dev.ebb.inventory.Size;
+import dev.ebb.inventory.kube.Resources;
 import dev.ebb.inventory.kube.Tree;
 import java.util.Collection;
 import java.util.List;
@@ -9,14 +10,14 @@ import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /** A namespace's LimitRanges and ResourceQuotas. */
-record Limits(List<Tree> ranges, List<Tree> quotas) {
+public record Limits(List<Tree> ranges, List<Tree> quotas) {
     /** For both a request and a limit. {@code maxRatio} may be infinite. */
-    record Allowed(Range range, double maxRatio) {
-        static final Allowed ALL = new Allowed(Range.ANY, Double.POSITIVE_INFINITY);
+    public record Allowed(Range range, double maxRatio) {
+        public static final Allowed ALL = new Allowed(Range.ANY, Double.POSITIVE_INFINITY);
     }
 
     /** {@code type} is Container or Pod. */
-    Allowed allowed(String type, Resource resource) {
+    public Allowed allowed(String type, Resource resource) {
         Range range = Range.ANY;
         double maxRatio = Double.POSITIVE_INFINITY;
         for (Tree item : ranges.stream()
@@ -34,7 +35,7 @@ record Limits(List<Tree> ranges, List<Tree> quotas) {
 
     /** Why a pod with these containers would be refused, or null. */
     @Nullable
-    Reason refusal(Collection<Sizes> pod) {
+    public Reason refusal(Collection<Sizes> pod) {
         for (Resource resource : Resource.values()) {
             Allowed allowed = allowed("Pod", resource);
             long request = sum(pod, resource, Size::request);
@@ -58,7 +59,7 @@ record Limits(List<Tree> ranges, List<Tree> quotas) {
      * @param extra the pods that a rollout must add before it can remove one
      */
     @Nullable
-    Reason shortage(Collection<Sizes> before, Collection<Sizes> after, int pods, int extra) {
+    public Reason shortage(Collection<Sizes> before, Collection<Sizes> after, int pods, int extra) {
         for (Tree quota : quotas) {
             for (Resource resource : Resource.values()) {
                 for (String key : List.of(resource.key, "requests." + resource.key, "limits." + resource.key)) {
@@ -82,7 +83,33 @@ record Limits(List<Tree> ranges, List<Tree> quotas) {
         return null;
     }
 
-    static long sum(Collection<Sizes> pod, Resource resource, ToLongFunction<Size> part) {
+    public static long sum(Collection<Sizes> pod, Resource resource, ToLongFunction<Size> part) {
         return pod.stream().map(each -> each.of(resource)).mapToLong(part).sum();
+    }
+
+    /** The least that any quota has left of a count such as {@code pods}, or of an amount such as {@code limits.cpu}. One with a scope may not apply, and is left out. */
+    public long left(String key) {
+        String resource = key.substring(key.lastIndexOf('.') + 1);
+        return quotas.stream()
+                .filter(quota -> !quota.at("spec", "scopes").exists()
+                        && !quota.at("spec", "scopeSelector").exists())
+                .filter(quota -> quota.at("spec", "hard", key).exists())
+                .mapToLong(quota -> Resources.amount(quota.text("spec", "hard", key), resource)
+                        - Math.max(0, Resources.amount(quota.text("status", "used", key), resource)))
+                .reduce(Range.MOST, Math::min);
+    }
+
+    /** What a container gets where it states nothing. */
+    public Sizes defaults() {
+        return ranges.stream()
+                .flatMap(each -> each.each("spec", "limits"))
+                .map(item -> new Sizes(defaults(item, Resource.CPU), defaults(item, Resource.MEMORY)))
+                .reduce(Sizes.NONE, Sizes::over);
+    }
+
+    private static Size defaults(Tree item, Resource resource) {
+        return new Size(
+                Math.max(0, resource.parse(item.text("defaultRequest", resource.key))),
+                Math.max(0, resource.parse(item.text("default", resource.key))));
     }
 }

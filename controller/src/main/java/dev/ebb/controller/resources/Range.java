@@ -1,35 +1,35 @@
-package dev.ebb.controller.sizing;
+package dev.ebb.controller.resources;
 
 /** From {@code min} to {@code max}, with both. It is empty if they cross. */
-record Range(long min, long max) {
+public record Range(long min, long max) {
     /** More than any machine has, and exact as a double. */
-    static final long MOST = 1L << 50;
+    public static final long MOST = 1L << 50;
 
-    static final Range ANY = new Range(1, MOST);
+    public static final Range ANY = new Range(1, MOST);
 
-    Range and(Range other) {
+    public Range and(Range other) {
         long least = Math.max(min, other.min);
         long most = Math.min(max, other.max);
         return new Range(least, most);
     }
 
-    Range atLeast(double least) {
+    public Range atLeast(double least) {
         return new Range(Math.max(min, (long) Math.ceil(least)), max);
     }
 
-    Range atMost(double most) {
+    public Range atMost(double most) {
         return new Range(min, Math.min(max, (long) most));
     }
 
-    boolean isEmpty() {
+    public boolean isEmpty() {
         return min > max;
     }
 
-    boolean has(long amount) {
+    public boolean has(long amount) {
         return amount >= min && amount <= max;
     }
 
-    long nearest(long amount) {
+    public long nearest(long amount) {
         return Math.clamp(amount, min, max);
     }
 }

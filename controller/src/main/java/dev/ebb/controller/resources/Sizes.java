@@ -1,4 +1,4 @@
-package dev.ebb.controller.sizing;
+package dev.ebb.controller.resources;
 
 import dev.ebb.controller.kube.Fields;
 import dev.ebb.inventory.Size;
@@ -8,24 +8,24 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 /** A container's requests and limits. */
-record Sizes(Size cpu, Size memory) {
-    static final Sizes NONE = new Sizes(Size.NONE, Size.NONE);
+public record Sizes(Size cpu, Size memory) {
+    public static final Sizes NONE = new Sizes(Size.NONE, Size.NONE);
 
     /** From anything that has {@code resources} as a container does. */
-    static Sizes read(Tree container) {
+    public static Sizes read(Tree container) {
         return new Sizes(Resources.size(container, "cpu"), Resources.size(container, "memory"));
     }
 
-    Size of(Resource resource) {
+    public Size of(Resource resource) {
         return resource == Resource.CPU ? cpu : memory;
     }
 
-    Sizes with(Resource resource, Size size) {
+    public Sizes with(Resource resource, Size size) {
         return resource == Resource.CPU ? new Sizes(size, memory) : new Sizes(cpu, size);
     }
 
     /** These, and {@code other}'s where these have none, as a LimitRange gives a pod what its template lacks. */
-    Sizes over(Sizes other) {
+    public Sizes over(Sizes other) {
         return new Sizes(over(cpu, other.cpu), over(memory, other.memory));
     }
 
@@ -34,12 +34,12 @@ record Sizes(Size cpu, Size memory) {
                 own.request() > 0 ? own.request() : other.request(), own.limit() > 0 ? own.limit() : other.limit());
     }
 
-    boolean isGuaranteed() {
+    public boolean isGuaranteed() {
         return Stream.of(cpu, memory).allMatch(size -> size.limit() > 0 && size.request() == size.limit());
     }
 
     /** A container's {@code resources}. */
-    Map<String, Object> json() {
+    public Map<String, Object> json() {
         Map<String, Object> limits =
                 Fields.of("cpu", Resource.CPU.text(cpu.limit()), "memory", Resource.MEMORY.text(memory.limit()));
         return Fields.of(

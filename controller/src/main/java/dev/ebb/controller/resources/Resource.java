@@ -1,4 +1,4 @@
-package dev.ebb.controller.sizing;
+package dev.ebb.controller.resources;
 
 import dev.ebb.controller.usage.Profile;
 import dev.ebb.inventory.kube.Resources;
@@ -10,13 +10,13 @@ public enum Resource {
     MEMORY("memory", 1 << 20, 16 << 20);
 
     /** As Kubernetes names it. */
-    final String key;
+    public final String key;
 
     /** What an amount is rounded up to. */
     private final long step;
 
     /** The least that is recommended, unless a guardrail says otherwise. */
-    final long least;
+    public final long least;
 
     Resource(String key, long step, long least) {
         this.key = key;
@@ -24,17 +24,17 @@ public enum Resource {
         this.least = least;
     }
 
-    long round(double amount) {
+    public long round(double amount) {
         return (long) Math.ceil(Math.min(amount, (double) Range.MOST) / step) * step;
     }
 
     /** -1 if it is absent or malformed. */
-    long parse(String quantity) {
+    public long parse(String quantity) {
         return Math.min(Resources.amount(quantity, key), Range.MOST);
     }
 
     /** An exact quantity; empty for 0. */
-    String text(long amount) {
+    public String text(long amount) {
         if (amount == 0) {
             return "";
         }
@@ -46,11 +46,11 @@ public enum Resource {
     }
 
     /** For people. */
-    String rough(long amount) {
+    public String rough(long amount) {
         return amount == 0 ? "none" : text(round((double) amount));
     }
 
-    Profile.Series of(Profile profile) {
+    public Profile.Series of(Profile profile) {
         return this == CPU ? profile.cpu() : profile.memory();
     }
 }

@@ -1,0 +1,47 @@
+package dev.ebb.controller.rules;
+
+import com.google.common.primitives.Ints;
+import dev.ebb.inventory.kube.Tree;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The annotations by which a stopped workload explains itself. They are all that is needed to bring it back, where a
+ * backup has dropped its rule's status.
+ *
+ * @param replicas what comes back; 0 if there is no note
+ * @param scaler the ScaledObject that was paused, or empty
+ */
+record StopNote(int replicas, String scaler) {
+    static final StopNote NONE = new StopNote(0, "");
+
+    private static final String WHY = "ebb.dev/stopped";
+    private static final String REPLICAS = "ebb.dev/restore-replicas";
+    private static final String SCALER = "ebb.dev/restore-scaler";
+
+    static StopNote read(Tree metadata) {
+        return Ints.tryParse(metadata.text("annotations", REPLICAS)) instanceof Integer replicas && replicas > 0
+                ? new StopNote(replicas, metadata.text("annotations", SCALER))
+                : NONE;
+    }
+
+    static StopNote of(Member member) {
+        return member.state() == Member.State.STOPPED && member.replicas() > 0
+                ? new StopNote(member.replicas(), member.scaler())
+                : NONE;
+    }
+
+    boolean exists() {
+        return replicas > 0;
+    }
+
+    /** For a merge patch, which takes away what is null. */
+    Map<String, @Nullable String> annotations(String why) {
+        Map<String, @Nullable String> annotations = new HashMap<>();
+        annotations.put(WHY, exists() ? why : null);
+        annotations.put(REPLICAS, exists() ? Integer.toString(replicas) : null);
+        annotations.put(SCALER, scaler.isEmpty() ? null : scaler);
+        return annotations;
+    }
+}

@@ -1,0 +1,34 @@
+package dev.ebb.controller.use;
+
+import dev.ebb.v1.Edge;
+import dev.ebb.v1.Peer;
+import dev.ebb.wire.Counts;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The calls of one class from a client to one port of a server, as one side saw them.
+ *
+ * @param last the epoch if it has been silent for as long as it was observed
+ * @param openSince since when some TCP connection has been open; null if none is
+ * @param service the one that was called, as far as this side can tell; else empty
+ * @param clientSide whether it is the client's view, which alone shows what was dialled
+ */
+public record Traffic(
+        Peer client,
+        Peer server,
+        int port,
+        Edge.Class edgeClass,
+        Instant last,
+        @Nullable Instant openSince,
+        String service,
+        boolean clientSide,
+        Counts counts) {
+    public boolean isUse() {
+        return edgeClass == Edge.Class.USE;
+    }
+
+    public boolean isOpen() {
+        return openSince != null;
+    }
+}

@@ -1,0 +1,80 @@
+package dev.ebb.controller.use;
+
+import com.google.common.collect.Streams;
+import dev.ebb.inventory.Inventory;
+import dev.ebb.v1.Peer;
+import dev.ebb.wire.Durations;
+import dev.ebb.wire.Peers;
+import java.time.Instant;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** What counts as use of some workloads that are taken as one application. */
+public record UseDefinition(KeepAwake settings, Usage usage, WorkloadRoles roles) {
+    /** DNS, NTP, OTLP, StatsD, Datadog, Zipkin, Jaeger, Pushgateway, Loki, Fluentd, Beats, syslog and GELF. */
+    private static final Set<Integer> TELEMETRY_PORTS = Set.of(
+            53, 853, 123, 4317, 4318, 8125, 8126, 9411, 5778, 6831, 6832, 14250, 14268, 9091, 3100, 24224, 5044, 514,
+            12201);
+
+    public UseDefinition(KeepAwake settings, Usage usage, Inventory inventory) {
+        this(settings, usage, new WorkloadRoles(inventory, usage));
+    }
+
+    /** Whether a worker's call out of its application shows it to be at work. */
+    public static boolean isWork(int port, boolean toInfrastructure) {
+        return !toInfrastructure && !TELEMETRY_PORTS.contains(port);
+    }
+
+    boolean isWork(Traffic call) {
+        return isWork(call.port(), roles.isInfrastructure(call.server()));
+    }
+
+    /**
+     * Every sign of use.
+     *
+     * @param members those that would be stopped together
+     * @param application these, and the application's others that are left running
+     */
+    public Stream<Use> uses(Set<Peer> members, Set<Peer> application) {
+        return Streams.concat(
+                usage.into(members).flatMap(this::of),
+                workerCalls(members, application),
+                usage.inContainers().stream()
+                        .filter(use ->
+                                members.contains(use.workload()) && (settings.cpu() || use.kind() != Use.Kind.CPU)));
+    }
+
+    /** What a call from outside counts for. */
+    public Stream<Use> of(Traffic call) {
+        return call(call.server(), Peers.text(call.client()), call.last(), call.isOpen());
+    }
+
+    public Stream<Use> call(Peer server, String client, Instant last, boolean open) {
+        Use call = Use.past(Use.Kind.CALL, server, last, "used by " + client);
+        if (!open || settings.silentFor().isZero()) {
+            return Stream.of(call);
+        }
+        String what = "%s has a connection open that has not been silent for %s"
+                .formatted(client, Durations.text(settings.silentFor()));
+        return Stream.of(
+                call,
+                new Use(Use.Kind.OPEN_CONNECTION, server, last, last, last.plus(settings.silentFor()), false, what));
+    }
+
+    // Whoever has a consumer stopped anyway does not want its waiting to keep the rest awake.
+    private Stream<Use> workerCalls(Set<Peer> members, Set<Peer> application) {
+        Set<Peer> workers = members.stream()
+                .filter(each -> settings.workers() && roles.isWorker(each))
+                .collect(Collectors.toSet());
+        return usage.outOf(application)
+                .filter(call -> workers.contains(call.client()) && isWork(call))
+                .filter(call -> !(call.isOpen() && settings.stopsAnyway(call.client())))
+                .map(call -> Use.past(
+                        Use.Kind.WORKER_CALL,
+                        call.client(),
+                        call.last(),
+                        "%s, whose work comes through no Service, calls %s; keepAwake.workers turns this off"
+                                .formatted(call.client().getName(), Peers.text(call.server()))));
+    }
+}

@@ -1,0 +1,83 @@
+package dev.ebb.controller.apps;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.ebb.inventory.Role;
+import dev.ebb.v1.AutoStoppingRule;
+import dev.ebb.v1.GetRecommendationsRequest;
+import dev.ebb.v1.Peer;
+import dev.ebb.v1.Recommendation;
+import dev.ebb.wire.Peers;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+/** The history and the recommendations go by what a rule would. */
+class PredictionTest {
+    private final Scene scene = new Scene();
+    private final Peer web = scene.add("shop/web");
+
+    private Recommendation advice(AutoStoppingRule... rules) {
+        return scene.applications
+                .recommend(web::equals, GetRecommendationsRequest.getDefaultInstance(), List.of(rules))
+                .getRecommendations(0);
+    }
+
+    private long usedMinutes(Peer workload) {
+        return scene.applications
+                .history()
+                .read(workload, Minutes.of(Scene.START), Minutes.of(scene.now))
+                .used()
+                .cardinality();
+    }
+
+    @Test
+    void anOpenConnectionIsUseUntilItHasBeenSilentForAnHour() {
+        scene.connect(Scene.VISITOR, web, 8080);
+        scene.passMinutes(180);
+        assertThat(usedMinutes(web)).isEqualTo(60);
+    }
+
+    @Test
+    void aWorkersCallsAreUseButForThoseOfTelemetry() {
+        Peer worker = scene.run(Scene.deployment("shop/worker"), Role.NONE, Map.of());
+        for (int port : List.of(3100, 514, 53, 443)) {
+            scene.passMinutes(2);
+            scene.post(worker, Peers.address("198.51.100.7"), port, 300);
+        }
+        scene.passMinutes(2);
+        assertThat(usedMinutes(worker)).isOne();
+    }
+
+    @Test
+    void whatTheRuleWouldLeaveRunningIsNamedAndNeitherSleepsNorKeepsTheRestAwake() {
+        Peer worker = scene.run(Scene.deployment("shop/worker"), Role.NONE, Map.of());
+        Peer broker = Scene.deployment("queues/broker");
+        scene.call(worker, web);
+        scene.connect(worker, broker, 5672);
+        for (int minutes = 0; minutes < 26 * 60; minutes += 2) {
+            scene.post(worker, broker, 5672, 300);
+            scene.passMinutes(2);
+        }
+        Recommendation advice = advice();
+        assertThat(advice.getOutcome()).isEqualTo(Recommendation.Outcome.RECOMMENDED);
+        assertThat(advice.getNotesList())
+                .anyMatch(note -> note.startsWith("The rule would leave Deployment worker running"));
+        assertThat(advice.getChosen().getCpuHours())
+                .as("of web's half a CPU alone")
+                .isBetween(12.0, 13.0);
+    }
+
+    @Test
+    void noRuleIsRecommendedThatWouldReplaceOrContestOneThatExists() {
+        scene.passMinutes(1);
+        AutoStoppingRule.Builder rule = AutoStoppingRule.newBuilder().setNamespace("shop");
+        assertThat(advice(rule.clone().setName("other").build()).getRuleYaml()).isNotEmpty();
+        for (AutoStoppingRule.Builder each : List.of(
+                rule.clone().setName("web"), rule.clone().setName("ours").addWorkloads(web))) {
+            assertThat(advice(each.build()))
+                    .extracting(Recommendation::getOutcome, Recommendation::getRuleYaml)
+                    .containsExactly(Recommendation.Outcome.HAS_RULE, "");
+        }
+    }
+}
