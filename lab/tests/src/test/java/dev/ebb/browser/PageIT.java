@@ -166,7 +166,7 @@ class PageIT {
     @Test
     void aRulesButtonsSteerItAndARefusalIsShownAsText() {
         String preview = "[aria-label='preview/shop']";
-        rig.rules.put("preview", "Enforce", Rulebook.asleep());
+        rig.rules.put("preview", "Enforce", Rulebook.asleepButForItsCache());
         rig.rules.put("shop", "Enforce", Rulebook.awake("add this:\nkind: NetworkPolicy"));
         browser.open(rig.usersUrl("tab=rules"));
         browser.awaitText(preview, "asleep for 3h", "63.2\nhours slept", "1.25\nCPUs free now");

@@ -80,7 +80,7 @@ final class Rig implements AutoCloseable {
 
     /** Leaves the shop of a namespace as its rule would. */
     synchronized void putToSleep(String namespace) {
-        rules.put(namespace, "Enforce", Rulebook.asleep());
+        rules.put(namespace, "Enforce", Rulebook.asleepButForItsCache());
         town.scaleToZero(namespace, now()).forEach(workload -> controller.setAsleep(workload, "shop"));
         beat(STRIDE);
     }

@@ -14,6 +14,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.stream.Stream;
 
 /** The rules of a {@link Town}, and a user who may change all but those of the namespace "shop". */
 final class Rulebook implements Controls {
@@ -86,6 +87,29 @@ final class Rulebook implements Controls {
                                 "1.25",
                                 "memoryGiB",
                                 "2.5"));
+    }
+
+    static Map<String, ?> asleepButForItsCache() {
+        Map<String, Object> status = new HashMap<>(asleep());
+        status.put(
+                "leftRunning",
+                List.of(Map.of(
+                        "group",
+                        "apps",
+                        "kind",
+                        "Deployment",
+                        "name",
+                        "cache",
+                        "reason",
+                        "EphemeralData",
+                        "message",
+                        "the data of its container redis would go with its pod: give it a PersistentVolumeClaim")));
+        status.put(
+                "workloads",
+                Stream.of("web", "api", "search", "db")
+                        .map(name -> Map.of("apiVersion", "apps/v1", "kind", "Deployment", "name", name))
+                        .toList());
+        return status;
     }
 
     static Map<String, ?> aboutToBeDeleted() {

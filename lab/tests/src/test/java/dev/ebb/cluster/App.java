@@ -31,6 +31,11 @@ final class App {
         container().withArray("command").add(script);
     }
 
+    App script(String script) {
+        container().withArray("command").set(2, script);
+        return this;
+    }
+
     App metadata(String yaml) {
         merge(template.withObject("/metadata"), yaml);
         return this;
@@ -43,6 +48,14 @@ final class App {
 
     App container(String yaml) {
         merge(container(), yaml);
+        return this;
+    }
+
+    /** Adds a container like the first, with another script. */
+    App sidecar(String script) {
+        ObjectNode copy = container().deepCopy().put("name", "side");
+        copy.putArray("command").add("sh").add("-c").add(script);
+        template.withArray("/spec/containers").add(copy);
         return this;
     }
 

@@ -93,13 +93,48 @@ abstract class CrashChecks extends Checks {
 
     @Test
     @Order(2)
-    void uninstallingRestoresWhatSleepsThoughNoControllerRuns() {
+    void aStreamThroughAWakerOnANodeWithNoAgentKeepsItsApplicationAwake() {
+        Sleeper app = new Sleeper(cluster, "unseen");
+        cluster.kubectl(
+                SYSTEM,
+                "patch",
+                "daemonset/ebb-agent",
+                "-p",
+                "spec: {updateStrategy: {type: OnDelete, rollingUpdate: null}, template: {spec: {nodeSelector: {kubernetes.io/hostname: node2}}}}");
+        app.deployWith(
+                "idleAfter: 1h, keepAwake: {openConnections: false}",
+                new App("web", "node2", "exec nc -ll -p 8080 -e cat")
+                        .service("type: NodePort")
+                        .deployment());
+        cluster.lab().kubectl("cordon", "node2");
+        app.sleep();
+        cluster.lab().kubectl("uncordon", "node2");
+        app.edit("idleAfter: 5s");
+        // It outlasts the time for which the waker keeps the route.
+        String stream = "for i in $(seq 70); do echo $i; sleep 1; done | busybox nc "
+                + app.nodePort().replace(':', ' ');
+        assertThat(cluster.onHost("outside", stream).lines()).hasSize(70);
+        assertThat(app.status(".saved.sleeps")).isEqualTo("1");
+        app.remove();
+    }
+
+    @Test
+    @Order(3)
+    void uninstallingRestoresWhatSleepsThoughNoControllerRunsAndABackupHasDroppedAStatus() {
         Sleeper app = new Sleeper(cluster, "left");
+        Sleeper restored = new Sleeper(cluster, "restored");
+        restored.deploy(restored.web(2)).ask("sleep");
         app.deploy(app.web(3)).sleep();
+        restored.await("Asleep");
+        eventually(
+                () -> assertThat(restored.kubectl("describe", "deployment/web")).contains("ebb.dev/restore-replicas"));
         killControllers();
+        restored.kubectl(
+                "patch", Sleeper.RULE, "--type=json", "--subresource=status", "-p", "[{op: remove, path: /status}]");
 
         cluster.onHost("outside", "helm uninstall ebb --namespace ebb-system --timeout 2m");
 
+        assertThat(restored.replicas()).isEqualTo("web=2");
         app.awaitRestored("web=3");
         assertThat(cluster.field("left", Sleeper.RULE, ".metadata.finalizers")).isEmpty();
         assertThat(cluster.lab()

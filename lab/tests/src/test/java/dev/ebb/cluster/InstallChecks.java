@@ -39,7 +39,8 @@ abstract class InstallChecks extends Checks {
                 .contains("CapBnd:\t%016x".formatted(bpfPerfmonAndNetAdmin))
                 .contains("NoNewPrivs:\t1")
                 .containsPattern(" / \\w+ ro,")
-                .containsPattern(" /host/cgroup \\w+ ro,");
+                .containsPattern(" /host/cgroup \\w+ ro,")
+                .containsPattern(" /host/proc \\w+ ro,");
     }
 
     @Test

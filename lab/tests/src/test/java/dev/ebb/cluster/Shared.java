@@ -13,7 +13,7 @@ final class Shared {
     static final Path TOOLS = Lab.STATE.resolve("tools/bin");
 
     /** All that Traefik needs and busybox lacks. */
-    private static final String LOADER = "/lib64/ld-linux-x86-64.so.2";
+    static final String LOADER = "/lib64/ld-linux-x86-64.so.2";
 
     private Shared() {}
 

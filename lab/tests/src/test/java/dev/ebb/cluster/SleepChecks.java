@@ -305,7 +305,9 @@ abstract class SleepChecks extends Checks {
         app.kubectl("annotate", "statefulset/db", "ebb.dev/exclude=true");
         app.await(".reason", "NetworkPolicy");
         String cure = app.status(".conditions[?(@.type=='Stoppable')].message");
-        cluster.apply("refused", Sleeper.rule("rival", "idleAfter: 1h, workloads: [{kind: Deployment, name: web}]"));
+        cluster.apply(
+                "refused",
+                Sleeper.rule("rival", "idleAfter: 1h, mode: Enforce, workloads: [{kind: Deployment, name: web}]"));
         app.await(".reason", "Conflict");
         assertThat(app.replicas()).isEqualTo("web=1 db=1");
 
@@ -395,6 +397,9 @@ abstract class SleepChecks extends Checks {
                 "only lead an Ingress to a Service's twin",
                 "delete service/web",
                 "only change its own Services",
+                "apply --server-side -f - <<<'\n---\n{apiVersion: networking.k8s.io/v1, kind: NetworkPolicy,"
+                        + " metadata: {name: ebb-waker}, spec: {podSelector: {}}}'",
+                "only say who may call a waker",
                 watch.formatted("secrets"),
                 "may only watch workloads");
         refusals.forEach((command, refusal) -> assertThatThrownBy(() -> cluster.onHost("outside", asEbb + command))

@@ -83,8 +83,31 @@ class SleepIT {
         }
     }
 
+    /** A second round, as two nodes on one machine can't hold all the pods at once. */
     @Nested
     @Order(3)
+    class Harmless {
+        @Nested
+        @Order(1)
+        @Execution(ExecutionMode.CONCURRENT)
+        class Wakes extends WakeChecks {
+            Wakes() {
+                super(lab);
+            }
+        }
+
+        @Nested
+        @Order(2)
+        @Execution(ExecutionMode.CONCURRENT)
+        class Stops extends StopChecks {
+            Stops() {
+                super(lab);
+            }
+        }
+    }
+
+    @Nested
+    @Order(4)
     @Tag("slow")
     class Kinds extends KindChecks {
         Kinds() {
@@ -93,7 +116,7 @@ class SleepIT {
     }
 
     @Nested
-    @Order(4)
+    @Order(5)
     class Crashes extends CrashChecks {
         Crashes() {
             super(lab);

@@ -4,6 +4,8 @@ import static dev.ebb.cluster.Cluster.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ebb.testbed.lab.Run;
+import java.time.ZoneOffset;
+import java.time.ZonedDateTime;
 import java.util.List;
 
 /** A namespace with a rule named {@code app}, as a user would handle it with kubectl. */
@@ -101,6 +103,25 @@ record Sleeper(Cluster cluster, String namespace) {
         ask("sleep");
         await("Asleep");
         return this;
+    }
+
+    void edit(String spec) {
+        kubectl("patch", RULE, "--type=merge", "-p", "spec: {%s}".formatted(spec));
+    }
+
+    /** Opens a window now, for an hour. */
+    void openWindow(boolean force) {
+        ZonedDateTime now = ZonedDateTime.now(ZoneOffset.UTC);
+        edit("schedules: [{sleep: '%tM %<tH * * *', wake: '%tM %<tH * * *', timeZone: UTC, force: %b}]"
+                .formatted(now.minusMinutes(1), now.plusHours(1), force));
+    }
+
+    String events() {
+        return kubectl("events", "--for", RULE);
+    }
+
+    void remove() {
+        cluster.lab().kubectl("delete", "namespace", namespace, "--wait=false");
     }
 
     /** Such as {@code api=2 web=3}. */

@@ -1,0 +1,2 @@
+{{- /* The test writes the manifests, and Helm's part is to own them. */ -}}
+{{ .Values.manifests }}
