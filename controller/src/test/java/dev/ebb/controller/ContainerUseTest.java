@@ -61,6 +61,8 @@ class ContainerUseTest {
         "90 80 call 400, 0, true",
         "1000 1000 1000, 0, true",
         "2 call 40, 40, true",
+        "200 200 199, 200, true",
+        "40 40, 40, true",
         "2 call 10, 40, false"
     })
     void cpuIsWorkWellAboveTheContainersOwnQuietLevel(String samples, int limit, boolean work) {

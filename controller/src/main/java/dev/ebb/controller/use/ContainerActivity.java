@@ -72,14 +72,15 @@ public final class ContainerActivity {
     }
 
     private long threshold(Peer workload, Container container, Baseline baseline) {
-        long believed = baseline.observed.compareTo(LEARNS_FOR) >= 0
+        boolean learnt = baseline.observed.compareTo(LEARNS_FOR) >= 0;
+        long believed = learnt
                 ? Long.MAX_VALUE
                 : sampledBeforeTraffic.contains(workload) ? MAX_QUIET_BEFORE_TRAFFIC : MAX_QUIET_AFTER_TRAFFIC;
         long quiet = Math.min(believed, baseline.millicores);
         long limit = container.cpu().limit();
         long threshold = FACTOR * quiet + MARGIN_MILLICORES;
         // A container that its limit holds back can rise no further.
-        return limit == 0 ? threshold : Math.min(threshold, Math.max(2 * quiet, limit * 3 / 4));
+        return limit == 0 ? threshold : Math.min(threshold, Math.max(learnt ? 2 * quiet : 0, limit * 3 / 4));
     }
 
     private void note(Pod pod, Use use) {

@@ -305,7 +305,7 @@ class PageIT {
             assertThat(browser.caption(WEB)).isEqualTo("asleep");
             assertThat(browser.text(".totals")).contains("5 asleep");
             browser.reload();
-            browser.awaitText("[aria-label=Recommendation]", "It has the rule shop/shop");
+            browser.awaitText("[aria-label=Recommendation]", "The rule shop exists.");
             browser.awaitText("[aria-label='Entry points']", "shop.example");
         }
     }

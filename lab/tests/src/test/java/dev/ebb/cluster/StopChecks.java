@@ -296,7 +296,8 @@ abstract class StopChecks extends Checks {
     void noServiceLeadsToAPodThatHasBeenToldToEnd() {
         Sleeper app = new Sleeper(cluster, "ending");
         // Each notes its name at SIGTERM, and then stays for a while.
-        String lingering = "httpd -p 8080; trap 'echo $HOSTNAME >>/notes/all; sleep 3; exit' TERM; sleep 86400 & wait";
+        String lingering =
+                "cd /tmp; echo hello >index.html; httpd -p 8080; trap 'echo $HOSTNAME >>/notes/all; sleep 3; exit' TERM; sleep 86400 & wait";
         Function<String, App> server =
                 name -> app.server(name, App.WAIT).script(lingering).pod("terminationGracePeriodSeconds: 10");
         app.deploy(
