@@ -201,27 +201,27 @@ spec:
                                   requests:
                                     type: object
                                     properties:
-                                      min: {x-kubernetes-int-or-string: true, pattern: '^([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTP]i|[mkMGTP]|[eE][0-9]{1,2})?$'}
-                                      max: {x-kubernetes-int-or-string: true, pattern: '^([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTP]i|[mkMGTP]|[eE][0-9]{1,2})?$'}
+                                      min: {x-kubernetes-preserve-unknown-fields: true, minimum: 0, pattern: '^([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTP]i|[mkMGTP]|[eE][0-9]{1,2})?$'}
+                                      max: {x-kubernetes-preserve-unknown-fields: true, minimum: 0, pattern: '^([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTP]i|[mkMGTP]|[eE][0-9]{1,2})?$'}
                                       metricThresholds:
                                         description: A change is made only if it reaches each that is set. With neither, 10%.
                                         type: object
                                         properties:
-                                          delta: {x-kubernetes-int-or-string: true, pattern: '^([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTP]i|[mkMGTP]|[eE][0-9]{1,2})?$'}
-                                          deltaPercent: {type: number, minimum: 0, maximum: 10000}
+                                          delta: {x-kubernetes-preserve-unknown-fields: true, minimum: 0, pattern: '^([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTP]i|[mkMGTP]|[eE][0-9]{1,2})?$'}
+                                          deltaPercent: {x-kubernetes-preserve-unknown-fields: true, pattern: '^([0-9]+(\.[0-9]*)?|\.[0-9]+)$', minimum: 0, maximum: 10000}
                                   limits:
                                     description: Only for RequestsAndLimits.
                                     type: object
                                     properties:
-                                      min: {x-kubernetes-int-or-string: true, pattern: '^([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTP]i|[mkMGTP]|[eE][0-9]{1,2})?$'}
-                                      max: {x-kubernetes-int-or-string: true, pattern: '^([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTP]i|[mkMGTP]|[eE][0-9]{1,2})?$'}
+                                      min: {x-kubernetes-preserve-unknown-fields: true, minimum: 0, pattern: '^([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTP]i|[mkMGTP]|[eE][0-9]{1,2})?$'}
+                                      max: {x-kubernetes-preserve-unknown-fields: true, minimum: 0, pattern: '^([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTP]i|[mkMGTP]|[eE][0-9]{1,2})?$'}
                                       metricThresholds:
                                         description: A change is made only if it reaches each that is set. With neither, 10%.
                                         type: object
                                         properties:
-                                          delta: {x-kubernetes-int-or-string: true, pattern: '^([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTP]i|[mkMGTP]|[eE][0-9]{1,2})?$'}
-                                          deltaPercent: {type: number, minimum: 0, maximum: 10000}
-                                      limitRequestRatio: {type: number, minimum: 1, maximum: 1000, description: Default as it is now.}
+                                          delta: {x-kubernetes-preserve-unknown-fields: true, minimum: 0, pattern: '^([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTP]i|[mkMGTP]|[eE][0-9]{1,2})?$'}
+                                          deltaPercent: {x-kubernetes-preserve-unknown-fields: true, pattern: '^([0-9]+(\.[0-9]*)?|\.[0-9]+)$', minimum: 0, maximum: 10000}
+                                      limitRequestRatio: {x-kubernetes-preserve-unknown-fields: true, pattern: '^([0-9]+(\.[0-9]*)?|\.[0-9]+)$', minimum: 1, maximum: 1000, description: Default as it is now.}
                               memory: *policy
             status:
               type: object
@@ -285,6 +285,54 @@ spec:
                             properties:
                               requests: {type: object, additionalProperties: {type: string}}
                               limits: {type: object, additionalProperties: {type: string}}
+                trial:
+                  description: How the last change has fared.
+                  type: object
+                  properties:
+                    state: {type: string, enum: [OnTrial, AwaitingRestart, Passed, NoCure, Undone]}
+                    since: {type: string, format: date-time}
+                    message: {type: string}
+                    before:
+                      description: The last good sizes.
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          name: {type: string}
+                          resources:
+                            type: object
+                            properties:
+                              requests: {type: object, additionalProperties: {type: string}}
+                              limits: {type: object, additionalProperties: {type: string}}
+                    after:
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          name: {type: string}
+                          resources:
+                            type: object
+                            properties:
+                              requests: {type: object, additionalProperties: {type: string}}
+                              limits: {type: object, additionalProperties: {type: string}}
+                    replaced:
+                      description: The template that a rollout has replaced.
+                      type: object
+                      properties:
+                        digest: {type: string}
+                        generation: {type: integer, format: int64}
+                floors:
+                  description: No size is cut below these, as that was tried and undone.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      name: {type: string}
+                      resources:
+                        type: object
+                        properties:
+                          requests: {type: object, additionalProperties: {type: string}}
+                          limits: {type: object, additionalProperties: {type: string}}
 ---
 # Source: ebb/templates/crd-sizing.yaml
 apiVersion: apiextensions.k8s.io/v1
@@ -379,27 +427,27 @@ spec:
                             requests:
                               type: object
                               properties:
-                                min: {x-kubernetes-int-or-string: true, pattern: '^([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTP]i|[mkMGTP]|[eE][0-9]{1,2})?$'}
-                                max: {x-kubernetes-int-or-string: true, pattern: '^([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTP]i|[mkMGTP]|[eE][0-9]{1,2})?$'}
+                                min: {x-kubernetes-preserve-unknown-fields: true, minimum: 0, pattern: '^([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTP]i|[mkMGTP]|[eE][0-9]{1,2})?$'}
+                                max: {x-kubernetes-preserve-unknown-fields: true, minimum: 0, pattern: '^([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTP]i|[mkMGTP]|[eE][0-9]{1,2})?$'}
                                 metricThresholds:
                                   description: A change is made only if it reaches each that is set. With neither, 10%.
                                   type: object
                                   properties:
-                                    delta: {x-kubernetes-int-or-string: true, pattern: '^([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTP]i|[mkMGTP]|[eE][0-9]{1,2})?$'}
-                                    deltaPercent: {type: number, minimum: 0, maximum: 10000}
+                                    delta: {x-kubernetes-preserve-unknown-fields: true, minimum: 0, pattern: '^([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTP]i|[mkMGTP]|[eE][0-9]{1,2})?$'}
+                                    deltaPercent: {x-kubernetes-preserve-unknown-fields: true, pattern: '^([0-9]+(\.[0-9]*)?|\.[0-9]+)$', minimum: 0, maximum: 10000}
                             limits:
                               description: Only for RequestsAndLimits.
                               type: object
                               properties:
-                                min: {x-kubernetes-int-or-string: true, pattern: '^([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTP]i|[mkMGTP]|[eE][0-9]{1,2})?$'}
-                                max: {x-kubernetes-int-or-string: true, pattern: '^([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTP]i|[mkMGTP]|[eE][0-9]{1,2})?$'}
+                                min: {x-kubernetes-preserve-unknown-fields: true, minimum: 0, pattern: '^([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTP]i|[mkMGTP]|[eE][0-9]{1,2})?$'}
+                                max: {x-kubernetes-preserve-unknown-fields: true, minimum: 0, pattern: '^([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTP]i|[mkMGTP]|[eE][0-9]{1,2})?$'}
                                 metricThresholds:
                                   description: A change is made only if it reaches each that is set. With neither, 10%.
                                   type: object
                                   properties:
-                                    delta: {x-kubernetes-int-or-string: true, pattern: '^([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTP]i|[mkMGTP]|[eE][0-9]{1,2})?$'}
-                                    deltaPercent: {type: number, minimum: 0, maximum: 10000}
-                                limitRequestRatio: {type: number, minimum: 1, maximum: 1000, description: Default as it is now.}
+                                    delta: {x-kubernetes-preserve-unknown-fields: true, minimum: 0, pattern: '^([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTP]i|[mkMGTP]|[eE][0-9]{1,2})?$'}
+                                    deltaPercent: {x-kubernetes-preserve-unknown-fields: true, pattern: '^([0-9]+(\.[0-9]*)?|\.[0-9]+)$', minimum: 0, maximum: 10000}
+                                limitRequestRatio: {x-kubernetes-preserve-unknown-fields: true, pattern: '^([0-9]+(\.[0-9]*)?|\.[0-9]+)$', minimum: 1, maximum: 1000, description: Default as it is now.}
                         memory: *policy
             status:
               type: object

@@ -49,8 +49,26 @@ items:
     lastTransitionTime: {type: string, format: date-time}
 {{- end }}
 
+{{/* A field with no type takes a string and any number, such as 0.5, which int-or-string refuses. */}}
 {{- define "ebb.schema.quantity" -}}
-{x-kubernetes-int-or-string: true, pattern: '^([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTP]i|[mkMGTP]|[eE][0-9]{1,2})?$'}
+{x-kubernetes-preserve-unknown-fields: true, minimum: 0, pattern: '^([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTP]i|[mkMGTP]|[eE][0-9]{1,2})?$'}
+{{- end }}
+
+{{- define "ebb.schema.number" -}}
+x-kubernetes-preserve-unknown-fields: true, pattern: '^([0-9]+(\.[0-9]*)?|\.[0-9]+)$'
+{{- end }}
+
+{{- define "ebb.schema.sizes" -}}
+type: array
+items:
+  type: object
+  properties:
+    name: {type: string}
+    resources:
+      type: object
+      properties:
+        requests: {type: object, additionalProperties: {type: string}}
+        limits: {type: object, additionalProperties: {type: string}}
 {{- end }}
 
 {{/* The properties of a request or a limit. */}}
@@ -62,7 +80,7 @@ metricThresholds:
   type: object
   properties:
     delta: {{ include "ebb.schema.quantity" . }}
-    deltaPercent: {type: number, minimum: 0, maximum: 10000}
+    deltaPercent: { {{- include "ebb.schema.number" . }}, minimum: 0, maximum: 10000}
 {{- end }}
 
 {{/* The properties of a container's policy. */}}
@@ -84,7 +102,7 @@ cpu: &policy
       type: object
       properties:
         {{- include "ebb.schema.bounds" . | nindent 8 }}
-        limitRequestRatio: {type: number, minimum: 1, maximum: 1000, description: Default as it is now.}
+        limitRequestRatio: { {{- include "ebb.schema.number" . }}, minimum: 1, maximum: 1000, description: Default as it is now.}
 memory: *policy
 {{- end }}
 

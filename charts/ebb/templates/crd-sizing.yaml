@@ -132,16 +132,28 @@ spec:
                     template: {type: string, description: A digest of the template's sizes at that time.}
                     containers:
                       description: What each pod is resized to.
-                      type: array
-                      items:
-                        type: object
-                        properties:
-                          name: {type: string}
-                          resources:
-                            type: object
-                            properties:
-                              requests: {type: object, additionalProperties: {type: string}}
-                              limits: {type: object, additionalProperties: {type: string}}
+                      {{- include "ebb.schema.sizes" . | nindent 22 }}
+                trial:
+                  description: How the last change has fared.
+                  type: object
+                  properties:
+                    state: {type: string, enum: [OnTrial, AwaitingRestart, Passed, NoCure, Undone]}
+                    since: {type: string, format: date-time}
+                    message: {type: string}
+                    before:
+                      description: The last good sizes.
+                      {{- include "ebb.schema.sizes" . | nindent 22 }}
+                    after:
+                      {{- include "ebb.schema.sizes" . | nindent 22 }}
+                    replaced:
+                      description: The template that a rollout has replaced.
+                      type: object
+                      properties:
+                        digest: {type: string}
+                        generation: {type: integer, format: int64}
+                floors:
+                  description: No size is cut below these, as that was tried and undone.
+                  {{- include "ebb.schema.sizes" . | nindent 18 }}
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition

@@ -14,6 +14,7 @@ rules:
   {{- end }}
   {{- end }}
   - {apiGroups: [""], resources: [pods/status, pods/resize], verbs: [patch]}
+  - {apiGroups: [""], resources: [pods], verbs: [delete]}
   - {apiGroups: [apps], resources: [deployments, statefulsets, daemonsets], verbs: [patch]}
   - {apiGroups: [batch], resources: [cronjobs, cronjobs/status], verbs: [patch]}
   - {apiGroups: [keda.sh], resources: [scaledobjects], verbs: [list, patch]}

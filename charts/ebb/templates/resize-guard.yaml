@@ -40,4 +40,14 @@
             && variables.pod[k].all(c, variables.oldPod[k].exists(d, d.name == c.name && d.all(f, f in c)
               && c.all(f, f == "resources" || (f in d && c[f] == d[f]))))
           : variables.pod[k] == variables.oldPod[k]))
+---
+{{ include "ebb.guard" (list . "ebb-replace") }}
+  matchConstraints:
+    resourceRules:
+      - {apiGroups: [""], apiVersions: [v1], resources: [pods], operations: [DELETE]}
+  validations:
+    - message: Ebb may only delete a pod that is not ready, and that a controller will make again
+      expression: >-
+        !oldObject.status.?conditions.orValue([]).exists(c, c.type == "Ready" && c.status == "True")
+        && oldObject.metadata.?ownerReferences.orValue([]).exists(o, o.?controller.orValue(false))
 {{- end }}

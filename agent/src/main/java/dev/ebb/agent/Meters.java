@@ -30,7 +30,7 @@ final class Meters {
 
     private static final Duration LONGEST = Duration.ofMinutes(2);
 
-    private record Reading(Instant at, long cpuMicros) {}
+    private record Reading(Instant at, long cpuMicros, long periods, long throttledPeriods) {}
 
     private final Path root;
     private final Inventory inventory;
@@ -61,14 +61,17 @@ final class Meters {
             for (Container container : pod.containers()) {
                 if (container.startedAt() instanceof Instant started
                         && directories.apply(container.id()) instanceof Path directory) {
-                    Reading last = before.getOrDefault(container.id(), new Reading(started, 0));
+                    Reading last = before.getOrDefault(container.id(), new Reading(started, 0, 0, 0));
                     Duration span = last.at.until(now);
                     long micros = field(directory.resolve("cpu.stat"), "usage_usec ");
                     if (micros < 0 || span.compareTo(SHORTEST) < 0) {
                         readings.put(container.id(), last);
                         continue;
                     }
-                    readings.put(container.id(), new Reading(now, micros));
+                    Reading reading = container.cpu().limit() > 0
+                            ? withPeriods(now, micros, directory)
+                            : new Reading(now, micros, 0, 0);
+                    readings.put(container.id(), reading);
                     if (span.compareTo(LONGEST) <= 0 && micros >= last.cpuMicros) {
                         boolean unready = !(pod.readySince() instanceof Instant ready && ready.isBefore(last.at));
                         ContainerSample.Builder sample = ContainerSample.newBuilder()
@@ -76,6 +79,10 @@ final class Meters {
                                 .setContainer(container.name())
                                 .setExec(sessions.isOpenIn(container))
                                 .setSpanMillis((int) span.toMillis())
+                                .setPeriods((int) Math.max(0, reading.periods - last.periods))
+                                .setThrottledPeriods(
+                                        (int) Math.max(0, reading.throttledPeriods - last.throttledPeriods))
+                                .setPeakMemoryBytes(container.memory().limit() > 0 ? peakMemory(directory) : 0)
                                 .setCpuMillicores((int) Math.ceilDiv(micros - last.cpuMicros, span.toMillis()))
                                 .setStarting(last.at.equals(started)
                                         || (unready
@@ -91,14 +98,34 @@ final class Meters {
         return samples;
     }
 
+    private Reading withPeriods(Instant now, long micros, Path directory) {
+        Path file = directory.resolve("cpu.stat");
+        if (field(file, "nr_periods ") < 0) {
+            file = twin("cpu", directory).resolve("cpu.stat");
+        }
+        return new Reading(
+                now, micros, Math.max(0, field(file, "nr_periods ")), Math.max(0, field(file, "nr_throttled ")));
+    }
+
+    /** Cgroup v2 has it from Linux 5.19. */
+    private long peakMemory(Path directory) {
+        long peak = field(directory.resolve("memory.peak"), "");
+        return Math.max(
+                0, peak >= 0 ? peak : field(twin("memory", directory).resolve("memory.max_usage_in_bytes"), ""));
+    }
+
+    /** On the hybrid layout, each controller has a tree of the same shape beside this one. */
+    private Path twin(String controller, Path directory) {
+        return root.resolveSibling(controller).resolve(root.relativize(directory));
+    }
+
     /** As the kubelet has it: all but the files' pages that could be dropped at once. Negative if it can't be read. */
     private long workingSet(Path directory) {
         long all = field(directory.resolve("memory.current"), "");
         if (all >= 0) {
             return without(all, field(directory.resolve("memory.stat"), "\ninactive_file "));
         }
-        // On the hybrid layout, memory has a tree of the same shape beside this one.
-        Path twin = root.resolveSibling("memory").resolve(root.relativize(directory));
+        Path twin = twin("memory", directory);
         all = field(twin.resolve("memory.usage_in_bytes"), "");
         return all < 0 ? all : without(all, field(twin.resolve("memory.stat"), "\ntotal_inactive_file "));
     }

@@ -37,10 +37,15 @@ class MetersTest {
         Files.createDirectories(root.resolve(cgroup).resolveSibling("crio-conmon-" + ID + ".scope"));
         Path memory = Files.createDirectories(folder.resolve(memoryTree).resolve(cgroup));
         Files.writeString(memory.resolve(total), "5000\n");
+        boolean hybrid = memoryTree.equals("memory");
+        Files.writeString(memory.resolve(hybrid ? "memory.max_usage_in_bytes" : "memory.peak"), "9000\n");
+        Path periods = hybrid
+                ? Files.createDirectories(folder.resolve("cpu").resolve(cgroup)).resolve("cpu.stat")
+                : cpu;
         Files.writeString(memory.resolve("memory.stat"), "anon 7\nactive_file 9\n" + inactive + " 1000\n");
         Inventory inventory = ClusterFile.read(List.of(
                 Files.writeString(folder.resolve("pod.yaml"), """
-                {kind: Pod, apiVersion: v1, metadata: {name: web, namespace: shop, uid: %s}, spec: {containers: [{name: main}]},
+                {kind: Pod, apiVersion: v1, metadata: {name: web, namespace: shop, uid: %s}, spec: {containers: [{name: main, resources: {limits: {cpu: 1, memory: 1Gi}}}]},
                  status: {podIP: 10.0.0.1, conditions: [{type: Ready, status: 'True', lastTransitionTime: '%s'}],
                   containerStatuses: [{name: main, containerID: 'containerd://%s', state: {running: {startedAt: '%s'}}}]}}
                 """.formatted(UID, START.plusSeconds(20), ID, START))));
@@ -50,18 +55,29 @@ class MetersTest {
 
         List<String> samples = new ArrayList<>();
         for (int[] secondsAndMillis : new int[][] {{2, 1000}, {10, 9000}, {25, 12_000}, {40, 12_150}, {400, 13_000}}) {
-            Files.writeString(cpu, "usage_usec " + secondsAndMillis[1] * 1000 + "\nuser_usec 1\n");
+            Files.writeString(
+                    periods,
+                    "nr_periods %d\nnr_throttled %d\n".formatted(secondsAndMillis[0] * 10, secondsAndMillis[1] / 100));
+            Files.writeString(
+                    cpu,
+                    "usage_usec " + secondsAndMillis[1] * 1000 + "\nuser_usec 1\n"
+                            + (hybrid ? "" : Files.readString(periods)));
             meters.read(START.plusSeconds(secondsAndMillis[0]))
-                    .forEach(each -> samples.add("%d ms, %dm, %d B, %b"
+                    .forEach(each -> samples.add("%d ms, %dm, %d B of %d, %d/%d, %b"
                             .formatted(
                                     each.getSpanMillis(),
                                     each.getCpuMillicores(),
                                     each.getMemoryBytes(),
+                                    each.getPeakMemoryBytes(),
+                                    each.getThrottledPeriods(),
+                                    each.getPeriods(),
                                     each.getStarting())));
         }
 
         assertThat(samples)
                 .containsExactly(
-                        "10000 ms, 900m, 4000 B, true", "15000 ms, 200m, 4000 B, true", "15000 ms, 10m, 4000 B, false");
+                        "10000 ms, 900m, 4000 B of 9000, 90/100, true",
+                        "15000 ms, 200m, 4000 B of 9000, 30/150, true",
+                        "15000 ms, 10m, 4000 B of 9000, 1/150, false");
     }
 }

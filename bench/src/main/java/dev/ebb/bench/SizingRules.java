@@ -1,133 +1,185 @@
 package dev.ebb.bench;
+import java.util.function.ToDoubleFunction;
 
 import com.google.common.base.CaseFormat;
+import com.google.common.collect.HashBasedTable;
+import com.google.common.collect.Table;
+import com.google.common.math.Quantiles;
+import com.google.common.math.StatsAccumulator;
 import dev.ebb.bench.Trace.Sample;
 import dev.ebb.controller.resources.Resource;
 import dev.ebb.controller.sizing.Goal;
 import dev.ebb.controller.usage.Profile;
 import dev.ebb.v1.ContainerSample;
-import java.time.Instant;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
 import java.util.function.Function;
-import java.util.function.ToDoubleFunction;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * {@code SEEDS}: sizes each {@link Trace} by Ebb's goals and by two published rules. Each sets its requests at midnight
- * from all the days before, and is scored on the day that follows.
+ * {@code FOLDER}: sizes each {@link Trace} in it by Ebb's goals and by two published rules. After the first 8 days,
+ * each sets its requests at midnight, and is scored on the day that follows.
  */
 final class SizingRules {
+    private static final int DAYS = 8;
     private static final double MARGIN = 1.15;
-    private static final Instant MONDAY = Instant.parse("2026-01-05T00:00:00Z");
+    private static final double MEBIBYTE = 1 << 20;
 
     private record Requests(double millicores, double mebibytes) {}
 
     private record Weighted(double value, double weight) {}
 
-    /** Of one resource, summed over samples. */
-    private static final class Score {
-        double samples;
-        double inUse;
-        double unused;
-        double under;
-
-        void add(double used, double requested, boolean isInUse) {
-            samples++;
-            unused += Math.max(0, requested - used);
-            inUse += isInUse ? 1 : 0;
-            under += isInUse && used > requested ? 1 : 0;
+    /** What is known at midnight. */
+    private record Past(List<Sample> samples, long today, Profile profile) {
+        List<Sample> last(int days) {
+            return samples.stream().filter(each -> each.day() >= today - days).toList();
         }
+    }
 
-        String text(String unit) {
-            return String.format(Locale.ROOT, "%.0f%s | %.1f%%", unused / samples, unit, 100 * under / inUse);
+    /** Of one rule, for one resource of one trace. */
+    private static final class Score {
+        final StatsAccumulator requested = new StatsAccumulator();
+        final StatsAccumulator isShort = new StatsAccumulator();
+        final StatsAccumulator isShortInUse = new StatsAccumulator();
+
+        void add(double used, double request, boolean inUse) {
+            requested.add(request);
+            isShort.add(used > request ? 100 : 0);
+            if (inUse) {
+                isShortInUse.add(used > request ? 100 : 0);
+            }
         }
     }
 
     private SizingRules() {}
 
     static void main(String[] arguments) {
-        Map<String, Function<List<Sample>, Requests>> rules = new LinkedHashMap<>();
+        Map<String, Function<Past, Requests>> rules = new LinkedHashMap<>();
         for (Goal goal : Goal.values()) {
-            rules.put(CaseFormat.UPPER_UNDERSCORE.to(CaseFormat.UPPER_CAMEL, goal.name()), past -> ebb(goal, past));
+            rules.put(
+                    CaseFormat.UPPER_UNDERSCORE.to(CaseFormat.UPPER_CAMEL, goal.name()),
+                    past -> ebb(goal, past.profile));
         }
-        rules.put("VPA", SizingRules::vpa);
-        rules.put("KRR", SizingRules::krr);
-        System.out.println(
-                "| Trace | Rule | CPU unused | Short of CPU | Memory unused | Short of memory |\n|---|---|---|---|---|---|");
-        for (Trace trace : Trace.values()) {
-            List<List<Sample>> weeks = IntStream.range(0, Integer.parseInt(arguments[0]))
-                    .mapToObj(trace::week)
-                    .toList();
-            rules.forEach((name, rule) -> {
-                Score cpu = new Score();
-                Score memory = new Score();
-                weeks.forEach(week -> score(week, rule, cpu, memory));
-                String title = trace.name().toLowerCase(Locale.ROOT).replace('_', ' ');
-                System.out.printf("| %s | %s | %s | %s |%n", title, name, cpu.text("m"), memory.text(" MiB"));
-            });
-        }
-    }
-
-    private static void score(List<Sample> week, Function<List<Sample>, Requests> rule, Score cpu, Score memory) {
-        for (int day = 1; day < 7; day++) {
-            int from = day * Trace.PER_DAY;
-            Requests requests =
-                    rule.apply(week.stream().filter(each -> each.index() < from).toList());
-            for (Sample sample : week) {
-                if (sample.index() / Trace.PER_DAY == day) {
-                    cpu.add(sample.millicores(), requests.millicores, sample.inUse());
-                    memory.add(sample.mebibytes(), requests.mebibytes, sample.inUse());
-                }
+        rules.put("VPA", past -> vpa(past.last(DAYS)));
+        rules.put("KRR", past -> krr(past.last(DAYS)));
+        rules.put("KRR, 14 days", past -> krr(past.last(14)));
+        Table<String, Path, Score> cpu = HashBasedTable.create();
+        Table<String, Path, Score> memory = HashBasedTable.create();
+        try (Stream<Path> files = Files.list(Path.of(arguments[0]))) {
+            for (Path file : files.filter(each -> each.toString().matches(".*\\.csv(\\.gz)?"))
+                    .toList()) {
+                score(Trace.read(file), rules, cpu.column(file), memory.column(file));
             }
+            if (cpu.isEmpty()) {
+                throw new IOException("no .csv or .csv.gz file in " + arguments[0] + " has over " + DAYS + " days");
+            }
+        } catch (IOException e) {
+            System.err.println("bench/sizing: " + e.getMessage());
+            System.exit(1);
         }
+        System.out.println(cpu.columnKeySet().size() + " traces\n");
+        System.out.println(
+                "| Rule | CPU, beside VPA's | Short | Short in use | Memory, beside KRR's | Short | Short in use |");
+        System.out.println("|---|---|---|---|---|---|---|");
+        rules.keySet()
+                .forEach(rule -> System.out.printf(
+                        "| %s | %s | %s |%n",
+                        rule, text(cpu.row(rule), cpu.row("VPA")), text(memory.row(rule), memory.row("KRR"))));
     }
 
-    private static Requests ebb(Goal goal, List<Sample> past) {
+    private static void score(
+            Trace trace,
+            Map<String, Function<Past, Requests>> rules,
+            Map<String, Score> cpu,
+            Map<String, Score> memory) {
         Profile profile = new Profile();
-        for (Sample each : past) {
-            ContainerSample sample = ContainerSample.newBuilder()
-                    .setSpanMillis(15_000)
-                    .setCpuMillicores((int) Math.ceil(each.millicores()))
-                    .setMemoryBytes((long) (each.mebibytes() * (1 << 20)))
-                    .setStarting(each.starting())
-                    .build();
-            profile.add(sample, each.inUse(), MONDAY.plusSeconds(15L * each.index()));
-        }
+        List<Sample> seen = new ArrayList<>();
+        trace.samples().stream()
+                .collect(Collectors.groupingBy(Sample::day, TreeMap::new, Collectors.toList()))
+                .forEach((day, samples) -> {
+                    Past past = new Past(seen, day, profile);
+                    if (day >= trace.samples().getFirst().day() + DAYS
+                            && !past.last(DAYS).isEmpty()) {
+                        rules.forEach((name, rule) -> {
+                            Requests requests = rule.apply(past);
+                            for (Sample each : samples) {
+                                cpu.computeIfAbsent(name, _ -> new Score())
+                                        .add(each.millicores(), requests.millicores, each.inUse());
+                                memory.computeIfAbsent(name, _ -> new Score())
+                                        .add(each.mebibytes(), requests.mebibytes, each.inUse());
+                            }
+                        });
+                    }
+                    seen.addAll(samples);
+                    samples.forEach(each -> profile.add(
+                            ContainerSample.newBuilder()
+                                    .setSpanMillis((int) Trace.STEP.toMillis())
+                                    .setCpuMillicores((int) each.millicores())
+                                    .setMemoryBytes((long) (each.mebibytes() * MEBIBYTE))
+                                    .build(),
+                            each.inUse(),
+                            each.at()));
+                });
+    }
+
+    /** The request is the median over the traces, and the rest are means. */
+    private static String text(Map<Path, Score> scores, Map<Path, Score> peer) {
+        List<Double> ratios = scores.entrySet().stream()
+                .map(each -> each.getValue().requested.mean()
+                        / Objects.requireNonNull(peer.get(each.getKey()))
+                                .requested
+                                .mean())
+                .toList();
+        ToDoubleFunction<Function<Score, StatsAccumulator>> mean = part -> scores.values().stream()
+                .map(part)
+                .filter(each -> each.count() > 0)
+                .mapToDouble(StatsAccumulator::mean)
+                .average()
+                .orElse(Double.NaN);
+        return String.format(
+                Locale.ROOT,
+                "%.3f | %.3f%% | %.2f%%",
+                Quantiles.median().compute(ratios),
+                mean.applyAsDouble(each -> each.isShort),
+                mean.applyAsDouble(each -> each.isShortInUse));
+    }
+
+    private static Requests ebb(Goal goal, Profile profile) {
         return new Requests(
                 (double) goal.need(Resource.CPU, profile).size().request(),
-                (double) goal.need(Resource.MEMORY, profile).size().request() / (1 << 20));
+                goal.need(Resource.MEMORY, profile).size().request() / MEBIBYTE);
     }
 
-    /** The 90th percentile plus 15%, with a half-life of a day: of CPU by the minute, and of each day's peak of memory. */
+    /** The 90th percentile plus 15%, with a half-life of a day: of CPU, and of each day's peak of memory. */
     private static Requests vpa(List<Sample> past) {
-        ToDoubleFunction<Integer> weight = index -> Math.pow(2, (double) index / Trace.PER_DAY);
-        Stream<Weighted> cpu = minutes(past).entrySet().stream()
-                .map(each -> new Weighted(each.getValue(), weight.applyAsDouble(4 * each.getKey())));
-        Stream<Weighted> memory = past.stream()
-                .collect(Collectors.toMap(each -> each.index() / Trace.PER_DAY, Sample::mebibytes, Math::max))
-                .entrySet()
-                .stream()
-                .map(each -> new Weighted(each.getValue(), weight.applyAsDouble(each.getKey() * Trace.PER_DAY)));
-        return new Requests(percentile(cpu, 0.9) * MARGIN, percentile(memory, 0.9) * MARGIN);
+        Sample first = past.getFirst();
+        Stream<Weighted> cpu = past.stream()
+                .map(each -> new Weighted(
+                        each.millicores(),
+                        Math.pow(2, first.at().until(each.at()).toSeconds() / 86_400.0)));
+        Stream<Weighted> memory =
+                past.stream().collect(Collectors.toMap(Sample::day, Sample::mebibytes, Math::max)).entrySet().stream()
+                        .map(each ->
+                                new Weighted(each.getValue(), Math.pow(2, (double) (each.getKey() - first.day()))));
+        return new Requests(
+                Math.max(25, percentile(cpu, 0.9) * MARGIN), Math.max(250, percentile(memory, 0.9) * MARGIN));
     }
 
-    /** The 95th percentile of CPU by the minute, and the peak of memory plus 15%. */
+    /** The 95th percentile of CPU, and the peak of memory plus 15%. */
     private static Requests krr(List<Sample> past) {
         return new Requests(
-                percentile(minutes(past).values().stream().map(each -> new Weighted(each, 1)), 0.95),
-                past.stream().mapToDouble(Sample::mebibytes).max().orElseThrow() * MARGIN);
-    }
-
-    private static Map<Integer, Double> minutes(List<Sample> past) {
-        return past.stream()
-                .collect(Collectors.groupingBy(
-                        each -> each.index() / 4, Collectors.averagingDouble(Sample::millicores)));
+                Math.max(10, percentile(past.stream().map(each -> new Weighted(each.millicores(), 1)), 0.95)),
+                Math.max(100, past.stream().mapToDouble(Sample::mebibytes).max().orElseThrow() * MARGIN));
     }
 
     private static double percentile(Stream<Weighted> values, double share) {

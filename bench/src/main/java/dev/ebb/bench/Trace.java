@@ -1,75 +1,76 @@
 package dev.ebb.bench;
+import java.util.function.ToDoubleFunction;
 
-import java.util.ArrayList;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.base.Splitter;
+import com.google.common.collect.Streams;
+import com.google.common.math.Quantiles;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
 import java.util.List;
-import java.util.Random;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.zip.GZIPInputStream;
 
-/** A made-up week of one container, from a Monday at midnight, in samples of 15 seconds. */
-enum Trace {
-    /** Always called, with a gentle daily swing. */
-    STEADY,
-    /** Called in a third of the quarter hours of office hours, and otherwise nearly at rest. */
-    OFFICE_HOURS,
-    /** Always called lightly, with a burst of a few minutes about every three hours. */
-    BURSTY,
-    /** As office hours, but asleep at night, and with 45 seconds of start-up each morning and after lunch. */
-    JVM;
+/** One machine's use, from a file in the format of the Grid Workloads Archive's GWA-T-12, a row every 5 minutes. */
+record Trace(List<Sample> samples) {
+    static final Duration STEP = Duration.ofMinutes(5);
 
-    static final int PER_HOUR = 240;
-    static final int PER_DAY = 24 * PER_HOUR;
-
-    record Sample(int index, double millicores, double mebibytes, boolean inUse, boolean starting) {}
-
-    /** It has no sample while it sleeps. */
-    List<Sample> week(long seed) {
-        Random random = new Random(seed * 7919 + name().hashCode());
-        List<Sample> samples = new ArrayList<>();
-        boolean session = false;
-        int burst = 0;
-        double burstSize = 1;
-        double daysMemory = 1;
-        for (int i = 0; i < 7 * PER_DAY; i++) {
-            double hour = (double) (i % PER_DAY) / PER_HOUR;
-            boolean office = i / PER_DAY < 5 && hour >= 9 && hour < 17;
-            session = i % (PER_HOUR / 4) == 0 ? random.nextInt(3) == 0 : session;
-            daysMemory = i % PER_DAY == 0 ? Math.exp(random.nextGaussian(0, 0.05)) : daysMemory;
-            if (burst > 0) {
-                burst--;
-            } else if (random.nextInt(3 * PER_HOUR) == 0) {
-                burst = random.nextInt(4, 24);
-                burstSize = random.nextDouble(0.6, 1.4);
-            }
-            double noise = Math.exp(random.nextGaussian(0, 0.25));
-            double memory = daysMemory * Math.exp(random.nextGaussian(0, 0.02));
-            boolean used = office && session;
-            boolean starting = (i % PER_DAY - 9 * PER_HOUR) % (4 * PER_HOUR) < 3;
-            if (this != JVM || office) {
-                samples.add(
-                        switch (this) {
-                            case STEADY ->
-                                new Sample(
-                                        i,
-                                        (300 + 60 * Math.sin(hour / 24 * 2 * Math.PI)) * noise,
-                                        400 * memory,
-                                        true,
-                                        false);
-                            case OFFICE_HOURS ->
-                                new Sample(i, (used ? 300 : 4) * noise, (used ? 400 : 250) * memory, used, false);
-                            case BURSTY ->
-                                new Sample(
-                                        i,
-                                        (burst > 0 ? 900 * burstSize : 60) * noise,
-                                        (burst > 0 ? 250 + 250 * burstSize : 250) * memory,
-                                        true,
-                                        false);
-                            case JVM ->
-                                starting
-                                        ? new Sample(i, 1800 * noise, 520 * memory, true, true)
-                                        : new Sample(
-                                                i, (used ? 200 : 8) * noise, (used ? 500 : 450) * memory, used, false);
-                        });
-            }
+    /** Network traffic above twice its median stands in for use. */
+    record Sample(Instant at, double millicores, double mebibytes, boolean inUse) {
+        long day() {
+            return at.getEpochSecond() / 86_400;
         }
-        return samples;
+    }
+
+    private record Row(long seconds, double millicores, double mebibytes, double traffic) {
+        static Row of(Map<String, Double> fields) {
+            ToDoubleFunction<String> field =
+                    name -> Objects.requireNonNull(fields.get(name), () -> "it has no column " + name);
+            return new Row(
+                    // Whatever its heading says, it is in seconds.
+                    (long) field.applyAsDouble("Timestamp [ms]"),
+                    Math.ceil(field.applyAsDouble("CPU usage [%]") * field.applyAsDouble("CPU cores") * 10),
+                    field.applyAsDouble("Memory usage [KB]") / 1024,
+                    field.applyAsDouble("Network received throughput [KB/s]")
+                            + field.applyAsDouble("Network transmitted throughput [KB/s]"));
+        }
+    }
+
+    static Trace read(Path file) throws IOException {
+        Splitter fields = Splitter.on(';').trimResults();
+        Map<Long, Row> rows = new TreeMap<>();
+        try (InputStream in = Files.newInputStream(file)) {
+            byte[] bytes = (file.toString().endsWith(".gz") ? new GZIPInputStream(in) : in).readAllBytes();
+            List<String> lines = new String(bytes, UTF_8)
+                    .lines()
+                    .filter(line -> !line.isBlank())
+                    .toList();
+            List<String> names = fields.splitToList(lines.getFirst());
+            for (String line : lines.subList(1, lines.size())) {
+                Map<String, Double> values = new HashMap<>();
+                Streams.forEachPair(
+                        names.stream(),
+                        fields.splitToStream(line),
+                        (name, text) -> values.put(name, Double.valueOf(text)));
+                Row row = Row.of(values);
+                rows.putIfAbsent(row.seconds, row);
+            }
+            double usual = Quantiles.median()
+                    .compute(rows.values().stream().map(Row::traffic).toList());
+            return new Trace(rows.values().stream()
+                    .map(row -> new Sample(
+                            Instant.ofEpochSecond(row.seconds), row.millicores, row.mebibytes, row.traffic > 2 * usual))
+                    .toList());
+        } catch (IOException | RuntimeException e) {
+            throw new IOException(file + " is no trace: " + e.getMessage(), e);
+        }
     }
 }

@@ -32,7 +32,7 @@ public final class Store implements AutoCloseable {
     static final String FILE = "ebb.db";
 
     /** Kept in SQLite's {@code user_version}. Version N is reached by running {@code schema-N.sql} on version N - 1. */
-    static final int VERSION = 3;
+    static final int VERSION = 4;
 
     private static final Logger LOG = LoggerFactory.getLogger(Store.class);
     private static final int HALVES_PER_SECOND_OF_REST = 5_000;

@@ -146,6 +146,13 @@ class UsageTest {
         world.inventory.putWorkload("owner", World.workload("web"));
         openFixture("store-3.db");
         assertHistory();
+        assertThat(world.controller
+                        .profiles()
+                        .of(Set.of(World.workload("web")), "main")
+                        .memory()
+                        .ceiling())
+                .as("unknown, so that no limit is cut by it")
+                .isZero();
     }
 
     @Test

@@ -57,9 +57,11 @@ public record Limits(List<Tree> ranges, List<Tree> quotas) {
      * Why there is no room for a change, or null. Every quota is taken to apply, whatever its scope.
      *
      * @param extra the pods that a rollout must add before it can remove one
+     * @param reserved the containers that come back when what sleeps in the namespace wakes
      */
     @Nullable
-    public Reason shortage(Collection<Sizes> before, Collection<Sizes> after, int pods, int extra) {
+    public Reason shortage(
+            Collection<Sizes> before, Collection<Sizes> after, int pods, int extra, Collection<Sizes> reserved) {
         for (Tree quota : quotas) {
             for (Resource resource : Resource.values()) {
                 for (String key : List.of(resource.key, "requests." + resource.key, "limits." + resource.key)) {
@@ -67,15 +69,18 @@ public record Limits(List<Tree> ranges, List<Tree> quotas) {
                     long next = sum(after, resource, part);
                     long more = Math.max(0, next - sum(before, resource, part)) * pods + next * extra;
                     long hard = resource.parse(quota.text("spec", "hard", key));
-                    long left = hard - Math.max(0, resource.parse(quota.text("status", "used", key)));
+                    long left = hard
+                            - Math.max(0, resource.parse(quota.text("status", "used", key)))
+                            - sum(reserved, resource, part);
                     if (hard >= 0 && more > 0 && more > left) {
                         return Reason.of(
                                 "Quota",
-                                "it takes %s more of %s, and the ResourceQuota %s has %s left",
+                                "it takes %s more of %s, and the ResourceQuota %s has %s left%s",
                                 resource.rough(more),
                                 key,
                                 quota.text("metadata", "name"),
-                                resource.rough(Math.max(0, left)));
+                                resource.rough(Math.max(0, left)),
+                                reserved.isEmpty() ? "" : " once what sleeps has woken");
                     }
                 }
             }

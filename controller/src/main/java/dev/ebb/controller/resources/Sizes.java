@@ -4,6 +4,8 @@ import dev.ebb.controller.kube.Fields;
 import dev.ebb.inventory.Size;
 import dev.ebb.inventory.kube.Resources;
 import dev.ebb.inventory.kube.Tree;
+import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 
@@ -14,6 +16,25 @@ public record Sizes(Size cpu, Size memory) {
     /** From anything that has {@code resources} as a container does. */
     public static Sizes read(Tree container) {
         return new Sizes(Resources.size(container, "cpu"), Resources.size(container, "memory"));
+    }
+
+    /** From a list of containers, by name. */
+    public static Map<String, Sizes> readAll(Tree containers) {
+        Map<String, Sizes> all = new LinkedHashMap<>();
+        containers.each().forEach(each -> all.put(each.text("name"), read(each)));
+        return all;
+    }
+
+    public static List<Map<String, Object>> jsonOf(Map<String, Sizes> containers) {
+        return containers.entrySet().stream()
+                .map(each -> Fields.of(
+                        "name", each.getKey(), "resources", each.getValue().json()))
+                .toList();
+    }
+
+    /** The greater of each request and each limit. */
+    public Sizes max(Sizes other) {
+        return new Sizes(cpu.max(other.cpu), memory.max(other.memory));
     }
 
     public Size of(Resource resource) {

@@ -13,14 +13,14 @@ import org.jspecify.annotations.Nullable;
  * @param replicas what comes back; 0 if there is no note
  * @param scaler the ScaledObject that was paused, or empty
  */
-record StopNote(int replicas, String scaler) {
+public record StopNote(int replicas, String scaler) {
     static final StopNote NONE = new StopNote(0, "");
 
     private static final String WHY = "ebb.dev/stopped";
     private static final String REPLICAS = "ebb.dev/restore-replicas";
     private static final String SCALER = "ebb.dev/restore-scaler";
 
-    static StopNote read(Tree metadata) {
+    public static StopNote read(Tree metadata) {
         return Ints.tryParse(metadata.text("annotations", REPLICAS)) instanceof Integer replicas && replicas > 0
                 ? new StopNote(replicas, metadata.text("annotations", SCALER))
                 : NONE;

@@ -1,6 +1,7 @@
 package dev.ebb.controller.rules;
 
 import dev.ebb.controller.kube.Event;
+import dev.ebb.controller.kube.ManagedFields;
 import dev.ebb.controller.kube.Paths;
 import dev.ebb.inventory.kube.Api;
 import dev.ebb.inventory.kube.ApiClient;
@@ -75,24 +76,14 @@ record Writes(ApiClient api) {
         return api.patch(path + Paths.AS_EBB, Map.of("metadata", Map.of("resourceVersion", version), part, fields));
     }
 
-    /** It also lets go of the field that Ebb has set: Helm's server-side apply fails on one that another manager holds. */
+    /** It also lets go of the field that Ebb has set. */
     void note(Workload workload, StopNote note, String why) throws IOException {
         String path = workload.id().path(workload.peer().getNamespace());
-        List<Tree> managers = api.managers(path);
-        List<Map<String, Object>> release = new ArrayList<>();
-        for (int index = managers.size() - 1; index >= 0; index--) {
-            Tree entry = managers.get(index);
-            if (entry.text("manager").equals(Paths.MANAGER)
-                    && (entry.text("subresource").equals("scale")
-                            || entry.at("fieldsV1", "f:spec", "f:suspend").exists())) {
-                String pointer = "/metadata/managedFields/" + index;
-                release.add(Map.of("op", "test", "path", pointer + "/manager", "value", Paths.MANAGER));
-                release.add(Map.of("op", "remove", "path", pointer));
-            }
-        }
-        if (!release.isEmpty()) {
-            api.patch(path + Paths.AS_EBB, release);
-        }
+        ManagedFields.release(
+                api,
+                path,
+                entry -> entry.text("subresource").equals("scale")
+                        || entry.at("fieldsV1", "f:spec", "f:suspend").exists());
         api.patch(path + Paths.AS_EBB, Map.of("metadata", Map.of("annotations", note.annotations(why))));
     }
 

@@ -1,12 +1,15 @@
 package dev.ebb.controller.sizing;
 
 import dev.ebb.controller.kube.Fields;
+import dev.ebb.controller.kube.Reason;
 import dev.ebb.controller.resources.Resource;
 import dev.ebb.controller.usage.Profile;
 import dev.ebb.inventory.Size;
 import dev.ebb.wire.Durations;
 import java.time.Instant;
 import java.util.Map;
+import java.util.function.BiFunction;
+import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param target null if nothing is
  * @param next as much of the way there as is worth a change
  * @param killNoticedAt if running out of memory has raised it
+ * @param shortfall why it may not have what it needs
  */
 record Advice(
         Size current,
@@ -22,14 +26,17 @@ record Advice(
         Size next,
         String evidence,
         boolean lacksData,
-        @Nullable Instant killNoticedAt) {
+        @Nullable Instant killNoticedAt,
+        @Nullable Reason shortfall) {
     /** The share of the least history that a workload with a Service must have been in use for, to be cut. */
     private static final int IN_USE_ONE_IN = 24;
 
-    private static final double RAISE_AFTER_KILL = 1.25;
+    /** After a kill, or where a limit throttles. */
+    private static final double RAISE = 1.25;
+
     private static final long LEAST_RAISE_BYTES = 32 << 20;
 
-    static Advice of(String container, Fit fit, Profile profile, Scene scene) {
+    static Advice of(String container, Fit fit, Profile profile, Scene scene, Floors floors) {
         Resource resource = fit.resource();
         Size current = fit.current();
         if (scene.autoscaler(container, resource) instanceof String autoscaler) {
@@ -49,11 +56,21 @@ record Advice(
         Size size = need.size();
         String evidence = need.evidence();
         if (known && lacksUse(profile, scene)) {
-            size = max(size, current);
+            size = size.max(current);
             evidence += "; not lowered, as a Service leads to it and it has hardly been called";
         }
+        Goal.Need least = leastLimit(container, fit, profile, scene);
+        if (least.size().limit() > size.limit()) {
+            size = size.max(least.size());
+            evidence += "; " + least.evidence();
+        }
+        Size floor = floors.of(container, resource, current);
+        if (!size.max(floor).equals(size)) {
+            size = size.max(floor);
+            evidence += "; not lowered, as a cut was undone or is still on trial";
+        }
         if (kill != null) {
-            size = max(size, raised(kill.memory(), profile));
+            size = size.max(raised(kill.memory(), profile));
             evidence += "; it ran out of memory at " + kill.at() + " with a limit of "
                     + resource.rough(kill.memory().limit());
         }
@@ -61,15 +78,77 @@ record Advice(
         if (target.request() < size.request() || (target.limit() > 0 && target.limit() < size.limit())) {
             evidence += "; held below what that calls for by its guardrails or its limit";
         }
-        // No threshold holds back the answer to a kill.
         Size then = kill == null ? Size.NONE : kill.memory();
-        boolean answers = kill != null
-                && (then.limit() > 0
-                        ? current.limit() <= then.limit() && target.limit() > current.limit()
-                        : current.request() <= then.request() && target.request() > current.request());
-        return kill != null && answers
-                ? new Advice(current, target, target, evidence, false, kill.noticedAt())
-                : new Advice(current, target, fit.step(target, size), evidence, false, null);
+        ToLongFunction<Size> cure = then.limit() > 0 ? Size::limit : Size::request;
+        if (kill == null || cure.applyAsLong(current) > cure.applyAsLong(then)) {
+            return new Advice(
+                    current,
+                    target,
+                    fit.step(target, size),
+                    evidence,
+                    false,
+                    null,
+                    shortfall(container, resource, size, target, profile));
+        }
+        // No threshold holds back the answer to a kill, and nothing short of an answer is worth a change.
+        return cure.applyAsLong(target) > cure.applyAsLong(current)
+                ? new Advice(current, target, target, evidence, false, kill.noticedAt(), null)
+                : new Advice(
+                        current,
+                        target,
+                        fit.allows(current) ? current : target,
+                        evidence,
+                        false,
+                        null,
+                        Reason.of(
+                                "OutOfMemory",
+                                "%s ran out of memory at %s, and its max, scalingPolicy or a LimitRange allows no more than %s",
+                                container,
+                                kill.at(),
+                                resource.rough(cure.applyAsLong(current))));
+    }
+
+    /** What the samples of its use can't tell about a limit. */
+    private static Goal.Need leastLimit(String container, Fit fit, Profile profile, Scene scene) {
+        Resource resource = fit.resource();
+        long limit = fit.current().limit();
+        long ceiling = resource.of(profile).ceiling();
+        BiFunction<Long, String, Goal.Need> least = (amount, why) -> new Goal.Need(new Size(0, amount), why);
+        if (resource == Resource.CPU) {
+            return least.apply(
+                    resource.round(ceiling * RAISE), "a limit of " + resource.rough(ceiling) + " has throttled it");
+        }
+        if (MemorySettings.find(scene.podSpec(), container) instanceof String sign) {
+            return least.apply(limit, "its limit is not lowered, as it sizes its own memory: it has " + sign);
+        }
+        if (ceiling == 0) {
+            return least.apply(limit, "its limit is not lowered, as the kernel has told no peak");
+        }
+        long peak = Math.min(limit, fit.rails().goal().withMargin(resource, (double) ceiling));
+        long half = resource.round(limit / 2.0);
+        return peak > half
+                ? least.apply(peak, "the kernel's peak is " + resource.rough(ceiling))
+                : least.apply(half, "a limit is at most halved at a time");
+    }
+
+    private static @Nullable Reason shortfall(
+            String container, Resource resource, Size need, Size target, Profile profile) {
+        if (resource == Resource.CPU && target.limit() > 0 && profile.cpu().ceiling() >= target.limit()) {
+            return Reason.of(
+                    "Throttled",
+                    "%s is throttled, and its max or scalingPolicy allows no CPU limit above %s",
+                    container,
+                    resource.rough(target.limit()));
+        }
+        return target.request() < need.request()
+                ? Reason.of(
+                        "Capped",
+                        "%s needs %s of %s, and its guardrails or its limit allow %s",
+                        container,
+                        resource.rough(need.request()),
+                        resource.key,
+                        resource.rough(target.request()))
+                : null;
     }
 
     static boolean lacksUse(Profile profile, Scene scene) {
@@ -78,7 +157,7 @@ record Advice(
     }
 
     private static Advice none(Size current, String why, boolean lacksData) {
-        return new Advice(current, null, current, why, lacksData, null);
+        return new Advice(current, null, current, why, lacksData, null, null);
     }
 
     private static String shortOfData(Profile profile, Scene scene) {
@@ -91,16 +170,16 @@ record Advice(
     /** With no limit, it was the node that ran out, and only a higher request helps. */
     private static Size raised(Size before, Profile profile) {
         return before.limit() > 0
-                ? new Size(Resource.MEMORY.round(before.request() * RAISE_AFTER_KILL), raised(before.limit()))
+                ? new Size(Resource.MEMORY.round(before.request() * RAISE), raised(before.limit()))
                 : new Size(raised(Math.max(before.request(), profile.memory().peak())), 0);
     }
 
     private static long raised(long bytes) {
-        return Resource.MEMORY.round(Math.max(bytes * RAISE_AFTER_KILL, (double) (bytes + LEAST_RAISE_BYTES)));
+        return Resource.MEMORY.round(Math.max(bytes * RAISE, (double) (bytes + LEAST_RAISE_BYTES)));
     }
 
-    private static Size max(Size a, Size b) {
-        return new Size(Math.max(a.request(), b.request()), Math.max(a.limit(), b.limit()));
+    Advice putOff() {
+        return new Advice(current, target, current, evidence, lacksData, null, shortfall);
     }
 
     Advice leftAlone(String why) {

@@ -7,7 +7,6 @@ import dev.ebb.controller.kube.Fields;
 import dev.ebb.controller.resources.Sizes;
 import dev.ebb.inventory.kube.Tree;
 import java.time.Instant;
-import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -20,23 +19,23 @@ import org.jspecify.annotations.Nullable;
  */
 record Applied(Instant at, long generation, String changes, String template, Map<String, Sizes> held) {
     static @Nullable Applied read(Tree applied) {
-        Map<String, Sizes> held = new LinkedHashMap<>();
-        applied.each("containers").forEach(each -> held.put(each.text("name"), Sizes.read(each)));
+
         return applied.time("at") instanceof Instant at
                 ? new Applied(
                         at,
                         (long) applied.number("generation"),
                         applied.text("changes"),
                         applied.text("template"),
-                        held)
+                        Sizes.readAll(applied.at("containers")))
                 : null;
     }
 
     static String digest(Target target) {
-        return Hashing.sha256()
-                .hashString(target.template().sizes().toString(), UTF_8)
-                .toString()
-                .substring(0, 10);
+        return digest(target.template().sizes().toString());
+    }
+
+    static String digest(String text) {
+        return Hashing.sha256().hashString(text, UTF_8).toString().substring(0, 10);
     }
 
     Map<String, Object> json() {
@@ -46,13 +45,6 @@ record Applied(Instant at, long generation, String changes, String template, Map
                 "method", held.isEmpty() ? "Rollout" : "InPlace",
                 "changes", changes,
                 "template", template,
-                "containers",
-                        held.entrySet().stream()
-                                .map(each -> Fields.of(
-                                        "name",
-                                        each.getKey(),
-                                        "resources",
-                                        each.getValue().json()))
-                                .toList());
+                "containers", Sizes.jsonOf(held));
     }
 }

@@ -97,7 +97,7 @@ final class Enrolment {
                     Peer peer = Peers.of(Scaler.group(kind.apiVersion), kind.name(), namespace, metadata.text("name"));
                     if (!peer.getName().equals(Installation.WAKER)
                             && !metadata.at("deletionTimestamp").exists()
-                            && new Target(peer, "", object).owner().isEmpty()
+                            && new Target(peer, "", object, "").owner().isEmpty()
                             && ScalerRule.first(rules, peer, metadata, installation) instanceof ScalerRule rule) {
                         wanted.put(peer, new Wanted(rule, kind));
                     }

@@ -1,5 +1,6 @@
 package dev.ebb.controller.sizing;
 
+import com.google.common.primitives.Doubles;
 import dev.ebb.controller.resources.Range;
 import dev.ebb.controller.resources.Resource;
 import dev.ebb.inventory.kube.Tree;
@@ -42,10 +43,7 @@ record Guardrails(Goal goal, boolean limitsToo, Bounds requests, Bounds limits, 
                 limitsToo,
                 bounds(policy.at("requests"), resource, field + ".requests"),
                 bounds(policy.at("limits"), resource, field + ".limits"),
-                policy.number("limits", "limitRequestRatio"));
-        if (policy.at("limits", "limitRequestRatio").exists() && !(rails.ratio >= 1)) {
-            throw new IllegalArgumentException(field + ".limits.limitRequestRatio is below 1");
-        }
+                number(policy.at("limits", "limitRequestRatio"), 0, 1, 1000, field + ".limits.limitRequestRatio"));
         if (rails.requests.range.min() > rails.limits.range.max()) {
             throw new IllegalArgumentException(field + ".requests.min is above limits.max");
         }
@@ -71,7 +69,19 @@ record Guardrails(Goal goal, boolean limitsToo, Bounds requests, Bounds limits, 
         return new Bounds(
                 new Range(Math.max(1, min), max < 0 ? Range.MOST : max),
                 amount(thresholds.at("delta"), resource, field + ".metricThresholds.delta"),
-                Double.parseDouble(thresholds.at("deltaPercent").or("-1")));
+                number(thresholds.at("deltaPercent"), -1, 0, 10_000, field + ".metricThresholds.deltaPercent"));
+    }
+
+    /** Quoted or not. */
+    private static double number(Tree number, double absent, int least, int most, String field) {
+        if (!number.exists()) {
+            return absent;
+        }
+        if (!(Doubles.tryParse(number.text()) instanceof Double value && value >= least && value <= most)) {
+            throw new IllegalArgumentException(
+                    "%s '%s' is no number from %d to %d".formatted(field, number.text(), least, most));
+        }
+        return value;
     }
 
     private static long amount(Tree quantity, Resource resource, String field) {

@@ -1,11 +1,14 @@
 package dev.ebb.controller.sizing;
 
+import com.google.common.collect.Comparators;
 import dev.ebb.controller.kube.Reason;
 import dev.ebb.controller.resources.Limits;
 import dev.ebb.controller.resources.Resource;
 import dev.ebb.controller.resources.Sizes;
 import dev.ebb.inventory.Requests;
 import dev.ebb.inventory.Size;
+import dev.ebb.wire.Durations;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.Map;
@@ -14,10 +17,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Finds why a change has to wait. */
 record Holds(Policy policy, Scene scene, Recommendation recommendation) {
+    private static final Duration IDLE_FOR = Duration.ofMinutes(15);
+
     /** Whichever way it would be made. */
     @Nullable
     Reason any() {
-        int pods = scene.pods().size();
+        int pods = scene.replicas();
         if (recommendation.isBestEffort()) {
             return new Reason(
                     "QosClass", "its pods are BestEffort, which any request would end: give it its first by hand");
@@ -42,6 +47,10 @@ record Holds(Policy policy, Scene scene, Recommendation recommendation) {
                         "evictionRequirements asks for a request that goes %s",
                         requirement.higher() ? "up" : "down");
             }
+        }
+        if (Floors.tightens(recommendation.current(), recommendation.next())
+                && scene.pods().stream().anyMatch(pod -> !pod.isReady() || pod.isCrashing(scene.now()))) {
+            return new Reason("NotReady", "nothing is cut while one of its pods is not ready, or crashes");
         }
         if (outgrowsNodes()) {
             return new Reason(
@@ -79,8 +88,9 @@ record Holds(Policy policy, Scene scene, Recommendation recommendation) {
                 .shortage(
                         recommendation.current().values(),
                         recommendation.next().values(),
-                        Math.max(1, scene.pods().size()),
-                        extra);
+                        Math.max(1, scene.replicas()),
+                        extra,
+                        scene.reserved());
     }
 
     /** Beside those. Kubernetes itself asks no disruption budget about a rollout. */
@@ -108,6 +118,16 @@ record Holds(Policy policy, Scene scene, Recommendation recommendation) {
                         budget.text("metadata", "name"),
                         (long) budget.number("status", "disruptionsAllowed")))
                 .findFirst()
-                .orElse(down == 0 ? shortage(1) : null);
+                .orElseGet(() -> down == 0 ? shortage(1) : outage(down));
+    }
+
+    private @Nullable Reason outage(int down) {
+        Duration quiet = Comparators.min(IDLE_FOR, policy.interval());
+        return down >= scene.pods().size() && !recommendation.answersKillAfter(Instant.MIN) && !scene.hasBeenIdle(quiet)
+                ? Reason.of(
+                        "InUse",
+                        "a rollout would leave it with no pod, so it waits until it sleeps or has had no call for %s",
+                        Durations.text(quiet))
+                : null;
     }
 }

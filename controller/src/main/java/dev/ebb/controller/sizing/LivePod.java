@@ -13,11 +13,65 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A pod of a target that has not ended, and is not ending. */
+/** A pod of a target that is not being deleted. */
 record LivePod(Tree object) {
-    static boolean isLive(Tree pod) {
-        return !pod.at("metadata", "deletionTimestamp").exists()
-                && !Set.of("Succeeded", "Failed").contains(pod.text("status", "phase"));
+    /** A container that ends sooner than this after its start, and is not yet older, is taken to crash at each start. */
+    static final Duration SHORT_RUN = Duration.ofMinutes(1);
+
+    String phase() {
+        return object.text("status", "phase");
+    }
+
+    boolean hasEnded() {
+        return Set.of("Succeeded", "Failed").contains(phase());
+    }
+
+    Instant createdAt() {
+        return time(object, "metadata", "creationTimestamp");
+    }
+
+    /** When it last became ready, or stopped being so. */
+    Instant readinessSince() {
+        return object.each("status", "conditions")
+                .filter(each -> each.text("type").equals("Ready"))
+                .map(each -> time(each, "lastTransitionTime"))
+                .findFirst()
+                .orElseGet(this::createdAt);
+    }
+
+    boolean isControlled() {
+        return object.each("metadata", "ownerReferences").anyMatch(owner -> owner.is("controller"));
+    }
+
+    /** Of its containers and sidecars. */
+    Stream<Tree> statuses() {
+        Set<String> names = spec().sizes().keySet();
+        return Stream.concat(object.each("status", "containerStatuses"), object.each("status", "initContainerStatuses"))
+                .filter(each -> names.contains(each.text("name")));
+    }
+
+    /** How the container with this status last ended; absent if it never has. */
+    static Tree lastEnd(Tree status) {
+        return status.at(status.at("state", "terminated").exists() ? "state" : "lastState", "terminated");
+    }
+
+    /** The epoch if it is absent. */
+    static Instant time(Tree tree, String... path) {
+        return Objects.requireNonNullElse(tree.time(path), Instant.EPOCH);
+    }
+
+    boolean isCrashing(Instant now) {
+        return statuses().anyMatch(status -> {
+            Tree end = lastEnd(status);
+            boolean brief = time(end, "startedAt").plus(SHORT_RUN).isAfter(time(end, "finishedAt"));
+            return end.number("exitCode") != 0
+                    && !(status.time("state", "running", "startedAt") instanceof Instant started
+                            && (!brief || started.plus(SHORT_RUN).isBefore(now)));
+        });
+    }
+
+    boolean has(Map<String, Sizes> sizes) {
+        return spec().unlike(sizes).isEmpty();
     }
 
     String name() {

@@ -2,6 +2,7 @@ package dev.ebb.controller.sizing;
 
 import com.google.common.collect.Maps;
 import dev.ebb.controller.kube.Event;
+import dev.ebb.controller.kube.ManagedFields;
 import dev.ebb.controller.kube.Paths;
 import dev.ebb.controller.kube.Reason;
 import dev.ebb.controller.kube.Selector;
@@ -15,9 +16,11 @@ import dev.ebb.inventory.kube.Kube;
 import dev.ebb.inventory.kube.Refusal;
 import dev.ebb.inventory.kube.Tree;
 import dev.ebb.v1.Peer;
+import dev.ebb.wire.Peers;
 import java.io.IOException;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
@@ -26,12 +29,13 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** One look at some of a namespace's scalers. It reads what they share once, and only if one of them needs it. */
 final class Look {
     /** The workloads and containers whose histories it went by, and when to look again. */
-    record Outcome(Set<Peer> workloads, Set<String> containers, Instant due) {}
+    record Outcome(Set<Peer> workloads, Set<String> containers, Instant due, boolean followsPods) {}
 
     private final Sizer.Surroundings world;
     private final Api api;
@@ -53,8 +57,12 @@ final class Look {
         Tree object = api.get(known.path());
         Scaler scaler = Scaler.read(object);
         Instant now = world.clock().instant().truncatedTo(ChronoUnit.MILLIS);
-        Target target = target(scaler, object.text("spec", "targetRef", "apiVersion"));
-        List<LivePod> own = podsOf(scaler);
+        boolean wasRolledOut = object.text("status", "applied", "method").equals("Rollout");
+        Target target = target(scaler, object.text("spec", "targetRef", "apiVersion"), wasRolledOut);
+        StatusWriter status = new StatusWriter(scaler, object);
+        Map<Boolean, List<LivePod>> byEnd =
+                podsOf(scaler).stream().collect(Collectors.partitioningBy(LivePod::hasEnded));
+        List<LivePod> own = byEnd.getOrDefault(false, List.of());
         Set<Peer> workloads = new HashSet<>(Set.of(scaler.target()));
         own.stream().map(this::workloadOf).filter(Objects::nonNull).forEach(workloads::add);
         ScalerRule rule = scaler.skipsDefaults()
@@ -71,23 +79,53 @@ final class Look {
                 containers.add(container);
                 return world.profiles().of(workloads, container);
             };
-            Scene scene = new Scene(now, target, own, profiles, neighbours(), world.leastHistory(), world.mayAct(), "");
-            step = carryOut(sizing, policy(object, rule), scene);
+            Scene scene = new Scene(
+                    now,
+                    target,
+                    own,
+                    byEnd.getOrDefault(true, List.of()),
+                    profiles,
+                    neighbours(),
+                    world.leastHistory(),
+                    world.mayAct(),
+                    "");
+            step = carryOut(sizing, policy(object, rule), scene, status);
         }
-        api.put(
-                scaler.path() + "/status" + Paths.AS_EBB,
-                Map.of(
-                        "apiVersion",
-                        Paths.API_VERSION,
-                        "kind",
-                        Scaler.KIND,
-                        "metadata",
-                        Map.of("name", scaler.name(), "resourceVersion", object.text("metadata", "resourceVersion")),
-                        "status",
-                        step.status()));
+        status.write(step.status());
         Event.Subject subject = new Event.Subject(Scaler.KIND, namespace, scaler.name(), scaler.uid());
         step.events().forEach(event -> event.post(api, subject, now));
-        return new Outcome(workloads, containers, step.due());
+        if (world.mayAct()
+                && target.object().exists()
+                && (wasRolledOut || step.actions().stream().anyMatch(Sizing.Rollout.class::isInstance))) {
+            ManagedFields.release(api, target.path(), ManagedFields::hasTemplate);
+        }
+        return new Outcome(workloads, containers, step.due(), step.followsPods());
+    }
+
+    /** Each write fails if another has come between. */
+    private final class StatusWriter {
+        private final Scaler scaler;
+
+        private String version;
+
+        StatusWriter(Scaler scaler, Tree object) {
+            this.scaler = scaler;
+
+            version = object.text("metadata", "resourceVersion");
+        }
+
+        void write(Map<String, Object> status) throws IOException {
+            Map<String, Object> object = Map.of(
+                    "apiVersion",
+                    Paths.API_VERSION,
+                    "kind",
+                    Scaler.KIND,
+                    "metadata",
+                    Map.of("name", scaler.name(), "resourceVersion", version),
+                    "status",
+                    status);
+            version = api.put(scaler.path() + "/status" + Paths.AS_EBB, object).text("metadata", "resourceVersion");
+        }
     }
 
     private static Policy policy(Tree scaler, @Nullable ScalerRule rule) {
@@ -130,8 +168,12 @@ final class Look {
                 .orElse(null);
     }
 
-    private Sizing.Step carryOut(Supplier<Sizing> sizing, Policy policy, Scene scene) throws IOException {
+    private Sizing.Step carryOut(Supplier<Sizing> sizing, Policy policy, Scene scene, StatusWriter status)
+            throws IOException {
         Sizing.Step step = sizing.get().step(policy, scene);
+        if (step.startsChange()) {
+            status.write(step.status());
+        }
         for (Sizing.Action action : step.actions()) {
             if (!world.leader().isLeading()) {
                 throw new IOException("another replica has taken over");
@@ -140,6 +182,11 @@ final class Look {
                 perform(action, scene.target());
             } catch (Refusal e) {
                 if (!e.isFinal()) {
+                    if (step.startsChange() && action instanceof Sizing.Rollout) {
+                        status.write(sizing.get()
+                                .refused(policy, scene, Kube.cause(e))
+                                .status());
+                    }
                     throw e;
                 }
                 if (!(action instanceof Sizing.Resize resize)) {
@@ -149,7 +196,7 @@ final class Look {
                 if (!e.isNotFound()
                         || api.find(Api.path(namespace, "pods", resize.pod().name()))
                                 .exists()) {
-                    return carryOut(sizing, policy, scene.refused(Kube.cause(e)));
+                    return carryOut(sizing, policy, scene.refused(Kube.cause(e)), status);
                 }
             }
         }
@@ -163,37 +210,48 @@ final class Look {
             case Sizing.Resize(LivePod pod, Map<String, Sizes> sizes) ->
                 api.patchStrategically(
                         Api.path(namespace, "pods", pod.name()) + "/resize" + Paths.AS_EBB, pod.patch(sizes));
+            case Sizing.Replace(LivePod pod) ->
+                api.deleteUnchanged(Api.path(namespace, "pods", pod.name()), pod.object());
             case Sizing.Rollout(Map<String, Sizes> sizes) ->
                 api.patch(target.path() + Paths.AS_EBB, target.patch(sizes));
         }
     }
 
-    private Target target(Scaler scaler, String apiVersion) throws IOException {
-        Peer peer = scaler.target();
-        if (BuiltIn.of(peer) instanceof BuiltIn kind) {
-            String path = Paths.of(kind.apiVersion, namespace, kind.resource(), peer.getName());
-            return new Target(peer, path, api.find(path));
-        }
+    private Target target(Scaler scaler, String apiVersion, boolean withWriter) throws IOException {
         try {
-            for (Tree served : api.find(Api.root(apiVersion)).each("resources").toList()) {
-                if (served.text("kind").equals(peer.getKind())
-                        && !served.text("name").contains("/")) {
-                    String path = Paths.of(apiVersion, namespace, served.text("name"), peer.getName());
-                    return new Target(peer, path, api.find(path));
-                }
-            }
+            String path = pathOf(scaler.target(), apiVersion);
+            Tree object = path.isEmpty() ? new Tree(null) : api.find(path);
+            return new Target(
+                    scaler.target(),
+                    path,
+                    object,
+                    withWriter && object.exists() ? ManagedFields.lastToWriteTemplate(api, path) : "");
         } catch (Refusal e) {
-            if (!e.isForbidden()) {
+            if (!e.isForbidden() || BuiltIn.of(scaler.target()) != null) {
                 throw e;
             }
+            return new Target(scaler.target(), "", new Tree(null), "");
         }
-        return new Target(peer, "", new Tree(null));
+    }
+
+    /** Empty if no such kind is served. */
+    private String pathOf(Peer peer, String apiVersion) throws IOException {
+        if (BuiltIn.of(peer) instanceof BuiltIn kind) {
+            return Paths.of(kind.apiVersion, namespace, kind.resource(), peer.getName());
+        }
+        return api.find(Api.root(apiVersion))
+                .each("resources")
+                .filter(served -> served.text("kind").equals(peer.getKind())
+                        && !served.text("name").contains("/"))
+                .map(served -> Paths.of(apiVersion, namespace, served.text("name"), peer.getName()))
+                .findFirst()
+                .orElse("");
     }
 
     private List<LivePod> podsOf(Scaler scaler) throws IOException {
         if (pods == null) {
             pods = list("v1", "pods").stream()
-                    .filter(LivePod::isLive)
+                    .filter(pod -> !pod.at("metadata", "deletionTimestamp").exists())
                     .sorted(Comparator.comparing((Tree pod) -> pod.text("metadata", "creationTimestamp"))
                             .reversed())
                     .map(LivePod::new)
@@ -216,14 +274,27 @@ final class Look {
 
     private Scene.Neighbours neighbours() throws IOException {
         if (neighbours == null) {
+            List<Tree> quotas = list("v1", "resourcequotas");
             neighbours = new Scene.Neighbours(
-                    new Limits(list("v1", "limitranges"), list("v1", "resourcequotas")),
+                    new Limits(list("v1", "limitranges"), quotas),
                     list("autoscaling/v2", "horizontalpodautoscalers"),
                     list("policy/v1", "poddisruptionbudgets"),
                     list("v1", "services"),
-                    Maps.transformValues(world.inventory().liveNodes(), Node::allocatable));
+                    Maps.transformValues(world.inventory().liveNodes(), Node::allocatable),
+                    quotas.isEmpty() ? List.of() : sleeping());
         }
         return neighbours;
+    }
+
+    private List<Target> sleeping() throws IOException {
+        List<Target> all = new ArrayList<>();
+        for (BuiltIn kind : List.of(BuiltIn.Deployment, BuiltIn.StatefulSet)) {
+            for (Tree object : list(kind.apiVersion, kind.resource())) {
+                all.add(new Target(
+                        Peers.of("apps", kind.name(), namespace, object.text("metadata", "name")), "", object, ""));
+            }
+        }
+        return all.stream().filter(each -> each.sleepingReplicas() > 0).toList();
     }
 
     private List<Tree> list(String apiVersion, String resource) throws IOException {

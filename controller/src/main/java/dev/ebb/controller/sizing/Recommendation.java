@@ -15,6 +15,7 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -37,7 +38,7 @@ record Recommendation(Map<String, Sizes> current, List<Entry> entries) {
     }
 
     /** {@code held} are the sizes that its pods are resized to, whatever the template says. */
-    static Recommendation of(Policy policy, Scene scene, Map<String, Sizes> held) {
+    static Recommendation of(Policy policy, Scene scene, Map<String, Sizes> held, Floors floors) {
         Map<String, Sizes> template = scene.target().template().sizes();
         Map<String, Sizes> current = new LinkedHashMap<>(template);
         scene.pods().stream()
@@ -53,25 +54,32 @@ record Recommendation(Map<String, Sizes> current, List<Entry> entries) {
                 Function<Resource, Advice> advise = resource -> {
                     Limits.Allowed allowed = scene.neighbours().limits().allowed("Container", resource);
                     Fit fit = new Fit(resource, policy.rails(name, resource), allowed, sizes.of(resource), guaranteed);
-                    return Advice.of(name, fit, profile, scene);
+                    return Advice.of(name, fit, profile, scene, floors);
                 };
                 entries.add(new Entry(name, profile, advise.apply(Resource.CPU), advise.apply(Resource.MEMORY)));
             }
         });
         Recommendation all = new Recommendation(current, List.copyOf(entries));
+        if (all.answersKillAfter(Instant.MIN)) {
+            // If a cut came with the raise and had to be undone, the raise would be too.
+            all = all.with(advice -> advice.killNoticedAt() == null ? advice.putOff() : advice);
+        }
         return !guaranteed && all.next().values().stream().allMatch(Sizes::isGuaranteed) ? all.keptBurstable() : all;
     }
 
     private Recommendation keptBurstable() {
-        UnaryOperator<Advice> keep =
-                advice -> advice.current().request() == advice.current().limit()
-                                && advice.current().limit() > 0
-                        ? advice
-                        : advice.leftAlone("a request equal to its limit would make its pods Guaranteed");
+        return with(advice -> advice.current().request() == advice.current().limit()
+                        && advice.current().limit() > 0
+                ? advice
+                : advice.leftAlone("a request equal to its limit would make its pods Guaranteed"));
+    }
+
+    private Recommendation with(UnaryOperator<Advice> change) {
         return new Recommendation(
                 current,
                 entries.stream()
-                        .map(each -> new Entry(each.name, each.profile, keep.apply(each.cpu), keep.apply(each.memory)))
+                        .map(each ->
+                                new Entry(each.name, each.profile, change.apply(each.cpu), change.apply(each.memory)))
                         .toList());
     }
 
@@ -88,6 +96,17 @@ record Recommendation(Map<String, Sizes> current, List<Entry> entries) {
         return advice().min(Comparator.comparing(each -> !each.lacksData()))
                 .map(each -> new Reason(each.lacksData() ? "TooLittleData" : "LeftAlone", each.evidence()))
                 .orElse(new Reason("TooLittleData", "it has had no pod"));
+    }
+
+    /** Memory comes first, as the lack of it kills. */
+    @Nullable
+    Reason shortfall() {
+        return Stream.concat(
+                        entries.stream().map(Entry::memory), entries.stream().map(Entry::cpu))
+                .map(Advice::shortfall)
+                .filter(Objects::nonNull)
+                .findFirst()
+                .orElse(null);
     }
 
     /** Of every container, after the changes that are worth making. */

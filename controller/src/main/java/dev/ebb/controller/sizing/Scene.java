@@ -3,11 +3,15 @@ package dev.ebb.controller.sizing;
 import dev.ebb.controller.kube.Selector;
 import dev.ebb.controller.resources.Limits;
 import dev.ebb.controller.resources.Resource;
+import dev.ebb.controller.resources.Sizes;
 import dev.ebb.controller.usage.Profile;
 import dev.ebb.inventory.Requests;
 import dev.ebb.inventory.kube.Tree;
+import dev.ebb.wire.Times;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collection;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -18,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * All that a scaler's next step depends on.
  *
- * @param pods the newest first
+ * @param pods those that have not ended, the newest first
  * @param profiles by container
  * @param leastHistory how long a container must have been observed
  * @param refusal why the API server has just refused to resize a pod, or empty
@@ -27,21 +31,61 @@ record Scene(
         Instant now,
         Target target,
         List<LivePod> pods,
+        List<LivePod> ended,
         Function<String, Profile> profiles,
         Neighbours neighbours,
         Duration leastHistory,
         boolean mayAct,
         String refusal) {
+    private static final Duration FRESH = Duration.ofMinutes(2);
+
     /** What a namespace has that bears on a change, and what each of the cluster's nodes can give to pods. */
     record Neighbours(
             Limits limits,
             List<Tree> autoscalers,
             List<Tree> budgets,
             List<Tree> services,
-            Map<String, Requests> nodes) {}
+            Map<String, Requests> nodes,
+            List<Target> sleeping) {}
 
     Scene refused(String why) {
-        return new Scene(now, target, pods, profiles, neighbours, leastHistory, mayAct, why);
+        return new Scene(now, target, pods, ended, profiles, neighbours, leastHistory, mayAct, why);
+    }
+
+    /** Its pods, or those that come back when it wakes. */
+    int replicas() {
+        return Math.max(pods.size(), target.sleepingReplicas());
+    }
+
+    /** The containers that come back when what sleeps in its namespace wakes. */
+    List<Sizes> reserved() {
+        return neighbours.sleeping.stream()
+                .flatMap(
+                        each -> Collections.nCopies(
+                                each.sleepingReplicas(), each.template().sizes().values())
+                                .stream())
+                .flatMap(Collection::stream)
+                .map(sizes -> sizes.over(neighbours.limits.defaults()))
+                .toList();
+    }
+
+    /** As a pod has it, with what was injected, or else as the template does. */
+    PodSpec podSpec() {
+        return pods.isEmpty() ? target.template() : pods.getFirst().spec();
+    }
+
+    Instant lastInUse() {
+        return latest(Profile::lastInUse);
+    }
+
+    /** Where no agent reports on it, that is not known. */
+    boolean hasBeenIdle(Duration time) {
+        return lastInUse().plus(time).isBefore(latest(Profile::lastObserved))
+                && latest(Profile::lastObserved).plus(FRESH).isAfter(now);
+    }
+
+    private Instant latest(Function<Profile, Instant> time) {
+        return podSpec().sizes().keySet().stream().map(profiles).map(time).reduce(Instant.EPOCH, Times::later);
     }
 
     private Map<String, String> podLabels() {

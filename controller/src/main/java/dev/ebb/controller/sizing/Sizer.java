@@ -4,6 +4,7 @@ import com.google.common.util.concurrent.Uninterruptibles;
 import dev.ebb.controller.kube.Leader;
 import dev.ebb.controller.rules.Operator;
 import dev.ebb.controller.usage.Profiles;
+import dev.ebb.inventory.Container;
 import dev.ebb.inventory.Inventory;
 import dev.ebb.inventory.Pod;
 import dev.ebb.inventory.kube.Api;
@@ -130,7 +131,7 @@ public final class Sizer implements AutoCloseable {
 
     private void lookIfDue(Look look, Scaler scaler, Function<Look.Outcome, Cue> cue) {
         Last last = looks.get(scaler.uid());
-        Look.Outcome before = last == null ? new Look.Outcome(Set.of(), Set.of(), Instant.MIN) : last.outcome;
+        Look.Outcome before = last == null ? new Look.Outcome(Set.of(), Set.of(), Instant.MIN, false) : last.outcome;
         // Taken before the look, so that nothing which happens during it is missed.
         Cue current = cue.apply(before);
         if (before.due().isAfter(world.clock.instant())
@@ -141,11 +142,15 @@ public final class Sizer implements AutoCloseable {
         Duration wait = attempt(() -> looks.put(scaler.uid(), new Last(look.at(scaler), current)));
         if (!wait.isZero()) {
             Instant retry = world.clock.instant().plus(wait);
-            looks.put(scaler.uid(), new Last(new Look.Outcome(before.workloads(), before.containers(), retry), null));
+            looks.put(
+                    scaler.uid(),
+                    new Last(
+                            new Look.Outcome(before.workloads(), before.containers(), retry, before.followsPods()),
+                            null));
         }
     }
 
-    /** Which containers have enough history or have run out of memory and, where pods are resized, which there are. */
+    /** Which containers have enough history or have run out of memory and, where pods are resized or on trial, how they stand. */
     private Set<String> news(Scaler scaler, Look.Outcome outcome) {
         Instant now = world.clock.instant();
         Set<String> news = new HashSet<>();
@@ -160,6 +165,11 @@ public final class Sizer implements AutoCloseable {
             if (scaler.mode().equals(Policy.Mode.InPlaceOrRecreate.name())
                     || outcome.containers().isEmpty()) {
                 pods.forEach(pod -> news.add(pod.uid()));
+            }
+            if (outcome.followsPods()) {
+                pods.forEach(pod -> news.add(pod.uid()
+                        + pod.readySince()
+                        + pod.containers().stream().map(Container::id).toList()));
             }
         }
         return news;

@@ -9,6 +9,7 @@ import dev.ebb.controller.kube.Reason;
 import dev.ebb.controller.resources.Resource;
 import dev.ebb.controller.resources.Sizes;
 import dev.ebb.inventory.kube.Tree;
+import dev.ebb.wire.Times;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -26,11 +27,12 @@ final class Sizing {
     private static final String READY = "Ready";
     private static final String RECOMMENDED = "Recommended";
     private static final String APPLIED = "Applied";
+    private static final String VERIFIED = "Verified";
 
     /** How long a node may put a resize off. */
     static final Duration RESIZES_WITHIN = Duration.ofMinutes(5);
 
-    private static final Duration WHILE_RESIZING = Duration.ofSeconds(5);
+    private static final Duration WHILE_CHANGING = Duration.ofSeconds(5);
     private static final Duration SOONEST_RETRY = Duration.ofSeconds(15);
     private static final Duration LATEST_RETRY = Duration.ofMinutes(10);
 
@@ -40,15 +42,29 @@ final class Sizing {
 
     record Rollout(Map<String, Sizes> sizes) implements Action {}
 
-    /** The actions first, and then the status. {@code due} is when to look again, if nothing changes before. */
-    record Step(List<Action> actions, Map<String, Object> status, List<Event> events, Instant due) {}
+    record Replace(LivePod pod) implements Action {}
+
+    /**
+     * @param due when to look again, if nothing changes before
+     * @param startsChange whether the status must be stored before the actions, so that no change escapes its trial
+     * @param followsPods whether each change to a pod calls for a look
+     */
+    record Step(
+            List<Action> actions,
+            Map<String, Object> status,
+            List<Event> events,
+            Instant due,
+            boolean startsChange,
+            boolean followsPods) {}
 
     private final long generation;
     private final Instant now;
     private final String rule;
     private final Conditions conditions;
     private final List<Action> actions = new ArrayList<>();
-    private @Nullable Applied applied;
+    private final Changes changes;
+    private boolean startsChange;
+    private boolean followsPods;
     private @Nullable Recommendation recommendation;
     private Instant due;
 
@@ -58,7 +74,7 @@ final class Sizing {
         this.rule = rule;
         generation = (long) scaler.number("metadata", "generation");
         conditions = new Conditions(Condition.readAll(scaler.at("status")), now);
-        applied = Applied.read(scaler.at("status", "applied"));
+        changes = new Changes(scaler.at("status"));
         due = now.plus(LATEST_RETRY);
     }
 
@@ -76,8 +92,11 @@ final class Sizing {
             conditions.drop(RECOMMENDED);
             return finish(unapplied(new Reason("Disabled", "updateMode is Disabled")));
         }
-        Map<String, Sizes> held = held(policy, scene);
-        Recommendation advised = Recommendation.of(policy, scene, held);
+        if (policy.mode() != Policy.Mode.Preview && scene.mayAct() && review(policy, scene) instanceof Reason undone) {
+            return finish(unapplied(undone));
+        }
+        Map<String, Sizes> held = changes.held(policy, scene);
+        Recommendation advised = Recommendation.of(policy, scene, held, changes.floors());
         recommendation = advised;
         Reason lack = advised.lack();
         conditions.set(RECOMMENDED, lack == null ? "True" : "False", lack == null ? new Reason(RECOMMENDED, "") : lack);
@@ -86,18 +105,16 @@ final class Sizing {
             retrySoon(policy);
             return finish(unapplied(lack));
         }
-        String changes = advised.isChange()
+        String text = advised.isChange()
                 ? advised.changes()
                 : unchanged(scene, advised).message();
         if (policy.mode() == Policy.Mode.Preview) {
-            return finish(unapplied(new Reason("Preview", changes)));
+            return finish(unapplied(new Reason("Preview", text)));
         }
         if (!scene.mayAct()) {
             return finish(held(
                     Reason.of(
-                            "NotAllowed",
-                            "Ebb may change no workload: set the chart's rbac.actOnWorkloads; %s",
-                            changes),
+                            "NotAllowed", "Ebb may change no workload: set the chart's rbac.actOnWorkloads; %s", text),
                     policy));
         }
         return finish(act(policy, scene, advised, held));
@@ -105,25 +122,51 @@ final class Sizing {
 
     /** The step after the API server has refused a change to the template. */
     Step refused(Policy policy, Scene scene, String cause) {
-        recommendation = Recommendation.of(policy, scene, held(policy, scene));
+        recommendation = Recommendation.of(policy, scene, changes.held(policy, scene), changes.floors());
         return finish(held(new Reason("Refused", "the API server refused: " + cause), policy));
     }
 
-    /** Whoever edits the template's sizes means them, at least until the next change is due. */
-    private Map<String, Sizes> held(Policy policy, Scene scene) {
-        return policy.mode() == Policy.Mode.InPlaceOrRecreate
-                        && applied != null
-                        && applied.template().equals(Applied.digest(scene.target()))
-                ? applied.held()
-                : Map.of();
+    /** Follows the last change. Returns why, if this step is spent on rolling it back. */
+    private @Nullable Reason review(Policy policy, Scene scene) {
+        Map<String, Sizes> back = changes.review(policy, scene);
+        if (!(changes.trial() instanceof Trial trial)) {
+            conditions.drop(VERIFIED);
+            return null;
+        }
+        report(trial);
+        boolean unsettled = scene.pods().stream().anyMatch(pod -> !pod.has(trial.wanted()));
+        followsPods = trial.isOpen() || unsettled;
+        if (trial.state() == Trial.State.OnTrial || unsettled) {
+            // A pod that never starts is no news, so it must be asked about: often at first, and then less.
+            Instant latest = scene.pods().stream().map(LivePod::createdAt).reduce(trial.since(), Times::later);
+            lookWithin(Comparators.max(WHILE_CHANGING, latest.until(now).dividedBy(4)));
+        }
+        if (back.isEmpty()) {
+            changes.podsToReplace(policy, scene).forEach(pod -> {
+                actions.add(new Replace(pod));
+                conditions.tell(
+                        false, Reason.of("Replaced", "%s is broken and has old sizes, so it is deleted", pod.name()));
+            });
+            return null;
+        }
+        actions.add(new Rollout(back));
+        return trial.reason();
+    }
+
+    private void report(Trial trial) {
+        switch (trial.state()) {
+            case OnTrial, AwaitingRestart -> conditions.set(VERIFIED, "Unknown", trial.reason());
+            case Passed -> conditions.set(VERIFIED, "True", trial.reason());
+            case NoCure, Undone -> conditions.check(VERIFIED, trial.reason());
+        }
     }
 
     private Reason act(Policy policy, Scene scene, Recommendation advised, Map<String, Sizes> held) {
         Holds holds = new Holds(policy, scene, advised);
-        Reason wait = advised.isChange() ? whyWait(policy, holds, advised) : null;
+        Reason wait = whyWait(policy, holds, advised);
         boolean changing = advised.isChange() && wait == null;
         Map<String, Sizes> wanted = changing ? advised.wanted() : held;
-        String changes = changing || applied == null ? advised.changes() : applied.changes();
+        String text = !changing && changes.applied() instanceof Applied last ? last.changes() : advised.changes();
         boolean inPlace = policy.mode() == Policy.Mode.InPlaceOrRecreate
                 && !scene.target().is(BuiltIn.CronJob);
         String obstacle = inPlace && !wanted.isEmpty() ? whyNotInPlace(scene, wanted) : null;
@@ -133,30 +176,44 @@ final class Sizing {
                 return held(new Reason(hold.word(), hold.message() + cause), policy);
             }
             actions.add(new Rollout(wanted));
-            applied = new Applied(now, generation, changes, "", Map.of());
-            return made(new Reason("RolledOut", changes + cause));
-        }
-        if (changing) {
-            applied = new Applied(now, generation, changes, Applied.digest(scene.target()), wanted);
+            changes.made(scene, generation, text, advised.current(), wanted, false);
+            startsChange = changing;
+            return made(new Reason("RolledOut", text + cause));
         }
         scene.pods().stream()
-                .filter(pod -> pod.isScheduled() && !pod.spec().unlike(wanted).isEmpty())
+                .filter(pod -> pod.isScheduled() && !pod.has(wanted) && !actions.contains(new Replace(pod)))
                 .forEach(pod -> actions.add(new Resize(pod, wanted)));
         if (!actions.isEmpty() || (!wanted.isEmpty() && scene.pods().stream().anyMatch(LivePod::isResizing))) {
-            due = now.plus(WHILE_RESIZING);
+            lookWithin(WHILE_CHANGING);
         }
         if (changing) {
-            return made(new Reason("Resized", changes));
+            changes.made(scene, generation, text, advised.current(), wanted, true);
+            startsChange = true;
+            return made(new Reason("Resized", text));
         }
         if (wait != null) {
             return wait;
+        }
+        if (advised.shortfall() instanceof Reason shortfall) {
+            conditions.check(APPLIED, shortfall);
+            return shortfall;
         }
         Reason settled = unchanged(scene, advised);
         conditions.set(APPLIED, "True", settled);
         return settled;
     }
 
-    private static Reason unchanged(Scene scene, Recommendation advised) {
+    private Reason unchanged(Scene scene, Recommendation advised) {
+        if (advised.shortfall() instanceof Reason shortfall) {
+            return shortfall;
+        }
+        if (changes.trial() instanceof Trial trial && trial.state() == Trial.State.Undone) {
+            return trial.reason();
+        }
+        if (scene.pods().stream().anyMatch(pod -> pod.isCrashing(now))) {
+            lookWithin(LivePod.SHORT_RUN);
+            return new Reason("Crashing", "one of its pods keeps ending, and no change of its sizes is known to help");
+        }
         return advised.entries().stream().anyMatch(each -> Advice.lacksUse(each.profile(), scene))
                 ? new Reason(
                         "TooLittleUse", "it is not lowered, as a Service leads to it and it has hardly been called")
@@ -164,12 +221,22 @@ final class Sizing {
     }
 
     private @Nullable Reason whyWait(Policy policy, Holds holds, Recommendation advised) {
-        if (applied != null
-                && applied.generation() == generation
-                && applied.at().plus(policy.interval()).isAfter(now)
-                && !advised.answersKillAfter(applied.at())) {
-            due = applied.at().plus(policy.interval());
-            return unapplied(Reason.of("Interval", "the next change is due at %s: %s", due, advised.changes()));
+        Applied last =
+                changes.applied() instanceof Applied applied && applied.generation() == generation ? applied : null;
+        Trial trial = changes.trial();
+        if (trial != null && trial.state() == Trial.State.OnTrial && (last != null || !advised.isChange())) {
+            return trial.reason();
+        }
+        if (!advised.isChange()) {
+            return null;
+        }
+        if (trial != null && changes.isUndoneAgainBy(advised, generation)) {
+            return unapplied(trial.reason());
+        }
+        if (last != null && last.at().plus(policy.interval()).isAfter(now) && !advised.answersKillAfter(last.at())) {
+            Instant next = last.at().plus(policy.interval());
+            lookWithin(now.until(next));
+            return unapplied(Reason.of("Interval", "the next change is due at %s: %s", next, advised.changes()));
         }
         return holds.any() instanceof Reason hold
                 ? held(new Reason(hold.word(), hold.message() + "; " + advised.changes()), policy)
@@ -190,7 +257,12 @@ final class Sizing {
                     return "the resizePolicy of " + slot.name() + " would restart it";
                 }
             }
-            if (pod.spec().unlike(wanted).isEmpty() && pod.stuck(now, RESIZES_WITHIN) instanceof String stuck) {
+            if (pod.isCrashing(now)
+                    && (!pod.has(wanted) || pod.isResizing())
+                    && !scene.target().template().unlike(wanted).isEmpty()) {
+                return "the kubelet does not resize " + pod.name() + " while it crashes";
+            }
+            if (pod.has(wanted) && pod.stuck(now, RESIZES_WITHIN) instanceof String stuck) {
                 return stuck;
             }
         }
@@ -198,6 +270,11 @@ final class Sizing {
     }
 
     private Reason made(Reason change) {
+        if (changes.trial() instanceof Trial trial) {
+            report(trial);
+        }
+        followsPods = true;
+        lookWithin(WHILE_CHANGING);
         conditions.tell(false, change);
         conditions.set(APPLIED, "True", change);
         return change;
@@ -216,8 +293,12 @@ final class Sizing {
     }
 
     private void retrySoon(Policy policy) {
-        due = now.plus(Comparators.max(
+        lookWithin(Comparators.max(
                 SOONEST_RETRY, Comparators.min(LATEST_RETRY, policy.interval().dividedBy(10))));
+    }
+
+    private void lookWithin(Duration time) {
+        due = Times.earlier(due, now.plus(time));
     }
 
     private Step finish(Reason reason) {
@@ -233,9 +314,8 @@ final class Sizing {
                 "defaultsFrom",
                 rule,
                 "recommendation",
-                recommendation == null ? null : recommendation.json(now),
-                "applied",
-                applied == null ? null : applied.json());
-        return new Step(List.copyOf(actions), status, conditions.events(), due);
+                recommendation == null ? null : recommendation.json(now));
+        status.putAll(changes.json());
+        return new Step(List.copyOf(actions), status, conditions.events(), due, startsChange, followsPods);
     }
 }

@@ -1,29 +1,62 @@
 package dev.ebb.controller.sizing;
 
+import com.google.common.collect.Maps;
 import dev.ebb.controller.kube.Fields;
 import dev.ebb.controller.kube.Reason;
+import dev.ebb.controller.resources.Resource;
 import dev.ebb.controller.resources.Sizes;
+import dev.ebb.controller.rules.StopNote;
 import dev.ebb.inventory.kube.Tree;
 import dev.ebb.v1.Peer;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.SerializationFeature;
+import tools.jackson.databind.json.JsonMapper;
 
 /**
  * The workload that a scaler sizes.
  *
  * @param path empty if it can't be read
  * @param object absent if it can't be read, which leaves only its pods to go by
+ * @param writer the field manager that last changed its template; empty if that was not asked
  */
-record Target(Peer peer, String path, Tree object) {
+record Target(Peer peer, String path, Tree object, String writer) {
     private @Nullable BuiltIn kind() {
         return BuiltIn.of(peer);
     }
 
     boolean is(BuiltIn kind) {
         return kind() == kind;
+    }
+
+    boolean isBatch() {
+        return is(BuiltIn.Job) || is(BuiltIn.CronJob);
+    }
+
+    /** How many come back, if Ebb has stopped it. */
+    int sleepingReplicas() {
+        return object.number("spec", "replicas") == 0
+                ? StopNote.read(object.at("metadata")).replicas()
+                : 0;
+    }
+
+    Trial.Revision revision() {
+        Tree pod = object.at(Arrays.copyOf(templatePath(), templatePath().length - 1));
+        String text = JsonMapper.shared()
+                .writer(SerializationFeature.ORDER_MAP_ENTRIES_BY_KEYS)
+                .writeValueAsString(pod.value());
+        return new Trial.Revision(Applied.digest(text), (long) object.number("metadata", "generation"));
+    }
+
+    /** Whether its controller has seen its latest spec. */
+    boolean isObserved() {
+        return object.number("status", "observedGeneration") >= object.number("metadata", "generation");
     }
 
     private String[] templatePath() {
@@ -76,7 +109,7 @@ record Target(Peer peer, String path, Tree object) {
             return false;
         }
         boolean partitioned = object.number("spec", "updateStrategy", "rollingUpdate", "partition") > 0;
-        return status.number("observedGeneration") < object.number("metadata", "generation")
+        return !isObserved()
                 || (!partitioned && status.number("updatedReplicas") < status.number("replicas"))
                 || status.number("updatedNumberScheduled") < status.number("desiredNumberScheduled");
     }
@@ -115,8 +148,23 @@ record Target(Peer peer, String path, Tree object) {
                     "path",
                     "/" + String.join("/", templatePath()) + "/" + slot.list() + "/" + slot.index() + "/resources",
                     "value",
-                    sizes.over(slot.container().at("resources")).value()));
+                    sizes.over(unsized(slot.container().at("resources"))).value()));
         }
         return patch;
+    }
+
+    /** Without CPU and memory, so that an undo can take away a limit. */
+    private static Tree unsized(Tree resources) {
+        Set<String> sized = Set.of(Resource.CPU.key, Resource.MEMORY.key);
+        Map<String, @Nullable Object> rest = new HashMap<>();
+        resources
+                .children()
+                .forEach((name, part) -> rest.put(
+                        name,
+                        part.value() instanceof Map<?, ?> amounts
+                                ? Maps.filterKeys(amounts, key -> !sized.contains(String.valueOf(key)))
+                                : part.value()));
+        rest.values().removeIf(part -> part instanceof Map<?, ?> amounts && amounts.isEmpty());
+        return new Tree(rest);
     }
 }

@@ -23,6 +23,8 @@ public final class Profile {
 
     private static final Duration HALF_LIFE = Duration.ofDays(3);
     private static final Duration HALF_LIFE_IN_USE = Duration.ofDays(1);
+    private static final int LEAST_THROTTLED_PERIODS = 10;
+    private static final double THROTTLED_SHARE = 0.25;
 
     /** One resource's history, in millicores or bytes. Each answer is 0 if there is nothing to tell. */
     public static final class Series {
@@ -30,6 +32,7 @@ public final class Profile {
         private final Histogram inUse = new Histogram();
         private final Peaks peaks = new Peaks();
         private final Peaks starts = new Peaks();
+        private final Peaks ceilings = new Peaks();
 
         /** Start-up aside. */
         public long percentile(double percent) {
@@ -49,6 +52,11 @@ public final class Profile {
             return starts.max();
         }
 
+        /** Of memory, the kernel's own peak, page cache included. Of CPU, the highest limit that has throttled it. */
+        public long ceiling() {
+            return ceilings.max();
+        }
+
         private void add(long value, ContainerSample sample, boolean used, Instant now) {
             peaks.add(value, now);
             if (sample.getStarting()) {
@@ -66,6 +74,7 @@ public final class Profile {
             inUse.add(other.inUse);
             peaks.add(other.peaks);
             starts.add(other.starts);
+            ceilings.add(other.ceilings);
         }
     }
 
@@ -90,6 +99,11 @@ public final class Profile {
             lastMillis = now.toEpochMilli();
             return step;
         }
+
+        void add(Clock other) {
+            millis = Math.max(millis, other.millis);
+            lastMillis = Math.max(lastMillis, other.lastMillis);
+        }
     }
 
     private final Series cpu = new Series();
@@ -111,14 +125,24 @@ public final class Profile {
         if (sample.hasMemoryBytes()) {
             memory.add(sample.getMemoryBytes(), sample, used, now);
         }
+        memory.ceilings.add(sample.getPeakMemoryBytes(), now);
+    }
+
+    /** Notes whether this CPU limit held it back for a good part of a sample. At start-up that only slows it. */
+    public void addThrottling(ContainerSample sample, long limit, Instant now) {
+        int throttled = sample.getThrottledPeriods();
+        boolean held = !sample.getStarting()
+                && throttled >= LEAST_THROTTLED_PERIODS
+                && throttled >= sample.getPeriods() * THROTTLED_SHARE;
+        cpu.ceilings.add(held ? limit : 0, now);
     }
 
     /** Takes in the history of pods that ran beside its own. */
     public void add(Profile other) {
         cpu.add(other.cpu);
         memory.add(other.memory);
-        observed.millis = Math.max(observed.millis, other.observed.millis);
-        inUse.millis = Math.max(inUse.millis, other.inUse.millis);
+        observed.add(other.observed);
+        inUse.add(other.inUse);
         if (other.kill != null && (kill == null || other.kill.noticedAt.isAfter(kill.noticedAt))) {
             kill = other.kill;
         }
@@ -130,10 +154,7 @@ public final class Profile {
             return false;
         }
         Size before = kill(now) instanceof Kill last ? last.memory : Size.NONE;
-        kill = new Kill(
-                at,
-                now.truncatedTo(ChronoUnit.MILLIS),
-                new Size(Math.max(size.request(), before.request()), Math.max(size.limit(), before.limit())));
+        kill = new Kill(at, now.truncatedTo(ChronoUnit.MILLIS), size.max(before));
         return true;
     }
 
@@ -153,18 +174,28 @@ public final class Profile {
         return Duration.ofMillis(inUse.millis);
     }
 
+    public Instant lastObserved() {
+        return Instant.ofEpochMilli(observed.lastMillis);
+    }
+
+    public Instant lastInUse() {
+        return Instant.ofEpochMilli(inUse.lastMillis);
+    }
+
     /** The latest, if it is still remembered. */
     public @Nullable Kill kill(Instant now) {
         return kill != null && kill.noticedAt.plus(KILL_MEMORY).isAfter(now) ? kill : null;
     }
 
     Instant changedAt() {
-        return Times.later(Instant.ofEpochMilli(observed.lastMillis), kill == null ? Instant.EPOCH : kill.noticedAt);
+        return Times.later(lastObserved(), kill == null ? Instant.EPOCH : kill.noticedAt);
     }
 
-    /** As schema-3.sql describes it. */
+    /** As schema-3.sql and schema-4.sql describe it. */
     byte[] bytes() {
         ByteArrayDataOutput out = ByteStreams.newDataOutput();
+        cpu.ceilings.write(out);
+        memory.ceilings.write(out);
         for (Clock clock : List.of(observed, inUse)) {
             out.writeLong(clock.millis);
             out.writeLong(clock.lastMillis);
@@ -189,6 +220,8 @@ public final class Profile {
         Profile profile = new Profile();
         ByteBuffer in = ByteBuffer.wrap(bytes);
         try {
+            profile.cpu.ceilings.read(in);
+            profile.memory.ceilings.read(in);
             for (Clock clock : List.of(profile.observed, profile.inUse)) {
                 clock.millis = in.getLong();
                 clock.lastMillis = in.getLong();

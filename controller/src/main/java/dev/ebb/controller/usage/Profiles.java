@@ -73,6 +73,7 @@ public final class Profiles {
                     sample,
                     lastUse.isAfter(now.minusMillis(sample.getSpanMillis()).minus(AFTER_USE)),
                     now);
+            profile.addThrottling(sample, container.cpu().limit(), now);
             unsaved.add(key);
         }
     }

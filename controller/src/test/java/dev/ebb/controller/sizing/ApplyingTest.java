@@ -22,13 +22,14 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 class ApplyingTest {
-    private static final Sizes RIGHT = new Sizes(new Size(115, 0), new Size(115 * MI, 230 * MI));
+    private static final Sizes RIGHT = new Sizes(new Size(115, 0), new Size(115 * MI, 512 * MI));
 
     private final Workshop shop = new Workshop().uses("1d", 100, 100, true);
 
     @Test
     void autoRollsOutOnceAndAgainOnlyAfterItsInterval() {
-        assertThat(List.of(shop.step(), shop.step())).containsExactly("RolledOut", "RightSized");
+        assertThat(List.of(shop.step(), shop.step(), shop.after("10m").step()))
+                .containsExactly("RolledOut", "OnTrial", "RightSized");
         assertThat(shop.template).isEqualTo(RIGHT);
         assertThat(shop.uses("23h", 300, 100, true).step()).isEqualTo("Interval");
         assertThat(shop.uses("1h", 300, 100, true).step()).isEqualTo("RolledOut");
@@ -41,7 +42,7 @@ class ApplyingTest {
         shop.mode = "InPlaceOrRecreate";
         assertThat(shop.step()).isEqualTo("Resized");
         shop.pods.add(before);
-        assertThat(shop.step()).isEqualTo("RightSized");
+        assertThat(shop.step()).isEqualTo("OnTrial");
         assertThat(shop.pods).containsOnly(RIGHT);
         assertThat(shop.template).isEqualTo(before);
 
@@ -126,6 +127,33 @@ class ApplyingTest {
                     shop.uses("1d", 100, 100, false);
                 }),
                 hold("RightSized", shop -> shop.sized(125, 0, 120, 240)),
+                hold("Capped", shop -> shop.sized(50, 0, 115, 230).policy = "cpu: {requests: {max: 0.05}}"),
+                hold("NotReady", shop -> {
+                    shop.program = _ -> Workshop.Fate.HANGS;
+                    shop.replace(0);
+                }),
+                hold("Crashing", shop -> {
+                    shop.sized(115, 0, 115, 230).program = _ -> Workshop.Fate.CRASHES;
+                    shop.replace(0);
+                }),
+                hold("InUse", shop -> shop.workloadSpec = "strategy: {type: Recreate}"),
+                hold("InUse", shop -> {
+                    shop.kind = "StatefulSet";
+                    shop.pods.removeLast();
+                    shop.after("1h");
+                }),
+                hold("Quota", shop -> {
+                    shop.pods.clear();
+                    shop.sized(115, 0, 115, 230).annotations = "ebb.dev/restore-replicas: '2'";
+                    shop.sleeping.add(shop.target());
+                    shop.policy = "memory: {requests: {min: 200Mi}}";
+                    shop.quotas.add(tree(quota.formatted("requests.memory: 399Mi", "")));
+                }),
+                hold("MinReplicas", shop -> {
+                    shop.pods.clear();
+                    shop.annotations = "ebb.dev/restore-replicas: '1'";
+                    shop.update = "minReplicas: 2";
+                }),
                 hold(
                         "RightSized",
                         shop -> shop.policy =
@@ -151,6 +179,14 @@ class ApplyingTest {
     }
 
     @Test
+    void theOnlyPodIsReplacedOnceItIsIdle() {
+        shop.kind = "StatefulSet";
+        shop.pods.removeLast();
+        assertThat(shop.uses("14m", 100, 100, false).step()).isEqualTo("InUse");
+        assertThat(shop.uses("2m", 100, 100, false).step()).isEqualTo("RolledOut");
+    }
+
+    @Test
     void aPodMayOutgrowItsOwnNodeIfAnotherWouldHoldIt() {
         shop.nodes.put("large", new Requests(5, 1024.0 * MI));
         shop.policy = "cpu: {requests: {min: 5}}";
@@ -160,15 +196,18 @@ class ApplyingTest {
     @Test
     void eachKillRaisesMemoryAtOnceUpToItsMaxAndItIsNotCutAgainForDays() {
         shop.policy = "memory: {requests: {metricThresholds: {deltaPercent: 40}}, limits: {max: 400Mi}}";
-        shop.step();
+        shop.sized(115, 0, 115, 230);
         List<Long> limits = new ArrayList<>();
         for (int kill = 0; kill < 4; kill++) {
             shop.uses("1m", 100, 100, true).profile.killed(shop.now, shop.template.memory(), shop.now);
             shop.step();
-            shop.step();
+            shop.after("10m").step();
             limits.add(shop.template.memory().limit() / MI);
         }
         assertThat(limits).containsExactly(288L, 360L, 400L, 400L);
+        assertThat(shop.done).hasSize(3);
+        assertThat(shop.step()).isEqualTo("OutOfMemory");
+        assertThat(shop.events).containsOnlyOnce("OutOfMemory");
         shop.uses("7d", 100, 100, true).step();
         assertThat(shop.template.memory().limit()).isEqualTo(400 * MI);
     }
@@ -177,7 +216,7 @@ class ApplyingTest {
     void aPatchKeepsWhatElseAContainerAsksForAndFailsIfTheObjectHasChanged() {
         Target target = new Target(Peers.of("apps", "Deployment", "shop", "web"), "path", tree("""
                 {metadata: {resourceVersion: '7'}, spec: {template: {spec: {containers: [{name: other}], initContainers: [{name: once},
-                 {name: main, restartPolicy: Always, resources: {requests: {cpu: 1}, limits: {example.com/gpu: 1}}}]}}}}"""));
+                 {name: main, restartPolicy: Always, resources: {requests: {cpu: 1}, limits: {cpu: 2, example.com/gpu: 1}}}]}}}}"""), "");
         assertThat(target.patch(Map.of("main", RIGHT, "once", RIGHT)))
                 .containsExactly(
                         Map.of("op", "replace", "path", "/metadata/resourceVersion", "value", "7"),
@@ -187,7 +226,7 @@ class ApplyingTest {
                                 "path",
                                 "/spec/template/spec/initContainers/1/resources",
                                 "value",
-                                tree("{requests: {cpu: 115m, memory: 115Mi}, limits: {memory: 230Mi, example.com/gpu: 1}}")
+                                tree("{requests: {cpu: 115m, memory: 115Mi}, limits: {memory: 512Mi, example.com/gpu: 1}}")
                                         .value()));
     }
 }

@@ -18,6 +18,7 @@ import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class RecommendationTest {
     private final Workshop shop = new Workshop();
@@ -32,8 +33,8 @@ class RecommendationTest {
     @Test
     void anHourOfUseCountsThoughItIsLostInADayOfQuiet() {
         shop.uses("1h", 400, 200, true).uses("2d", 2, 60, false);
-        assertThat(recommended()).isEqualTo("460m/ 230Mi/460Mi");
-        assertThat(shop.advice("cpu", "evidence")).contains("p95 400m in use and 2m overall");
+        assertThat(recommended()).isEqualTo("400m/ 230Mi/512Mi");
+        assertThat(shop.advice("cpu", "evidence")).contains("p80 400m in use and p94 2m overall");
     }
 
     @Test
@@ -50,6 +51,7 @@ class RecommendationTest {
                 ContainerSample.newBuilder()
                         .setCpuMillicores(2000)
                         .setMemoryBytes(300 * MI)
+                        .setPeakMemoryBytes(300 * MI)
                         .setStarting(true),
                 false);
         shop.uses("1d", 20, 100, true).policy = "cpu: {scalingGoal: %1$s}, memory: {scalingGoal: %1$s}".formatted(goal);
@@ -74,9 +76,9 @@ class RecommendationTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
-            resource: {name: cpu}                               | / 115Mi/230Mi
+            resource: {name: cpu}                               | / 115Mi/512Mi
             containerResource: {name: memory, container: main}  | 115m/ /
-            containerResource: {name: cpu, container: other}    | 115m/ 115Mi/230Mi
+            containerResource: {name: cpu, container: other}    | 115m/ 115Mi/512Mi
             """)
     void whatAnAutoscalerScalesOnIsLeftAlone(String metric, String expected) {
         shop.autoscalers.add(
@@ -87,7 +89,7 @@ class RecommendationTest {
 
     @Test
     void guaranteedPodsStayGuaranteed() {
-        shop.sized(1000, 1000, 512, 512).uses("1d", 100, 100, true);
+        shop.sized(1000, 1000, 200, 200).uses("1d", 100, 100, true);
         assertThat(recommended()).isEqualTo("/ 115Mi/115Mi");
         assertThat(shop.advice("cpu", "evidence")).contains("Guaranteed", "RequestsAndLimits");
         shop.policy = "cpu: {scalingPolicy: RequestsAndLimits}";
@@ -96,11 +98,72 @@ class RecommendationTest {
 
     @Test
     void burstablePodsStayBurstableAndBestEffortOnesAreOnlyAdvised() {
-        shop.sized(50, 100, 512, 512).uses("1d", 100, 100, true);
+        shop.sized(50, 100, 200, 200).uses("1d", 100, 100, true);
         assertThat(recommended()).isEqualTo("/ 115Mi/115Mi");
         shop.sized(0, 0, 0, 0).mode = "Auto";
         assertThat(shop.step()).isEqualTo("QosClass");
         assertThat(shop.recommended()).isEqualTo("115m/ 115Mi/");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "cpu: {requests: {min: 0.5}}, memory: {limits: {limitRequestRatio: 2.5}}",
+                "cpu: {requests: {min: '0.5'}}, memory: {limits: {limitRequestRatio: '2.5'}}"
+            })
+    void aNumberMeansTheSameQuotedOrNot(String policy) {
+        shop.sized(1000, 0, 400, 400).uses("1d", 100, 100, true).policy = policy;
+        assertThat(recommended()).isEqualTo("500m/ 115Mi/294400Ki");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"0, 1Gi", "100, 512Mi", "800, 920Mi", "1024, 1Gi"})
+    void aMemoryLimitIsCutByTheKernelsPeakAndByHalfAtMost(long peak, String limit) {
+        shop.samples(
+                "1d",
+                ContainerSample.newBuilder()
+                        .setCpuMillicores(100)
+                        .setMemoryBytes(100 * MI)
+                        .setPeakMemoryBytes(peak * MI),
+                true);
+        assertThat(recommended()).isEqualTo("115m/ 115Mi/" + limit);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+        command: [/jdk/bin/java, App.java]                                              | 1Gi
+        args: [sh, -c, exec java -jar app.jar]                                          | 1Gi
+        env: [{name: EXTRA, value: -XX:MaxRAMPercentage=75}]                            | 1Gi
+        env: [{name: JAVA_TOOL_OPTIONS, valueFrom: {secretKeyRef: {name: a, key: b}}}]  | 1Gi
+        env: [{name: GOMEMLIMIT, value: 900MiB}]                                        | 1Gi
+        env: [{name: NODE_OPTIONS, value: --max-old-space-size=900}]                    | 1Gi
+        env: [{name: CACHE, valueFrom: {resourceFieldRef: {resource: limits.memory}}}]  | 1Gi
+        env: [{name: CORES, valueFrom: {resourceFieldRef: {resource: limits.cpu}}}]     | 512Mi
+        args: [serve, /srv/javascript, /srv/java/docs]                                  | 512Mi
+        """)
+    void theLimitOfAProgramThatSizesItsOwnMemoryIsNotCut(String container, String limit) {
+        shop.uses("1d", 100, 100, true).container = container;
+        assertThat(recommended()).isEqualTo("115m/ 115Mi/" + limit);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "150, 9, false, 115m/230m",
+        "150, 30, false, 115m/230m",
+        "150, 60, true, 115m/230m",
+        "150, 60, false, 115m/500m"
+    })
+    void aCpuLimitThatThrottlesIsRaised(int periods, int throttled, boolean starting, String expected) {
+        shop.sized(200, 400, 512, 1024).uses("1d", 100, 100, true).policy = "cpu: {scalingPolicy: RequestsAndLimits}";
+        shop.profile.addThrottling(
+                ContainerSample.newBuilder()
+                        .setPeriods(periods)
+                        .setThrottledPeriods(throttled)
+                        .setStarting(starting)
+                        .build(),
+                400,
+                shop.now);
+        assertThat(recommended()).startsWith(expected + " ");
     }
 
     @Test
@@ -132,7 +195,8 @@ class RecommendationTest {
             memory: {requests: {min: 2Gi}, limits: {max: 1Gi}}                      | | | memory.requests.min is above limits.max
             memory: {requests: {min: 1Gi}, limits: {max: 1Gi, limitRequestRatio: 2}}| | | memory.limits.limitRequestRatio
             memory: {requests: {max: 1Gi}, limits: {min: 4Gi, limitRequestRatio: 2}}| | | memory.limits.limitRequestRatio
-            memory: {limits: {limitRequestRatio: 0.5}}                              | | | memory.limits.limitRequestRatio is below 1
+            memory: {limits: {limitRequestRatio: 0.5}}                              | | | memory.limits.limitRequestRatio '0.5' is no number from 1 to 1000
+            cpu: {requests: {metricThresholds: {deltaPercent: [5]}}}                | | | cpu.requests.metricThresholds.deltaPercent
             cpu: {requests: {max: lots}}                                            | | | cpu.requests.max 'lots'
             cpu: {requests: {max: 0}}                                               | | | cpu.requests.max is zero
             | minReplicas: 3 | replicas: {max: 2} | updatePolicy.minReplicas

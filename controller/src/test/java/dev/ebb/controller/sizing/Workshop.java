@@ -17,6 +17,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -51,6 +52,87 @@ final class Workshop {
     Sizes template = new Sizes(new Size(1000, 0), new Size(512 * MI, 1024 * MI));
     List<Sizes> pods = new ArrayList<>(List.of(template, template));
     Tree status = tree("{}");
+    final List<Target> sleeping = new ArrayList<>();
+    final List<LivePod> ended = new ArrayList<>();
+    String container = "";
+    String annotations = "";
+    String workloadStatus = "";
+    String writer = "";
+    int generation = 1;
+    int scalerGeneration = 1;
+
+    /** What becomes of a container that starts with some sizes. */
+    Function<Sizes, Fate> program = _ -> Fate.RUNS;
+
+    enum Fate {
+        RUNS,
+        KILLED,
+        CRASHES,
+        HANGS,
+        UNSCHEDULED
+    }
+
+    private record Start(Instant created, Instant at, Fate fate) {}
+
+    private final Map<Integer, Start> starts = new HashMap<>();
+
+    Fate fate(int pod) {
+        return start(pod).fate;
+    }
+
+    private Start start(int pod) {
+        return starts.getOrDefault(pod, new Start(Instant.EPOCH, Instant.EPOCH, Fate.RUNS));
+    }
+
+    /** As someone else would. A StatefulSet replaces no pod that is broken. */
+    void rollOut(Sizes sizes) {
+        template = sizes;
+        generation++;
+        IntStream.range(0, pods.size())
+                .filter(pod -> !kind.equals("StatefulSet") || fate(pod) == Fate.RUNS)
+                .forEach(this::replace);
+    }
+
+    void replace(int pod) {
+        pods.set(pod, template);
+        starts.put(pod, new Start(now, now, program.apply(template)));
+    }
+
+    void restart(int pod) {
+        starts.put(pod, new Start(start(pod).created, now, program.apply(pods.get(pod))));
+    }
+
+    Workshop after(String time) {
+        now = now.plus(Durations.parse(time));
+        return this;
+    }
+
+    LivePod pod(int index, String phase) {
+        Start start = start(index);
+        String end = "terminated: {reason: %s, exitCode: %d, startedAt: '%s', finishedAt: '%3$s'}";
+        String state = switch (start.fate) {
+            case KILLED -> "restartCount: 1, lastState: {%s}".formatted(end.formatted("OOMKilled", 137, now));
+            case CRASHES -> "restartCount: 2, lastState: {%s}".formatted(end.formatted("Error", 1, now));
+            default ->
+                "state: {running: {startedAt: '%s'}}".formatted(start.at)
+                        + (start.at.equals(start.created)
+                                ? ""
+                                : ", restartCount: 1, lastState: {%s}"
+                                        .formatted(end.formatted("Completed", 0, start.at)));
+        };
+        return new LivePod(tree("""
+        {metadata: {name: '%d', labels: {app: web}, creationTimestamp: '%s', ownerReferences: [{controller: true}]}, spec: %s,
+         status: {phase: %s, conditions: [{type: Ready, status: '%s', lastTransitionTime: '%s'}, %s], containerStatuses: [{name: main, %s}]}}""".formatted(
+                        index,
+                        start.created,
+                        containers(pods.get(index))
+                                .replaceFirst("\\{", start.fate == Fate.UNSCHEDULED ? "{" : "{nodeName: node, "),
+                        phase,
+                        start.fate == Fate.RUNS ? "True" : "False",
+                        start.at,
+                        podCondition,
+                        state)));
+    }
 
     static Tree tree(String yaml) {
         return tree(YAMLMapper.shared().readValue(yaml, Object.class));
@@ -68,7 +150,12 @@ final class Workshop {
 
     Workshop uses(String time, int millicores, long mebibytes, boolean called) {
         return samples(
-                time, ContainerSample.newBuilder().setCpuMillicores(millicores).setMemoryBytes(mebibytes * MI), called);
+                time,
+                ContainerSample.newBuilder()
+                        .setCpuMillicores(millicores)
+                        .setMemoryBytes(mebibytes * MI)
+                        .setPeakMemoryBytes(mebibytes * MI),
+                called);
     }
 
     Workshop samples(String time, ContainerSample.Builder sample, boolean called) {
@@ -79,9 +166,9 @@ final class Workshop {
         return this;
     }
 
-    private static String containers(Sizes sizes) {
-        return "{containers: [{name: main, resources: %s}]}"
-                .formatted(JsonMapper.shared().writeValueAsString(sizes.json()));
+    private String containers(Sizes sizes) {
+        return "{containers: [{name: main, resources: %s, %s}]}"
+                .formatted(JsonMapper.shared().writeValueAsString(sizes.json()), container);
     }
 
     Target target() {
@@ -89,28 +176,38 @@ final class Workshop {
         return new Target(
                 Peers.of(kind.endsWith("Job") ? "batch" : "apps", kind, "shop", "web"),
                 "path",
-                tree("{spec: {%s, %s}}"
-                        .formatted(kind.equals("CronJob") ? "jobTemplate: {spec: {" + pod + "}}" : pod, workloadSpec)));
+                tree(
+                        "{metadata: {generation: %d, annotations: {%s}}, status: {observedGeneration: %1$d, %s}, spec: {%s, %s}}"
+                                .formatted(
+                                        generation,
+                                        annotations,
+                                        workloadStatus,
+                                        kind.equals("CronJob") ? "jobTemplate: {spec: {" + pod + "}}" : pod,
+                                        workloadSpec)),
+                writer);
     }
 
     /** Returns the status's reason. */
     String step() {
         List<LivePod> live = IntStream.range(0, pods.size())
-                .mapToObj(index -> new LivePod(tree("""
-                        {metadata: {name: '%d', labels: {app: web}}, spec: %s,
-                         status: {conditions: [{type: Ready, status: 'True'}, %s]}}""".formatted(
-                        index, containers(pods.get(index)).replaceFirst("\\{", "{nodeName: node, "), podCondition))))
+                .mapToObj(index -> pod(index, "Running"))
                 .toList();
         Scene scene = new Scene(
                 now,
                 target(),
                 live,
+                ended,
                 _ -> profile,
-                new Scene.Neighbours(new Limits(ranges, quotas), autoscalers, budgets, services, nodes),
+                new Scene.Neighbours(new Limits(ranges, quotas), autoscalers, budgets, services, nodes, sleeping),
                 Duration.ofDays(1),
                 mayAct,
                 refusal);
-        Sizing.Step step = new Sizing(new Tree(Map.of("status", status.value())), "", now).step(policy(), scene);
+        Sizing.Step step = new Sizing(
+                        new Tree(Map.of(
+                                "metadata", Map.of("generation", "" + scalerGeneration), "status", status.value())),
+                        "",
+                        now)
+                .step(policy(), scene);
         due = step.due();
         assertThat(due).isAfter(now);
         for (Sizing.Action action : step.actions()) {
@@ -121,8 +218,11 @@ final class Workshop {
                 }
                 case Sizing.Rollout(Map<String, Sizes> sizes) -> {
                     done.add("rollout");
-                    template = sizes.get("main");
-                    pods.replaceAll(_ -> template);
+                    rollOut(sizes.get("main"));
+                }
+                case Sizing.Replace(LivePod pod) -> {
+                    done.add("replace " + pod.name());
+                    replace(Integer.parseInt(pod.name()));
                 }
             }
         }

@@ -7,9 +7,11 @@ import dev.ebb.testbed.lab.Run;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.awaitility.Awaitility;
 import org.awaitility.core.ThrowingRunnable;
+import tools.jackson.databind.json.JsonMapper;
 
 /** What the tests do to the lab. */
 record Cluster(Lab lab) {
@@ -41,6 +43,15 @@ record Cluster(Lab lab) {
                 """.formatted(namespace, String.join("\n---\n", manifests));
         Run.of(lab.on("outside", "kubectl", "-n", namespace, "apply", "--server-side", "-f", "-"), stream)
                 .output();
+    }
+
+    /** Installs or upgrades a release that holds these manifests. */
+    Run helm(String namespace, String... manifests) {
+        String chart =
+                Lab.ROOT.resolve("lab/tests/src/test/resources/shop-chart").toString();
+        String values = JsonMapper.shared().writeValueAsString(Map.of("manifests", String.join("\n---\n", manifests)));
+        return Run.of(
+                lab.on("outside", "helm", "upgrade", "--install", "shop", chart, "-n", namespace, "-f", "-"), values);
     }
 
     String kubectl(String namespace, String... arguments) {

@@ -58,25 +58,15 @@ abstract class KindChecks extends Checks {
         return new Scaled(cluster, NS, name, target);
     }
 
-    /** That takes a minute of history. */
-    private void awaitRecommended(Scaled scaled) {
-        cluster.kubectl(
-                scaled.namespace(),
-                "wait",
-                "workloadscaler/" + scaled.name(),
-                "--for=condition=Recommended",
-                "--timeout=150s");
-    }
-
     private void shrinksInPlace(Scaled scaled) {
         String container = scaled.containerId();
-        awaitRecommended(scaled.scale("InPlaceOrRecreate", SHRINK));
+        scaled.scale("InPlaceOrRecreate", SHRINK).awaitRecommended();
         scaled.awaitShrunk();
         assertThat(scaled.containerId()).isEqualTo(container);
     }
 
     private void shrinksItsTemplate(Scaled scaled, String mode, String resource) {
-        awaitRecommended(scaled.scale(mode, SHRINK));
+        scaled.scale(mode, SHRINK).awaitRecommended();
         eventually(() -> assertThat(scaled.template(resource))
                 .as(() -> scaled.status(""))
                 .isEqualTo(SMALL));
@@ -97,7 +87,7 @@ abstract class KindChecks extends Checks {
     @Test
     void aJobCanOnlyBeResized() {
         Scaled job = scaled("job", "apiVersion: batch/v1, kind: Job");
-        awaitRecommended(job.scale("Auto", SHRINK));
+        job.scale("Auto", SHRINK).awaitRecommended();
         job.await("NoTemplate");
         shrinksInPlace(job);
     }
@@ -127,7 +117,7 @@ abstract class KindChecks extends Checks {
     void aRolloutWaitsForRoomInTheQuotaAndKeepsToTheLimitRange() {
         Scaled web = Scaled.deployment(cluster, BOUNDED, "web");
         String before = web.template("deployment");
-        awaitRecommended(web.scale("Auto", SHRINK));
+        web.scale("Auto", SHRINK).awaitRecommended();
         web.await("Quota");
         assertThat(web.template("deployment")).isEqualTo(before);
 

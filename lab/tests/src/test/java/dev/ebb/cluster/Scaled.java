@@ -41,6 +41,12 @@ record Scaled(Cluster cluster, String namespace, String name, String target) {
         eventually(() -> assertThat(status(".reason")).as(() -> status("")).isEqualTo(reason));
     }
 
+    /** That takes a minute of history. */
+    Scaled awaitRecommended() {
+        cluster.kubectl(namespace, "wait", "workloadscaler/" + name, "--for=condition=Recommended", "--timeout=150s");
+        return this;
+    }
+
     /** The sizes in the template of the workload, wherever its kind keeps that. */
     String template(String resource) {
         return cluster.field(namespace, resource + "/" + name, ".spec..containers[0].resources");

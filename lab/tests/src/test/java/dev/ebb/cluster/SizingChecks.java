@@ -48,7 +48,7 @@ abstract class SizingChecks extends Checks {
         String advice = ".recommendation.containers[0]";
         assertThat(number(preview.status(advice + ".cpu.request"), "m")).isBetween(10L, 150L);
         assertThat(number(preview.status(advice + ".memory.request"), "Mi")).isBetween(28L, 48L);
-        assertThat(preview.status(advice + ".memory.evidence")).contains("p99", "Balanced adds 15%");
+        assertThat(preview.status(advice + ".memory.evidence")).contains("p100", "Balanced adds 15%");
         ContainerUsage usage = ebb.ask(GetUsageResponse.newBuilder(), "usage", "-n", NS, "--workload", "preview")
                 .getContainers(0);
         assertThat(usage.getNow().getRequestedCpus()).isEqualTo(0.2);
@@ -60,7 +60,7 @@ abstract class SizingChecks extends Checks {
         preview.await("RightSized");
         preview.scale("Auto", "cpu: {requests: {min: 10000}}");
         preview.await("NodeTooSmall");
-        assertThatThrownBy(() -> preview.scale("Auto", "cpu: {requests: {min: 2, max: 1500m}}"))
+        assertThatThrownBy(() -> preview.scale("Auto", "cpu: {requests: {min: 2.5, max: 1500m}}"))
                 .hasMessageContaining("[name=*].cpu.requests.min is above max");
         preview.scale("Auto", "memory: {requests: {min: 1Gi}, limits: {max: 1Gi, limitRequestRatio: 2}}");
         eventually(() -> assertThat(preview.status(".message")).contains("[name=*].memory.limits.limitRequestRatio"));
@@ -91,14 +91,14 @@ abstract class SizingChecks extends Checks {
                 NS,
                 "{apiVersion: policy/v1, kind: PodDisruptionBudget, metadata: {name: one}, spec: {minAvailable: 1, selector: {matchLabels: {app: auto}}}}",
                 "{apiVersion: autoscaling/v2, kind: HorizontalPodAutoscaler, metadata: {name: auto}, spec: {maxReplicas: 2, scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: auto}}}");
-        auto.scale("Auto", "memory: {requests: {min: 64Mi}, limits: {limitRequestRatio: 1.5}}");
+        auto.scale("Auto", "memory: {requests: {min: 64Mi}, limits: {limitRequestRatio: '2'}}");
         auto.await("DisruptionBudget");
 
         cluster.kubectl(NS, "delete", "pdb/one");
 
         eventually(() -> assertThat(auto.pod(".metadata.name")).isNotEqualTo(pod));
         assertThat(auto.template("deployment"))
-                .isEqualTo("{\"limits\":{\"memory\":\"96Mi\"},\"requests\":{\"cpu\":\"200m\",\"memory\":\"64Mi\"}}");
+                .isEqualTo("{\"limits\":{\"memory\":\"128Mi\"},\"requests\":{\"cpu\":\"200m\",\"memory\":\"64Mi\"}}");
         assertThat(cluster.kubectl(NS, "events", "--for", "workloadscaler/auto"))
                 .contains("RolledOut", "memory 128Mi to 64Mi");
     }

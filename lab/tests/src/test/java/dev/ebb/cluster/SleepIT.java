@@ -117,6 +117,15 @@ class SleepIT {
 
     @Nested
     @Order(5)
+    @Tag("slow")
+    class Trials extends TrialChecks {
+        Trials() {
+            super(lab);
+        }
+    }
+
+    @Nested
+    @Order(6)
     class Crashes extends CrashChecks {
         Crashes() {
             super(lab);

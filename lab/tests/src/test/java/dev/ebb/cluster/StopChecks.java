@@ -5,11 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.ebb.testbed.lab.Lab;
-import dev.ebb.testbed.lab.Run;
 import java.time.Instant;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
@@ -22,7 +20,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
-import tools.jackson.databind.json.JsonMapper;
 
 /** A stop does no harm: to data, to work under way, or to a caller. The longest start first. */
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
@@ -34,21 +31,12 @@ abstract class StopChecks extends Checks {
         super(lab);
     }
 
-    private Run helm(String namespace, String... manifests) {
-        String chart =
-                Lab.ROOT.resolve("lab/tests/src/test/resources/shop-chart").toString();
-        String values = JsonMapper.shared().writeValueAsString(Map.of("manifests", String.join("\n---\n", manifests)));
-        return Run.of(
-                cluster.lab().on("outside", "helm", "upgrade", "--install", "shop", chart, "-n", namespace, "-f", "-"),
-                values);
-    }
-
     @Test
     @Order(1)
     @Execution(ExecutionMode.CONCURRENT)
     void aHelmReleaseWithRedisAndPostgresKeepsItsDataThroughSleepsAndUpgrades() {
         Sleeper shop = new Sleeper(cluster, "release");
-        IntConsumer deploy = replicas -> helm(
+        IntConsumer deploy = replicas -> cluster.helm(
                         "release",
                         shop.web(replicas),
                         Servers.redis("redis").deployment(),

@@ -1,0 +1,46 @@
+package dev.ebb.controller.kube;
+
+import dev.ebb.inventory.kube.ApiClient;
+import dev.ebb.inventory.kube.Tree;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+
+/** Who has set which fields of an object. */
+public final class ManagedFields {
+    private ManagedFields() {}
+
+    /** Lets go of those of Ebb's entries that match: Helm's server-side apply fails on a field that another manager holds. */
+    public static void release(ApiClient api, String path, Predicate<Tree> which) throws IOException {
+        List<Tree> managers = api.managers(path);
+        List<Map<String, Object>> release = new ArrayList<>();
+        for (int index = managers.size() - 1; index >= 0; index--) {
+            Tree entry = managers.get(index);
+            if (entry.text("manager").equals(Paths.MANAGER) && which.test(entry)) {
+                String pointer = "/metadata/managedFields/" + index;
+                release.add(Map.of("op", "test", "path", pointer + "/manager", "value", Paths.MANAGER));
+                release.add(Map.of("op", "remove", "path", pointer));
+            }
+        }
+        if (!release.isEmpty()) {
+            api.patch(path + Paths.AS_EBB, release);
+        }
+    }
+
+    public static boolean hasTemplate(Tree entry) {
+        Tree spec = entry.at("fieldsV1", "f:spec");
+        return spec.at("f:template").exists() || spec.at("f:jobTemplate").exists();
+    }
+
+    /** The manager that has last changed a workload's template, or empty. */
+    public static String lastToWriteTemplate(ApiClient api, String path) throws IOException {
+        return api.managers(path).stream()
+                .filter(ManagedFields::hasTemplate)
+                .max(Comparator.comparing(entry -> entry.text("time")))
+                .map(entry -> entry.text("manager"))
+                .orElse("");
+    }
+}
