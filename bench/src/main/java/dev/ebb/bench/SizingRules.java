@@ -1,5 +1,4 @@
 package dev.ebb.bench;
-import java.util.function.ToDoubleFunction;
 
 import com.google.common.base.CaseFormat;
 import com.google.common.collect.HashBasedTable;
@@ -23,6 +22,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.function.ToDoubleFunction;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 

@@ -1,5 +1,4 @@
 package dev.ebb.bench;
-import java.util.function.ToDoubleFunction;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -17,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
+import java.util.function.ToDoubleFunction;
 import java.util.zip.GZIPInputStream;
 
 /** One machine's use, from a file in the format of the Grid Workloads Archive's GWA-T-12, a row every 5 minutes. */

@@ -1,6 +1,7 @@
 package dev.ebb.controller.kube;
 
 import dev.ebb.inventory.kube.ApiClient;
+import dev.ebb.inventory.kube.Refusal;
 import dev.ebb.inventory.kube.Tree;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -11,10 +12,26 @@ import java.util.function.Predicate;
 
 /** Who has set which fields of an object. */
 public final class ManagedFields {
+    /** The entries are reordered by each write, and a workload's controller writes often just after a change. */
+    private static final int TRIES = 4;
+
     private ManagedFields() {}
 
     /** Lets go of those of Ebb's entries that match: Helm's server-side apply fails on a field that another manager holds. */
     public static void release(ApiClient api, String path, Predicate<Tree> which) throws IOException {
+        for (int left = TRIES - 1; ; left--) {
+            try {
+                releaseOnce(api, path, which);
+                return;
+            } catch (Refusal e) {
+                if (!e.isInvalid() || left == 0) {
+                    throw e;
+                }
+            }
+        }
+    }
+
+    private static void releaseOnce(ApiClient api, String path, Predicate<Tree> which) throws IOException {
         List<Tree> managers = api.managers(path);
         List<Map<String, Object>> release = new ArrayList<>();
         for (int index = managers.size() - 1; index >= 0; index--) {

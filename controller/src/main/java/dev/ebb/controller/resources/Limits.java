@@ -57,7 +57,7 @@ public record Limits(List<Tree> ranges, List<Tree> quotas) {
      * Why there is no room for a change, or null. Every quota is taken to apply, whatever its scope.
      *
      * @param extra the pods that a rollout must add before it can remove one
-     * @param reserved the containers that come back when what sleeps in the namespace wakes
+     * @param reserved the containers that the namespace is yet to make, as when what sleeps there wakes
      */
     @Nullable
     public Reason shortage(
@@ -80,7 +80,7 @@ public record Limits(List<Tree> ranges, List<Tree> quotas) {
                                 key,
                                 quota.text("metadata", "name"),
                                 resource.rough(Math.max(0, left)),
-                                reserved.isEmpty() ? "" : " once what sleeps has woken");
+                                reserved.isEmpty() ? "" : " beside the pods that are yet to come");
                     }
                 }
             }

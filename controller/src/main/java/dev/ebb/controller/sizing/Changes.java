@@ -37,6 +37,10 @@ final class Changes {
         return trial;
     }
 
+    boolean hasFloors() {
+        return !floors.isEmpty();
+    }
+
     /** A limit that is still on trial is not cut further. */
     Floors floors() {
         return trial != null && trial.state() == Trial.State.AwaitingRestart

@@ -1,6 +1,7 @@
 package dev.ebb.controller.sizing;
 
 import com.google.common.collect.Comparators;
+import com.google.common.primitives.Ints;
 import dev.ebb.controller.kube.Reason;
 import dev.ebb.controller.resources.Limits;
 import dev.ebb.controller.resources.Resource;
@@ -88,7 +89,7 @@ record Holds(Policy policy, Scene scene, Recommendation recommendation) {
                 .shortage(
                         recommendation.current().values(),
                         recommendation.next().values(),
-                        Math.max(1, scene.replicas()),
+                        Ints.max(1, scene.pods().size(), scene.target().wantedReplicas()),
                         extra,
                         scene.reserved());
     }

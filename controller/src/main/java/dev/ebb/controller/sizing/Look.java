@@ -294,7 +294,7 @@ final class Look {
                         Peers.of("apps", kind.name(), namespace, object.text("metadata", "name")), "", object, ""));
             }
         }
-        return all.stream().filter(each -> each.sleepingReplicas() > 0).toList();
+        return all.stream().filter(each -> each.missingReplicas() > 0).toList();
     }
 
     private List<Tree> list(String apiVersion, String resource) throws IOException {

@@ -54,16 +54,15 @@ record Scene(
 
     /** Its pods, or those that come back when it wakes. */
     int replicas() {
-        return Math.max(pods.size(), target.sleepingReplicas());
+        return pods.isEmpty() ? target.wantedReplicas() : pods.size();
     }
 
-    /** The containers that come back when what sleeps in its namespace wakes. */
+    /** The containers that its namespace is yet to make, as when what sleeps there wakes. */
     List<Sizes> reserved() {
         return neighbours.sleeping.stream()
-                .flatMap(
-                        each -> Collections.nCopies(
-                                each.sleepingReplicas(), each.template().sizes().values())
-                                .stream())
+                .flatMap(each -> Collections.nCopies(
+                        each.missingReplicas(), each.template().sizes().values())
+                        .stream())
                 .flatMap(Collection::stream)
                 .map(sizes -> sizes.over(neighbours.limits.defaults()))
                 .toList();

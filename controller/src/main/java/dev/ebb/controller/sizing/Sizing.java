@@ -214,6 +214,9 @@ final class Sizing {
             lookWithin(LivePod.SHORT_RUN);
             return new Reason("Crashing", "one of its pods keeps ending, and no change of its sizes is known to help");
         }
+        if (changes.hasFloors()) {
+            return new Reason("AtFloor", "a cut was undone, so nothing is lowered past status.floors");
+        }
         return advised.entries().stream().anyMatch(each -> Advice.lacksUse(each.profile(), scene))
                 ? new Reason(
                         "TooLittleUse", "it is not lowered, as a Service leads to it and it has hardly been called")

@@ -39,11 +39,15 @@ record Target(Peer peer, String path, Tree object, String writer) {
         return is(BuiltIn.Job) || is(BuiltIn.CronJob);
     }
 
-    /** How many come back, if Ebb has stopped it. */
-    int sleepingReplicas() {
-        return object.number("spec", "replicas") == 0
-                ? StopNote.read(object.at("metadata")).replicas()
-                : 0;
+    /** How many it asks for, or will again when Ebb wakes it. */
+    int wantedReplicas() {
+        return Math.max(
+                (int) object.number("spec", "replicas"),
+                StopNote.read(object.at("metadata")).replicas());
+    }
+
+    int missingReplicas() {
+        return Math.max(0, wantedReplicas() - (int) object.number("status", "replicas"));
     }
 
     Trial.Revision revision() {

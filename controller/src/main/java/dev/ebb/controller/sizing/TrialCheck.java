@@ -48,9 +48,10 @@ record TrialCheck(Trial trial, Scene scene, Duration length) {
         Stream<String> refused = scene.target()
                 .object()
                 .each("status", "conditions")
-                .filter(each -> tried.isEmpty() && each.text("type").equals("ReplicaFailure") && each.is("status"))
-                .filter(each -> hasLasted(LivePod.time(each, "lastTransitionTime"), CREATED_WITHIN))
-                .map(each -> "no pod can be made: " + each.text("message"));
+                .filter(each -> each.text("type").equals("ReplicaFailure") && each.is("status"))
+                .filter(each -> hasLasted(
+                        LivePod.time(each, "lastTransitionTime"), tried.isEmpty() ? CREATED_WITHIN : READY_WITHIN))
+                .map(each -> "its pods can't be made: " + each.text("message"));
         Stream<String> pending = tried.stream()
                 .filter(pod -> !pod.isScheduled() && hasLasted(pod.createdAt(), READY_WITHIN))
                 .map(pod -> "no node has taken " + pod.name());

@@ -149,6 +149,13 @@ class ApplyingTest {
                     shop.policy = "memory: {requests: {min: 200Mi}}";
                     shop.quotas.add(tree(quota.formatted("requests.memory: 399Mi", "")));
                 }),
+                hold("Quota", shop -> {
+                    shop.pods.clear();
+                    shop.sized(115, 0, 115, 230).workloadSpec = "replicas: 2";
+                    shop.sleeping.add(shop.target());
+                    shop.policy = "memory: {requests: {min: 200Mi}}";
+                    shop.quotas.add(tree(quota.formatted("requests.memory: 399Mi", "")));
+                }),
                 hold("MinReplicas", shop -> {
                     shop.pods.clear();
                     shop.annotations = "ebb.dev/restore-replicas: '1'";

@@ -56,6 +56,16 @@ class TrialTest {
     }
 
     @Test
+    void aRaiseMayFollowAnUndoAndTheFloorStillShows() {
+        breaksWhenCut(Fate.CRASHES);
+        shop.step();
+        shop.after("5s").step();
+        assertThat(shop.uses("1d", 1500, 100, true).step()).isEqualTo("RolledOut");
+        assertThat(shop.template.memory()).isEqualTo(good.memory());
+        assertThat(shop.uses("10m", 1500, 100, true).step()).isEqualTo("AtFloor");
+    }
+
+    @Test
     void aStatefulSetsBrokenPodsAreDeleted() {
         shop.kind = "StatefulSet";
         breaksWhenCut(Fate.CRASHES);

@@ -24,6 +24,11 @@ public final class Refusal extends IOException {
         return code == 409;
     }
 
+    /** Also what a JSON patch gets whose test fails. */
+    public boolean isInvalid() {
+        return code == 422;
+    }
+
     /** The server is shedding load. */
     public boolean isOverloaded() {
         return code == 429;

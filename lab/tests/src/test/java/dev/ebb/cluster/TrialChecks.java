@@ -52,10 +52,12 @@ abstract class TrialChecks extends Checks {
     }
 
     private void assertUndone(Scaled scaled, String limit) {
-        scaled.await("Undone");
+        eventually(() -> assertThat(scaled.status(".floors[0].resources.limits.memory"))
+                .as(() -> scaled.status(""))
+                .isEqualTo(limit));
         eventually(() -> assertThat(scaled.pod(".spec.containers[0].resources.limits.memory"))
                 .isEqualTo(limit));
-        assertThat(scaled.status(".floors[0].resources.limits.memory")).isEqualTo(limit);
+
         eventually(() -> assertThat(
                         cluster.kubectl(scaled.namespace(), "events", "--for", "workloadscaler/web", "--types=Warning"))
                 .contains("Undone"));
@@ -163,8 +165,10 @@ abstract class TrialChecks extends Checks {
         Scaled web = Scaled.deployment(cluster, "tight", "web");
         web.scale("Auto", "memory: {requests: {min: 200Mi}}").awaitRecommended().await("Quota");
         app.sleep();
-        eventually(() -> assertThat(web.status(".message")).contains("once what sleeps has woken"));
+        eventually(() -> assertThat(web.status(".message")).contains("beside the pods that are yet to come"));
         assertThat(app.curl(app.nodePort())).isEqualTo("hello\n");
+        app.awaitRestored("web=2");
+        assertThat(web.template("deployment")).contains("8Mi");
         app.remove();
     }
 
