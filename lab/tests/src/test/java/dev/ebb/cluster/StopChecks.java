@@ -4,6 +4,7 @@ import static dev.ebb.cluster.Cluster.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.ebb.inventory.kube.Tree;
 import dev.ebb.testbed.lab.Lab;
 import java.time.Instant;
 import java.util.HashSet;
@@ -297,10 +298,14 @@ abstract class StopChecks extends Checks {
             List<String> ending = cluster.onHost("node2", "cat /var/lib/notes/ending/all 2>/dev/null || true")
                     .lines()
                     .toList();
-            String routed = cluster.field(
-                    "ending", "endpointslices", ".items[*].endpoints[?(@.conditions.ready==true)].targetRef.name");
+            List<String> routed = Tree.parse(app.kubectl("get", "endpointslices", "-o", "json"))
+                    .each("items")
+                    .flatMap(slice -> slice.each("endpoints"))
+                    .filter(each -> each.is("conditions", "ready"))
+                    .map(each -> each.text("targetRef", "name"))
+                    .toList();
             if (!ending.isEmpty()) {
-                seenEnding.addAll(List.of(routed.split(" ")));
+                seenEnding.addAll(routed);
             }
             assertThat(ending).hasSize(3);
         });
