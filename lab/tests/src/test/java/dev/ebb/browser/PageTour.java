@@ -65,7 +65,7 @@ class PageTour {
         Town town = new Town().infrastructure();
         Instant last = Instant.now().minus(Duration.ofHours(1));
         List.of("shop", "staging").forEach(namespace -> town.shop(namespace, _ -> true));
-        List.of("preview-41", "preview-42").forEach(namespace -> town.shop(namespace, last::isAfter));
+        List.of("preview-41", "preview-42", "preview-43").forEach(namespace -> town.shop(namespace, last::isAfter));
         try (Rig rig = new Rig(town, folder, Duration.ofHours(2))) {
             rig.putToSleep("preview-42");
             rig.rules.put("preview-41", "Enforce", Rulebook.aboutToBeDeleted());
