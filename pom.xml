@@ -16,13 +16,18 @@
 
   <modules>
     <module>testbed</module>
+    <module>harness</module>
     <module>bpf</module>
     <module>proto</module>
+    <module>common</module>
+    <module>kube</module>
+    <module>api</module>
     <module>inventory</module>
+    <module>daemon</module>
     <module>agent</module>
     <module>controller</module>
+    <module>operator</module>
     <module>waker</module>
-    <module>monitor</module>
     <module>page</module>
     <module>demo</module>
     <module>examples/consumer</module>
@@ -40,6 +45,10 @@
     <ebb.probe.skip>false</ebb.probe.skip>
     <!-- True builds without Node.js: all works but the page. -->
     <ebb.page.skip>false</ebb.page.skip>
+    <!-- The tags of the tests to run. scripts/faults runs the slow ones too. -->
+    <groups>!slow</groups>
+    <!-- Most tests end before the optimising compiler would pay for itself. -->
+    <ebb.test.jit>-XX:TieredStopAtLevel=1</ebb.test.jit>
     <grpc.version>1.85.1</grpc.version>
     <protobuf.version>4.36.2</protobuf.version>
     <!-- BadInstanceof forbids "lookUp() instanceof Pod pod", which names a result and checks it for null at once. -->
@@ -149,7 +158,7 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.6.1</version>
           <configuration>
-            <argLine>--enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow -XX:+UseSerialGC</argLine>
+            <argLine>--enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow -XX:+UseSerialGC ${ebb.test.jit}</argLine>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
             <systemPropertyVariables>
               <ebb.root>${maven.multiModuleProjectDirectory}</ebb.root>
@@ -161,7 +170,7 @@
           <artifactId>maven-failsafe-plugin</artifactId>
           <version>3.6.1</version>
           <configuration>
-            <argLine>--enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow -XX:+UseSerialGC</argLine>
+            <argLine>--enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow -XX:+UseSerialGC ${ebb.test.jit}</argLine>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
             <systemPropertyVariables>
               <ebb.root>${maven.multiModuleProjectDirectory}</ebb.root>

@@ -17,7 +17,7 @@
     </dependency>
     <dependency>
       <groupId>dev.ebb</groupId>
-      <artifactId>ebb-proto</artifactId>
+      <artifactId>ebb-daemon</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>
@@ -27,7 +27,7 @@
     </dependency>
     <dependency>
       <groupId>dev.ebb</groupId>
-      <artifactId>ebb-testbed</artifactId>
+      <artifactId>ebb-harness</artifactId>
       <version>${project.version}</version>
       <scope>test</scope>
     </dependency>

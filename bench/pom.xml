@@ -12,7 +12,7 @@
   <dependencies>
     <dependency>
       <groupId>dev.ebb</groupId>
-      <artifactId>ebb-controller</artifactId>
+      <artifactId>ebb-operator</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>

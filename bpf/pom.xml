@@ -21,7 +21,7 @@
     </dependency>
     <dependency>
       <groupId>dev.ebb</groupId>
-      <artifactId>ebb-testbed</artifactId>
+      <artifactId>ebb-harness</artifactId>
       <version>${project.version}</version>
       <scope>test</scope>
     </dependency>

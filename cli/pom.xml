@@ -9,11 +9,6 @@
   <artifactId>ebb-cli</artifactId>
   <description>The ebb command: it parses, wires and prints.</description>
 
-  <properties>
-    <!-- scripts/faults runs the tests with this tag. -->
-    <excludedGroups>slow</excludedGroups>
-  </properties>
-
   <dependencies>
     <dependency>
       <groupId>dev.ebb</groupId>
@@ -32,7 +27,7 @@
     </dependency>
     <dependency>
       <groupId>dev.ebb</groupId>
-      <artifactId>ebb-monitor</artifactId>
+      <artifactId>ebb-operator</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>
@@ -62,6 +57,12 @@
     <dependency>
       <groupId>dev.ebb</groupId>
       <artifactId>ebb-example-consumer</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.ebb</groupId>
+      <artifactId>ebb-harness</artifactId>
       <version>${project.version}</version>
       <scope>test</scope>
     </dependency>

@@ -12,12 +12,17 @@
   <dependencies>
     <dependency>
       <groupId>dev.ebb</groupId>
-      <artifactId>ebb-proto</artifactId>
+      <artifactId>ebb-api</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>
       <groupId>dev.ebb</groupId>
       <artifactId>ebb-inventory</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.ebb</groupId>
+      <artifactId>ebb-daemon</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>
@@ -33,20 +38,9 @@
       <artifactId>grpc-inprocess</artifactId>
     </dependency>
     <dependency>
-      <groupId>com.cronutils</groupId>
-      <artifactId>cron-utils</artifactId>
-      <version>9.2.1</version>
-    </dependency>
-    <dependency>
       <groupId>org.bouncycastle</groupId>
       <artifactId>bcpkix-jdk18on</artifactId>
       <version>1.87</version>
-    </dependency>
-    <dependency>
-      <groupId>dev.ebb</groupId>
-      <artifactId>ebb-testbed</artifactId>
-      <version>${project.version}</version>
-      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>org.xerial</groupId>
@@ -54,12 +48,4 @@
       <version>3.54.1.0</version>
     </dependency>
   </dependencies>
-
-  <build>
-    <plugins>
-      <plugin>
-        <artifactId>maven-failsafe-plugin</artifactId>
-      </plugin>
-    </plugins>
-  </build>
 </project>

@@ -8,21 +8,4 @@
   </parent>
   <artifactId>ebb-testbed</artifactId>
   <description>Throwaway hosts in network namespaces and a cgroup of their own, for the demo and the kernel tests.</description>
-
-  <dependencies>
-    <!-- Only @NeedsKernel and Lab use JUnit, and the tests that use them bring their own. -->
-    <dependency>
-      <groupId>org.junit.jupiter</groupId>
-      <artifactId>junit-jupiter-api</artifactId>
-      <scope>provided</scope>
-    </dependency>
-  </dependencies>
-
-  <build>
-    <plugins>
-      <plugin>
-        <artifactId>maven-failsafe-plugin</artifactId>
-      </plugin>
-    </plugins>
-  </build>
 </project>

@@ -12,7 +12,7 @@
   <dependencies>
     <dependency>
       <groupId>dev.ebb</groupId>
-      <artifactId>ebb-proto</artifactId>
+      <artifactId>ebb-daemon</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>

@@ -1,14 +1,18 @@
-# docs/install.md describes each value.
 image:
+  # Where the nodes find Ebb's image.
   repository: localhost/ebb
-  tag: "" # the chart's appVersion
+  # If it is empty, the chart's appVersion is used.
+  tag: ""
+  # The pull policy of all of Ebb's pods.
   pullPolicy: IfNotPresent
+  # Secrets for pulling the image. For the wakers, they must also exist in each rule's namespace.
   pullSecrets: []
 
-# Names for address ranges, such as {office: [203.0.113.0/24]}.
+# Names for address ranges, such as `{office: [203.0.113.0/24]}`.
 ranges: {}
-# Rules for traffic that is not use.
+# Rules for traffic that is not use, such as `["from=monitoring/uptime,port=8080"]`.
 ignore: []
+# How long a quiet edge is kept, which is also the longest idle window.
 retention: 7d
 
 tls:
@@ -16,57 +20,77 @@ tls:
   secretName: ""
 
 rbac:
-  # Custom kinds that owner references are followed through, such as [{apiGroup: argoproj.io, resources: [rollouts]}].
+  # Custom kinds to follow owners through, and to scale, such as `[{apiGroup: argoproj.io, resources: [rollouts]}]`.
   ownerKinds: []
   # Lets the controller act on rules and scalers: scale and resize workloads, reroute their Services, and run wakers.
   actOnWorkloads: false
-  # These two need it. The first is for "detection: Proxy", and the second for "deleteAfter".
+  # Lets rules with `detection: Proxy` change Ingresses. It needs `actOnWorkloads`.
   proxyIngresses: false
+  # Lets rules with `deleteAfter` delete namespaces that opt in. It needs `actOnWorkloads`.
   deleteNamespaces: false
 
-# With actOnWorkloads, a person's kubectl counts as use.
 webhook:
+  # With `actOnWorkloads`, a person's kubectl counts as use.
   enabled: true
-  ignoreUsers: [] # programs, such as "ci-*"
+  # Users who are programs and so don't count, such as `["ci-*"]`.
+  ignoreUsers: []
 
 waker:
+  # The pods of each namespace's waker, up to 20.
   replicas: 1
+  # Gives each waker a HorizontalPodAutoscaler on memory, which needs a metrics server.
   autoscaling: {enabled: false, maxReplicas: 5, targetMemoryMiB: 128}
 
 sizing:
+  # How long a container must have been observed before it is sized.
   leastHistory: 1d
 
 metrics:
-  # How many of each the metrics name. Only a token that may read all namespaces gets names: see docs/operations.md.
+  # How many workloads, and how many rules, the metrics name. Only a token that may read all namespaces gets names.
   workloads: 10000
+  # How many edges the metrics name.
   edges: 0
-  # For the Prometheus Operator. The labels are those that your Prometheus selects PodMonitors by.
-  # It sends no token, so it collects no name.
+  # A PodMonitor, with the labels that your Prometheus selects by. It sends no token, so it collects no names.
   podMonitor: {enabled: false, labels: {}}
 
 agent:
-  enabled: true # false where no node allows it, which leaves only "detection: Proxy" and schedules
-  cpuThreshold: "" # such as 200m; above it, the agent reports less often
+  # Without agents there is no map, and only schedules and proxy detection stop anything.
+  enabled: true
+  # The CPU use, such as `200m`, above which the agent reports less often.
+  cpuThreshold: ""
+  # What the agent mounts. It finds the cgroup v2 root there, or in `unified` below it.
   cgroupPath: /sys/fs/cgroup
-  priorityClassName: "" # the chart's own, ebb-agent
+  # If it is empty, the chart's `ebb-agent` is used. That displaces no pod, so a full node gets no agent.
+  priorityClassName: ""
+  # The nodes that get an agent. The workloads on any other are `UNKNOWN`.
   nodeSelector:
     kubernetes.io/os: linux
+  # By default the agent tolerates all taints.
   tolerations:
     - operator: Exists
+  # Its heap may take half of the memory limit.
   resources:
     requests: {cpu: 20m, memory: 160Mi}
     limits: {cpu: "1", memory: 320Mi}
 
 controller:
+  # Each replica holds the whole map.
   replicas: 2
-  cpuThreshold: "" # such as 1500m; above it, new consumers are turned away
+  # The CPU use, such as `1500m`, above which new consumers are turned away.
+  cpuThreshold: ""
   persistence:
+    # Gives each replica a volume for its store. Set it at install, as Kubernetes can't add one later.
     enabled: false
-    storageClass: "" # the cluster's default
+    # If it is empty, the cluster's default is used.
+    storageClass: ""
+    # The size of each volume.
     size: 2Gi
+  # The nodes that may run a controller.
   nodeSelector:
     kubernetes.io/os: linux
+  # The taints that it tolerates.
   tolerations: []
+  # Its heap may take 72% of the memory limit.
   resources:
     requests: {cpu: 50m, memory: 256Mi}
     limits: {memory: 1Gi}

@@ -12,11 +12,15 @@
 
   <properties>
     <maven.main.skip>true</maven.main.skip>
-    <!-- scripts/faults runs the tests with this tag. -->
-    <excludedGroups>slow</excludedGroups>
   </properties>
 
   <dependencies>
+    <dependency>
+      <groupId>dev.ebb</groupId>
+      <artifactId>ebb-harness</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
     <dependency>
       <groupId>dev.ebb</groupId>
       <artifactId>ebb-dist</artifactId>
@@ -43,6 +47,8 @@
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
+          <!-- So that the classes which share the control plane follow one another. -->
+          <runOrder>alphabetical</runOrder>
           <classesDirectory>${project.build.outputDirectory}</classesDirectory>
           <systemPropertyVariables>
             <ebb.version>${project.version}</ebb.version>

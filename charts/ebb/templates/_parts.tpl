@@ -102,7 +102,7 @@ readinessProbe:
 
 {{/* "true" if the controller serves the webhook. Values of an earlier release lack the key. */}}
 {{- define "ebb.hasWebhook" -}}
-{{- if and .Values.rbac.actOnWorkloads (ne (toString (.Values.webhook | default dict).enabled) "false") }}true{{ end }}
+{{- if and .Values.rbac.actOnWorkloads .Values.webhook.enabled }}true{{ end }}
 {{- end }}
 
 {{/*

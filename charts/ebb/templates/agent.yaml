@@ -1,5 +1,5 @@
 {{- $agent := .Values.agent }}
-{{- if ne (toString $agent.enabled) "false" }}
+{{- if $agent.enabled }}
 {{- if not $agent.priorityClassName }}
 apiVersion: scheduling.k8s.io/v1
 kind: PriorityClass

@@ -56,7 +56,7 @@ spec:
             - --listen=0.0.0.0:7447
             - --data=/data
             - --retention={{ .Values.retention }}
-            {{- range $name, $limit := pick (.Values.metrics | default dict) "workloads" "edges" }}
+            {{- range $name, $limit := pick .Values.metrics "workloads" "edges" }}
             - --metrics-{{ $name }}={{ int $limit }}
             {{- end }}
             {{- if .Values.tls.secretName }}
@@ -70,7 +70,7 @@ spec:
             {{- range .Values.ignore }}
             - {{ printf "--ignore=%s" . | quote }}
             {{- end }}
-            {{- with (.Values.sizing | default dict).leastHistory }}
+            {{- with .Values.sizing.leastHistory }}
             - --least-history={{ . }}
             {{- end }}
             {{- if .Values.rbac.proxyIngresses }}
@@ -81,16 +81,16 @@ spec:
             {{- end }}
             {{- if include "ebb.hasWebhook" . }}
             - --webhook-port=7443
-            {{- range (.Values.webhook | default dict).ignoreUsers }}
+            {{- range .Values.webhook.ignoreUsers }}
             - {{ printf "--webhook-ignore-user=%s" . | quote }}
             {{- end }}
             {{- end }}
             {{- if .Values.rbac.actOnWorkloads }}
             {{- with .Values.waker }}
-            - --waker-replicas={{ int (default 1 .replicas) }}
-            {{- if (.autoscaling | default dict).enabled }}
-            - --waker-max-replicas={{ int (default 5 .autoscaling.maxReplicas) }}
-            - --waker-target-memory={{ int (default 128 .autoscaling.targetMemoryMiB) }}
+            - --waker-replicas={{ int .replicas }}
+            {{- if .autoscaling.enabled }}
+            - --waker-max-replicas={{ int .autoscaling.maxReplicas }}
+            - --waker-target-memory={{ int .autoscaling.targetMemoryMiB }}
             {{- end }}
             {{- end }}
             - {{ printf "--waker-image=%s" (include "ebb.image" .) | quote }}

@@ -1,10 +1,10 @@
-{{- if ((.Values.metrics).podMonitor).enabled }}
+{{- if .Values.metrics.podMonitor.enabled }}
 apiVersion: monitoring.coreos.com/v1
 kind: PodMonitor
 metadata:
   name: ebb
   namespace: {{ quote .Release.Namespace }}
-  labels: {{ merge (dict) (.Values.metrics.podMonitor.labels | default dict) (dict "app.kubernetes.io/name" "ebb") | toJson }}
+  labels: {{ merge (dict) .Values.metrics.podMonitor.labels (dict "app.kubernetes.io/name" "ebb") | toJson }}
 spec:
   selector:
     matchLabels: {app.kubernetes.io/name: ebb}

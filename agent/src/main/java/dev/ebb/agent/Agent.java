@@ -1,6 +1,16 @@
 package dev.ebb.agent;
 
-import dev.ebb.agent.LocalPods.LocalPod;
+import dev.ebb.agent.flow.Sighting;
+import dev.ebb.agent.resolve.EdgeName;
+import dev.ebb.agent.resolve.LocalPods;
+import dev.ebb.agent.resolve.LocalPods.LocalPod;
+import dev.ebb.agent.resolve.PodCgroups;
+import dev.ebb.agent.resolve.Resolver;
+import dev.ebb.agent.table.EdgeTable;
+import dev.ebb.agent.table.FlowCursor;
+import dev.ebb.common.Counts;
+import dev.ebb.common.Nanos;
+import dev.ebb.common.Times;
 import dev.ebb.inventory.Inventory;
 import dev.ebb.v1.ContainerSample;
 import dev.ebb.v1.Gap;
@@ -8,9 +18,6 @@ import dev.ebb.v1.Heartbeat;
 import dev.ebb.v1.Hello;
 import dev.ebb.v1.ReportRequest;
 import dev.ebb.v1.ReportResponse;
-import dev.ebb.wire.Counts;
-import dev.ebb.wire.Nanos;
-import dev.ebb.wire.Times;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -24,8 +31,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Takes a source's sightings, names them, keeps their totals, and makes reports of them. Any thread may call it. */
 public final class Agent implements Consumer<Sighting> {
-    /** The name of a node that was given none. */
-    public static final String UNNAMED_NODE = "localhost";
 
     /** Each message costs as much as some hundreds of edges do. An edge with its name counts as several. */
     private static final int EDGES_PER_REPORT = 2_000;
@@ -44,11 +49,11 @@ public final class Agent implements Consumer<Sighting> {
 
     private final Hello hello;
     private final Inventory inventory;
-    private final Cgroups cgroups;
+    private final PodCgroups cgroups;
     private final InstantSource clock;
     private final Resolver resolver;
     private final EdgeTable table;
-    private final Coverage coverage = new Coverage();
+    private final AgentCoverage coverage = new AgentCoverage();
     private final List<Feed> feeds = new ArrayList<>();
     private List<LocalPod> pods = List.of();
     private List<ContainerSample> samples = List.of();
@@ -63,10 +68,10 @@ public final class Agent implements Consumer<Sighting> {
      * @param maxEdges past this many, the edges that have been quiet longest are dropped, stored or not
      */
     public Agent(String node, Inventory inventory, InstantSource clock, int maxEdges) {
-        this(node, inventory, clock, maxEdges, Cgroups.NONE);
+        this(node, inventory, clock, maxEdges, PodCgroups.NONE);
     }
 
-    Agent(String node, Inventory inventory, InstantSource clock, int maxEdges, Cgroups cgroups) {
+    public Agent(String node, Inventory inventory, InstantSource clock, int maxEdges, PodCgroups cgroups) {
         this.hello = Hello.newBuilder()
                 .setNode(node)
                 .setRun(UUID.randomUUID().toString())
@@ -110,18 +115,18 @@ public final class Agent implements Consumer<Sighting> {
     }
 
     /** Like {@link #accept(Sighting)}, for a flow that is seen again and again. */
-    synchronized void accept(Sighting sighting, Trail trail, Instant now) {
+    public synchronized void accept(Sighting sighting, FlowCursor cursor, Instant now) {
         long version = namesVersion();
         // In a cluster the agent names by cgroup alone, so a name does not depend on the time.
         if (inventory.isLive()
-                && trail.version == version
+                && cursor.version == version
                 && sighting.change().open() == 0
-                && trail.entry instanceof EdgeTable.Entry entry
+                && cursor.entry instanceof EdgeTable.Entry entry
                 && !entry.isForgotten()) {
             table.add(sighting, entry, now);
         } else {
-            trail.version = version;
-            trail.entry = add(sighting, now);
+            cursor.version = version;
+            cursor.entry = add(sighting, now);
         }
     }
 
@@ -145,7 +150,7 @@ public final class Agent implements Consumer<Sighting> {
     }
 
     /** Each stream that is open gets these once. One that has not sent the last ones by now never will. */
-    synchronized void sampled(List<ContainerSample> round) {
+    public synchronized void sampled(List<ContainerSample> round) {
         samples = round;
         rounds++;
     }
@@ -222,14 +227,14 @@ public final class Agent implements Consumer<Sighting> {
                     }
                     report.addForgottenEdges(forgotten.remove());
                 }
-                boolean keepsNames = response != null && response.getKeepsNames();
+
                 long nanos = Nanos.of(now);
                 int room = EDGES_PER_REPORT;
                 while (table.firstAfter(sentRevision, lastSent) instanceof EdgeTable.Entry entry) {
                     if (room <= 0) {
                         return report.build();
                     }
-                    boolean named = !keepsNames || entry.id > namedRevision;
+                    boolean named = entry.id > namedRevision;
                     room -= named ? EDGES_PER_NAME : 1;
                     report.addEdges(entry.report(named, nanos));
                     sentRevision = entry.revision;

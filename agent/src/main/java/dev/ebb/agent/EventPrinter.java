@@ -1,9 +1,9 @@
 package dev.ebb.agent;
 
+import dev.ebb.common.Peers;
+import dev.ebb.common.ProtoJson;
 import dev.ebb.v1.EdgeReport;
 import dev.ebb.v1.ReportRequest;
-import dev.ebb.wire.Json;
-import dev.ebb.wire.Peers;
 import java.io.PrintWriter;
 
 /** Prints an agent's reports as JSON lines, for when there is no controller to name what the agent can't. */
@@ -29,7 +29,7 @@ public final class EventPrinter {
             name(edge.getClientBuilder());
             name(edge.getServerBuilder());
         }
-        out.println(Json.line(named.build()));
+        out.println(ProtoJson.line(named.build()));
         out.flush();
     }
 

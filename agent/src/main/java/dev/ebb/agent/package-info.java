@@ -1,4 +1,4 @@
-/** Turns what the kernel or a capture saw into named edges, and streams them. */
+/** Takes what the kernel or a capture saw, names it, keeps its totals, and makes reports of them. */
 @NullMarked
 package dev.ebb.agent;
 

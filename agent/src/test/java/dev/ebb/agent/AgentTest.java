@@ -3,7 +3,11 @@ package dev.ebb.agent;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
-import dev.ebb.inventory.Address;
+import dev.ebb.agent.flow.Flow;
+import dev.ebb.agent.flow.Sighting;
+import dev.ebb.common.Address;
+import dev.ebb.common.Counts;
+import dev.ebb.common.Times;
 import dev.ebb.inventory.Inventory;
 import dev.ebb.v1.EdgeReport;
 import dev.ebb.v1.Gap;
@@ -11,9 +15,6 @@ import dev.ebb.v1.Heartbeat;
 import dev.ebb.v1.Loss;
 import dev.ebb.v1.Protocol;
 import dev.ebb.v1.ReportRequest;
-import dev.ebb.v1.ReportResponse;
-import dev.ebb.wire.Counts;
-import dev.ebb.wire.Times;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -53,23 +54,21 @@ class AgentTest {
     }
 
     @Test
-    void aNameIsSentOnceOnAStreamButEachTimeToAControllerThatKeepsNone() {
-        Agent.Feed toOlder = agent.feed();
-        toOlder.accept(ReportResponse.getDefaultInstance());
-        feed.accept(ReportResponse.newBuilder().setKeepsNames(true).build());
+    void aNameIsSentOnceOnAStream() {
+
         for (int client = 1; client <= 600; client++) {
             see(client, 1, 0);
         }
         feed.next();
         see(600, 1, 0); // changes again before it was ever sent
         assertThat(feed.next().getEdgesList()).hasSize(100).allMatch(EdgeReport::hasClient);
-        toOlder.drain(_ -> {});
+
         see(1, 1, 0);
         see(601, 1, 0);
         assertThat(feed.next().getEdgesList())
                 .extracting(EdgeReport::getSameName, EdgeReport::hasClient, EdgeReport::getConnections)
                 .containsExactly(tuple(true, false, 2L), tuple(false, true, 1L));
-        assertThat(toOlder.next().getEdgesList()).hasSize(2).allMatch(edge -> edge.hasClient() && !edge.getSameName());
+        assertThat(agent.feed().next().getEdgesList()).as("a new stream").allMatch(EdgeReport::hasClient);
     }
 
     @Test
@@ -83,7 +82,6 @@ class AgentTest {
                 .extracting(ReportRequest::getEdgesCount, ReportRequest::hasHeartbeat)
                 .containsExactly(tuple(500, false), tuple(500, false), tuple(200, true));
 
-        feed.accept(ReportResponse.newBuilder().setKeepsNames(true).build());
         for (int client = 1; client <= 1_450; client++) {
             see(client, 1, 0);
         }

@@ -2,16 +2,23 @@ package dev.ebb.agent;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ebb.inventory.Address;
+import dev.ebb.agent.flow.Flow;
+import dev.ebb.agent.flow.Sighting;
+import dev.ebb.agent.metering.CgroupTree;
+import dev.ebb.agent.resolve.EdgeName;
+import dev.ebb.agent.resolve.LocalPods;
+import dev.ebb.agent.resolve.Resolver;
+import dev.ebb.agent.table.FlowCursor;
+import dev.ebb.common.Address;
+import dev.ebb.common.Counts;
+import dev.ebb.common.Peers;
 import dev.ebb.inventory.Inventory;
-import dev.ebb.inventory.Life;
+import dev.ebb.inventory.Lifetime;
 import dev.ebb.inventory.Node;
 import dev.ebb.inventory.Pod;
 import dev.ebb.v1.EdgeReport;
 import dev.ebb.v1.EdgeReport.Side;
 import dev.ebb.v1.Protocol;
-import dev.ebb.wire.Counts;
-import dev.ebb.wire.Peers;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -42,7 +49,7 @@ class NodeIdentityTest {
     void startNode() throws IOException {
         tree = new CgroupTree(root);
         system = cgroup("system.slice/kubelet.service");
-        inventory.put(new Node("n", "node1", List.of(Address.parse(NODE_IP)), Life.since(Instant.EPOCH)));
+        inventory.put(new Node("n", "node1", List.of(Address.parse(NODE_IP)), Lifetime.since(Instant.EPOCH)));
     }
 
     private long cgroup(String path) throws IOException {
@@ -66,7 +73,7 @@ class NodeIdentityTest {
                 false,
                 now,
                 "",
-                Life.since(now)));
+                Lifetime.since(now)));
         return uid;
     }
 
@@ -81,7 +88,7 @@ class NodeIdentityTest {
         Inventory lagging = Inventory.live();
         Agent agent = new Agent("node1", lagging, () -> now, 100, tree);
         tree.step(now);
-        Trail trail = new Trail(new Flow(
+        FlowCursor cursor = new FlowCursor(new Flow(
                 EdgeReport.Side.SERVER,
                 cgroup("kubepods/pod" + uid + "/app"),
                 0,
@@ -95,7 +102,8 @@ class NodeIdentityTest {
             if (second == 4) {
                 lagging.put(web);
             }
-            agent.accept(new Sighting(trail.flow, new Counts(0, 0, second == 0 ? 1 : 0, 10, 0), now, now), trail, now);
+            agent.accept(
+                    new Sighting(cursor.flow, new Counts(0, 0, second == 0 ? 1 : 0, 10, 0), now, now), cursor, now);
         }
         assertThat(agent.feed().next().getEdgesList())
                 .map(edge ->

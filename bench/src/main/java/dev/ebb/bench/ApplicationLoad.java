@@ -2,15 +2,15 @@ package dev.ebb.bench;
 
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.ListMultimap;
+import dev.ebb.common.Counts;
+import dev.ebb.controller.apps.ActivityHistory;
 import dev.ebb.controller.apps.Applications;
-import dev.ebb.controller.apps.History;
+import dev.ebb.controller.use.ObservedUse;
 import dev.ebb.controller.use.Traffic;
-import dev.ebb.controller.use.Usage;
 import dev.ebb.inventory.Inventory;
 import dev.ebb.v1.Edge;
 import dev.ebb.v1.GetRecommendationsRequest;
 import dev.ebb.v1.Peer;
-import dev.ebb.wire.Counts;
 import java.lang.management.ManagementFactory;
 import java.time.Instant;
 import java.util.List;
@@ -22,8 +22,8 @@ import java.util.stream.IntStream;
 
 /** What grouping and history cost at 500 nodes, with a full week: on one thread, a stepped clock and no map. */
 final class ApplicationLoad implements Applications.Source {
-    private static final Cluster CLUSTER = new Cluster(500);
-    private static final int EDGES = CLUSTER.pods() * Cluster.CALLS_PER_POD;
+    private static final SyntheticCluster CLUSTER = new SyntheticCluster(500);
+    private static final int EDGES = CLUSTER.pods() * SyntheticCluster.CALLS_PER_POD;
     private static final int SECONDS = 300;
     private static final int BLOCK_BYTES = 256;
 
@@ -45,9 +45,9 @@ final class ApplicationLoad implements Applications.Source {
                 .mapToObj(workload -> CLUSTER.pod(workload * replicas).workload())
                 .toList();
         for (int edge = 0; edge < EDGES; edge++) {
-            int pod = edge / Cluster.CALLS_PER_POD;
+            int pod = edge / SyntheticCluster.CALLS_PER_POD;
             clients[edge] = peers.get(pod / replicas);
-            servers[edge] = peers.get(CLUSTER.callee(pod, edge % Cluster.CALLS_PER_POD) / replicas);
+            servers[edge] = peers.get(CLUSTER.callee(pod, edge % SyntheticCluster.CALLS_PER_POD) / replicas);
             edgesOf.put(servers[edge], edge);
         }
     }
@@ -57,8 +57,8 @@ final class ApplicationLoad implements Applications.Source {
     }
 
     @Override
-    public void workloads(List<History.Coverage> covered, List<Peer> doubted) {
-        workloads.forEach(workload -> covered.add(new History.Coverage(workload, Instant.EPOCH, now)));
+    public void workloads(List<ActivityHistory.Coverage> covered, List<Peer> doubted) {
+        workloads.forEach(workload -> covered.add(new ActivityHistory.Coverage(workload, Instant.EPOCH, now)));
     }
 
     @Override
@@ -70,8 +70,8 @@ final class ApplicationLoad implements Applications.Source {
 
     /** Each workload's edges, as if from the map. */
     @Override
-    public Usage usage(Set<Peer> members) {
-        return new Usage(
+    public ObservedUse usage(Set<Peer> members) {
+        return new ObservedUse(
                 members.stream()
                         .flatMap(member -> edgesOf.get(member).stream())
                         .map(edge -> new Traffic(
@@ -86,9 +86,9 @@ final class ApplicationLoad implements Applications.Source {
         Applications applications = new Applications(inventory, () -> now, Applications.WEEK, this);
         byte[] block = new byte[BLOCK_BYTES];
         for (Peer workload : workloads) {
-            for (int number : History.blocksAt(now)) {
+            for (int number : ActivityHistory.blocksAt(now)) {
                 random.nextBytes(block);
-                applications.history().restore(new History.Block(workload, number), block);
+                applications.history().restore(new ActivityHistory.Block(workload, number), block);
             }
         }
         load(applications); // for the compiler
@@ -112,7 +112,7 @@ final class ApplicationLoad implements Applications.Source {
                 applications.history().use(clients[edge], servers[edge], 8080, posting % 2 == 0, change, now);
             }
             applications.step();
-            var _ = applications.list(workload -> workload.getNamespace().equals(Cluster.namespace(0)));
+            var _ = applications.list(workload -> workload.getNamespace().equals(SyntheticCluster.namespace(0)));
         }
     }
 

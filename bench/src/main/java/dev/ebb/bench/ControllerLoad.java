@@ -28,26 +28,26 @@ final class ControllerLoad {
     /** A large controller writes its store once in this time. */
     private static final int STRETCH_SECONDS = 15;
 
-    private final Cluster cluster;
+    private final SyntheticCluster cluster;
     private final List<Pod> pods;
     private final List<SimulatedAgent> agents;
     private final MapServiceGrpc.MapServiceBlockingStub controller;
     private final long[] connections;
     private final Random random = new Random(1);
 
-    private ControllerLoad(Cluster cluster, InetSocketAddress address) {
+    private ControllerLoad(SyntheticCluster cluster, InetSocketAddress address) {
         this.cluster = cluster;
         pods = IntStream.range(0, cluster.pods()).mapToObj(cluster::pod).toList();
         agents = IntStream.range(0, cluster.nodes())
                 .mapToObj(node -> new SimulatedAgent(cluster.node(node), Dialer.PLAINTEXT.dial(address)))
                 .toList();
         controller = MapServiceGrpc.newBlockingStub(Dialer.PLAINTEXT.dial(address));
-        connections = new long[cluster.pods() * Cluster.CALLS_PER_POD];
+        connections = new long[cluster.pods() * SyntheticCluster.CALLS_PER_POD];
     }
 
     static void main(String[] arguments) throws IOException, InterruptedException {
         var address = new InetSocketAddress(InetAddress.getLoopbackAddress(), Integer.parseInt(arguments[2]));
-        new ControllerLoad(new Cluster(Integer.parseInt(arguments[0])), address)
+        new ControllerLoad(new SyntheticCluster(Integer.parseInt(arguments[0])), address)
                 .run(
                         Integer.parseInt(arguments[1]),
                         ProcessHandle.of(Long.parseLong(arguments[3])).orElseThrow());
@@ -114,10 +114,10 @@ final class ControllerLoad {
 
     /** One more connection on an edge, as both its ends report it. */
     private void connect(int edge) {
-        int client = edge / Cluster.CALLS_PER_POD;
-        int server = cluster.callee(client, edge % Cluster.CALLS_PER_POD);
+        int client = edge / SyntheticCluster.CALLS_PER_POD;
+        int server = cluster.callee(client, edge % SyntheticCluster.CALLS_PER_POD);
         long total = ++connections[edge];
-        agentOf(client).called(2L * edge + 1, pods.get(client), Cluster.serviceOf(server), total);
+        agentOf(client).called(2L * edge + 1, pods.get(client), SyntheticCluster.serviceOf(server), total);
         agentOf(server).served(2L * edge + 2, pods.get(client), pods.get(server), total);
     }
 
@@ -133,7 +133,7 @@ final class ControllerLoad {
 
     private double timeOneMap() {
         long start = System.nanoTime();
-        List<Edge> _ = edgesOf(Cluster.namespace(0));
+        List<Edge> _ = edgesOf(SyntheticCluster.namespace(0));
         return (System.nanoTime() - start) / 1e6;
     }
 
@@ -151,7 +151,7 @@ final class ControllerLoad {
         for (int attempt = 0; attempt < 5 && counted != sent; attempt++) {
             Thread.sleep(1000);
             counted = IntStream.range(0, cluster.workloads())
-                    .mapToObj(Cluster::namespace)
+                    .mapToObj(SyntheticCluster::namespace)
                     .distinct()
                     .flatMap(namespace -> edgesOf(namespace).stream())
                     .mapToLong(Edge::getConnections)

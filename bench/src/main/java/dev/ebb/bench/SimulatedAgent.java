@@ -1,6 +1,7 @@
 package dev.ebb.bench;
 
-import dev.ebb.inventory.Address;
+import dev.ebb.common.Address;
+import dev.ebb.common.Times;
 import dev.ebb.inventory.Pod;
 import dev.ebb.v1.EdgeReport;
 import dev.ebb.v1.Heartbeat;
@@ -10,7 +11,6 @@ import dev.ebb.v1.PodReport;
 import dev.ebb.v1.Protocol;
 import dev.ebb.v1.ReportRequest;
 import dev.ebb.v1.ReportResponse;
-import dev.ebb.wire.Times;
 import io.grpc.ManagedChannel;
 import io.grpc.stub.StreamObserver;
 import java.time.Duration;

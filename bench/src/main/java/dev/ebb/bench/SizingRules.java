@@ -6,9 +6,9 @@ import com.google.common.collect.Table;
 import com.google.common.math.Quantiles;
 import com.google.common.math.StatsAccumulator;
 import dev.ebb.bench.Trace.Sample;
-import dev.ebb.controller.resources.Resource;
-import dev.ebb.controller.sizing.Goal;
-import dev.ebb.controller.usage.Profile;
+import dev.ebb.controller.usage.UsageProfile;
+import dev.ebb.kube.resources.Resource;
+import dev.ebb.operator.sizing.decide.Goal;
 import dev.ebb.v1.ContainerSample;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -40,7 +40,7 @@ final class SizingRules {
     private record Weighted(double value, double weight) {}
 
     /** What is known at midnight. */
-    private record Past(List<Sample> samples, long today, Profile profile) {
+    private record Past(List<Sample> samples, long today, UsageProfile profile) {
         List<Sample> last(int days) {
             return samples.stream().filter(each -> each.day() >= today - days).toList();
         }
@@ -102,7 +102,7 @@ final class SizingRules {
             Map<String, Function<Past, Requests>> rules,
             Map<String, Score> cpu,
             Map<String, Score> memory) {
-        Profile profile = new Profile();
+        UsageProfile profile = new UsageProfile();
         List<Sample> seen = new ArrayList<>();
         trace.samples().stream()
                 .collect(Collectors.groupingBy(Sample::day, TreeMap::new, Collectors.toList()))
@@ -154,7 +154,7 @@ final class SizingRules {
                 mean.applyAsDouble(each -> each.isShortInUse));
     }
 
-    private static Requests ebb(Goal goal, Profile profile) {
+    private static Requests ebb(Goal goal, UsageProfile profile) {
         return new Requests(
                 (double) goal.need(Resource.CPU, profile).size().request(),
                 goal.need(Resource.MEMORY, profile).size().request() / MEBIBYTE);

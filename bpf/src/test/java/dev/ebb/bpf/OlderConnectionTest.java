@@ -5,12 +5,12 @@ import static dev.ebb.bpf.Watched.until;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ebb.bpf.Watched.Totals;
+import dev.ebb.harness.NeedsKernel;
 import dev.ebb.testbed.Connection;
 import dev.ebb.testbed.Dial;
 import dev.ebb.testbed.Exchange;
 import dev.ebb.testbed.Host;
 import dev.ebb.testbed.Listener;
-import dev.ebb.testbed.NeedsKernel;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.ArrayList;

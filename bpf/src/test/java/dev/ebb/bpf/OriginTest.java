@@ -4,9 +4,9 @@ import static dev.ebb.bpf.Watched.until;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
+import dev.ebb.harness.NeedsKernel;
 import dev.ebb.testbed.Actor;
 import dev.ebb.testbed.Exchange;
-import dev.ebb.testbed.NeedsKernel;
 import java.net.InetSocketAddress;
 import org.assertj.core.groups.Tuple;
 import org.junit.jupiter.api.Test;

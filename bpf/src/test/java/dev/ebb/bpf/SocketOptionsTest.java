@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.ebb.bpf.Watched.Totals;
+import dev.ebb.harness.NeedsKernel;
 import dev.ebb.testbed.Host;
-import dev.ebb.testbed.NeedsKernel;
 import dev.ebb.testbed.Testbed;
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;

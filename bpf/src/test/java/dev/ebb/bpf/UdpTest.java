@@ -3,10 +3,10 @@ package dev.ebb.bpf;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ebb.bpf.Watched.Totals;
+import dev.ebb.harness.NeedsKernel;
 import dev.ebb.testbed.Actor;
 import dev.ebb.testbed.Datagram;
 import dev.ebb.testbed.Exchange;
-import dev.ebb.testbed.NeedsKernel;
 import dev.ebb.testbed.UdpSocket;
 import java.time.Duration;
 import java.util.HashMap;

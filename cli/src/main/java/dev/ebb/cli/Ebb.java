@@ -3,7 +3,36 @@ package dev.ebb.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.ebb.bpf.ProbeFailure;
-import dev.ebb.wire.Durations;
+import dev.ebb.cli.admin.KeepAwakeCommand;
+import dev.ebb.cli.admin.MigrateCommand;
+import dev.ebb.cli.admin.RestoreCommand;
+import dev.ebb.cli.admin.SleepCommand;
+import dev.ebb.cli.admin.WakeCommand;
+import dev.ebb.cli.connect.ConnectOptions;
+import dev.ebb.cli.daemons.AgentCommand;
+import dev.ebb.cli.daemons.ControllerCommand;
+import dev.ebb.cli.daemons.WakerCommand;
+import dev.ebb.cli.local.DemoCommand;
+import dev.ebb.cli.local.DoctorCommand;
+import dev.ebb.cli.local.ObserveCommand;
+import dev.ebb.cli.local.ReplayCommand;
+import dev.ebb.cli.options.Converters;
+import dev.ebb.cli.options.EarlyProbe;
+import dev.ebb.cli.options.EnvironmentDefaults;
+import dev.ebb.cli.options.Version;
+import dev.ebb.cli.query.AppsCommand;
+import dev.ebb.cli.query.IdleCommand;
+import dev.ebb.cli.query.MapCommand;
+import dev.ebb.cli.query.RecommendCommand;
+import dev.ebb.cli.query.RulesCommand;
+import dev.ebb.cli.query.UsageCommand;
+import dev.ebb.cli.query.WatchCommand;
+import dev.ebb.cli.query.WhyCommand;
+import dev.ebb.cli.ui.UiCommand;
+import dev.ebb.common.Durations;
+import dev.ebb.common.Printable;
+import dev.ebb.daemon.HostAndPorts;
+import dev.ebb.daemon.StopSignal;
 import dev.ebb.wire.Failure;
 import io.grpc.StatusRuntimeException;
 import java.io.FileDescriptor;
@@ -13,15 +42,11 @@ import java.io.PrintWriter;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.List;
-import java.util.Objects;
-import java.util.function.Function;
 import org.slf4j.bridge.SLF4JBridgeHandler;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.ScopeType;
-import picocli.CommandLine.TypeConversionException;
 import picocli.CommandLine.UnmatchedArgumentException;
 
 @Command(
@@ -29,7 +54,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
         description = "Maps who talks to whom in Kubernetes, and finds the workloads that nobody uses.",
         footer = "%nEach option is also a variable: --max-edges is EBB_MAX_EDGES.",
         mixinStandardHelpOptions = true,
-        versionProvider = Ebb.Version.class,
+        versionProvider = Version.class,
         usageHelpAutoWidth = true,
         sortOptions = false,
         scope = ScopeType.INHERIT)
@@ -68,7 +93,7 @@ public final class Ebb {
         PrintWriter out = new PrintWriter(new OutputStreamWriter(new FileOutputStream(FileDescriptor.out), UTF_8));
         int status = commandLine(arguments).setOut(out).execute(arguments);
         out.flush();
-        Stop.exit(status);
+        StopSignal.exit(status);
     }
 
     static CommandLine commandLine(String... arguments) {
@@ -79,24 +104,13 @@ public final class Ebb {
                 .toList();
         CommandLine root = new CommandLine(new Ebb());
         (named.isEmpty() ? COMMANDS : named).forEach(root::addSubcommand);
-        return root.registerConverter(Duration.class, converter(Durations::parse))
-                .registerConverter(InetSocketAddress.class, converter(HostAndPorts::parse))
+        return root.registerConverter(Duration.class, Converters.of(Durations::parse))
+                .registerConverter(InetSocketAddress.class, Converters.of(HostAndPorts::parse))
                 .setCaseInsensitiveEnumValuesAllowed(true)
                 .setExpandAtFiles(false)
-                .setDefaultValueProvider(new Environment(System.getenv()))
+                .setDefaultValueProvider(new EnvironmentDefaults(System.getenv()))
                 .setParameterExceptionHandler(Ebb::wrongCall)
                 .setExecutionExceptionHandler((e, command, _) -> failed(e, command));
-    }
-
-    /** Adapts a parser that throws an {@link IllegalArgumentException} with a message for the user. */
-    static <T> ITypeConverter<T> converter(Function<String, T> parser) {
-        return text -> {
-            try {
-                return parser.apply(text);
-            } catch (IllegalArgumentException e) {
-                throw new TypeConversionException(e.getMessage());
-            }
-        };
     }
 
     private static int wrongCall(ParameterException e, String[] arguments) {
@@ -104,7 +118,7 @@ public final class Ebb {
         if (arguments.length == 0) {
             command.usage(command.getErr());
         } else {
-            command.getErr().println("ebb: " + Table.printable(String.valueOf(e.getMessage())));
+            command.getErr().println("ebb: " + Printable.printable(String.valueOf(e.getMessage())));
             UnmatchedArgumentException.printSuggestions(e, command.getErr());
             command.getErr().println("See '" + command.getCommandSpec().qualifiedName() + " --help'.");
         }
@@ -117,18 +131,7 @@ public final class Ebb {
             case StatusRuntimeException call -> ConnectOptions.explain(call);
             default -> throw e;
         };
-        command.getErr().println("ebb: " + Table.printable(message));
+        command.getErr().println("ebb: " + Printable.printable(message));
         return CommandLine.ExitCode.SOFTWARE;
-    }
-
-    static String version() {
-        return Objects.requireNonNullElse(Ebb.class.getPackage().getImplementationVersion(), "unpackaged");
-    }
-
-    static final class Version implements CommandLine.IVersionProvider {
-        @Override
-        public String[] getVersion() {
-            return new String[] {"ebb " + version()};
-        }
     }
 }

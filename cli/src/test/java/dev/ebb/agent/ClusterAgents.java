@@ -1,5 +1,6 @@
 package dev.ebb.agent;
 
+import dev.ebb.agent.resolve.PodCgroups;
 import dev.ebb.inventory.Inventory;
 import java.time.InstantSource;
 import java.util.Map;
@@ -12,7 +13,7 @@ public final class ClusterAgents {
     /** {@code pods} gives the UID for each cgroup id, and may grow. */
     public static Agent of(
             String node, Inventory inventory, InstantSource clock, int maxEdges, Map<Long, String> pods) {
-        return new Agent(node, inventory, clock, maxEdges, new Cgroups() {
+        return new Agent(node, inventory, clock, maxEdges, new PodCgroups() {
             @Override
             public @Nullable String podOf(long cgroup) {
                 return pods.get(cgroup);

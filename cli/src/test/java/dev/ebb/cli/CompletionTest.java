@@ -2,7 +2,8 @@ package dev.ebb.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ebb.testbed.lab.Run;
+import dev.ebb.cli.options.Version;
+import dev.ebb.harness.Run;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import org.junit.jupiter.api.Test;
@@ -33,7 +34,7 @@ class CompletionTest {
 
     @Test
     void eachCommandTellsTheVersion() {
-        assertThat(output("--version")).isEqualTo("ebb " + Ebb.version() + "\n");
+        assertThat(output("--version")).isEqualTo("ebb " + Version.current() + "\n");
         assertThat(Ebb.commandLine().getSubcommands().keySet())
                 .allSatisfy(command -> assertThat(output(command, "--version")).isEqualTo(output("--version")));
     }

@@ -11,11 +11,11 @@ import com.google.protobuf.Descriptors.MethodDescriptor;
 import com.google.protobuf.DynamicMessage;
 import com.google.protobuf.util.JsonFormat;
 import dev.ebb.agent.Agent;
-import dev.ebb.agent.Uplinks;
 import dev.ebb.agent.capture.Capture;
-import dev.ebb.agent.capture.Source;
+import dev.ebb.agent.capture.file.CaptureSource;
+import dev.ebb.agent.uplink.Uplinks;
 import dev.ebb.inventory.Inventory;
-import dev.ebb.inventory.kube.ClusterFile;
+import dev.ebb.inventory.read.ClusterFile;
 import dev.ebb.wire.Dialer;
 import io.grpc.CallOptions;
 import io.grpc.ManagedChannel;
@@ -108,7 +108,7 @@ class ConsumerIT {
             await().atMost(Duration.ofMinutes(1))
                     .untilAsserted(() -> assertThat(Files.readString(output)).contains("reports is UNKNOWN"));
 
-            Capture.read(List.of(Source.of(ROOT.resolve("test-fixtures/shop.pcap"))), inventory, agent, _ -> {});
+            Capture.read(List.of(CaptureSource.of(ROOT.resolve("test-fixtures/shop.pcap"))), inventory, agent, _ -> {});
             Instant start = Instant.now();
 
             await().atMost(Duration.ofMinutes(1)).pollInSameThread().untilAsserted(() -> {

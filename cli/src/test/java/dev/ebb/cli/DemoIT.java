@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.StandardCopyOption.COPY_ATTRIBUTES;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ebb.testbed.NeedsKernel;
+import dev.ebb.harness.NeedsKernel;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.nio.file.Files;

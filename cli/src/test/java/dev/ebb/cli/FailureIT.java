@@ -2,7 +2,7 @@ package dev.ebb.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ebb.testbed.NeedsKernel;
+import dev.ebb.harness.NeedsKernel;
 import dev.ebb.testbed.Testbed;
 import java.io.IOException;
 import java.net.InetAddress;

@@ -4,10 +4,10 @@ import static dev.ebb.cli.Replayed.LAB;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ebb.common.Counts;
 import dev.ebb.v1.Edge;
 import dev.ebb.v1.GetMapResponse;
 import dev.ebb.v1.Peer;
-import dev.ebb.wire.Counts;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.ArrayList;

@@ -6,13 +6,13 @@ import static dev.ebb.v1.Idleness.State.UNKNOWN;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ebb.common.Times;
+import dev.ebb.harness.NamespaceRelay;
 import dev.ebb.testbed.Host;
-import dev.ebb.testbed.lab.Relay;
 import dev.ebb.v1.Edge;
 import dev.ebb.v1.Gap;
 import dev.ebb.v1.Hello;
 import dev.ebb.v1.ReportRequest;
-import dev.ebb.wire.Times;
 import io.grpc.Status;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -30,7 +30,7 @@ import org.junit.jupiter.api.parallel.ExecutionMode;
 /** What goes wrong between real agents and a real controller. */
 @Execution(ExecutionMode.CONCURRENT)
 class LinkFaultsIT extends UnderTraffic {
-    private Relay relay;
+    private NamespaceRelay relay;
 
     @Override
     InetSocketAddress address() {
@@ -59,7 +59,7 @@ class LinkFaultsIT extends UnderTraffic {
         before = host.command().command();
         controller();
         String pipe = "exec 3<>/dev/tcp/127.0.0.1/" + port + "; cat <&3 & cat >&3; kill $!";
-        relay = new Relay(host.command("setpriv", "--regid=4242", "--clear-groups", "bash", "-c", pipe)
+        relay = new NamespaceRelay(host.command("setpriv", "--regid=4242", "--clear-groups", "bash", "-c", pipe)
                 .command());
         Run agent = agent();
         startCalling();

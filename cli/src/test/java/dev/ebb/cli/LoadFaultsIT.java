@@ -5,7 +5,7 @@ import static dev.ebb.v1.Idleness.State.ACTIVE;
 import static dev.ebb.v1.Idleness.State.IDLE;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ebb.testbed.Crowd;
+import dev.ebb.testbed.ManyCallers;
 import dev.ebb.v1.Edge;
 import dev.ebb.v1.Gap;
 import dev.ebb.v1.GetMapResponse;
@@ -56,7 +56,7 @@ class LoadFaultsIT extends UnderTraffic {
         long agentsLimit = asPod(AGENT);
         Run agent = agent();
         startCalling();
-        Crowd crowd = new Crowd(testbed, api);
+        ManyCallers crowd = new ManyCallers(testbed, api);
         for (int first = 0; first < FLOOD; ) {
             int burst = first == 0 ? 30_000 : 1_000; // more than the kernel's table holds
             crowd.call(80, EXCHANGE, first, burst);

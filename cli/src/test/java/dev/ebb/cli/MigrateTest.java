@@ -102,14 +102,14 @@ class MigrateTest {
         assertThat(migrate("--mode=Enforce")).isZero();
 
         assertThat(List.of(out.replaceAll("\\s+", " ").split("--- ", -1)))
-                .map(each -> each.replace("apiVersion: \"ebb.dev/v1alpha1\" kind: \"AutoStoppingRule\" metadata: ", "")
+                .map(each -> each.replace("apiVersion: ebb.dev/v1alpha1 kind: AutoStoppingRule metadata: ", "")
                         .replace("\"", "'")
                         .strip())
                 .containsExactly(
                         "",
-                        "name: 'db' namespace: 'data' spec: workloads: - kind: 'StatefulSet' name: 'db' idleAfter: '15m' mode: 'Enforce' allowDependants: - 'shop'",
-                        "name: 'back' namespace: 'shop' spec: workloads: - kind: 'Deployment' name: 'api' idleAfter: '15m' mode: 'Enforce' dependsOn: - namespace: 'data' name: 'db'",
-                        "name: 'no' namespace: 'shop' spec: workloads: - kind: 'Deployment' name: 'web' idleAfter: '1h30m' mode: 'Enforce' dependsOn: - name: 'back' - namespace: 'data' name: 'db' waker: hidePage: true");
+                        "name: db namespace: data spec: workloads: - kind: StatefulSet name: db idleAfter: 15m mode: Enforce allowDependants: - shop",
+                        "name: back namespace: shop spec: workloads: - kind: Deployment name: api idleAfter: 15m mode: Enforce dependsOn: - namespace: data name: db",
+                        "name: 'no' namespace: shop spec: workloads: - kind: Deployment name: web idleAfter: 1h30m mode: Enforce dependsOn: - name: back - namespace: data name: db waker: hidePage: true");
         assertThat(err)
                 .contains(
                         "dropped service.port",

@@ -4,13 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.gson.JsonObject;
 import com.google.gson.JsonParser;
+import dev.ebb.harness.NeedsKernel;
 import dev.ebb.testbed.Actor;
 import dev.ebb.testbed.Connection;
 import dev.ebb.testbed.Dial;
 import dev.ebb.testbed.Exchange;
 import dev.ebb.testbed.Host;
 import dev.ebb.testbed.Listener;
-import dev.ebb.testbed.NeedsKernel;
 import dev.ebb.testbed.Tcpdump;
 import dev.ebb.testbed.Testbed;
 import dev.ebb.v1.GetMapResponse;

@@ -6,17 +6,16 @@ import static dev.ebb.cli.Prometheus.promtool;
 import static dev.ebb.cli.Run.until;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ebb.controller.api.Access;
-import dev.ebb.controller.rules.Rule;
-import dev.ebb.controller.steering.Standings;
-import dev.ebb.inventory.kube.Tree;
-import dev.ebb.monitor.Monitor;
-import dev.ebb.monitor.Readers;
-import dev.ebb.monitor.RuleMetrics;
+import dev.ebb.api.rule.Rule;
+import dev.ebb.controller.metrics.RuleMetrics;
+import dev.ebb.daemon.monitor.Monitor;
+import dev.ebb.daemon.monitor.ScrapeAuthorizer;
+import dev.ebb.harness.NeedsKernel;
+import dev.ebb.kube.Tree;
+import dev.ebb.operator.RuleSummaries;
 import dev.ebb.testbed.Actor;
 import dev.ebb.testbed.Exchange;
 import dev.ebb.testbed.Host;
-import dev.ebb.testbed.NeedsKernel;
 import dev.ebb.testbed.Testbed;
 import dev.ebb.v1.GetMapResponse;
 import java.io.IOException;
@@ -135,7 +134,7 @@ class OperationsIT {
         Daemon controller = controller("1000");
         Monitor rules = new Monitor("controller", "test", null);
         rules.expose(new RuleMetrics(oneRule(), 1));
-        rules.showNamesTo(Readers.of(Access.LOOPBACK));
+        rules.showNamesTo(ScrapeAuthorizer.LOOPBACK);
         int rulesPort = rules.listen(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
         try (rules;
                 Prometheus prometheus = new Prometheus(directory, agent.port, controller.port, rulesPort)) {
@@ -168,11 +167,11 @@ class OperationsIT {
     }
 
     /** The controller has no cluster, and so no rule of its own to show. */
-    private static Standings oneRule() {
+    private static RuleSummaries oneRule() {
         Rule rule = Rule.read(new Tree(Map.of(
                 "metadata", Map.of("namespace", "shop", "name", "web"),
                 "status", Map.of("phase", "Awake", "since", "2026-01-05T10:00:00Z"))));
-        return new Standings(() -> List.of(rule), () -> true, InstantSource.system());
+        return new RuleSummaries(() -> List.of(rule), () -> true, InstantSource.system());
     }
 
     /** The dashboard's queries, and the selectors in them and in the alerts. */

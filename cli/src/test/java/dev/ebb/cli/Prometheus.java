@@ -64,7 +64,7 @@ final class Prometheus implements AutoCloseable {
 
     /** Skips the test if there is none; in CI, fails it. */
     static String program(String name) {
-        var found = dev.ebb.testbed.lab.Run.of(ROOT + "/scripts/prometheus");
+        var found = dev.ebb.harness.Run.of(ROOT + "/scripts/prometheus");
         System.err.print(found.err());
         assumeFalse(found.output().isBlank(), found::err);
         return found.output().strip() + "/" + name;
@@ -73,7 +73,7 @@ final class Prometheus implements AutoCloseable {
     static String promtool(String input, String... arguments) {
         List<String> command = Stream.concat(Stream.of(program("promtool")), Stream.of(arguments))
                 .toList();
-        return dev.ebb.testbed.lab.Run.of(new ProcessBuilder(command), input).output();
+        return dev.ebb.harness.Run.of(new ProcessBuilder(command), input).output();
     }
 
     /** {@code headers} are names and values in turn. */

@@ -4,7 +4,7 @@ import static dev.ebb.cli.Replayed.LAB;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.ebb.testbed.lab.Run;
+import dev.ebb.harness.Run;
 import dev.ebb.v1.Edge;
 import dev.ebb.v1.GetMapResponse;
 import java.io.IOException;
@@ -25,7 +25,7 @@ class ReplayIT {
             Path.of(System.getProperty("ebb.root"), "ebb").toString();
     private static final String CAPTURE = LAB.resolve("clusterip/node1.pcap.gz").toString();
     private static final String CLUSTER = LAB.resolve("cluster.yaml").toString();
-    private static final Duration PATIENCE = Duration.ofMinutes(1);
+    private static final Duration TIMEOUT = Duration.ofMinutes(1);
 
     @TempDir
     private Path folder;
@@ -57,7 +57,7 @@ class ReplayIT {
         String address;
         try {
             Pattern listening = Pattern.compile("listening on (\\S+)\n");
-            String said = await().atMost(PATIENCE).until(() -> Files.readString(log), listening.asPredicate());
+            String said = await().atMost(TIMEOUT).until(() -> Files.readString(log), listening.asPredicate());
             address =
                     listening.matcher(said).results().findFirst().orElseThrow().group(1);
 
@@ -93,7 +93,7 @@ class ReplayIT {
         try {
             byte[] capture = Files.readAllBytes(Path.of(CAPTURE));
             try (OutputStream pipe = Files.newOutputStream(folder.resolve("pipe"))) {
-                await().atMost(PATIENCE).until(() -> {
+                await().atMost(TIMEOUT).until(() -> {
                     for (int i = 0; i < 10; i++) {
                         pipe.write(capture);
                     }

@@ -4,9 +4,9 @@ import static dev.ebb.cli.Replayed.LAB;
 import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ebb.common.Peers;
 import dev.ebb.v1.Gap;
 import dev.ebb.v1.GetMapResponse;
-import dev.ebb.wire.Peers;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;

@@ -11,10 +11,10 @@ import java.nio.file.Path;
 import java.util.stream.Stream;
 
 /** What {@code ebb replay} printed, run in this JVM. */
-record Replayed(int status, String out, String err) {
-    static final Path LAB = Path.of(System.getProperty("ebb.root"), "test-fixtures/lab");
+public record Replayed(int status, String out, String err) {
+    public static final Path LAB = Path.of(System.getProperty("ebb.root"), "test-fixtures/lab");
 
-    static Replayed of(Object... arguments) {
+    public static Replayed of(Object... arguments) {
         StringWriter out = new StringWriter();
         StringWriter err = new StringWriter();
         int status = Ebb.commandLine()

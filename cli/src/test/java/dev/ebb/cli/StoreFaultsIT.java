@@ -6,7 +6,7 @@ import static java.nio.file.StandardWatchEventKinds.ENTRY_MODIFY;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
 
-import dev.ebb.testbed.Crowd;
+import dev.ebb.testbed.ManyCallers;
 import dev.ebb.v1.Edge;
 import dev.ebb.v1.Gap;
 import dev.ebb.v1.GetMapResponse;
@@ -32,7 +32,7 @@ class StoreFaultsIT extends UnderTraffic {
     /** Enough edges for a write of many pages. */
     private static final int VISITORS = 1_500;
 
-    private final Crowd crowd = new Crowd(testbed, api);
+    private final ManyCallers crowd = new ManyCallers(testbed, api);
 
     private void visit() {
         crowd.call(80, EXCHANGE, 0, VISITORS);

@@ -3,12 +3,12 @@ package dev.ebb.cli;
 import static dev.ebb.cli.Run.until;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ebb.common.Times;
 import dev.ebb.testbed.Actor;
 import dev.ebb.v1.Edge;
 import dev.ebb.v1.GetMapRequest;
 import dev.ebb.v1.GetMapResponse;
 import dev.ebb.v1.Idleness;
-import dev.ebb.wire.Times;
 import io.grpc.StatusRuntimeException;
 import java.time.Duration;
 import java.time.Instant;

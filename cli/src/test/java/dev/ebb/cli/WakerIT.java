@@ -35,7 +35,7 @@ class WakerIT {
         String options =
                 "-genkeypair -storepass %s -alias %<s -keyalg EC -dname CN=%<s -ext san=dns:%<s".formatted(NAME);
         String keytool = System.getProperty("java.home") + "/bin/keytool";
-        dev.ebb.testbed.lab.Run.of("sh", "-c", "\"$0\" -keystore \"$1\" " + options, keytool, file.toString())
+        dev.ebb.harness.Run.of("sh", "-c", "\"$0\" -keystore \"$1\" " + options, keytool, file.toString())
                 .output();
         KeyStore keys = KeyStore.getInstance(file.toFile(), NAME.toCharArray());
         KeyManagerFactory managers = KeyManagerFactory.getInstance("PKIX");

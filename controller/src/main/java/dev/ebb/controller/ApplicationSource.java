@@ -1,13 +1,19 @@
 package dev.ebb.controller;
 
 import com.google.common.collect.Lists;
+import dev.ebb.common.Counts;
+import dev.ebb.controller.apps.ActivityHistory;
 import dev.ebb.controller.apps.Applications;
-import dev.ebb.controller.apps.History;
-import dev.ebb.controller.use.Usage;
+import dev.ebb.controller.idle.CoverageTracker;
+import dev.ebb.controller.idle.CoverageTrackers;
+import dev.ebb.controller.idle.IdleVerdict;
+import dev.ebb.controller.idle.ObservedUseReader;
+import dev.ebb.controller.map.EdgeSide;
+import dev.ebb.controller.map.NetworkMap;
+import dev.ebb.controller.use.ObservedUse;
 import dev.ebb.v1.Edge;
 import dev.ebb.v1.Idleness;
 import dev.ebb.v1.Peer;
-import dev.ebb.wire.Counts;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -17,20 +23,21 @@ import java.util.Set;
 import java.util.function.BiConsumer;
 
 /** Copies from the map and the timers for {@link Applications}, holding the controller's lock only briefly. */
-record ApplicationSource(Controller controller, NetworkMap map, Timers timers, Usages usages, InstantSource clock)
+record ApplicationSource(
+        Object lock, NetworkMap map, CoverageTrackers trackers, ObservedUseReader usages, InstantSource clock)
         implements Applications.Source {
     private static final int SERVERS_AT_ONCE = 500;
 
     @Override
-    public void workloads(List<History.Coverage> covered, List<Peer> doubted) {
-        synchronized (controller) {
+    public void workloads(List<ActivityHistory.Coverage> covered, List<Peer> doubted) {
+        synchronized (lock) {
             Instant now = clock.instant();
-            timers.forEach((workload, coverage) -> {
-                if (coverage instanceof Timer.Covered span) {
-                    covered.add(new History.Coverage(workload, span.from(), span.to()));
-                } else if (timers.judge(workload, Duration.ZERO, now) instanceof Verdict verdict
+            trackers.forEach((workload, coverage) -> {
+                if (coverage instanceof CoverageTracker.Covered span) {
+                    covered.add(new ActivityHistory.Coverage(workload, span.from(), span.to()));
+                } else if (trackers.judge(workload, Duration.ZERO, now) instanceof IdleVerdict verdict
                         && verdict.state() == Idleness.State.ASLEEP) {
-                    covered.add(History.Coverage.ofSleeper(workload, now));
+                    covered.add(ActivityHistory.Coverage.ofSleeper(workload, now));
                 } else {
                     doubted.add(workload);
                 }
@@ -41,12 +48,12 @@ record ApplicationSource(Controller controller, NetworkMap map, Timers timers, U
     @Override
     public void uses(BiConsumer<Peer, Peer> each) {
         List<Peer> servers;
-        synchronized (controller) {
+        synchronized (lock) {
             servers = map.peers();
         }
         List<Peer> pairs = new ArrayList<>();
         for (List<Peer> some : Lists.partition(servers, SERVERS_AT_ONCE)) {
-            synchronized (controller) {
+            synchronized (lock) {
                 some.forEach(server -> map.forEachUser(server, client -> {
                     pairs.add(client);
                     pairs.add(server);
@@ -60,19 +67,19 @@ record ApplicationSource(Controller controller, NetworkMap map, Timers timers, U
     }
 
     @Override
-    public Usage usage(Set<Peer> workloads) {
-        synchronized (controller) {
+    public ObservedUse usage(Set<Peer> workloads) {
+        synchronized (lock) {
             return usages.of(workloads, Instant.EPOCH, clock.instant());
         }
     }
 
     /** Counts as use what the timers do: a failed call to a Service with several backends was meant for any. */
-    static void post(History history, Half half, Counts change, Instant last) {
-        if (half.edgeClass() == Edge.Class.USE) {
-            history.use(half.client(), half.server(), half.port(), half.serverSide(), change, last);
+    static void post(ActivityHistory history, EdgeSide side, Counts change, Instant last) {
+        if (side.edgeClass() == Edge.Class.USE) {
+            history.use(side.client(), side.server(), side.port(), side.serverSide(), change, last);
             if (change.failed() > 0) {
-                half.candidates()
-                        .forEach(each -> history.use(half.client(), each.workload(), each.port(), false, change, last));
+                side.candidates()
+                        .forEach(each -> history.use(side.client(), each.workload(), each.port(), false, change, last));
             }
         }
     }

@@ -1,10 +1,37 @@
 package dev.ebb.controller;
 
+import dev.ebb.common.Peers;
+import dev.ebb.common.Times;
 import dev.ebb.controller.apps.Applications;
-import dev.ebb.controller.usage.Profiles;
+import dev.ebb.controller.changes.DirtyRows;
+import dev.ebb.controller.changes.PendingChanges;
+import dev.ebb.controller.changes.StoredState;
+import dev.ebb.controller.idle.CoverageTrackers;
+import dev.ebb.controller.idle.IdleVerdict;
+import dev.ebb.controller.idle.ObservedUseReader;
+import dev.ebb.controller.ingest.AgentSession;
+import dev.ebb.controller.ingest.AgentSessions;
+import dev.ebb.controller.ingest.AgentTotals;
+import dev.ebb.controller.ingest.EdgeAttributor;
+import dev.ebb.controller.ingest.Gaps;
+import dev.ebb.controller.map.Call;
+import dev.ebb.controller.map.CallNaming;
+import dev.ebb.controller.map.EdgeFilter;
+import dev.ebb.controller.map.EdgeRow;
+import dev.ebb.controller.map.EdgeSide;
+import dev.ebb.controller.map.IgnoreRule;
+import dev.ebb.controller.map.MapLimits;
+import dev.ebb.controller.map.NetworkMap;
+import dev.ebb.controller.map.SideTotals;
+import dev.ebb.controller.map.StoredSide;
+import dev.ebb.controller.request.RequestRefused;
+import dev.ebb.controller.request.RequestValidator;
+import dev.ebb.controller.usage.UsageProfiles;
 import dev.ebb.controller.usage.UsageReport;
 import dev.ebb.controller.use.ContainerActivity;
-import dev.ebb.controller.use.Usage;
+import dev.ebb.controller.use.ObservedUse;
+import dev.ebb.controller.watch.Subscription;
+import dev.ebb.controller.watch.Subscriptions;
 import dev.ebb.inventory.Container;
 import dev.ebb.inventory.Inventory;
 import dev.ebb.inventory.Pod;
@@ -24,8 +51,6 @@ import dev.ebb.v1.ReportRequest;
 import dev.ebb.v1.ReportResponse;
 import dev.ebb.v1.WatchRequest;
 import dev.ebb.v1.WatchResponse;
-import dev.ebb.wire.Peers;
-import dev.ebb.wire.Times;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -42,14 +67,13 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Reports in; the map, the idle timers and their changes out. It has no thread, socket or file of its own, and any
- * thread may call it. Bad requests are met with a {@link Refusal}.
+ * thread may call it. Bad requests are met with a {@link RequestRefused}.
  */
-public final class Controller implements Usage.Source {
-    public static final Duration DEFAULT_IDLE_AFTER = Duration.ofMinutes(15);
+public final class Controller implements Observations {
 
     static final int MAX_CONSUMERS = 256;
 
-    /** With its edge, its shares of the ledgers, the postings and the inventory, and room for the collector. */
+    /** With its edge, its shares of the agents' totals, the deltas and the inventory, and room for the collector. */
     private static final int HEAP_BYTES_PER_HALF = 1_400;
 
     private static final Duration SILENCES_EVERY = Duration.ofSeconds(1);
@@ -57,7 +81,7 @@ public final class Controller implements Usage.Source {
 
     private static final Comparator<Edge> EDGE_ORDER = Comparator.comparing(Edge::getClient, Peers.ORDER)
             .thenComparing(Edge::getServer, Peers.ORDER)
-            .thenComparing(edge -> new Row.Key(edge.getPort(), edge.getProtocol(), edge.getClass_()));
+            .thenComparing(edge -> new EdgeRow.Key(edge.getPort(), edge.getProtocol(), edge.getClass_()));
 
     /**
      * How large things are now.
@@ -77,39 +101,37 @@ public final class Controller implements Usage.Source {
             int consumers,
             Map<Gap.Kind, Long> losses) {}
 
-    /** Past {@code maxHalves}, of which an edge has one or two, new addresses are folded and the oldest edges dropped. */
+    /** {@code maxHalves} is as in {@link MapLimits}. */
     public record Settings(Duration retention, List<IgnoreRule> ignored, int maxHalves) {
         public static final Settings DEFAULT = new Settings(Duration.ofDays(7), List.of());
 
         public Settings(Duration retention, List<IgnoreRule> ignored) {
             this(retention, ignored, Math.clamp(Runtime.getRuntime().maxMemory() / HEAP_BYTES_PER_HALF, 1, 5_000_000));
         }
-
-        /** How many edges all agents together may hold. Agents count by pod, and the map by workload. */
-        int maxAgentEdges() {
-            return Math.max(maxHalves + maxHalves / 4, 100_000);
-        }
-
-        /** How many of the halves may have a bare address. Those cost the most, and must not crowd out the others. */
-        int maxAddressHalves() {
-            return Math.max(maxHalves / 4, 1_000);
-        }
     }
+
+    /** What has been set aside for the store. */
+    public record Unsaved(PendingChanges rows, DirtyRows<SideTotals> halves, DirtyRows<AgentTotals.Entry> totals) {}
+
+    /** Guards the map, the sessions, the timers and the subscriptions. */
+    private final Object lock = new Object();
 
     private final Inventory inventory;
     private final InstantSource clock;
     private final Settings settings;
-    private final Changes changes;
+    private final MapLimits limits;
+    private final PendingChanges changes;
+    private final Unsaved unsaved;
     private final NetworkMap map;
     private final Gaps gaps;
-    private final Postings postings;
-    private final Reporters reporters;
-    private final Timers timers;
+    private final EdgeAttributor attributor;
+    private final AgentSessions sessions;
+    private final CoverageTrackers trackers;
     private final Applications applications;
     private final Subscriptions subscriptions;
-    private final Profiles profiles;
+    private final UsageProfiles profiles;
     private final ContainerActivity containers = new ContainerActivity();
-    private final Usages usages;
+    private final ObservedUseReader usages;
     private Instant announcedAt = Instant.MIN;
     private Instant mapExpiredAt;
     private Instant expiredAt;
@@ -119,97 +141,99 @@ public final class Controller implements Usage.Source {
         this(inventory, clock, settings, null);
     }
 
-    Controller(Inventory inventory, InstantSource clock, Settings settings, @Nullable Saved saved) {
+    public Controller(Inventory inventory, InstantSource clock, Settings settings, @Nullable StoredState saved) {
         this.inventory = inventory;
         this.clock = clock;
         this.settings = settings;
+        limits = new MapLimits(settings.maxHalves);
         expiredAt = mapExpiredAt = clock.instant();
         subscriptions = new Subscriptions(clock);
-        profiles = new Profiles(inventory);
-        changes = new Changes(saved != null);
-        map = new NetworkMap(changes.halves, inventory, subscriptions::changed);
+        profiles = new UsageProfiles(inventory);
+        changes = new PendingChanges(saved != null);
+        unsaved = new Unsaved(changes, changes.track(), changes.track());
+        map = new NetworkMap(unsaved.halves, inventory, subscriptions::changed);
         gaps = new Gaps(changes, subscriptions::tell);
-        postings = new Postings(inventory, new Naming(inventory, settings.ignored), map, gaps, settings);
-        reporters = new Reporters(inventory, postings, gaps, changes);
-        timers = new Timers(inventory, reporters, map, changes, settings.retention, subscriptions::removed);
-        usages = new Usages(inventory, map, timers, containers);
+        attributor = new EdgeAttributor(inventory, new CallNaming(inventory, settings.ignored), map, gaps, limits);
+        sessions = new AgentSessions(inventory, attributor, gaps, changes, unsaved.totals);
+        trackers = new CoverageTrackers(inventory, sessions, map, changes, settings.retention, subscriptions::removed);
+        usages = new ObservedUseReader(inventory, map, trackers, containers);
         applications = new Applications(
-                inventory, clock, settings.retention, new ApplicationSource(this, map, timers, usages, clock));
-        map.listen((half, change, last) -> ApplicationSource.post(applications.history(), half, change, last));
+                inventory, clock, settings.retention, new ApplicationSource(lock, map, trackers, usages, clock));
+        map.listen((side, change, last) -> ApplicationSource.post(applications.history(), side, change, last));
         if (saved != null) {
-            saved.agents()
-                    .forEach(row -> reporters.of(row.node(), row.heardAt()).restore(row));
-            saved.pods().forEach(row -> reporters.of(row.node(), expiredAt).restore(row));
+            saved.agents().forEach(row -> sessions.of(row.node(), row.heardAt()).restore(row));
+            saved.pods().forEach(row -> sessions.of(row.node(), expiredAt).restore(row));
             saved.gaps().forEach(gaps::restore);
-            timers.restore(saved);
+            trackers.restore(saved);
         }
     }
 
-    void restore(Saved.HalfRow row) {
+    public void restore(StoredSide row) {
         map.restore(row);
     }
 
-    void restore(Saved.LedgerRow row) {
-        reporters.of(row.node(), expiredAt).ledger.restore(row);
+    public void restore(StoredState.LedgerRow row) {
+        sessions.of(row.node(), expiredAt).agentTotals.restore(row);
     }
 
-    /** Whether the cluster has been listed, without which no report can be named and no answer is whole. */
+    @Override
     public boolean isReady() {
         return inventory.isSynced();
     }
 
     void requireReady() {
         if (!isReady()) {
-            throw new Refusal(Refusal.Reason.NOT_READY, "the controller has not listed the cluster yet");
+            throw new RequestRefused(RequestRefused.Reason.NOT_READY, "the controller has not listed the cluster yet");
         }
     }
 
     /** Opens a stream of one agent's reports. */
-    public synchronized Ingest ingest(Hello hello) {
-        Checks.hello(hello);
-        requireReady();
-        Ingest ingest = new Ingest(reporters.of(hello.getNode(), clock.instant()));
-        ingest.reporter.open(ingest, hello.getRun(), clock.instant());
-        return ingest;
+    public Ingest ingest(Hello hello) {
+        synchronized (lock) {
+            RequestValidator.hello(hello);
+            requireReady();
+            Ingest ingest = new Ingest(sessions.of(hello.getNode(), clock.instant()));
+            ingest.session.open(ingest, hello.getRun(), clock.instant());
+            return ingest;
+        }
     }
 
     public final class Ingest implements AutoCloseable {
-        private final Reporter reporter;
+        private final AgentSession session;
 
-        private Ingest(Reporter reporter) {
-            this.reporter = reporter;
+        private Ingest(AgentSession session) {
+            this.session = session;
         }
 
         public void accept(ReportRequest report) {
-            List<Call> calls = Checks.report(report);
-            synchronized (Controller.this) {
-                reporter.accept(
+            List<Call> calls = RequestValidator.report(report);
+            synchronized (lock) {
+                session.accept(
                         this,
                         report,
                         calls,
-                        edges -> reporters.hasRoomFor(edges, settings.maxAgentEdges()),
+                        edges -> sessions.hasRoomFor(edges, limits.maxAgentEdges()),
                         clock.instant());
                 if (report.getSamplesCount() > 0) {
                     Instant now = refresh();
-                    report.getSamplesList().forEach(sample -> add(reporter.node, sample, now));
+                    report.getSamplesList().forEach(sample -> add(session.node, sample, now));
                 }
             }
         }
 
         public ReportResponse response() {
-            synchronized (Controller.this) {
+            synchronized (lock) {
                 return ReportResponse.newBuilder()
                         .setTime(Times.proto(clock.instant()))
-                        .setStoredRevision(reporter.storedRevision())
-                        .setKeepsNames(true)
+                        .setStoredRevision(session.storedRevision())
                         .build();
             }
         }
 
         @Override
         public void close() {
-            synchronized (Controller.this) {
-                reporter.close(this);
+            synchronized (lock) {
+                session.close(this);
             }
         }
     }
@@ -233,16 +257,16 @@ public final class Controller implements Usage.Source {
     /** Does what time alone calls for, and wakes the consumers that have news. Call it several times a second. */
     public void step() {
         List<Subscription> woken;
-        synchronized (this) {
+        synchronized (lock) {
             Instant now = clock.instant();
             if (isReady() && !expiredAt.plus(EXPIRE_EVERY).isAfter(now)) {
                 expire(now);
             }
             publish(now);
-            subscriptions.stepped(timers.step(now), now);
+            subscriptions.stepped(trackers.step(now), now);
             if (!announcedAt.plus(SILENCES_EVERY).isAfter(now)) {
                 announcedAt = now;
-                reporters.announceSilences(now, subscriptions::tell);
+                sessions.announceSilences(now, subscriptions::tell);
             }
             woken = subscriptions.withNews();
         }
@@ -254,51 +278,52 @@ public final class Controller implements Usage.Source {
     }
 
     /** Where to ask about applications. */
-    public Insight insight() {
-        return new Insight(this, applications);
+    public ApplicationQueries applicationQueries() {
+        return new ApplicationQueries(this, applications);
     }
 
-    public Profiles profiles() {
+    @Override
+    public UsageProfiles profiles() {
         return profiles;
     }
 
     public GetUsageResponse getUsage(GetUsageRequest request) {
         requireReady();
-        return new UsageReport(inventory, profiles).of(new Selection(request.getFilter())::has, clock.instant());
+        return new UsageReport(inventory, profiles).of(new EdgeFilter(request.getFilter())::has, clock.instant());
     }
 
-    Applications applications() {
+    public Applications applications() {
         return applications;
     }
 
     private void expire(Instant now) {
         expiredAt = now;
         Instant cutoff = now.minus(settings.retention);
-        reporters.expire(cutoff, now);
+        sessions.expire(cutoff, now);
         // This looks at every half, so it waits until a thousandth of them may be due.
         if (!mapExpiredAt.plus(settings.retention.dividedBy(1_000)).isAfter(now)) {
             mapExpiredAt = now;
             map.expire(cutoff);
         }
         gaps.expire(cutoff);
-        containers.retain(timers.workloads(), now);
-        shrink(map.addressHalves(), settings.maxAddressHalves(), Half::hasAddress, now);
+        containers.retain(trackers.workloads(), now);
+        shrink(map.addressHalves(), limits.maxAddressHalves(), EdgeSide::hasAddress, now);
         shrink(map.size(), settings.maxHalves, _ -> true, now);
     }
 
-    private void shrink(int size, int limit, Predicate<Half> among, Instant now) {
+    private void shrink(int size, int limit, Predicate<EdgeSide> among, Instant now) {
         if (size >= limit) {
-            timers.refresh(Selection.ALL, refresh());
+            trackers.refresh(EdgeFilter.ALL, refresh());
             gaps.extend(
                     Gap.Kind.DROPPED,
-                    map.dropOldest(size - limit + limit / 10, among, timers.workloads()),
+                    map.dropOldest(size - limit + limit / 10, among, trackers.workloads()),
                     now,
                     "the controller's map is full, so its oldest edges are dropped: shorten --retention");
         }
     }
 
     private void publish(Instant now) {
-        postings.review(now);
+        attributor.review(now);
         map.publish(now);
     }
 
@@ -312,7 +337,7 @@ public final class Controller implements Usage.Source {
 
     private List<Gap> allGaps(Instant now) {
         List<Gap> all = new ArrayList<>(gaps.all());
-        all.addAll(reporters.silences(now));
+        all.addAll(sessions.silences(now));
         all.sort(Comparator.comparing((Gap gap) -> Times.instant(gap.getFrom())).thenComparing(Gap::getNode));
         return all;
     }
@@ -327,17 +352,17 @@ public final class Controller implements Usage.Source {
 
     /** {@code admit} is told the number of edges before any is copied, and may refuse by throwing. */
     public GetMapResponse getMap(GetMapRequest request, IntConsumer admit) {
-        Selection selection = new Selection(request.getFilter());
+        EdgeFilter selection = new EdgeFilter(request.getFilter());
         GetMapResponse.Builder response = GetMapResponse.newBuilder();
         List<Edge> edges = new ArrayList<>();
         List<Peer> workloads;
         Instant now;
-        synchronized (this) {
+        synchronized (lock) {
             now = refresh();
-            List<Row> rows = map.rows(selection);
+            List<EdgeRow> rows = map.rows(selection);
             admit.accept(rows.size());
             rows.forEach(row -> edges.add(row.edge()));
-            workloads = timers.workloads(selection);
+            workloads = trackers.workloads(selection);
             response.setAsOf(Times.proto(now)).addAllGaps(allGaps(now));
         }
         edges.sort(EDGE_ORDER);
@@ -347,13 +372,13 @@ public final class Controller implements Usage.Source {
     }
 
     public GetIdlenessResponse getIdleness(GetIdlenessRequest request) {
-        Duration window = Checks.window(request.hasIdleAfter(), request.getIdleAfter());
+        Duration window = RequestValidator.window(request.hasIdleAfter(), request.getIdleAfter());
         Map<Peer, Idleness> answers = new HashMap<>();
-        synchronized (this) {
+        synchronized (lock) {
             Instant now = refresh();
-            for (Peer workload : timers.refresh(new Selection(request.getFilter()), now)) {
-                if (timers.judge(workload, window, now) instanceof Verdict verdict) {
-                    answers.put(workload, timers.explain(verdict));
+            for (Peer workload : trackers.refresh(new EdgeFilter(request.getFilter()), now)) {
+                if (trackers.judge(workload, window, now) instanceof IdleVerdict verdict) {
+                    answers.put(workload, trackers.explain(verdict));
                 }
             }
         }
@@ -366,15 +391,18 @@ public final class Controller implements Usage.Source {
     }
 
     /** Opens a stream of changes. {@link #step} runs {@code wake}, which must not block, when there is more to poll. */
-    public synchronized Watch watch(WatchRequest request, Runnable wake) {
-        Duration window = Checks.window(request.hasIdleAfter(), request.getIdleAfter());
-        requireReady();
-        if (subscriptions.size() >= MAX_CONSUMERS) {
-            throw new Refusal(Refusal.Reason.TOO_MUCH, "a controller serves at most " + MAX_CONSUMERS + " watches");
+    public Watch watch(WatchRequest request, Runnable wake) {
+        synchronized (lock) {
+            Duration window = RequestValidator.window(request.hasIdleAfter(), request.getIdleAfter());
+            requireReady();
+            if (subscriptions.size() >= MAX_CONSUMERS) {
+                throw new RequestRefused(
+                        RequestRefused.Reason.TOO_MUCH, "a controller serves at most " + MAX_CONSUMERS + " watches");
+            }
+            Subscription subscription = new Subscription(new EdgeFilter(request.getFilter()), window, trackers, wake);
+            subscriptions.add(subscription);
+            return new Watch(subscription);
         }
-        Subscription subscription = new Subscription(new Selection(request.getFilter()), window, timers, wake);
-        subscriptions.add(subscription);
-        return new Watch(subscription);
     }
 
     public final class Watch implements AutoCloseable {
@@ -387,12 +415,12 @@ public final class Controller implements Usage.Source {
         /** The next message, or null if there is none yet. For one thread at a time. */
         public @Nullable WatchResponse poll() {
             Subscription.Snapshot snapshot;
-            synchronized (Controller.this) {
+            synchronized (lock) {
                 if (!subscription.needsSnapshot()) {
                     return subscription.poll(clock.instant());
                 }
                 Instant now = refresh();
-                List<Peer> workloads = timers.refresh(subscription.selection, now);
+                List<Peer> workloads = trackers.refresh(subscription.selection, now);
                 snapshot = new Subscription.Snapshot(
                         map.rows(subscription.selection), map.serial(), workloads, allGaps(now), now);
                 subscription.begin(snapshot);
@@ -403,64 +431,80 @@ public final class Controller implements Usage.Source {
 
         @Override
         public void close() {
-            synchronized (Controller.this) {
+            synchronized (lock) {
                 subscriptions.remove(subscription);
             }
         }
     }
 
-    synchronized void declare(Gap.Kind kind, String detail) {
-        gaps.extend(kind, 1, clock.instant(), detail);
+    public void declare(Gap.Kind kind, String detail) {
+        synchronized (lock) {
+            gaps.extend(kind, 1, clock.instant(), detail);
+        }
     }
 
     @Override
-    public synchronized Usage usage(Set<Peer> workloads) {
-        Instant now = refresh();
-        return usages.of(workloads, now.minus(settings.retention), now);
+    public ObservedUse usage(Set<Peer> workloads) {
+        synchronized (lock) {
+            Instant now = refresh();
+            return usages.of(workloads, now.minus(settings.retention), now);
+        }
     }
 
-    /** Notes the rule that has stopped a workload, or that none has. */
-    public synchronized void setAsleep(Peer workload, @Nullable String rule) {
-        timers.asleep.compute(workload, (_, _) -> rule);
+    @Override
+    public void setAsleep(Peer workload, @Nullable String rule) {
+        synchronized (lock) {
+            trackers.asleep.compute(workload, (_, _) -> rule);
+        }
     }
 
-    public Readings readings() {
-        return new Readings(this, clock, map, timers);
+    public MetricsSnapshot metricsSnapshot() {
+        return new MetricsSnapshot(lock, clock, map, trackers);
     }
 
-    public synchronized Stats stats() {
-        Instant now = clock.instant();
-        return new Stats(
-                map.edgeCount(),
-                map.size(),
-                settings.maxHalves,
-                timers.workloads().size(),
-                reporters.all().size(),
-                (int) reporters.all().stream().filter(each -> each.isFresh(now)).count(),
-                subscriptions.size(),
-                gaps.ownCounts());
+    public Stats stats() {
+        synchronized (lock) {
+            Instant now = clock.instant();
+            return new Stats(
+                    map.edgeCount(),
+                    map.size(),
+                    settings.maxHalves,
+                    trackers.workloads().size(),
+                    sessions.all().size(),
+                    (int) sessions.all().stream()
+                            .filter(each -> each.isFresh(now))
+                            .count(),
+                    subscriptions.size(),
+                    gaps.ownCounts());
+        }
     }
 
     /** Sets aside for the store all that it has not written yet. */
-    synchronized Changes takeChanges() {
-        changes.take(timers.lookedAt());
-        return changes;
+    public Unsaved takeChanges() {
+        synchronized (lock) {
+            changes.take(trackers.lookedAt());
+            return unsaved;
+        }
     }
 
     /** Counts everything as changed, for a store that starts empty. */
-    synchronized void storeAllAgain() {
-        map.storeAllAgain();
-        reporters.all().forEach(Reporter::storeAllAgain);
-        timers.storeAllAgain();
-        gaps.storeAllAgain();
+    public void storeAllAgain() {
+        synchronized (lock) {
+            map.storeAllAgain();
+            sessions.all().forEach(AgentSession::storeAllAgain);
+            trackers.storeAllAgain();
+            gaps.storeAllAgain();
+        }
     }
 
     /** Lets agents know that they may drop what was taken. */
-    synchronized void stored() {
-        changes.agents.taken().values().stream().flatMap(Optional::stream).forEach(row -> {
-            if (reporters.find(row.node()) instanceof Reporter reporter) {
-                reporter.stored(row);
-            }
-        });
+    public void stored() {
+        synchronized (lock) {
+            changes.agents.taken().values().stream().flatMap(Optional::stream).forEach(row -> {
+                if (sessions.find(row.node()) instanceof AgentSession session) {
+                    session.stored(row);
+                }
+            });
+        }
     }
 }

@@ -1,4 +1,4 @@
-/** Joins the reports of all agents into the network map and the idle timers, and answers for them. */
+/** Wires the controller's parts together behind one lock, and answers queries from them. */
 @NullMarked
 package dev.ebb.controller;
 

@@ -2,16 +2,16 @@ package dev.ebb.controller;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ebb.common.RequestAndLimit;
+import dev.ebb.common.Times;
 import dev.ebb.inventory.Container;
 import dev.ebb.inventory.Pod;
 import dev.ebb.inventory.Program;
-import dev.ebb.inventory.Size;
 import dev.ebb.v1.ContainerSample;
 import dev.ebb.v1.Edge;
 import dev.ebb.v1.Idleness;
 import dev.ebb.v1.Peer;
 import dev.ebb.v1.ReportRequest;
-import dev.ebb.wire.Times;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -26,7 +26,14 @@ class ContainerUseTest {
     private Pod pod(int cpuLimit) {
         Pod pod = world.withContainer(
                 world.pod("api-1", "node1", "10.0.0.1"),
-                new Container("main", new Size(10, cpuLimit), Size.NONE, 1, world.now, null, Program.OTHER));
+                new Container(
+                        "main",
+                        new RequestAndLimit(10, cpuLimit),
+                        RequestAndLimit.NONE,
+                        1,
+                        world.now,
+                        null,
+                        Program.OTHER));
         world.pass(1);
         return pod;
     }

@@ -7,6 +7,7 @@ import static dev.ebb.v1.Idleness.State.IDLE;
 import static dev.ebb.v1.Idleness.State.UNKNOWN;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ebb.common.Times;
 import dev.ebb.controller.World.FakeAgent;
 import dev.ebb.inventory.Pod;
 import dev.ebb.v1.Edge;
@@ -15,7 +16,6 @@ import dev.ebb.v1.Heartbeat;
 import dev.ebb.v1.Idleness;
 import dev.ebb.v1.PodReport;
 import dev.ebb.v1.ReportRequest;
-import dev.ebb.wire.Times;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;

@@ -5,7 +5,10 @@ import static dev.ebb.controller.World.served;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.ebb.common.Peers;
+import dev.ebb.common.Times;
 import dev.ebb.controller.World.FakeAgent;
+import dev.ebb.controller.request.RequestRefused;
 import dev.ebb.inventory.Pod;
 import dev.ebb.v1.Application;
 import dev.ebb.v1.Caller;
@@ -16,8 +19,6 @@ import dev.ebb.v1.GetExplanationRequest;
 import dev.ebb.v1.GetExplanationResponse;
 import dev.ebb.v1.GetRecommendationsRequest;
 import dev.ebb.v1.Idleness;
-import dev.ebb.wire.Peers;
-import dev.ebb.wire.Times;
 import java.time.Duration;
 import java.util.List;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
@@ -29,7 +30,7 @@ class InsightTest {
     private final Pod web = world.pod("web-1", "node1", "10.0.1.1");
     private final Pod api = world.pod("api-1", "node1", "10.0.1.2");
     private final FakeAgent agent = world.agent("node1");
-    private final Insight insight = world.controller.insight();
+    private final ApplicationQueries applicationQueries = world.controller.applicationQueries();
 
     InsightTest() {
         world.service("web", "10.96.0.1", "app", "web");
@@ -37,12 +38,13 @@ class InsightTest {
     }
 
     private List<Application> applications() {
-        return insight.getApplications(GetApplicationsRequest.getDefaultInstance())
+        return applicationQueries
+                .getApplications(GetApplicationsRequest.getDefaultInstance())
                 .getApplicationsList();
     }
 
     private GetExplanationResponse why(String kind, String name) {
-        return insight.getExplanation(GetExplanationRequest.newBuilder()
+        return applicationQueries.getExplanation(GetExplanationRequest.newBuilder()
                 .setWorkload(Peers.of("", kind, "shop", name))
                 .build());
     }
@@ -126,38 +128,47 @@ class InsightTest {
     void namesakesAreToldApartByKind() {
         world.inventory.putWorkload("job", Peers.of("batch", "Job", "shop", "web"));
 
-        assertRefused(() -> why("", "web"), Refusal.Reason.MALFORMED, "shop/Deployment/web or shop/Job/web");
+        assertRefused(() -> why("", "web"), RequestRefused.Reason.MALFORMED, "shop/Deployment/web or shop/Job/web");
         assertThat(why("job", "web").getIdleness().getKind()).isEqualTo("Job");
-        assertRefused(() -> why("", "wbe"), Refusal.Reason.NOT_FOUND, "there is no workload shop/wbe");
+        assertRefused(() -> why("", "wbe"), RequestRefused.Reason.NOT_FOUND, "there is no workload shop/wbe");
     }
 
     @Test
     void badQuestionsAreRefusedByName() {
-        assertRefused(() -> why("", ""), Refusal.Reason.MALFORMED, "a namespace and a name");
+        assertRefused(() -> why("", ""), RequestRefused.Reason.MALFORMED, "a namespace and a name");
         for (double price : List.of(-1.0, Double.NaN, Double.POSITIVE_INFINITY)) {
             var request =
                     GetRecommendationsRequest.newBuilder().setMemoryPrice(price).build();
-            assertRefused(() -> insight.getRecommendations(request, List.of()), Refusal.Reason.MALFORMED, "price");
+            assertRefused(
+                    () -> applicationQueries.getRecommendations(request, List.of()),
+                    RequestRefused.Reason.MALFORMED,
+                    "price");
         }
         for (long seconds : List.of(0L, -60L, 8 * 86_400L, Long.MAX_VALUE)) {
             var request = GetActivityRequest.newBuilder().setSpan(Times.proto(Duration.ofSeconds(seconds)));
-            assertRefused(() -> insight.getActivity(request.build()), Refusal.Reason.MALFORMED, "span");
+            assertRefused(
+                    () -> applicationQueries.getActivity(request.build()), RequestRefused.Reason.MALFORMED, "span");
         }
         var request = GetActivityRequest.newBuilder().setStep(Times.proto(Duration.ofSeconds(90)));
-        assertRefused(() -> insight.getActivity(request.build()), Refusal.Reason.MALFORMED, "whole minutes");
+        assertRefused(
+                () -> applicationQueries.getActivity(request.build()),
+                RequestRefused.Reason.MALFORMED,
+                "whole minutes");
 
         for (int i = 0; i < 150; i++) {
             world.inventory.putWorkload("w" + i, World.workload("w" + i));
         }
         world.pass(2);
         request.setStep(Times.proto(Duration.ofMinutes(1))).setSpan(Times.proto(Duration.ofDays(7)));
-        assertRefused(() -> insight.getActivity(request.build()), Refusal.Reason.TOO_MUCH, "longer step");
+        assertRefused(
+                () -> applicationQueries.getActivity(request.build()), RequestRefused.Reason.TOO_MUCH, "longer step");
     }
 
-    private static void assertRefused(ThrowingCallable question, Refusal.Reason reason, String message) {
+    private static void assertRefused(ThrowingCallable question, RequestRefused.Reason reason, String message) {
         assertThatThrownBy(question)
                 .hasMessageContaining(message)
                 .isInstanceOfSatisfying(
-                        Refusal.class, refusal -> assertThat(refusal.reason()).isEqualTo(reason));
+                        RequestRefused.class,
+                        refusal -> assertThat(refusal.reason()).isEqualTo(reason));
     }
 }

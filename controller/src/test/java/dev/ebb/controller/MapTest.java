@@ -5,15 +5,17 @@ import static dev.ebb.controller.World.served;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.ebb.common.Cidr;
+import dev.ebb.common.Times;
 import dev.ebb.controller.World.FakeAgent;
+import dev.ebb.controller.map.IgnoreRule;
+import dev.ebb.controller.request.RequestRefused;
 import dev.ebb.inventory.Pod;
-import dev.ebb.inventory.Range;
 import dev.ebb.v1.EdgeReport;
 import dev.ebb.v1.Filter;
 import dev.ebb.v1.Gap;
 import dev.ebb.v1.GetMapRequest;
 import dev.ebb.v1.Idleness.State;
-import dev.ebb.wire.Times;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -166,7 +168,7 @@ class MapTest {
     void probesScrapesAndIgnoredCallersGetTheirClassOnlyOnTheirOwnPorts() {
         start(new Controller.Settings(
                 Duration.ofDays(1), List.of(IgnoreRule.parse("from=198.51.100.0/24,to=shop/*,port=8080"))));
-        world.inventory.nameRange("monitor", Range.parse("198.51.100.0/24"));
+        world.inventory.nameRange("monitor", Cidr.parse("198.51.100.0/24"));
         world.pod("prometheus-1", "node1", "10.0.1.2");
         two.report(
                 served(1, "192.0.2.2", api, 8080, 1).setKubelet(true),
@@ -237,7 +239,9 @@ class MapTest {
         two.report(IntStream.rangeClosed(1, 100_001)
                 .mapToObj(id -> served(id, "10.0.1.1", api, 8080, 1))
                 .toArray(EdgeReport.Builder[]::new));
-        assertThatThrownBy(two::report).isInstanceOf(Refusal.class).hasMessageContaining("100001 edges of node node2");
+        assertThatThrownBy(two::report)
+                .isInstanceOf(RequestRefused.class)
+                .hasMessageContaining("100001 edges of node node2");
         one.report(served(1, "10.0.2.1", web, 80, 1));
         assertThat(world.edges()).contains("api>web:80 USE 1/0/0 10/20");
     }

@@ -7,6 +7,8 @@ import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import com.google.protobuf.Duration;
 import dev.ebb.controller.World.FakeAgent;
+import dev.ebb.controller.map.IgnoreRule;
+import dev.ebb.controller.request.RequestRefused;
 import dev.ebb.inventory.Inventory;
 import dev.ebb.inventory.Pod;
 import dev.ebb.v1.EdgeReport;
@@ -28,11 +30,12 @@ class RefusalTest {
     private final Pod api = world.pod("api-1", "node1", "10.0.1.2");
     private final FakeAgent agent = world.agent("node1");
 
-    private static void assertRefused(Refusal.Reason reason, String message, ThrowingCallable call) {
+    private static void assertRefused(RequestRefused.Reason reason, String message, ThrowingCallable call) {
         assertThatThrownBy(call)
                 .hasMessageContaining(message)
                 .isInstanceOfSatisfying(
-                        Refusal.class, refusal -> assertThat(refusal.reason()).isEqualTo(reason));
+                        RequestRefused.class,
+                        refusal -> assertThat(refusal.reason()).isEqualTo(reason));
     }
 
     private static Arguments fault(String message, Consumer<EdgeReport.Builder> fault) {
@@ -61,24 +64,25 @@ class RefusalTest {
     void aMalformedReportIsRefusedWhole(String message, Consumer<EdgeReport.Builder> fault) {
         EdgeReport.Builder bad = served(2, "192.0.2.2", api, 80, 1);
         fault.accept(bad);
-        assertRefused(Refusal.Reason.MALFORMED, message, () -> agent.report(served(1, "192.0.2.2", api, 81, 1), bad));
+        assertRefused(
+                RequestRefused.Reason.MALFORMED, message, () -> agent.report(served(1, "192.0.2.2", api, 81, 1), bad));
         assertThat(world.edges()).isEmpty();
     }
 
     @Test
     void aSecondAgentWaitsForTheFirstWhichCanThenNeverReturn() {
-        assertRefused(Refusal.Reason.NODE_TAKEN, "node1", () -> world.agent("node1"));
+        assertRefused(RequestRefused.Reason.NODE_TAKEN, "node1", () -> world.agent("node1"));
         world.agents.clear();
         world.pass(6);
         world.agent("node1");
-        assertRefused(Refusal.Reason.STREAM_REPLACED, "node1", agent::report);
-        assertRefused(Refusal.Reason.RUN_ENDED, "node1", agent::connect);
+        assertRefused(RequestRefused.Reason.STREAM_REPLACED, "node1", agent::report);
+        assertRefused(RequestRefused.Reason.RUN_ENDED, "node1", agent::connect);
     }
 
     @Test
     void aNodesNameCannotBreakALogLine() {
         assertRefused(
-                Refusal.Reason.MALFORMED,
+                RequestRefused.Reason.MALFORMED,
                 "printable",
                 () -> world.controller.ingest(
                         Hello.newBuilder().setNode("a\nb").setRun("r").build()));
@@ -89,14 +93,15 @@ class RefusalTest {
         var request = GetIdlenessRequest.newBuilder()
                 .setIdleAfter(Duration.getDefaultInstance())
                 .build();
-        assertRefused(Refusal.Reason.MALFORMED, "idle_after", () -> world.controller.getIdleness(request));
+        assertRefused(RequestRefused.Reason.MALFORMED, "idle_after", () -> world.controller.getIdleness(request));
     }
 
     @Test
     void nothingIsTakenOrAnsweredBeforeTheClusterIsListed() {
         Controller early = new Controller(Inventory.live(), world, Controller.Settings.DEFAULT);
-        assertRefused(Refusal.Reason.NOT_READY, "listed", () -> early.ingest(agent.hello));
-        assertRefused(Refusal.Reason.NOT_READY, "listed", () -> early.getMap(GetMapRequest.getDefaultInstance()));
+        assertRefused(RequestRefused.Reason.NOT_READY, "listed", () -> early.ingest(agent.hello));
+        assertRefused(
+                RequestRefused.Reason.NOT_READY, "listed", () -> early.getMap(GetMapRequest.getDefaultInstance()));
     }
 
     @ParameterizedTest

@@ -4,15 +4,16 @@ import static dev.ebb.controller.World.served;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.ebb.common.RequestAndLimit;
+import dev.ebb.common.ResourceRequests;
 import dev.ebb.controller.World.FakeAgent;
-import dev.ebb.controller.usage.Profile;
+import dev.ebb.controller.store.Store;
+import dev.ebb.controller.usage.UsageProfile;
 import dev.ebb.inventory.Container;
-import dev.ebb.inventory.Life;
+import dev.ebb.inventory.Lifetime;
 import dev.ebb.inventory.Node;
 import dev.ebb.inventory.Pod;
 import dev.ebb.inventory.Program;
-import dev.ebb.inventory.Requests;
-import dev.ebb.inventory.Size;
 import dev.ebb.v1.Consumption;
 import dev.ebb.v1.ContainerSample;
 import dev.ebb.v1.ContainerUsage;
@@ -32,8 +33,6 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 
 class UsageTest {
     private static final long MI = 1 << 20;
@@ -61,7 +60,13 @@ class UsageTest {
     private Pod pod(String name, String node, Instant killedAt) {
         Pod plain = world.pod(name, node, "10.0.1." + name.charAt(name.length() - 1));
         Container main = new Container(
-                "main", new Size(500, 0), new Size(256 * MI, 512 * MI), 1, world.now, killedAt, Program.OTHER);
+                "main",
+                new RequestAndLimit(500, 0),
+                new RequestAndLimit(256 * MI, 512 * MI),
+                1,
+                world.now,
+                killedAt,
+                Program.OTHER);
         Pod pod = world.withContainer(plain, main);
         world.inventory.putWorkload("owner", pod.workload());
         return pod;
@@ -124,27 +129,16 @@ class UsageTest {
     private void openFixture(String name) throws IOException {
         close();
         Files.delete(directory.resolve(Store.FILE));
-        try (InputStream released = UsageTest.class.getResourceAsStream(name)) {
+        try (InputStream released = Store.class.getResourceAsStream(name)) {
             Files.copy(released, directory.resolve(Store.FILE));
         }
         open();
     }
 
-    @ParameterizedTest
-    @ValueSource(strings = {"store-1.db", "store-2.db"})
-    void anEarlierStoreGainsAHistoryAndKeepsItsMap(String fixture) throws IOException {
-        openFixture(fixture);
-        live();
-        close();
-        open();
-        assertHistory();
-        assertThat(world.edges()).anyMatch(edge -> edge.startsWith("web>api:8080 USE"));
-    }
-
     @Test
     void aStoreOfVersionThreeOpensWhole() throws IOException {
         world.inventory.putWorkload("owner", World.workload("web"));
-        openFixture("store-3.db");
+        openFixture("usage-3.db");
         assertHistory();
         assertThat(world.controller
                         .profiles()
@@ -175,8 +169,8 @@ class UsageTest {
 
     @Test
     void totalsTakeOnlyFreshSamplesAndOnlyFromAPodsOwnNode() {
-        world.inventory.put(
-                new Node("uid-node1", "node1", List.of(), Life.since(Instant.EPOCH), "spot", Requests.NONE));
+        world.inventory.put(new Node(
+                "uid-node1", "node1", List.of(), Lifetime.since(Instant.EPOCH), "spot", ResourceRequests.NONE));
         List.of("web-1", "web-2").forEach(name -> pod(name, "node1", null));
         pod("web-3", "node2", null);
         List.of("web-1", "web-2", "web-3", "unknown-4").forEach(name -> sample(name, 100, false));
@@ -202,7 +196,7 @@ class UsageTest {
 
     @Test
     void useFadesOnlyWithFurtherUse() {
-        Profile profile = new Profile();
+        UsageProfile profile = new UsageProfile();
         BiConsumer<Integer, Integer> day = (millicores, days) -> {
             for (int minute = 0; minute < days * 1440; minute++) {
                 world.now = world.now.plusSeconds(60);

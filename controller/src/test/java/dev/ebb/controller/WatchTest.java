@@ -4,7 +4,10 @@ import static dev.ebb.controller.World.served;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.ebb.common.Times;
 import dev.ebb.controller.World.FakeAgent;
+import dev.ebb.controller.request.RequestRefused;
+import dev.ebb.controller.watch.Subscription;
 import dev.ebb.inventory.Pod;
 import dev.ebb.v1.Edge;
 import dev.ebb.v1.Filter;
@@ -12,7 +15,6 @@ import dev.ebb.v1.Gap;
 import dev.ebb.v1.WatchRequest;
 import dev.ebb.v1.WatchResponse;
 import dev.ebb.v1.WatchResponse.EventCase;
-import dev.ebb.wire.Times;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -149,7 +151,9 @@ class WatchTest {
     void consumersPastTheLimitAreRefusedUntilOneLeaves() {
         List<Controller.Watch> watches =
                 Stream.generate(() -> watch("")).limit(Controller.MAX_CONSUMERS).toList();
-        assertThatThrownBy(() -> watch("")).isInstanceOf(Refusal.class).hasMessageContaining("at most 256 watches");
+        assertThatThrownBy(() -> watch(""))
+                .isInstanceOf(RequestRefused.class)
+                .hasMessageContaining("at most 256 watches");
         watches.getFirst().close();
         assertThat(read(watch(""))).hasSize(1);
     }

@@ -1,13 +1,15 @@
 package dev.ebb.controller;
 
-import dev.ebb.inventory.Address;
+import dev.ebb.common.Address;
+import dev.ebb.common.Peers;
+import dev.ebb.common.ResourceRequests;
+import dev.ebb.common.Times;
 import dev.ebb.inventory.Container;
 import dev.ebb.inventory.Inventory;
-import dev.ebb.inventory.Life;
+import dev.ebb.inventory.Lifetime;
 import dev.ebb.inventory.Node;
 import dev.ebb.inventory.Pod;
-import dev.ebb.inventory.Requests;
-import dev.ebb.inventory.Role;
+import dev.ebb.inventory.PodRole;
 import dev.ebb.inventory.Service;
 import dev.ebb.v1.Edge;
 import dev.ebb.v1.EdgeReport;
@@ -22,8 +24,6 @@ import dev.ebb.v1.Peer;
 import dev.ebb.v1.PodReport;
 import dev.ebb.v1.Protocol;
 import dev.ebb.v1.ReportRequest;
-import dev.ebb.wire.Peers;
-import dev.ebb.wire.Times;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -35,17 +35,17 @@ import java.util.function.Consumer;
 import java.util.stream.Collectors;
 
 /** A controller on a stepped clock, with a cluster and agents that a test scripts. */
-final class World implements InstantSource {
+public final class World implements InstantSource {
     static final Instant START = Instant.parse("2026-01-05T10:00:00Z");
     static final Duration WINDOW = Duration.ofMinutes(1);
 
-    final Inventory inventory = Inventory.live();
-    final List<FakeAgent> agents = new ArrayList<>();
-    Instant now = START;
-    Controller controller;
+    public final Inventory inventory = Inventory.live();
+    public final List<FakeAgent> agents = new ArrayList<>();
+    public Instant now = START;
+    public Controller controller;
     private int runs;
 
-    World() {
+    public World() {
         this(Controller.Settings.DEFAULT);
     }
 
@@ -54,7 +54,7 @@ final class World implements InstantSource {
         controller = new Controller(inventory, this, settings);
         for (int i = 1; i <= 2; i++) {
             inventory.put(new Node(
-                    "uid-node" + i, "node" + i, List.of(Address.parse("192.0.2." + i)), Life.since(Instant.EPOCH)));
+                    "uid-node" + i, "node" + i, List.of(Address.parse("192.0.2." + i)), Lifetime.since(Instant.EPOCH)));
         }
     }
 
@@ -68,7 +68,7 @@ final class World implements InstantSource {
     }
 
     /** A pod named like {@code web-1}, which starts now. It serves probes on 8080 and metrics on 9090. */
-    Pod pod(String name, String node, String address) {
+    public Pod pod(String name, String node, String address) {
         return pod(name, node, address, now, "");
     }
 
@@ -89,12 +89,12 @@ final class World implements InstantSource {
                 app.equals("prometheus"),
                 readySince,
                 unseenBecause,
-                inventory.pod(name) instanceof Pod known ? known.life() : Life.since(now));
+                inventory.pod(name) instanceof Pod known ? known.life() : Lifetime.since(now));
         inventory.put(pod);
         return pod;
     }
 
-    Pod withContainer(Pod plain, Container container) {
+    public Pod withContainer(Pod plain, Container container) {
         Pod pod = new Pod(
                 plain.uid(),
                 plain.namespace(),
@@ -111,15 +111,15 @@ final class World implements InstantSource {
                 now,
                 "",
                 plain.life(),
-                Requests.NONE,
-                Role.NONE,
+                ResourceRequests.NONE,
+                PodRole.NONE,
                 List.of(container));
         inventory.put(pod);
         return pod;
     }
 
     /** A Service whose port 80 leads to 8080. */
-    void service(String name, String address, String label, String value) {
+    public void service(String name, String address, String label, String value) {
         inventory.put(new Service(
                 "uid-" + name,
                 "shop",
@@ -129,17 +129,17 @@ final class World implements InstantSource {
                 Map.of(label, value),
                 List.of(new Service.Port("", 80, Protocol.TCP, "", 8080, 30080)),
                 List.of(),
-                Life.since(Instant.EPOCH)));
+                Lifetime.since(Instant.EPOCH)));
     }
 
-    FakeAgent agent(String node) {
+    public FakeAgent agent(String node) {
         FakeAgent agent = new FakeAgent(node);
         agents.add(agent);
         return agent;
     }
 
     /** Lets time pass, with a heartbeat from each agent that runs and a step of the controller every second. */
-    void pass(int seconds) {
+    public void pass(int seconds) {
         for (int i = 0; i < seconds; i++) {
             now = now.plusSeconds(1);
             agents.forEach(agent -> agent.beat(_ -> {}));
@@ -147,12 +147,12 @@ final class World implements InstantSource {
         }
     }
 
-    GetMapResponse map() {
+    public GetMapResponse map() {
         return controller.getMap(GetMapRequest.getDefaultInstance());
     }
 
     /** Each edge like {@code web>api:8080 USE via api:80 3/0/1 30/60}: connections, failed and open, then bytes. */
-    List<String> edges() {
+    public List<String> edges() {
         return map().getEdgesList().stream().map(World::text).toList();
     }
 
@@ -189,27 +189,27 @@ final class World implements InstantSource {
     }
 
     /** Each application's last minutes and then each workload's: Used, Chatter, Quiet, or ? for unobserved. */
-    List<String> timelines(int minutes) {
+    public List<String> timelines(int minutes) {
         var request = GetActivityRequest.newBuilder().setSpan(Times.proto(Duration.ofMinutes(minutes)));
-        return controller.insight().getActivity(request.build()).getTimelinesList().stream()
+        return controller.applicationQueries().getActivity(request.build()).getTimelinesList().stream()
                 .map(timeline -> timeline.getStepsValueList().stream()
                         .map(step -> "?QCU".substring(step, step + 1))
                         .collect(Collectors.joining()))
                 .toList();
     }
 
-    Idleness.State state(String workload) {
+    public Idleness.State state(String workload) {
         return idleness(workload).getState();
     }
 
     /** What a pod's socket saw of calls from an address: each carries 10 bytes in and 20 out, and the last was just now. */
-    static EdgeReport.Builder served(long id, String client, Pod server, int port, long connections) {
+    public static EdgeReport.Builder served(long id, String client, Pod server, int port, long connections) {
         return edge(id, EdgeReport.Side.SERVER, port, connections)
                 .setClient(at(client))
                 .setServer(in(server));
     }
 
-    static EdgeReport.Builder called(long id, Pod client, String server, int port, long connections) {
+    public static EdgeReport.Builder called(long id, Pod client, String server, int port, long connections) {
         return edge(id, EdgeReport.Side.CLIENT, port, connections)
                 .setClient(in(client))
                 .setServer(at(server));
@@ -237,10 +237,10 @@ final class World implements InstantSource {
     }
 
     /** Vouches for the inventory's pods on its node, from the moment that it is made. */
-    final class FakeAgent {
+    public final class FakeAgent {
         final Hello hello;
-        Instant coveredFrom = now;
-        Controller.Ingest ingest;
+        public Instant coveredFrom = now;
+        public Controller.Ingest ingest;
         private long revision;
 
         FakeAgent(String node) {
@@ -249,7 +249,7 @@ final class World implements InstantSource {
             beat(_ -> {});
         }
 
-        void connect() {
+        public void connect() {
             ingest = controller.ingest(hello);
         }
 
@@ -258,7 +258,7 @@ final class World implements InstantSource {
             ingest = null;
         }
 
-        void report(EdgeReport.Builder... edges) {
+        public void report(EdgeReport.Builder... edges) {
             ReportRequest.Builder report = ReportRequest.newBuilder();
             for (EdgeReport.Builder edge : edges) {
                 report.addEdges(edge);
@@ -267,7 +267,7 @@ final class World implements InstantSource {
             ingest.accept(report.setHeartbeat(heartbeat()).build());
         }
 
-        void beat(Consumer<Heartbeat.Builder> change) {
+        public void beat(Consumer<Heartbeat.Builder> change) {
             if (ingest != null) {
                 Heartbeat.Builder heartbeat = heartbeat();
                 change.accept(heartbeat);

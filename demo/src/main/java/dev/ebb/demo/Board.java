@@ -2,12 +2,12 @@ package dev.ebb.demo;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.ebb.common.Durations;
+import dev.ebb.common.Peers;
+import dev.ebb.common.Times;
 import dev.ebb.v1.Edge;
 import dev.ebb.v1.Idleness;
 import dev.ebb.v1.Peer;
-import dev.ebb.wire.Durations;
-import dev.ebb.wire.Peers;
-import dev.ebb.wire.Times;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,9 +1,9 @@
 package dev.ebb.demo;
 
 import dev.ebb.bpf.ProbeFailure;
+import dev.ebb.common.Durations;
 import dev.ebb.page.PageServer;
 import dev.ebb.testbed.Testbed;
-import dev.ebb.wire.Durations;
 import java.io.Console;
 import java.io.PrintWriter;
 import java.io.UncheckedIOException;
@@ -22,7 +22,7 @@ public final class Demo {
     private Demo() {}
 
     public static void run(Duration length, PrintWriter out, PrintWriter err, Pause pause) {
-        try (Scratch scratch = new Scratch();
+        try (ScratchDirectory scratch = new ScratchDirectory();
                 Show show = open(scratch, err);
                 PageServer page = PageServer.isBundled() ? new PageServer(ANY_PORT, show.site()) : null) {
             out.println(show.introduction());
@@ -32,7 +32,7 @@ public final class Demo {
             Screen screen = screen(out);
             Duration played = length.compareTo(show.longest()) < 0 ? length : show.longest();
             // checkError() is true once the reader of a pipe has gone.
-            Beats.play(
+            DemoPace.play(
                     played,
                     limit -> out.checkError() || pause.await(limit),
                     elapsed -> screen.show(show.advanceTo(elapsed)));
@@ -50,7 +50,7 @@ public final class Demo {
                 + (brief ? " (--for 10m keeps it there)" : "");
     }
 
-    private static Show open(Scratch scratch, PrintWriter err) {
+    private static Show open(ScratchDirectory scratch, PrintWriter err) {
         Optional<String> missing = Testbed.missing();
         if (missing.isPresent()) {
             err.println("ebb: the live demo needs " + missing.get() + ", so this replays a capture of it");

@@ -1,7 +1,7 @@
 package dev.ebb.demo;
 
 import dev.ebb.controller.Controller;
-import dev.ebb.controller.api.LocalApi;
+import dev.ebb.controller.grpc.LocalApi;
 import io.grpc.CallOptions;
 import io.grpc.Channel;
 import io.grpc.ClientCall;

@@ -1,21 +1,21 @@
 package dev.ebb.demo;
 
 import com.google.common.util.concurrent.Uninterruptibles;
-import dev.ebb.agent.Observer;
-import dev.ebb.agent.Uplinks;
+import dev.ebb.agent.kernel.KernelObserver;
+import dev.ebb.agent.uplink.Uplinks;
 import dev.ebb.bpf.Probe;
+import dev.ebb.common.Durations;
+import dev.ebb.common.SteadyClock;
 import dev.ebb.controller.Controller;
-import dev.ebb.controller.Store;
-import dev.ebb.controller.api.Access;
-import dev.ebb.controller.api.ControllerServer;
+import dev.ebb.controller.auth.AccessPolicy;
+import dev.ebb.controller.grpc.ControllerServer;
+import dev.ebb.controller.store.Store;
 import dev.ebb.inventory.Inventory;
-import dev.ebb.page.Entrance;
+import dev.ebb.page.PageAccess;
 import dev.ebb.page.Site;
 import dev.ebb.testbed.Testbed;
 import dev.ebb.v1.MapServiceGrpc;
 import dev.ebb.wire.Dialer;
-import dev.ebb.wire.Durations;
-import dev.ebb.wire.SteadyClock;
 import io.grpc.ManagedChannel;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -32,14 +32,14 @@ final class LiveShow implements Show {
 
     private final Deque<Runnable> closers = new ArrayDeque<>();
     private final Shop shop;
-    private final Observer observer;
+    private final KernelObserver observer;
     private final InetSocketAddress address;
     private final Uplinks uplinks;
     private final ManagedChannel channel;
     private final MapServiceGrpc.MapServiceBlockingStub controller;
     private Duration elapsed = Duration.ZERO;
 
-    LiveShow(Scratch scratch) {
+    LiveShow(ScratchDirectory scratch) {
         try {
             Testbed testbed = Testbed.create();
             closers.push(testbed::close);
@@ -48,7 +48,7 @@ final class LiveShow implements Show {
             Inventory inventory = scratch.inventory(shop.clusterFile());
 
             Store store = Store.open(scratch.store(), inventory, new SteadyClock(), Controller.Settings.DEFAULT);
-            var server = new ControllerServer(store, new InetSocketAddress(LOOPBACK, 0), Access.LOOPBACK);
+            var server = new ControllerServer(store, new InetSocketAddress(LOOPBACK, 0), AccessPolicy.LOOPBACK);
             closers.push(server::close);
             address = new InetSocketAddress(LOOPBACK, server.port());
             channel = Dialer.PLAINTEXT.dial(address);
@@ -56,7 +56,8 @@ final class LiveShow implements Show {
             controller = MapServiceGrpc.newBlockingStub(channel);
             view(); // The first call is slow, so it is made before the clock starts.
 
-            observer = new Observer(testbed.cgroup(), Path.of("/proc"), Probe.DEFAULT_MAX_EDGES, Shop.NODE, inventory);
+            observer = new KernelObserver(
+                    testbed.cgroup(), Path.of("/proc"), Probe.DEFAULT_MAX_EDGES, Shop.NODE, inventory);
             closers.push(observer::close);
             uplinks = new Uplinks(observer.agent(), List.of(address), Dialer.PLAINTEXT);
             closers.push(uplinks::close);
@@ -75,7 +76,7 @@ final class LiveShow implements Show {
 
     @Override
     public Site site() {
-        return new Site(channel, Site.Source.LIVE, new Entrance.Open());
+        return new Site(channel, Site.Source.LIVE, new PageAccess.Open());
     }
 
     @Override
@@ -94,9 +95,9 @@ final class LiveShow implements Show {
     @Override
     public View settle() {
         View view = view();
-        for (int i = 0; i < SETTLING_STEPS && !Tally.of(view.edges()).equals(shop.made()); i++) {
+        for (int i = 0; i < SETTLING_STEPS && !TrafficTotals.of(view.edges()).equals(shop.made()); i++) {
             report();
-            Uninterruptibles.sleepUninterruptibly(Observer.ACK_DELAY);
+            Uninterruptibles.sleepUninterruptibly(KernelObserver.ACK_DELAY);
             view = view();
         }
         return view;
@@ -105,7 +106,7 @@ final class LiveShow implements Show {
     @Override
     public String conclusion(View last) {
         return "The shop made " + shop.made().text() + ".\nEbb counted   "
-                + Tally.of(last.edges()).text() + ".";
+                + TrafficTotals.of(last.edges()).text() + ".";
     }
 
     /** Closes all, the latest first, even if one fails. */

@@ -1,9 +1,9 @@
 package dev.ebb.demo;
 
+import dev.ebb.common.Peers;
 import dev.ebb.v1.Edge;
 import dev.ebb.v1.Idleness;
 import dev.ebb.v1.Peer;
-import dev.ebb.wire.Peers;
 import java.io.PrintWriter;
 import java.util.HashMap;
 import java.util.HashSet;

@@ -3,11 +3,11 @@ package dev.ebb.demo;
 import dev.ebb.agent.Agent;
 import dev.ebb.agent.capture.Capture;
 import dev.ebb.bpf.Probe;
+import dev.ebb.common.Times;
 import dev.ebb.controller.Controller;
 import dev.ebb.inventory.Inventory;
-import dev.ebb.page.Entrance;
+import dev.ebb.page.PageAccess;
 import dev.ebb.page.Site;
-import dev.ebb.wire.Times;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -26,7 +26,7 @@ final class RecordedShow implements Show {
     private final LatestApi api = new LatestApi();
     private Duration elapsed = Duration.ZERO;
 
-    RecordedShow(Scratch scratch) {
+    RecordedShow(ScratchDirectory scratch) {
         inventory = scratch.inventory(recording.clusterFile());
         settle(); // so that the page has someone to ask from the start
     }
@@ -38,7 +38,7 @@ final class RecordedShow implements Show {
 
     @Override
     public Site site() {
-        return new Site(api, Site.Source.CAPTURE, new Entrance.Open());
+        return new Site(api, Site.Source.CAPTURE, new PageAccess.Open());
     }
 
     @Override
@@ -73,7 +73,7 @@ final class RecordedShow implements Show {
 
     @Override
     public String conclusion(View last) {
-        return "Ebb counted " + Tally.of(last.edges()).text() + ". As root on Linux, the demo runs live.";
+        return "Ebb counted " + TrafficTotals.of(last.edges()).text() + ". As root on Linux, the demo runs live.";
     }
 
     @Override

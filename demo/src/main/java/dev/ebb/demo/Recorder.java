@@ -21,7 +21,7 @@ final class Recorder {
             };
             // Only a capture on "any" shows which calls the node itself made. Headers are all that Ebb reads.
             try (Tcpdump _ = shop.node().tcpdump("any", directory.resolve(Recording.CAPTURE), "-s", "96", "tcp")) {
-                Beats.play(Demo.DEFAULT_LENGTH, sleep, elapsed -> shop.beat(Scene.at(elapsed)));
+                DemoPace.play(Demo.DEFAULT_LENGTH, sleep, elapsed -> shop.beat(Scene.at(elapsed)));
             }
             String header = "# Recorded with " + Recording.CAPTURE + " by scripts/record-shop. The shop made "
                     + shop.made().text() + ".\n";

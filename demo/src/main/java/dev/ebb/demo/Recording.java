@@ -3,7 +3,7 @@ package dev.ebb.demo;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.io.Resources;
-import dev.ebb.agent.capture.Source;
+import dev.ebb.agent.capture.file.CaptureSource;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -50,9 +50,9 @@ final class Recording {
     }
 
     /** The capture as it would be had it been stopped at a time, which is not before the first packet's. */
-    Source upTo(Instant time) {
+    CaptureSource upTo(Instant time) {
         int length = Objects.requireNonNull(ends.floorEntry(time)).getValue();
-        return Source.of(CAPTURE, new ByteArrayInputStream(capture, 0, length));
+        return CaptureSource.of(CAPTURE, new ByteArrayInputStream(capture, 0, length));
     }
 
     private static byte[] resource(String name) {

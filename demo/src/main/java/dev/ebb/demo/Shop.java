@@ -18,17 +18,17 @@ final class Shop {
 
     private static final int BEATS_PER_PROBE = 4;
 
-    private final Map<Member, Pod> pods = new EnumMap<>(Member.class);
+    private final Map<ShopWorkload, Pod> pods = new EnumMap<>(ShopWorkload.class);
     private final Host node;
     private final Actor kubelet;
     private final Actor visitor;
     private @Nullable Link pool;
     private long beats;
-    private Tally made = Tally.NOTHING;
+    private TrafficTotals made = TrafficTotals.NOTHING;
 
     /** Starts the processes, which are silent until the first {@link #beat}. They end with the testbed. */
     Shop(Testbed testbed) {
-        for (Member member : Member.values()) {
+        for (ShopWorkload member : ShopWorkload.values()) {
             Host host = testbed.host(member.workload(), "kubepods/pod" + member.podUid() + "/app");
             Actor process = host.actor();
             pods.put(member, new Pod(host, process, process.listen(member.port)));
@@ -49,39 +49,40 @@ final class Shop {
     }
 
     /** The connections and payload bytes so far, by the shop's own count. */
-    Tally made() {
+    TrafficTotals made() {
         return made;
     }
 
     /** One visit, and now and then the kubelet's probes. */
     void beat(Scene scene) {
         if (beats++ % BEATS_PER_PROBE == 0) {
-            for (Member member : Member.values()) {
+            for (ShopWorkload member : ShopWorkload.values()) {
                 call(kubelet, member, 90, () -> {}, 40);
             }
         }
-        Runnable callApi = () -> call(process(Member.WEB), Member.API, 310, this::queryDb, 1_450);
+        Runnable callApi = () -> call(process(ShopWorkload.WEB), ShopWorkload.API, 310, this::queryDb, 1_450);
         Runnable render = scene == Scene.BROWSING ? () -> {} : callApi;
-        Runnable callWeb = () -> call(process(Member.GATEWAY), Member.WEB, 520, render, 5_200);
-        call(visitor, Member.GATEWAY, 480, callWeb, 5_300);
+        Runnable callWeb = () -> call(process(ShopWorkload.GATEWAY), ShopWorkload.WEB, 520, render, 5_200);
+        call(visitor, ShopWorkload.GATEWAY, 480, callWeb, 5_300);
     }
 
     private void queryDb() {
         if (pool == null) {
-            pool = open(process(Member.API), Dial.to(address(Member.DB)).keptAlive(), Member.DB);
+            pool = open(
+                    process(ShopWorkload.API), Dial.to(address(ShopWorkload.DB)).keptAlive(), ShopWorkload.DB);
         }
         exchange(pool, 120, () -> {}, 860);
     }
 
-    private void call(Actor client, Member server, int requestBytes, Runnable work, int replyBytes) {
+    private void call(Actor client, ShopWorkload server, int requestBytes, Runnable work, int replyBytes) {
         Link link = open(client, Dial.to(address(server)), server);
         exchange(link, requestBytes, work, replyBytes);
         link.client.close();
         link.server.close();
     }
 
-    private Link open(Actor client, Dial dial, Member server) {
-        made = made.plus(new Tally(1, 0));
+    private Link open(Actor client, Dial dial, ShopWorkload server) {
+        made = made.plus(new TrafficTotals(1, 0));
         return new Link(client.connect(dial), pod(server).listener.accept());
     }
 
@@ -89,18 +90,18 @@ final class Shop {
         link.client.sendTo(link.server, requestBytes);
         work.run();
         link.server.sendTo(link.client, replyBytes);
-        made = made.plus(new Tally(0, requestBytes + replyBytes));
+        made = made.plus(new TrafficTotals(0, requestBytes + replyBytes));
     }
 
-    private InetSocketAddress address(Member member) {
+    private InetSocketAddress address(ShopWorkload member) {
         return pod(member).host.ipv4(member.port);
     }
 
-    private Actor process(Member member) {
+    private Actor process(ShopWorkload member) {
         return pod(member).process;
     }
 
-    private Pod pod(Member member) {
+    private Pod pod(ShopWorkload member) {
         return Objects.requireNonNull(pods.get(member));
     }
 

@@ -16,7 +16,7 @@ final class ShopFile {
             """.formatted(Shop.NODE, address.getHostAddress());
     }
 
-    static String pod(Member member, InetAddress address) {
+    static String pod(ShopWorkload member, InetAddress address) {
         return """
             ---
             apiVersion: v1

@@ -1,12 +1,12 @@
 package dev.ebb.demo;
 
+import dev.ebb.common.Times;
 import dev.ebb.v1.Edge;
 import dev.ebb.v1.GetIdlenessRequest;
 import dev.ebb.v1.GetIdlenessResponse;
 import dev.ebb.v1.GetMapRequest;
 import dev.ebb.v1.GetMapResponse;
 import dev.ebb.v1.Idleness;
-import dev.ebb.wire.Times;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;
@@ -21,7 +21,7 @@ record View(Duration elapsed, Instant asOf, List<Edge> edges, List<Idleness> wor
             .build();
 
     private static final List<String> CALL_ORDER =
-            Arrays.stream(Member.values()).map(Member::workload).toList();
+            Arrays.stream(ShopWorkload.values()).map(ShopWorkload::workload).toList();
 
     static View of(Duration elapsed, GetMapResponse map, GetIdlenessResponse idleness) {
         return new View(

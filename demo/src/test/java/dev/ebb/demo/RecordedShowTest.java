@@ -12,13 +12,13 @@ import org.junit.jupiter.api.Test;
 
 class RecordedShowTest {
     @AutoClose
-    private final Scratch scratch = new Scratch();
+    private final ScratchDirectory scratch = new ScratchDirectory();
 
     private final Show show = new RecordedShow(scratch);
 
     @Test
     void theCaptureHoldsAllThatTheShopCounted() {
-        Tally counted = Tally.of(show.advanceTo(show.longest()).edges());
+        TrafficTotals counted = TrafficTotals.of(show.advanceTo(show.longest()).edges());
 
         assertThat(new Recording().clusterFile()).contains("The shop made " + counted.text());
     }

@@ -1,5 +1,6 @@
 package dev.ebb.inventory;
 
+import dev.ebb.common.RequestAndLimit;
 import java.time.Instant;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -14,8 +15,8 @@ import org.jspecify.annotations.Nullable;
  */
 public record Container(
         String name,
-        Size cpu,
-        Size memory,
+        RequestAndLimit cpu,
+        RequestAndLimit memory,
         long id,
         @Nullable Instant startedAt,
         @Nullable Instant killedAt,

@@ -1,9 +1,11 @@
 package dev.ebb.inventory;
 
+import dev.ebb.common.Address;
+import dev.ebb.common.Cidr;
+import dev.ebb.common.Peers;
 import dev.ebb.v1.EntryPoint;
 import dev.ebb.v1.Peer;
 import dev.ebb.v1.Protocol;
-import dev.ebb.wire.Peers;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.BitSet;
@@ -31,12 +33,12 @@ public final class Inventory {
     private final Map<String, Pod> pods = new HashMap<>();
     private final Map<String, Pod> killed = new HashMap<>();
     private final Map<String, Service> services = new HashMap<>();
-    private final Map<String, Slice> slices = new HashMap<>();
+    private final Map<String, EndpointSlice> slices = new HashMap<>();
     private final Map<String, Node> nodes = new HashMap<>();
-    private final Map<String, Route> routes = new HashMap<>();
+    private final Map<String, IngressRoute> routes = new HashMap<>();
     private final Map<String, Peer> workloads = new HashMap<>();
-    private final Map<String, Labels> labelled = new HashMap<>();
-    private final Network network = new Network();
+    private final Map<String, AppLabels> labelled = new HashMap<>();
+    private final AddressIndex network = new AddressIndex();
 
     /** When each object that is still remembered was deleted, the oldest first. */
     private final SequencedMap<String, Instant> gone = new LinkedHashMap<>();
@@ -45,7 +47,7 @@ public final class Inventory {
     private final Map<Peer, Map<String, Pod>> members = new HashMap<>();
 
     /** Null until someone asks what has changed. */
-    private @Nullable Reach reach;
+    private @Nullable ChangeScope reach;
 
     private boolean synced;
     private long version;
@@ -93,10 +95,10 @@ public final class Inventory {
         }
     }
 
-    /** The {@link Marks} of all look-ups whose answers may have changed since the inventory had this version. */
+    /** The {@link ChangeMarks} of all look-ups whose answers may have changed since the inventory had this version. */
     public synchronized BitSet changedSince(long earlier) {
         if (reach == null) {
-            reach = new Reach(network, nodes.values(), slices.values());
+            reach = new ChangeScope(network, nodes.values(), slices.values());
             reach.everything(version);
         }
         return reach.since(earlier);
@@ -129,7 +131,7 @@ public final class Inventory {
         set(services, service.uid(), service, network::replace);
     }
 
-    public synchronized void put(Slice slice) {
+    public synchronized void put(EndpointSlice slice) {
         set(slices, slice.uid(), slice, network::replace);
     }
 
@@ -137,7 +139,7 @@ public final class Inventory {
         set(nodes, node.uid(), node, network::replace);
     }
 
-    public synchronized void put(Route route) {
+    public synchronized void put(IngressRoute route) {
         set(routes, route.uid(), route, (_, _) -> {});
     }
 
@@ -147,12 +149,12 @@ public final class Inventory {
     }
 
     /** Notes the labels of a listed object that is a workload itself, or that it has none. */
-    public synchronized void label(String uid, @Nullable Labels labels) {
+    public synchronized void label(String uid, @Nullable AppLabels labels) {
         labelled.compute(uid, (_, _) -> labels);
     }
 
     /** Names the addresses of a range that nothing else holds. The narrowest range wins. */
-    public synchronized void nameRange(String name, Range range) {
+    public synchronized void nameRange(String name, Cidr range) {
         network.name(Peers.range(name), range);
         changedEverything();
     }
@@ -228,7 +230,7 @@ public final class Inventory {
     }
 
     /** What a call to this address and port reached. */
-    public synchronized Target target(Address address, int port, Protocol protocol, Instant time) {
+    public synchronized Destination target(Address address, int port, Protocol protocol, Instant time) {
         return network.target(address, port, protocol, time);
     }
 
@@ -277,8 +279,8 @@ public final class Inventory {
     }
 
     /** Of the workloads that have any on their own object. */
-    public synchronized Map<Peer, Labels> labels() {
-        Map<Peer, Labels> all = new HashMap<>();
+    public synchronized Map<Peer, AppLabels> labels() {
+        Map<Peer, AppLabels> all = new HashMap<>();
         labelled.forEach((uid, labels) -> all.put(workloads.get(uid), labels));
         return all;
     }
@@ -310,7 +312,7 @@ public final class Inventory {
 
     public synchronized List<EntryPoint> entryPoints(Instant now) {
         return routes.values().stream()
-                .sorted(Comparator.comparing(Route::peer, Peers.ORDER))
+                .sorted(Comparator.comparing(IngressRoute::peer, Peers.ORDER))
                 .map(route -> network.entryPoint(route, now))
                 .toList();
     }

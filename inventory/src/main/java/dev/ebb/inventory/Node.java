@@ -1,5 +1,7 @@
 package dev.ebb.inventory;
 
+import dev.ebb.common.Address;
+import dev.ebb.common.ResourceRequests;
 import java.util.List;
 
 /**
@@ -8,13 +10,14 @@ import java.util.List;
  * @param addresses its own, with the first two of each of its pod ranges, which its bridge and its tunnel take
  * @param allocatable what its pods may request together
  */
-public record Node(String uid, String name, List<Address> addresses, Life life, String pool, Requests allocatable) {
+public record Node(
+        String uid, String name, List<Address> addresses, Lifetime life, String pool, ResourceRequests allocatable) {
     /** A node that is in no pool, and has no room. */
-    public Node(String uid, String name, List<Address> addresses, Life life) {
-        this(uid, name, addresses, life, "", Requests.NONE);
+    public Node(String uid, String name, List<Address> addresses, Lifetime life) {
+        this(uid, name, addresses, life, "", ResourceRequests.NONE);
     }
 
-    Node with(Life life) {
+    Node with(Lifetime life) {
         return new Node(uid, name, addresses, life, pool, allocatable);
     }
 }

@@ -1,8 +1,10 @@
 package dev.ebb.inventory;
 
+import dev.ebb.common.Address;
+import dev.ebb.common.ResourceRequests;
+import dev.ebb.common.Times;
 import dev.ebb.v1.Peer;
 import dev.ebb.v1.Protocol;
-import dev.ebb.wire.Times;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -35,9 +37,9 @@ public record Pod(
         boolean collector,
         @Nullable Instant readySince,
         String unseenBecause,
-        Life life,
-        Requests requests,
-        Role role,
+        Lifetime life,
+        ResourceRequests requests,
+        PodRole role,
         List<Container> containers) {
 
     /** A pod that requests nothing, and has no role and no known containers. */
@@ -56,7 +58,7 @@ public record Pod(
             boolean collector,
             @Nullable Instant readySince,
             String unseenBecause,
-            Life life) {
+            Lifetime life) {
         this(
                 uid,
                 namespace,
@@ -73,8 +75,8 @@ public record Pod(
                 readySince,
                 unseenBecause,
                 life,
-                Requests.NONE,
-                Role.NONE,
+                ResourceRequests.NONE,
+                PodRole.NONE,
                 List.of());
     }
 
@@ -109,19 +111,19 @@ public record Pod(
             return this;
         }
         Instant from = Times.earlier(life.from(), earlier.life.from());
-        Life end = life.ended() && earlier.life.until().isBefore(life.until()) ? earlier.life : life;
+        Lifetime end = life.ended() && earlier.life.until().isBefore(life.until()) ? earlier.life : life;
         return with(
                 workload,
                 addresses.isEmpty() ? earlier.addresses : addresses,
                 readySince == null || earlier.readySince == null ? readySince : earlier.readySince,
-                new Life(from, end.until(), end.endKnown()));
+                new Lifetime(from, end.until(), end.endKnown()));
     }
 
-    Pod with(Life life) {
+    Pod with(Lifetime life) {
         return with(workload, addresses, readySince, life);
     }
 
-    private Pod with(Peer workload, List<Address> addresses, @Nullable Instant readySince, Life life) {
+    private Pod with(Peer workload, List<Address> addresses, @Nullable Instant readySince, Lifetime life) {
         return new Pod(
                 uid,
                 namespace,

@@ -1,9 +1,10 @@
 package dev.ebb.inventory;
 
+import dev.ebb.common.Address;
+import dev.ebb.common.Peers;
 import dev.ebb.v1.Peer;
 import dev.ebb.v1.Protocol;
 import dev.ebb.v1.Via;
-import dev.ebb.wire.Peers;
 import java.util.List;
 import java.util.Map;
 
@@ -22,7 +23,7 @@ public record Service(
         Map<String, String> selector,
         List<Port> ports,
         List<Port> scrapePorts,
-        Life life) {
+        Lifetime life) {
 
     /** The target is the container port named {@code targetName} or, if that is empty, {@code targetNumber}. */
     public record Port(String name, int number, Protocol protocol, String targetName, int targetNumber, int nodePort) {
@@ -60,7 +61,7 @@ public record Service(
         return !selector.isEmpty() && pod.labels().entrySet().containsAll(selector.entrySet());
     }
 
-    Service with(Life life) {
+    Service with(Lifetime life) {
         return new Service(uid, namespace, name, addresses, headless, selector, ports, scrapePorts, life);
     }
 }

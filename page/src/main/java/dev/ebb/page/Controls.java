@@ -6,7 +6,7 @@ import java.util.List;
 
 /**
  * All that the page can change, with the permissions of the user who serves it. A call may take a while. It throws an
- * {@link IllegalArgumentException} for a bad argument, and a {@link dev.ebb.wire.Failure} if it is refused.
+ * {@link IllegalArgumentException} for a bad argument, and a {@code Failure} if it is refused.
  */
 public interface Controls {
     void sleep(String namespace, String rule);

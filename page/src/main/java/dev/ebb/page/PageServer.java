@@ -2,29 +2,18 @@ package dev.ebb.page;
 
 import com.google.common.net.HostAndPort;
 import com.google.common.net.InetAddresses;
+import dev.ebb.daemon.HttpListener;
 import dev.ebb.wire.Failure;
-import io.netty.bootstrap.ServerBootstrap;
 import io.netty.channel.Channel;
-import io.netty.channel.ChannelFuture;
-import io.netty.channel.ChannelInitializer;
-import io.netty.channel.EventLoopGroup;
-import io.netty.channel.MultiThreadIoEventLoopGroup;
-import io.netty.channel.nio.NioIoHandler;
-import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.netty.handler.codec.http.HttpDecoderConfig;
 import io.netty.handler.codec.http.HttpObjectAggregator;
 import io.netty.handler.codec.http.HttpServerCodec;
 import io.netty.handler.flush.FlushConsolidationHandler;
-import io.netty.handler.ssl.SslHandler;
 import io.netty.handler.timeout.WriteTimeoutHandler;
-import io.netty.util.concurrent.DefaultThreadFactory;
 import java.net.InetSocketAddress;
 import java.security.GeneralSecurityException;
-import java.util.concurrent.Semaphore;
-import java.util.concurrent.TimeUnit;
 import javax.net.ssl.KeyManager;
 import javax.net.ssl.SSLContext;
-import javax.net.ssl.SSLEngine;
 import org.jspecify.annotations.Nullable;
 
 /** Serves a {@link Site} over HTTP, on one thread of its own. */
@@ -38,10 +27,10 @@ public final class PageServer implements AutoCloseable {
 
     private final Site site;
     private final Assets assets = new Assets();
-    private final Semaphore connections = new Semaphore(MAX_CONNECTIONS);
-    private final @Nullable Orders orders;
+
+    private final @Nullable ControlRequests orders;
     private final @Nullable SSLContext tls;
-    private final EventLoopGroup thread;
+    private final HttpListener listener;
     private final InetSocketAddress address;
 
     /** False for a build that was made without Node.js. */
@@ -55,36 +44,17 @@ public final class PageServer implements AutoCloseable {
             throw new Failure(NOT_BUNDLED);
         }
         this.site = site;
-        orders = site.controls() instanceof Controls controls ? new Orders(controls) : null;
-        tls = site.entrance() instanceof Entrance.Token token ? tls(token) : null;
+        orders = site.controls() instanceof Controls controls ? new ControlRequests(controls) : null;
+        tls = site.entrance() instanceof PageAccess.Token token ? tls(token) : null;
         if (tls == null && !wanted.getAddress().isLoopbackAddress()) {
             throw new Failure("without TLS the page is served on loopback only, not on " + text(wanted));
         }
-        thread = new MultiThreadIoEventLoopGroup(
-                1, new DefaultThreadFactory("ebb-page", true), NioIoHandler.newFactory());
-        ChannelFuture bound = new ServerBootstrap()
-                .group(thread)
-                .channel(NioServerSocketChannel.class)
-                .childHandler(new ChannelInitializer<>() {
-                    @Override
-                    protected void initChannel(Channel browser) {
-                        accept(browser);
-                    }
-                })
-                .bind(wanted)
-                .awaitUninterruptibly();
-        if (!bound.isSuccess()) {
-            close();
-            throw new Failure(
-                    "can't serve the page on " + text(wanted) + " ("
-                            + bound.cause().getMessage() + "): pass another --ui-port",
-                    bound.cause());
-        }
-        address = new InetSocketAddress(
-                wanted.getAddress(), ((InetSocketAddress) bound.channel().localAddress()).getPort());
+        listener =
+                new HttpListener("the page", "--ui-port", wanted, HttpListener.atMost(MAX_CONNECTIONS, this::accept));
+        address = new InetSocketAddress(wanted.getAddress(), listener.port());
     }
 
-    private static SSLContext tls(Entrance.Token entrance) {
+    private static SSLContext tls(PageAccess.Token entrance) {
         try {
             SSLContext context = SSLContext.getInstance("TLS");
             context.init(entrance.keys().toArray(KeyManager[]::new), null, null);
@@ -95,15 +65,8 @@ public final class PageServer implements AutoCloseable {
     }
 
     private void accept(Channel browser) {
-        if (!connections.tryAcquire()) {
-            var _ = browser.close();
-            return;
-        }
-        var _ = browser.closeFuture().addListener(_ -> connections.release());
         if (tls != null) {
-            SSLEngine engine = tls.createSSLEngine();
-            engine.setUseClientMode(false);
-            browser.pipeline().addLast(new SslHandler(engine));
+            browser.pipeline().addLast(HttpListener.tls(tls));
         }
         browser.pipeline()
                 .addLast(
@@ -113,7 +76,7 @@ public final class PageServer implements AutoCloseable {
                                 .setMaxInitialLineLength(MAX_REQUEST_BYTES)
                                 .setMaxHeaderSize(MAX_REQUEST_BYTES)),
                         new HttpObjectAggregator(MAX_REQUEST_BYTES, true),
-                        new Exchange(site, assets, orders));
+                        new PageRequestHandler(site, assets, orders));
     }
 
     private static String text(InetSocketAddress address) {
@@ -124,11 +87,11 @@ public final class PageServer implements AutoCloseable {
     /** What to open. {@code query} is empty, or the page's state, such as {@code namespace=shop}, already encoded. */
     public String url(String query) {
         return (tls == null ? "http://" : "https://") + text(address) + "/" + (query.isEmpty() ? "" : "?" + query)
-                + (site.entrance() instanceof Entrance.Link link ? "#key=" + link.key() : "");
+                + (site.entrance() instanceof PageAccess.Link link ? "#key=" + link.key() : "");
     }
 
     @Override
     public void close() {
-        var _ = thread.shutdownGracefully(0, 2, TimeUnit.SECONDS).awaitUninterruptibly();
+        listener.close();
     }
 }

@@ -11,15 +11,15 @@ import org.jspecify.annotations.Nullable;
 public record Site(
         Channel api,
         Source source,
-        Entrance entrance,
+        PageAccess entrance,
         @Nullable Controls controls) {
     public Site {
-        if (controls != null && !(entrance instanceof Entrance.Link)) {
+        if (controls != null && !(entrance instanceof PageAccess.Link)) {
             throw new IllegalArgumentException("one user's controls must be behind that user's link");
         }
     }
 
-    public Site(Channel api, Source source, Entrance entrance) {
+    public Site(Channel api, Source source, PageAccess entrance) {
         this(api, source, entrance, null);
     }
 

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import dev.ebb.common.Peers;
 import dev.ebb.v1.Gap;
 import dev.ebb.v1.GetMapRequest;
 import dev.ebb.v1.GetMapResponse;
@@ -14,7 +15,6 @@ import dev.ebb.v1.WatchRequest;
 import dev.ebb.v1.WatchResponse;
 import dev.ebb.wire.Dialer;
 import dev.ebb.wire.Failure;
-import dev.ebb.wire.Peers;
 import io.grpc.ManagedChannel;
 import io.grpc.Server;
 import io.grpc.Status;
@@ -118,7 +118,7 @@ class PageServerTest {
                 .build()
                 .start();
         channel = Dialer.PLAINTEXT.dial(new InetSocketAddress(ANY_PORT.getAddress(), api.getPort()));
-        page = new PageServer(ANY_PORT, site(new Entrance.Open()));
+        page = new PageServer(ANY_PORT, site(new PageAccess.Open()));
     }
 
     @AfterEach
@@ -201,14 +201,14 @@ class PageServerTest {
     @Test
     void behindALinkOnlyItsKeyReachesTheApi() throws IOException {
         page.close();
-        page = new PageServer(ANY_PORT, site(Entrance.Link.random()));
+        page = new PageServer(ANY_PORT, site(PageAccess.Link.random()));
         String key = URI.create(page.url("")).getFragment().replace("key=", "");
 
         assertThat(reply(post(GET_MAP, "{}"))).startsWith("HTTP/1.1 401");
         assertThat(reply(post(
                         GET_MAP,
                         "{}",
-                        "authorization: Bearer " + Entrance.Link.random().key())))
+                        "authorization: Bearer " + PageAccess.Link.random().key())))
                 .startsWith("HTTP/1.1 401");
         assertThat(calls).hasValue(0);
         assertThat(reply(post(GET_MAP, "{}", "authorization: Bearer " + key))).startsWith("HTTP/1.1 200");
@@ -218,7 +218,7 @@ class PageServerTest {
     void aSiteHasNoControlsUnlessItIsGivenThemBehindALink() throws IOException {
         assertThat(reply(order("sleep", RULE, ""))).startsWith("HTTP/1.1 404");
         assertThat(reply(get("/about.json"))).contains("\"hasControls\":false");
-        assertThatThrownBy(() -> new Site(channel, Site.Source.LIVE, new Entrance.Open(), controls))
+        assertThatThrownBy(() -> new Site(channel, Site.Source.LIVE, new PageAccess.Open(), controls))
                 .hasMessageContaining("link");
     }
 
@@ -227,7 +227,7 @@ class PageServerTest {
         String key = serveControls();
         String sleep = order("sleep", RULE, key);
 
-        assertThat(reply(order("sleep", RULE, Entrance.Link.random().key()))).startsWith("HTTP/1.1 401");
+        assertThat(reply(order("sleep", RULE, PageAccess.Link.random().key()))).startsWith("HTTP/1.1 401");
         assertThat(reply(order("sleep", RULE, ""))).startsWith("HTTP/1.1 401");
         assertThat(reply(sleep.replace("http://localhost", "http://ebb.example")))
                 .startsWith("HTTP/1.1 403");
@@ -261,10 +261,10 @@ class PageServerTest {
     void slowChangesHoldUpNoReadingAreLimitedAndEndWithTheirRefusal() throws IOException {
         String key = serveControls();
         List<Socket> waiting = new ArrayList<>();
-        while (waiting.size() < Orders.MAX_AT_ONCE) {
+        while (waiting.size() < ControlRequests.MAX_AT_ONCE) {
             waiting.add(send(order("wake", RULE, key)));
         }
-        await().until(() -> controls.done.size() == Orders.MAX_AT_ONCE);
+        await().until(() -> controls.done.size() == ControlRequests.MAX_AT_ONCE);
 
         assertThat(reply(order("sleep", RULE, key))).startsWith("HTTP/1.1 429");
         assertThat(reply(post(GET_MAP, "{}", "authorization: Bearer " + key))).startsWith("HTTP/1.1 200");
@@ -282,7 +282,7 @@ class PageServerTest {
 
     /** Returns the key. */
     private String serveControls() {
-        Entrance.Link link = Entrance.Link.random();
+        PageAccess.Link link = PageAccess.Link.random();
         page.close();
         page = new PageServer(ANY_PORT, new Site(channel, Site.Source.LIVE, link, controls));
         return link.key();
@@ -295,7 +295,7 @@ class PageServerTest {
 
     @Test
     void withoutTlsItWillNotListenBeyondLoopback() {
-        assertThatThrownBy(() -> new PageServer(new InetSocketAddress("192.0.2.1", 0), site(new Entrance.Open())))
+        assertThatThrownBy(() -> new PageServer(new InetSocketAddress("192.0.2.1", 0), site(new PageAccess.Open())))
                 .isInstanceOf(Failure.class)
                 .hasMessageContaining("loopback only");
     }
@@ -348,7 +348,7 @@ class PageServerTest {
         }
     }
 
-    private Site site(Entrance entrance) {
+    private Site site(PageAccess entrance) {
         return new Site(channel, Site.Source.LIVE, entrance);
     }
 

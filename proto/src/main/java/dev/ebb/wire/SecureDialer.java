@@ -47,7 +47,7 @@ public record SecureDialer(String serverName, Supplier<String> authorities, Supp
     private SslContext context() {
         try {
             return GrpcSslContexts.forClient()
-                    .trustManager(new Anchors(authorities))
+                    .trustManager(new TrustAnchors(authorities))
                     .protocols("TLSv1.3")
                     .ciphers(List.of("TLS_CHACHA20_POLY1305_SHA256"))
                     .build();
@@ -59,7 +59,7 @@ public record SecureDialer(String serverName, Supplier<String> authorities, Supp
     @Override
     public ManagedChannel dial(InetSocketAddress address) {
         ChannelCredentials tls = NettySslContextChannelCredentials.create(context());
-        return NettyChannelBuilder.forAddress(address, CompositeChannelCredentials.create(tls, new Bearer(token)))
+        return NettyChannelBuilder.forAddress(address, CompositeChannelCredentials.create(tls, new BearerToken(token)))
                 .overrideAuthority(serverName)
                 // A window that is not fixed is tuned by pings, which would wake an agent as often as its reports do.
                 .flowControlWindow(NettyChannelBuilder.DEFAULT_FLOW_CONTROL_WINDOW)

@@ -1,4 +1,4 @@
-/** What both ends of the contract do with its messages. Internal: the API is {@code dev.ebb.v1}. */
+/** All that a consumer needs to reach a cluster's controller. The API itself is {@code dev.ebb.v1}. */
 @NullMarked
 package dev.ebb.wire;
 

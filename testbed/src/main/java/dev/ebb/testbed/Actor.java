@@ -15,16 +15,17 @@ public final class Actor implements AutoCloseable {
     private static final InetAddress ANY = InetAddress.ofLiteral("::");
 
     private final Process process;
-    private final Remote remote;
+    private final ActorPipes remote;
 
-    private Actor(Process process, Remote remote) {
+    private Actor(Process process, ActorPipes remote) {
         this.process = process;
         this.remote = remote;
     }
 
     static Actor start(Host host) {
-        Process process = Programs.start(host.java(Stage.class).redirectError(ProcessBuilder.Redirect.INHERIT));
-        return new Actor(process, Remote.to(process, host.name()));
+        Process process =
+                LocalPrograms.start(host.java(ActorProcess.class).redirectError(ProcessBuilder.Redirect.INHERIT));
+        return new Actor(process, ActorPipes.to(process, host.name()));
     }
 
     /** The same process, acting under a thread name such as {@code kubelet}, which the kernel sees as its comm. */

@@ -4,7 +4,7 @@ import java.util.concurrent.CompletableFuture;
 
 /** One end of a TCP connection. */
 public final class Connection extends Handle {
-    Connection(Remote remote, int number) {
+    Connection(ActorPipes remote, int number) {
         super(remote, number);
     }
 

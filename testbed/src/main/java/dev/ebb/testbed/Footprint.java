@@ -63,7 +63,7 @@ final class Footprint {
     synchronized String addNetns(String suffix) {
         requirePresent();
         String name = netnsPrefix() + suffix;
-        Programs.run(List.of("ip", "netns", "add", name));
+        LocalPrograms.run(List.of("ip", "netns", "add", name));
         return name;
     }
 
@@ -73,7 +73,7 @@ final class Footprint {
         }
         removed = true;
         try {
-            Cgroups.destroy(cgroup);
+            CgroupHierarchy.destroy(cgroup);
         } finally {
             list(NETNS).stream().filter(name -> name.startsWith(netnsPrefix())).forEach(Footprint::removeNetns);
         }
@@ -81,7 +81,7 @@ final class Footprint {
 
     static void removeNetns(String name) {
         try {
-            Programs.run(List.of("ip", "netns", "delete", name));
+            LocalPrograms.run(List.of("ip", "netns", "delete", name));
         } catch (IllegalStateException e) {
             // Another JVM's sweep may have come first.
             if (Files.exists(NETNS.resolve(name))) {

@@ -4,10 +4,10 @@ import java.net.InetSocketAddress;
 
 /** A socket in an {@link Actor}. */
 public abstract sealed class Handle implements AutoCloseable permits Listener, Connection, UdpSocket {
-    final Remote remote;
+    final ActorPipes remote;
     final int number;
 
-    Handle(Remote remote, int number) {
+    Handle(ActorPipes remote, int number) {
         this.remote = remote;
         this.number = number;
     }

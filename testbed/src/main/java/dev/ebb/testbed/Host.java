@@ -20,11 +20,11 @@ public final class Host {
 
     private final Testbed testbed;
     private final String name;
-    private final Place place;
+    private final ProcessPlacement place;
     private final InetAddress ipv4;
     private final InetAddress ipv6;
 
-    Host(Testbed testbed, String name, Place place, InetAddress ipv4, InetAddress ipv6) {
+    Host(Testbed testbed, String name, ProcessPlacement place, InetAddress ipv4, InetAddress ipv6) {
         this.testbed = testbed;
         this.name = name;
         this.place = place;
@@ -68,7 +68,7 @@ public final class Host {
 
     /** Runs a command to its end, and returns its output with its errors; throws if it fails. */
     public String run(String... command) {
-        return Programs.run(command(command), "", String.join(" ", command));
+        return LocalPrograms.run(command(command), "", String.join(" ", command));
     }
 
     /** A command to start on this host. It is killed with the testbed. */

@@ -2,7 +2,7 @@ package dev.ebb.testbed;
 
 /** A listening TCP socket. The connections that it accepted outlive it. */
 public final class Listener extends Handle {
-    Listener(Remote remote, int number) {
+    Listener(ActorPipes remote, int number) {
         super(remote, number);
     }
 

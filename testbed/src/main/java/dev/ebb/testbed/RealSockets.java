@@ -30,7 +30,7 @@ import jdk.net.ExtendedSocketOptions;
 
 /** The sockets of an actor's process. Every payload is zeros, and a scripted wait fails after 30 seconds. */
 final class RealSockets implements Sockets {
-    private static final int PATIENCE_MILLIS = 30_000;
+    private static final int TIMEOUT_MILLIS = 30_000;
     private static final int BACKLOG = 4096;
     private static final int CHUNK_BYTES = 65_536;
     private static final byte[] ZEROS = new byte[CHUNK_BYTES];
@@ -44,7 +44,7 @@ final class RealSockets implements Sockets {
     @Override
     public int listen(InetSocketAddress local) throws IOException {
         var listener = ServerSocketChannel.open(family(local)).bind(local, BACKLOG);
-        listener.socket().setSoTimeout(PATIENCE_MILLIS);
+        listener.socket().setSoTimeout(TIMEOUT_MILLIS);
         return keep(listener);
     }
 
@@ -74,7 +74,7 @@ final class RealSockets implements Sockets {
             throw new IOException("this listener doesn't serve by itself");
         }
         try {
-            if (!finished.tryAcquire(connections, PATIENCE_MILLIS, TimeUnit.MILLISECONDS)) {
+            if (!finished.tryAcquire(connections, TIMEOUT_MILLIS, TimeUnit.MILLISECONDS)) {
                 throw new IOException("served " + finished.availablePermits() + " connections of " + connections);
             }
             finished.release(connections);
@@ -223,12 +223,12 @@ final class RealSockets implements Sockets {
                     .setOption(ExtendedSocketOptions.TCP_KEEPIDLE, 1)
                     .setOption(ExtendedSocketOptions.TCP_KEEPINTERVAL, 1);
         }
-        channel.socket().connect(dial.server(), PATIENCE_MILLIS);
+        channel.socket().connect(dial.server(), TIMEOUT_MILLIS);
         return channel;
     }
 
     private static SocketChannel prepare(SocketChannel channel) throws IOException {
-        channel.socket().setSoTimeout(PATIENCE_MILLIS);
+        channel.socket().setSoTimeout(TIMEOUT_MILLIS);
         return channel.setOption(StandardSocketOptions.TCP_NODELAY, true);
     }
 
@@ -256,7 +256,7 @@ final class RealSockets implements Sockets {
 
     private static Datagram readDatagram(DatagramChannel channel) throws IOException {
         var packet = new DatagramPacket(DISCARD, DISCARD.length);
-        channel.socket().setSoTimeout(PATIENCE_MILLIS);
+        channel.socket().setSoTimeout(TIMEOUT_MILLIS);
         channel.socket().receive(packet);
         return new Datagram((InetSocketAddress) packet.getSocketAddress(), packet.getLength());
     }

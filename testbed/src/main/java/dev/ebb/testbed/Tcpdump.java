@@ -29,12 +29,12 @@ public final class Tcpdump implements AutoCloseable {
     private final BufferedReader messages;
     private boolean stopped;
 
-    Tcpdump(Place place, String device, Path file, List<String> arguments) {
+    Tcpdump(ProcessPlacement place, String device, Path file, List<String> arguments) {
         this.file = file;
         var command =
                 new ArrayList<>(List.of("tcpdump", "-n", "-Z", "root", "-B", BUFFER_KIB, "-i", device, "-w", "-"));
         command.addAll(arguments);
-        process = Programs.start(place.command(command).redirectOutput(file.toFile()));
+        process = LocalPrograms.start(place.command(command).redirectOutput(file.toFile()));
         messages = process.errorReader(UTF_8);
         awaitMessage(LISTENING);
     }
@@ -82,7 +82,7 @@ public final class Tcpdump implements AutoCloseable {
     }
 
     private Counts counts() {
-        Programs.run(List.of("sh", "-c", "kill -USR1 " + process.pid()));
+        LocalPrograms.run(List.of("sh", "-c", "kill -USR1 " + process.pid()));
         Matcher line = awaitMessage(COUNTS);
         return new Counts(Long.parseLong(line.group(1)), Long.parseLong(line.group(2)), Long.parseLong(line.group(3)));
     }

@@ -24,8 +24,8 @@ public final class Testbed implements AutoCloseable {
 
     private final Footprint footprint;
     private final Thread shutdownHook;
-    private final Place hub;
-    private final Map<Integer, Place> plugged = new HashMap<>();
+    private final ProcessPlacement hub;
+    private final Map<Integer, ProcessPlacement> plugged = new HashMap<>();
 
     private Testbed(Footprint footprint) {
         this.footprint = footprint;
@@ -33,7 +33,7 @@ public final class Testbed implements AutoCloseable {
         Runtime.getRuntime().addShutdownHook(shutdownHook);
         try {
             footprint.addCgroup(cgroup());
-            hub = new Place(footprint, footprint.addNetns("hub"), footprint.addCgroup(outside()));
+            hub = new ProcessPlacement(footprint, footprint.addNetns("hub"), footprint.addCgroup(outside()));
             hub.ip("link add " + BRIDGE + " type bridge mcast_snooping 0", "link set " + BRIDGE + " addrgenmode none");
             hub.ip("link set " + BRIDGE + " up");
         } catch (RuntimeException e) {
@@ -50,10 +50,10 @@ public final class Testbed implements AutoCloseable {
         if (!isRoot()) {
             return Optional.of("root");
         }
-        if (Cgroups.mount().filter(Files::isWritable).isEmpty()) {
+        if (CgroupHierarchy.mount().filter(Files::isWritable).isEmpty()) {
             return Optional.of("a writable cgroup v2 mount");
         }
-        if (!Programs.installed("ip") || !Programs.installed("nsenter")) {
+        if (!LocalPrograms.installed("ip") || !LocalPrograms.installed("nsenter")) {
             return Optional.of("ip and nsenter (packages iproute2 and util-linux)");
         }
         return Optional.empty();
@@ -64,7 +64,7 @@ public final class Testbed implements AutoCloseable {
         missing().ifPresent(what -> {
             throw new IllegalStateException("a testbed needs " + what);
         });
-        Path mount = Cgroups.mount().orElseThrow();
+        Path mount = CgroupHierarchy.mount().orElseThrow();
         Footprint.sweep(mount);
         return new Testbed(Footprint.next(mount));
     }
@@ -95,12 +95,13 @@ public final class Testbed implements AutoCloseable {
      */
     public synchronized void remove(Host host) {
         int number = Byte.toUnsignedInt(host.ipv4().getAddress()[3]);
-        if (!(plugged.get(number) instanceof Place place)
+        if (!(plugged.get(number) instanceof ProcessPlacement place)
                 || !place.cgroup().equals(host.cgroup())
                 || !place.cgroup().startsWith(cgroup())) {
             throw new IllegalArgumentException(host + " is not an observed host of this testbed");
         }
-        Cgroups.destroy(cgroup().resolve(cgroup().relativize(place.cgroup()).getName(0)));
+        CgroupHierarchy.destroy(
+                cgroup().resolve(cgroup().relativize(place.cgroup()).getName(0)));
         hub.ip("link delete port" + number); // a namespace is torn down in the background, and would hold the name
         Footprint.removeNetns(place.netns());
         plugged.remove(number);
@@ -174,7 +175,8 @@ public final class Testbed implements AutoCloseable {
         String ipv4 = "10.77.0." + number;
         String ipv6 = "fd77::" + number;
         String port = "port" + number;
-        var place = new Place(footprint, footprint.addNetns(number + "-" + name), footprint.addCgroup(cgroup));
+        var place =
+                new ProcessPlacement(footprint, footprint.addNetns(number + "-" + name), footprint.addCgroup(cgroup));
         plugged.put(number, place);
         hub.ip(
                 "link add " + port + " type veth peer name eth0 netns " + place.netns(),

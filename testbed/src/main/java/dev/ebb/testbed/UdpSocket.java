@@ -4,7 +4,7 @@ import java.net.InetSocketAddress;
 
 /** A UDP socket. Java binds each one before its first datagram, if only to port 0. */
 public final class UdpSocket extends Handle {
-    UdpSocket(Remote remote, int number) {
+    UdpSocket(ActorPipes remote, int number) {
         super(remote, number);
     }
 

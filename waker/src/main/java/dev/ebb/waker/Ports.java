@@ -1,5 +1,13 @@
 package dev.ebb.waker;
 
+import dev.ebb.waker.io.SelectorLoop;
+import dev.ebb.waker.plan.Escaping;
+import dev.ebb.waker.plan.Route;
+import dev.ebb.waker.plan.RoutePlan;
+import dev.ebb.waker.port.Port;
+import dev.ebb.waker.port.PortContext;
+import dev.ebb.waker.tcp.TcpPort;
+import dev.ebb.waker.udp.UdpPort;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -15,25 +23,25 @@ final class Ports {
     private static final Logger log = LoggerFactory.getLogger(Ports.class);
     private static final int RETRY_MILLIS = 500;
 
-    private final Desk desk;
+    private final PortContext context;
     private final InetAddress host;
-    private final Loop.Timer retry;
+    private final SelectorLoop.Timer retry;
     private final Map<Route.Place, Port> open = new LinkedHashMap<>();
     private final Map<Route.Place, Route> wanted = new LinkedHashMap<>();
     private String conflict = "";
     private String failure = "";
 
-    Ports(Desk desk, InetAddress host) {
-        this.desk = desk;
+    Ports(PortContext context, InetAddress host) {
+        this.context = context;
         this.host = host;
-        retry = desk.loop().timer(this::listen);
+        retry = context.loop().timer(this::listen);
     }
 
     void catchUp() {
         open.values().forEach(Port::catchUp);
     }
 
-    void replan(Plan plan) {
+    void replan(RoutePlan plan) {
         wanted.clear();
         conflict = "";
         for (Route route : plan.routes()) {
@@ -62,12 +70,14 @@ final class Ports {
                 }
             } catch (IOException e) {
                 retry.in(RETRY_MILLIS);
-                first = first.isEmpty() ? "can't listen on " + route.place() + ": " + Text.line(e.getMessage()) : first;
+                first = first.isEmpty()
+                        ? "can't listen on " + route.place() + ": " + Escaping.line(e.getMessage())
+                        : first;
             }
         }
         if (!first.equals(failure)) {
             failure = first;
-            desk.changed().run();
+            context.changed().run();
             if (!failure.isEmpty()) {
                 log.warn("{}", failure);
             }
@@ -80,7 +90,7 @@ final class Ports {
             throw new IOException("a port is from 1 to 65535");
         }
         InetSocketAddress address = new InetSocketAddress(host, port);
-        return route.place().udp() ? new UdpPort(desk, address, route) : new TcpPort(desk, address, route);
+        return route.place().udp() ? new UdpPort(context, address, route) : new TcpPort(context, address, route);
     }
 
     /** Empty if it listens on all. */
@@ -88,14 +98,14 @@ final class Ports {
         return failure;
     }
 
-    List<Integer> knocked() {
-        List<Integer> knocked = new ArrayList<>();
+    List<Integer> probed() {
+        List<Integer> probed = new ArrayList<>();
         for (Port port : open.values()) {
-            if (port instanceof TcpPort tcp && tcp.wasKnocked()) {
-                knocked.add(tcp.route().place().port());
+            if (port instanceof TcpPort tcp && tcp.wasProbed()) {
+                probed.add(tcp.route().place().port());
             }
         }
-        return knocked;
+        return probed;
     }
 
     /** How many UDP clients have datagrams held. */

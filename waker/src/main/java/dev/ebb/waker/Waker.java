@@ -1,5 +1,10 @@
 package dev.ebb.waker;
 
+import dev.ebb.waker.io.SelectorLoop;
+import dev.ebb.waker.link.ControllerTrust;
+import dev.ebb.waker.link.LinkPort;
+import dev.ebb.waker.link.Mailbox;
+import dev.ebb.waker.port.ConnectionBudget;
 import dev.ebb.wire.Failure;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -11,7 +16,7 @@ public final class Waker implements AutoCloseable {
     private static final Duration STEP = Duration.ofMillis(20);
 
     private final LinkPort links;
-    private final Switchboard switchboard;
+    private final EventLoop eventLoop;
     private final Thread linking;
     private final Thread serving;
 
@@ -24,17 +29,22 @@ public final class Waker implements AutoCloseable {
      * @param namespace its own; it takes no plan for another
      */
     public Waker(InetSocketAddress address, String authorities, String controllerName, String namespace) {
-        this(address, authorities, controllerName, namespace, Load.Limits.DEFAULT);
+        this(address, authorities, controllerName, namespace, ConnectionBudget.Limits.DEFAULT);
     }
 
-    Waker(InetSocketAddress address, String authorities, String controllerName, String namespace, Load.Limits limits) {
-        Trust trust = new Trust(authorities, controllerName);
-        Loop loop = null;
+    Waker(
+            InetSocketAddress address,
+            String authorities,
+            String controllerName,
+            String namespace,
+            ConnectionBudget.Limits limits) {
+        ControllerTrust trust = new ControllerTrust(authorities, controllerName);
+        SelectorLoop loop = null;
         try {
-            loop = new Loop();
+            loop = new SelectorLoop();
             Mailbox mailbox = new Mailbox(loop::wake);
             links = new LinkPort(address, trust, namespace, mailbox);
-            switchboard = new Switchboard(loop, mailbox, address.getAddress(), limits);
+            eventLoop = new EventLoop(loop, mailbox, address.getAddress(), limits);
         } catch (IOException e) {
             if (loop != null) {
                 loop.close();
@@ -50,7 +60,7 @@ public final class Waker implements AutoCloseable {
 
     private void serve() {
         try {
-            switchboard.run();
+            eventLoop.run();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         } finally {
@@ -74,7 +84,7 @@ public final class Waker implements AutoCloseable {
     /** Goes on serving until the plan has no application and no caller is connected, or for at most this long. */
     public void drain(Duration limit) {
         long began = System.nanoTime();
-        while (switchboard.isNeeded() && System.nanoTime() - began < limit.toNanos()) {
+        while (eventLoop.isNeeded() && System.nanoTime() - began < limit.toNanos()) {
             if (awaitEnd(STEP)) {
                 return;
             }
@@ -84,7 +94,7 @@ public final class Waker implements AutoCloseable {
     /** Refuses what is held, and resets what is carried. */
     @Override
     public void close() {
-        switchboard.stop();
+        eventLoop.stop();
         awaitEnd(Duration.ofMillis(1500));
     }
 

@@ -1,7 +1,4 @@
-/**
- * Stands in for sleeping workloads. One thread, the {@code Switchboard}'s, owns every caller's socket; the link has
- * threads of its own, so that no handshake delays a caller. They meet only in the {@code Mailbox}.
- */
+/** Stands in for sleeping workloads. The thread of the {@code EventLoop} owns every caller's socket. The link has threads of its own, so that no handshake delays a caller. */
 @NullMarked
 package dev.ebb.waker;
 

@@ -48,7 +48,7 @@ final class Controller implements AutoCloseable {
     }
 
     WakerReport await(Predicate<WakerReport> condition) throws IOException {
-        Instant deadline = Instant.now().plus(Rig.PATIENCE);
+        Instant deadline = Instant.now().plus(Rig.TIMEOUT);
         while (!condition.test(latest)) {
             assertThat(Instant.now()).as(() -> "the latest report is " + latest).isBefore(deadline);
             plan.build().writeDelimitedTo(out());
@@ -68,7 +68,7 @@ final class Controller implements AutoCloseable {
 
     /** Reads reports until the waker ends the link. */
     void awaitEnd() {
-        Instant deadline = Instant.now().plus(Rig.PATIENCE);
+        Instant deadline = Instant.now().plus(Rig.TIMEOUT);
         try {
             while (Instant.now().isBefore(deadline)) {
                 next();

@@ -56,39 +56,39 @@ class DemandTest extends Rig {
     void aConnectionThatEndsWithoutAByteIsADemand() throws IOException {
         call("").close();
 
-        assertThat(awaitDemand().getKnockedList()).isEmpty();
+        assertThat(awaitDemand().getProbedList()).isEmpty();
     }
 
     @Test
     void knocksWakeNothingAndAreForgottenWhenKnockingEnds() throws IOException {
         int second = freePort();
-        shop.setKnocking(true)
+        shop.setProbingRoutes(true)
                 .addRoutes(WakerPlan.Route.newBuilder().setPort(second).addIgnored("127.0.0.0/8"));
         enforce();
         connect(port).close();
-        assertThat(controller.await(report -> report.getKnockedCount() > 0).getKnockedList())
+        assertThat(controller.await(report -> report.getProbedCount() > 0).getProbedList())
                 .containsExactly(port);
         reset(connect(second));
-        controller.await(report -> report.getKnockedCount() == 2);
+        controller.await(report -> report.getProbedCount() == 2);
         assertNoDemand();
 
-        shop.setKnocking(false);
-        assertThat(enforce().getKnockedList()).isEmpty();
-        shop.setKnocking(true);
-        assertThat(enforce().getKnockedList()).isEmpty();
+        shop.setProbingRoutes(false);
+        assertThat(enforce().getProbedList()).isEmpty();
+        shop.setProbingRoutes(true);
+        assertThat(enforce().getProbedList()).isEmpty();
         call("");
-        assertThat(awaitDemand().getKnockedList()).isEmpty();
+        assertThat(awaitDemand().getProbedList()).isEmpty();
     }
 
     @Test
     void aKnockThatWasPassedThroughCountsToo() throws IOException {
-        shop.setKnocking(true);
+        shop.setProbingRoutes(true);
         wake();
-        Socket knock = call("");
+        Socket probeRoute = call("");
         accept();
-        knock.close();
+        probeRoute.close();
 
-        assertThat(controller.await(report -> report.getKnockedCount() > 0).getKnockedList())
+        assertThat(controller.await(report -> report.getProbedCount() > 0).getProbedList())
                 .containsExactly(port);
     }
 

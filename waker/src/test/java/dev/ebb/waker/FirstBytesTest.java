@@ -12,7 +12,7 @@ import org.junit.jupiter.api.Test;
 class FirstBytesTest extends Rig {
     private static final String TLS = "\u0016\u0003\u0001\u0000\u0005hello";
 
-    /** Returns once the waker's own patience has run out on a caller that came now. */
+    /** Returns once the waker's own timeout has run out on a caller that came now. */
     private void outwaitTheDefault() throws IOException {
         long until = controller.ask().getActivities(0).getKnownMillis() + SPEAK_MILLIS + 200;
         controller.await(report -> report.getActivities(0).getKnownMillis() > until);
@@ -20,7 +20,7 @@ class FirstBytesTest extends Rig {
 
     @Test
     void aHealthCheckThatSpeaksLateWakesNothing() throws IOException {
-        route.setPatienceMillis(60_000);
+        route.setTimeoutMillis(60_000);
         enforce();
         Socket check = call("");
         outwaitTheDefault();

@@ -2,7 +2,7 @@ package dev.ebb.waker;
 
 import static java.time.temporal.ChronoUnit.DAYS;
 
-import dev.ebb.wire.Anchors;
+import dev.ebb.wire.TrustAnchors;
 import java.io.IOException;
 import java.math.BigInteger;
 import java.security.GeneralSecurityException;
@@ -93,7 +93,7 @@ record Identity(X509Certificate certificate, KeyPair keys) {
             factory.init(store, new char[0]);
             KeyManager[] managers = factory.getKeyManagers();
             SSLContext context = SSLContext.getInstance("TLSv1.3");
-            context.init(managers, new TrustManager[] {Anchors.in(AUTHORITY.pem())}, null);
+            context.init(managers, new TrustManager[] {TrustAnchors.in(AUTHORITY.pem())}, null);
             return context;
         } catch (GeneralSecurityException | IOException e) {
             throw new AssertionError(e);

@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ebb.v1.WakerPlan;
 import dev.ebb.v1.WakerReport.Demand;
+import dev.ebb.waker.http.RequestHead;
+import dev.ebb.waker.port.ConnectionBudget;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
@@ -81,7 +83,7 @@ class LimitsTest extends Rig {
 
     @Test
     void aCallerPastTheOverallLimitIsRefusedAndIsStillADemand() throws IOException {
-        start(Identity.AUTHORITY.pem(), new Load.Limits(6, 1 << 20, 1, SPEAK_MILLIS));
+        start(Identity.AUTHORITY.pem(), new ConnectionBudget.Limits(6, 1 << 20, 1, SPEAK_MILLIS));
         wake();
         for (int i = 0; i < 6; i++) {
             call(POST);
@@ -97,7 +99,7 @@ class LimitsTest extends Rig {
 
     @Test
     void withNoSocketToSpareACallerIsResetAndIsStillADemand() throws IOException {
-        start(Identity.AUTHORITY.pem(), new Load.Limits(0, 1 << 20, 1, SPEAK_MILLIS));
+        start(Identity.AUTHORITY.pem(), new ConnectionBudget.Limits(0, 1 << 20, 1, SPEAK_MILLIS));
 
         assertReset(call(""));
         assertThat(awaitDemand().getConnections()).isZero();
@@ -105,7 +107,8 @@ class LimitsTest extends Rig {
 
     @Test
     void aHeadTooLongToJudgeIsHeldAndDeliveredWhole() throws IOException {
-        String request = "GET / HTTP/1.1\r\nCookie: " + "x".repeat(Head.MAX_BYTES) + "\r\nAccept: text/html\r\n\r\n";
+        String request =
+                "GET / HTTP/1.1\r\nCookie: " + "x".repeat(RequestHead.MAX_BYTES) + "\r\nAccept: text/html\r\n\r\n";
         call(request);
         awaitDemand();
         wake();

@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.ebb.v1.WakerPlan;
+import dev.ebb.waker.link.HandshakeLimiter;
+import dev.ebb.waker.port.ConnectionBudget;
 import dev.ebb.wire.Failure;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -36,7 +38,7 @@ class LinkTest extends Rig {
     @Test
     void anyOfSeveralAuthoritiesWillDoAndSoWillRsa() throws IOException {
         Identity rsa = Identity.authority("RSA");
-        start(Identity.AUTHORITY.pem() + rsa.pem(), Load.Limits.DEFAULT);
+        start(Identity.AUTHORITY.pem() + rsa.pem(), ConnectionBudget.Limits.DEFAULT);
 
         Controller next = own(new Controller(waker.port(), rsa.issue(Identity.NAME, "RSA", 1)));
         assertThat(next.enforce(shop).getRevision()).isOne();
@@ -109,7 +111,7 @@ class LinkTest extends Rig {
                         .enforce(shop)
                         .getRevision())
                 .isOne();
-        await().until(() -> strangers.stream().filter(LinkTest::isOpen).count() <= Lobby.PLACES);
+        await().until(() -> strangers.stream().filter(LinkTest::isOpen).count() <= HandshakeLimiter.PLACES);
     }
 
     private static boolean isOpen(Socket socket) {

@@ -11,6 +11,7 @@ import dev.ebb.v1.GetMapRequest;
 import dev.ebb.v1.GetMapResponse;
 import dev.ebb.v1.MapServiceGrpc;
 import dev.ebb.v1.WakerPlan;
+import dev.ebb.waker.port.ConnectionBudget;
 import io.grpc.ManagedChannel;
 import io.grpc.Server;
 import io.grpc.netty.NettyChannelBuilder;
@@ -166,7 +167,7 @@ class PassingTest extends Rig {
 
     @Test
     void aServerThatSpeaksFirstIsHeardByAHeldCallerAndByANewOne() throws IOException {
-        start(Identity.AUTHORITY.pem(), Load.Limits.DEFAULT);
+        start(Identity.AUTHORITY.pem(), ConnectionBudget.Limits.DEFAULT);
         Socket early = call("");
         awaitDemand();
         wake();
@@ -241,7 +242,7 @@ class PassingTest extends Rig {
 
     @Test
     void aReaderThatStallsHoldsUpItsOwnSenderAndNobodyElse() throws Exception {
-        start(Identity.AUTHORITY.pem(), new Load.Limits(10, 1, 1, SPEAK_MILLIS));
+        start(Identity.AUTHORITY.pem(), new ConnectionBudget.Limits(10, 1, 1, SPEAK_MILLIS));
         wake();
         byte[] bytes = noise(3, 16 << 20);
         Future<?> stalled = upload(call(""), bytes);

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.ebb.v1.WakerPlan;
 import dev.ebb.v1.WakerReport;
+import dev.ebb.waker.port.ConnectionBudget;
 import java.io.IOException;
 import java.net.DatagramSocket;
 import java.net.InetAddress;
@@ -26,9 +27,9 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 
 /** A waker on loopback, linked to a controller, that stands in for the sleeping application "shop" with one route. */
-abstract class Rig {
+public abstract class Rig {
     static final InetAddress HOST = InetAddress.ofLiteral("127.0.0.1");
-    static final Duration PATIENCE = Duration.ofSeconds(30);
+    static final Duration TIMEOUT = Duration.ofSeconds(30);
     static final String POST = "POST /orders HTTP/1.1\r\nHost: shop\r\nContent-Length: 5\r\n\r\nhello";
     static final String GET = "GET /orders HTTP/1.1\r\nHost: shop\r\nAccept: */*\r\n\r\n";
     static final String NAVIGATION = "GET /cart?a=1 HTTP/1.1\r\nHost: shop\r\nSec-Fetch-Mode: navigate\r\n\r\n";
@@ -52,10 +53,10 @@ abstract class Rig {
     @BeforeEach
     void start() throws IOException {
         backend = listener();
-        start(Identity.AUTHORITY.pem(), new Load.Limits(2000, 2 << 20, 256, SPEAK_MILLIS));
+        start(Identity.AUTHORITY.pem(), new ConnectionBudget.Limits(2000, 2 << 20, 256, SPEAK_MILLIS));
     }
 
-    void start(String authorities, Load.Limits limits) throws IOException {
+    void start(String authorities, ConnectionBudget.Limits limits) throws IOException {
         if (waker != null) {
             waker.close();
         }
@@ -76,7 +77,7 @@ abstract class Rig {
         return resource;
     }
 
-    static WakerPlan.Application.Builder application(String name, int port) {
+    public static WakerPlan.Application.Builder application(String name, int port) {
         return WakerPlan.Application.newBuilder()
                 .setName(name)
                 .setPhase(WakerPlan.Phase.ASLEEP)
@@ -131,7 +132,7 @@ abstract class Rig {
 
     ServerSocket listener() throws IOException {
         ServerSocket listener = own(new ServerSocket(0, 1000, HOST));
-        listener.setSoTimeout((int) PATIENCE.toMillis());
+        listener.setSoTimeout((int) TIMEOUT.toMillis());
         return listener;
     }
 
@@ -141,7 +142,7 @@ abstract class Rig {
 
     Socket accept(ServerSocket listener) throws IOException {
         Socket socket = own(listener.accept());
-        socket.setSoTimeout((int) PATIENCE.toMillis());
+        socket.setSoTimeout((int) TIMEOUT.toMillis());
         return socket;
     }
 
@@ -153,7 +154,7 @@ abstract class Rig {
 
     static Socket connect(int port) throws IOException {
         Socket socket = new Socket(HOST, port);
-        socket.setSoTimeout((int) PATIENCE.toMillis());
+        socket.setSoTimeout((int) TIMEOUT.toMillis());
         socket.setTcpNoDelay(true);
         return socket;
     }

@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ebb.v1.WakerPlan;
+import dev.ebb.waker.port.ConnectionBudget;
+import dev.ebb.waker.udp.UdpSession;
 import java.io.IOException;
 import java.net.DatagramPacket;
 import java.net.DatagramSocket;
@@ -25,7 +27,7 @@ class UdpTest extends Rig {
 
     private DatagramSocket socket() throws IOException {
         DatagramSocket socket = own(new DatagramSocket(0, HOST));
-        socket.setSoTimeout((int) PATIENCE.toMillis());
+        socket.setSoTimeout((int) TIMEOUT.toMillis());
         return socket;
     }
 
@@ -100,7 +102,7 @@ class UdpTest extends Rig {
 
     @Test
     void theQuietestClientGivesWayAndAClientFollowsTheBackends() throws IOException {
-        start(Identity.AUTHORITY.pem(), new Load.Limits(10, 1 << 20, 2, SPEAK_MILLIS));
+        start(Identity.AUTHORITY.pem(), new ConnectionBudget.Limits(10, 1 << 20, 2, SPEAK_MILLIS));
         wake(server.getLocalPort());
         DatagramSocket busy = socket();
         post(busy, door, "first");

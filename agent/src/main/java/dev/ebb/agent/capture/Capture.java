@@ -1,6 +1,19 @@
 package dev.ebb.agent.capture;
 
-import dev.ebb.agent.Sighting;
+import dev.ebb.agent.capture.file.CaptureSource;
+import dev.ebb.agent.capture.file.CaptureStats;
+import dev.ebb.agent.capture.file.CaptureSummary;
+import dev.ebb.agent.capture.file.Frame;
+import dev.ebb.agent.capture.file.FrameMerger;
+import dev.ebb.agent.capture.file.ReplayLimits;
+import dev.ebb.agent.capture.file.SkipReason;
+import dev.ebb.agent.capture.packet.Fragments;
+import dev.ebb.agent.capture.packet.PacketDecoder;
+import dev.ebb.agent.capture.track.ClientServerRoles;
+import dev.ebb.agent.capture.track.ConversationTracker;
+import dev.ebb.agent.capture.track.FlowFolding;
+import dev.ebb.agent.capture.track.FlowTotals;
+import dev.ebb.agent.flow.Sighting;
 import dev.ebb.inventory.Inventory;
 import java.util.List;
 import java.util.function.Consumer;
@@ -18,36 +31,36 @@ public final class Capture {
      *
      * @param inventory tells servers from clients where no handshake does, and which addresses are nodes'
      * @param progress is told now and then how many bytes of the sources have been read
-     * @throws dev.ebb.wire.Failure if a source can't be read or is no capture, before any sighting is made
+     * @throws Failure if a source can't be read or is no capture, before any sighting is made
      */
-    public static Summary read(
-            List<Source> sources, Inventory inventory, Consumer<Sighting> sightings, LongConsumer progress) {
-        return read(sources, inventory, sightings, progress, Limits.DEFAULT);
+    public static CaptureSummary read(
+            List<CaptureSource> sources, Inventory inventory, Consumer<Sighting> sightings, LongConsumer progress) {
+        return read(sources, inventory, sightings, progress, ReplayLimits.DEFAULT);
     }
 
-    static Summary read(
-            List<Source> sources,
+    static CaptureSummary read(
+            List<CaptureSource> sources,
             Inventory inventory,
             Consumer<Sighting> sightings,
             LongConsumer progress,
-            Limits limits) {
-        Ledger ledger = new Ledger();
-        Reporter reporter =
-                new Reporter(new Roles(inventory), new Folding(inventory, limits.flows(), ledger), sightings, ledger);
-        Tracker tracker = new Tracker(reporter, ledger, limits);
-        Decoder decoder = new Decoder(tracker::accept, new Fragments(limits.fragments(), ledger));
-        try (Timeline timeline = new Timeline(sources, ledger)) {
+            ReplayLimits limits) {
+        CaptureStats stats = new CaptureStats();
+        FlowTotals reporter = new FlowTotals(
+                new ClientServerRoles(inventory), new FlowFolding(inventory, limits.flows(), stats), sightings, stats);
+        ConversationTracker tracker = new ConversationTracker(reporter, stats, limits);
+        PacketDecoder decoder = new PacketDecoder(tracker::accept, new Fragments(limits.fragments(), stats));
+        try (FrameMerger timeline = new FrameMerger(sources, stats)) {
             while (timeline.next() instanceof Frame frame) {
-                ledger.count(frame);
-                if (decoder.decode(frame) instanceof Skip reason) {
-                    ledger.skip(reason, frame);
+                stats.count(frame);
+                if (decoder.decode(frame) instanceof SkipReason reason) {
+                    stats.skip(reason, frame);
                 }
-                if (ledger.packets() % PACKETS_PER_PROGRESS == 0) {
+                if (stats.packets() % PACKETS_PER_PROGRESS == 0) {
                     progress.accept(timeline.bytesRead());
                 }
             }
         }
         tracker.finish();
-        return ledger.summary();
+        return stats.summary();
     }
 }

@@ -1,6 +1,9 @@
 package dev.ebb.agent.capture;
 
 import dev.ebb.agent.Agent;
+import dev.ebb.agent.capture.file.CaptureSource;
+import dev.ebb.agent.capture.file.CaptureSummary;
+import dev.ebb.agent.capture.file.ReplayLimits;
 import dev.ebb.inventory.Inventory;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -13,16 +16,16 @@ import java.util.function.LongConsumer;
  *
  * @param clock the agent's, which stands at the last packet
  */
-public record Replay(Agent agent, InstantSource clock, Summary summary) {
+public record Replay(Agent agent, InstantSource clock, CaptureSummary summary) {
     /** Room for all flows, also where each is named anew several times as its addresses pass to other pods. */
-    private static final int MAX_EDGES = 10 * Limits.DEFAULT.flows();
+    private static final int MAX_EDGES = 10 * ReplayLimits.DEFAULT.flows();
 
     /** See {@link Capture#read}. */
-    public static Replay of(List<Source> sources, Inventory inventory, String node, LongConsumer progress) {
+    public static Replay of(List<CaptureSource> sources, Inventory inventory, String node, LongConsumer progress) {
         // The agent drops an edge some time after its last change. Dated at the end of time, none is ever due.
         AtomicReference<Instant> now = new AtomicReference<>(Instant.MAX);
         Agent agent = new Agent(node, inventory, now::get, MAX_EDGES);
-        Summary summary = Capture.read(sources, inventory, agent, progress);
+        CaptureSummary summary = Capture.read(sources, inventory, agent, progress);
         now.set(summary.last());
         summary.losses().forEach(loss -> agent.lose(loss.kind(), loss.count(), loss.from(), loss.to(), loss.detail()));
         return new Replay(agent, now::get, summary);

@@ -1,9 +1,4 @@
-/**
- * Reads packet captures into the sightings that the kernel would have made of the same traffic.
- *
- * <p>{@code Timeline} merges the frames of all files, {@code Decoder} finds the innermost TCP or UDP packet in each,
- * {@code Tracker} assigns it to a conversation, and {@code Reporter} turns what conversations counted into sightings.
- */
+/** Replays packet captures as the sightings that the kernel would have made. Frames pass from {@code file} through {@code packet} to {@code track}. */
 @NullMarked
 package dev.ebb.agent.capture;
 

@@ -1,15 +1,15 @@
 package dev.ebb.agent.capture;
 
-import static dev.ebb.agent.capture.Packet.ACK;
-import static dev.ebb.agent.capture.Packet.PSH;
-import static dev.ebb.agent.capture.Packet.RST;
-import static dev.ebb.agent.capture.Packet.SYN;
+import static dev.ebb.agent.capture.packet.Packet.ACK;
+import static dev.ebb.agent.capture.packet.Packet.PSH;
+import static dev.ebb.agent.capture.packet.Packet.RST;
+import static dev.ebb.agent.capture.packet.Packet.SYN;
 import static java.time.Duration.ofHours;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ebb.agent.capture.Traffic.Talk;
-import dev.ebb.wire.Counts;
+import dev.ebb.common.Counts;
 import java.time.Instant;
 import java.util.Map;
 import org.junit.jupiter.api.Test;

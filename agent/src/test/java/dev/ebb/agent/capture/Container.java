@@ -1,5 +1,7 @@
 package dev.ebb.agent.capture;
 
+import dev.ebb.agent.capture.file.Frame;
+import dev.ebb.agent.capture.file.Pcapng;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;

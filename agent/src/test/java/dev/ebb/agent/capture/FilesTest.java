@@ -7,9 +7,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
-import dev.ebb.inventory.Address;
+import dev.ebb.agent.capture.file.CaptureSource;
+import dev.ebb.agent.capture.file.CaptureSummary;
+import dev.ebb.agent.capture.file.Frame;
+import dev.ebb.agent.capture.file.FrameMerger;
+import dev.ebb.agent.capture.file.ReplayLimits;
+import dev.ebb.agent.capture.file.SkipReason;
+import dev.ebb.common.Address;
+import dev.ebb.common.Counts;
 import dev.ebb.inventory.Inventory;
-import dev.ebb.wire.Counts;
 import dev.ebb.wire.Failure;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -79,7 +85,7 @@ class FilesTest {
         byte[] whole = container.write(large.packets, Link.ETHERNET);
         for (int cut : new int[] {0, 1, 5, 20_000}) {
             Path file = Files.write(directory.resolve("a.pcap"), Arrays.copyOf(whole, whole.length - cut));
-            Replayed replayed = Replayed.of(Inventory.fixed(), Limits.DEFAULT, List.of(Source.of(file)));
+            Replayed replayed = Replayed.of(Inventory.fixed(), ReplayLimits.DEFAULT, List.of(CaptureSource.of(file)));
             assertThat(replayed.edges()).isEqualTo(sent(cut == 0 ? 180_007 : 150_007));
             assertThat(replayed.summary().warnings()).hasSize(Math.min(cut, 1));
         }
@@ -105,7 +111,8 @@ class FilesTest {
 
     @Test
     void zerosAtTheEndAreNotTakenForPacketsFrom1970() {
-        Summary summary = Replayed.of(join(traffic.pcap(), new byte[4096])).summary();
+        CaptureSummary summary =
+                Replayed.of(join(traffic.pcap(), new byte[4096])).summary();
         assertThat(summary.first()).isAfter(Traffic.START);
         assertThat(summary.warnings()).singleElement().asString().contains("zeros");
     }
@@ -143,7 +150,7 @@ class FilesTest {
         assertThat(Replayed.of(join(Container.PCAPNG.write(traffic.packets, Link.RAW), statistics, statistics))
                         .summary()
                         .losses())
-                .extracting(Summary.Loss::count)
+                .extracting(CaptureSummary.Loss::count)
                 .containsExactly(42L);
     }
 
@@ -151,7 +158,7 @@ class FilesTest {
     void skippedPacketsAreCountedByReason() {
         Address host = Address.parse("10.0.0.1");
         byte[] nested = frame(0, Link.RAW);
-        for (int i = 0; i <= Decoder.MAX_TUNNELS; i++) {
+        for (int i = 0; i <= ReplayLimits.MAX_TUNNELS; i++) {
             nested = Tunnel.IN_IPV4.wrap(nested);
         }
         Bytes file = new Bytes().add(Container.section(true));
@@ -167,7 +174,7 @@ class FilesTest {
         file.add(Container.packet(true, 0, -1, frame(0, Link.ETHERNET), Container.WHOLE));
         file.add(Container.packet(true, 1, 1, new byte[60], Container.WHOLE));
         Replayed replayed = Replayed.of(file.done());
-        assertThat(replayed.summary().skipped()).containsOnlyKeys(Skip.values());
+        assertThat(replayed.summary().skipped()).containsOnlyKeys(SkipReason.values());
         assertThat(replayed.summary().skipped().values()).containsOnly(1L);
         assertThat(replayed.losses()).hasSize(5);
         assertThat(replayed.edges()).isEmpty();
@@ -197,7 +204,7 @@ class FilesTest {
         assertThat(Replayed.of(rotated.toArray(byte[][]::new)).edges()).isEqualTo(sent(1000));
 
         byte[][] overlapping =
-                Collections.nCopies(Timeline.MAX_OPEN + 1, traffic.pcap()).toArray(byte[][]::new);
+                Collections.nCopies(FrameMerger.MAX_OPEN + 1, traffic.pcap()).toArray(byte[][]::new);
         assertThatThrownBy(() -> Replayed.of(overlapping))
                 .isInstanceOf(Failure.class)
                 .hasMessageContaining("overlap");

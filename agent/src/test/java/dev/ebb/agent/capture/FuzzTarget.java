@@ -2,7 +2,9 @@ package dev.ebb.agent.capture;
 
 import static dev.ebb.agent.capture.Traffic.tap;
 
-import dev.ebb.agent.Sighting;
+import dev.ebb.agent.capture.file.CaptureSummary;
+import dev.ebb.agent.capture.file.ReplayLimits;
+import dev.ebb.agent.flow.Sighting;
 import dev.ebb.inventory.Inventory;
 import dev.ebb.wire.Failure;
 import java.io.IOException;
@@ -16,7 +18,7 @@ import java.util.Objects;
 /** What must hold for any bytes at all. {@code scripts/fuzz} hands this to Jazzer. */
 public final class FuzzTarget {
     /** Small, so that short inputs fill the tables. */
-    private static final Limits LIMITS = new Limits(4, 8, 2, 4);
+    private static final ReplayLimits LIMITS = new ReplayLimits(4, 8, 2, 4);
 
     private FuzzTarget() {}
 
@@ -33,7 +35,7 @@ public final class FuzzTarget {
             require(refusal.getMessage().lines().count() == 1, refusal);
             return;
         }
-        Summary summary = replayed.summary();
+        CaptureSummary summary = replayed.summary();
         long connections = 0;
         for (Sighting sighting : replayed.sightings()) {
             require(!sighting.change().anyNegative(), sighting);

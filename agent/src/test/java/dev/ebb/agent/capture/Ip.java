@@ -1,6 +1,6 @@
 package dev.ebb.agent.capture;
 
-import dev.ebb.inventory.Address;
+import dev.ebb.common.Address;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

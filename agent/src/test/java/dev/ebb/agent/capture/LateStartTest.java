@@ -2,9 +2,10 @@ package dev.ebb.agent.capture;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ebb.agent.capture.file.ReplayLimits;
+import dev.ebb.common.Counts;
 import dev.ebb.inventory.Inventory;
-import dev.ebb.inventory.kube.ClusterFile;
-import dev.ebb.wire.Counts;
+import dev.ebb.inventory.read.ClusterFile;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
@@ -22,7 +23,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class LateStartTest {
     private static final Path LAB = Path.of(System.getProperty("ebb.root"), "test-fixtures/lab");
     private static final Inventory CLUSTER = ClusterFile.read(List.of(LAB.resolve("cluster.yaml")));
-    private static final Limits SMALL = new Limits(1000, 1024, 16, 100);
+    private static final ReplayLimits SMALL = new ReplayLimits(1000, 1024, 16, 100);
     private static final int FILE_HEADER = 24;
 
     @ParameterizedTest

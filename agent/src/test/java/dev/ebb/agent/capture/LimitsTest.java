@@ -3,9 +3,11 @@ package dev.ebb.agent.capture;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ebb.agent.capture.Traffic.Talk;
+import dev.ebb.agent.capture.file.CaptureSummary;
+import dev.ebb.agent.capture.file.ReplayLimits;
+import dev.ebb.common.Counts;
 import dev.ebb.inventory.Inventory;
 import dev.ebb.v1.Gap;
-import dev.ebb.wire.Counts;
 import java.time.Duration;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -21,7 +23,7 @@ class LimitsTest {
     }
 
     private Replayed replay(int legs, int recent, int fragments) {
-        return Replayed.of(Inventory.fixed(), new Limits(legs, recent, fragments, 8), traffic.pcap());
+        return Replayed.of(Inventory.fixed(), new ReplayLimits(legs, recent, fragments, 8), traffic.pcap());
     }
 
     @Test
@@ -75,7 +77,9 @@ class LimitsTest {
                 .hasSize(8 + 2 + 1)
                 .containsEntry("TCP :: > 10.0.0.2:80", new Counts(22, 0, 22, 22, 0))
                 .containsEntry("TCP :: > :::0", Counts.ZERO.withFailed(9));
-        assertThat(replayed.summary().losses()).extracting(Summary.Loss::kind).containsExactly(Gap.Kind.FOLDED);
+        assertThat(replayed.summary().losses())
+                .extracting(CaptureSummary.Loss::kind)
+                .containsExactly(Gap.Kind.FOLDED);
     }
 
     @Test

@@ -1,9 +1,12 @@
 package dev.ebb.agent.capture;
 
-import dev.ebb.agent.Flow;
-import dev.ebb.agent.Sighting;
+import dev.ebb.agent.capture.file.CaptureSource;
+import dev.ebb.agent.capture.file.CaptureSummary;
+import dev.ebb.agent.capture.file.ReplayLimits;
+import dev.ebb.agent.flow.Flow;
+import dev.ebb.agent.flow.Sighting;
+import dev.ebb.common.Counts;
 import dev.ebb.inventory.Inventory;
-import dev.ebb.wire.Counts;
 import java.io.ByteArrayInputStream;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -15,19 +18,20 @@ import java.util.OptionalLong;
 import java.util.TreeMap;
 
 /** All that reading a capture gave. */
-record Replayed(List<Sighting> sightings, Summary summary) {
+record Replayed(List<Sighting> sightings, CaptureSummary summary) {
     static Replayed of(byte[]... files) {
-        return of(Inventory.fixed(), Limits.DEFAULT, files);
+        return of(Inventory.fixed(), ReplayLimits.DEFAULT, files);
     }
 
-    static Replayed of(Inventory inventory, Limits limits, byte[]... files) {
-        List<Source> sources = Arrays.stream(files)
-                .map(file -> new Source("a.pcap", OptionalLong.of(file.length), () -> new ByteArrayInputStream(file)))
+    static Replayed of(Inventory inventory, ReplayLimits limits, byte[]... files) {
+        List<CaptureSource> sources = Arrays.stream(files)
+                .map(file ->
+                        new CaptureSource("a.pcap", OptionalLong.of(file.length), () -> new ByteArrayInputStream(file)))
                 .toList();
         return of(inventory, limits, sources);
     }
 
-    static Replayed of(Inventory inventory, Limits limits, List<Source> sources) {
+    static Replayed of(Inventory inventory, ReplayLimits limits, List<CaptureSource> sources) {
         List<Sighting> sightings = new ArrayList<>();
         return new Replayed(sightings, Capture.read(sources, inventory, sightings::add, _ -> {}, limits));
     }
@@ -47,7 +51,7 @@ record Replayed(List<Sighting> sightings, Summary summary) {
     }
 
     List<String> losses() {
-        return summary.losses().stream().map(Summary.Loss::detail).toList();
+        return summary.losses().stream().map(CaptureSummary.Loss::detail).toList();
     }
 
     private static String name(Flow flow) {

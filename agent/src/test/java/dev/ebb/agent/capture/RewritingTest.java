@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.net.HostAndPort;
 import dev.ebb.agent.capture.Traffic.Talk;
-import dev.ebb.wire.Counts;
+import dev.ebb.common.Counts;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;

@@ -3,8 +3,9 @@ package dev.ebb.agent.capture;
 import static dev.ebb.agent.capture.Traffic.tap;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ebb.agent.capture.file.ReplayLimits;
 import dev.ebb.inventory.Inventory;
-import dev.ebb.inventory.kube.ClusterFile;
+import dev.ebb.inventory.read.ClusterFile;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -44,7 +45,7 @@ class RolesTest {
     }
 
     private Set<String> edges(Link link) {
-        return Replayed.of(cluster, Limits.DEFAULT, Container.PCAP.write(traffic.packets, link))
+        return Replayed.of(cluster, ReplayLimits.DEFAULT, Container.PCAP.write(traffic.packets, link))
                 .edges()
                 .keySet();
     }

@@ -1,13 +1,15 @@
 package dev.ebb.agent.capture;
 
-import static dev.ebb.agent.capture.Packet.ACK;
-import static dev.ebb.agent.capture.Packet.FIN;
-import static dev.ebb.agent.capture.Packet.PSH;
-import static dev.ebb.agent.capture.Packet.SYN;
+import static dev.ebb.agent.capture.packet.Packet.ACK;
+import static dev.ebb.agent.capture.packet.Packet.FIN;
+import static dev.ebb.agent.capture.packet.Packet.PSH;
+import static dev.ebb.agent.capture.packet.Packet.SYN;
 
 import com.google.common.net.HostAndPort;
-import dev.ebb.agent.capture.Ends.End;
-import dev.ebb.inventory.Address;
+import dev.ebb.agent.capture.file.CaptureStats;
+import dev.ebb.agent.capture.file.Frame;
+import dev.ebb.agent.capture.packet.FiveTuple.End;
+import dev.ebb.common.Address;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -53,7 +55,7 @@ final class Traffic {
     }
 
     Instant now() {
-        return Ledger.instant(time);
+        return CaptureStats.instant(time);
     }
 
     void pass(Duration duration) {

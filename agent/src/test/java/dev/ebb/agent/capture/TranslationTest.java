@@ -4,7 +4,8 @@ import static dev.ebb.agent.capture.Traffic.tap;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ebb.agent.capture.Traffic.Talk;
-import dev.ebb.wire.Counts;
+import dev.ebb.agent.capture.packet.Packet;
+import dev.ebb.common.Counts;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;

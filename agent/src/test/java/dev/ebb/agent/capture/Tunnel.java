@@ -1,6 +1,6 @@
 package dev.ebb.agent.capture;
 
-import dev.ebb.inventory.Address;
+import dev.ebb.common.Address;
 
 /** The encapsulations that a test can write. */
 enum Tunnel {

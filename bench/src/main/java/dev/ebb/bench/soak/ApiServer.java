@@ -2,7 +2,7 @@ package dev.ebb.bench.soak;
 
 import static java.time.temporal.ChronoUnit.SECONDS;
 
-import dev.ebb.inventory.kube.Kube;
+import dev.ebb.kube.KubeClients;
 import dev.ebb.testbed.Host;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import java.nio.file.Path;
@@ -26,7 +26,7 @@ final class ApiServer implements AutoCloseable {
     private final Map<String, String> replicaSets = new HashMap<>();
 
     ApiServer(Path kubeconfig) {
-        client = Kube.client(kubeconfig);
+        client = KubeClients.client(kubeconfig);
         create("/api/v1/nodes", "{\"metadata\": {\"name\": \"" + NODE + "\"}}");
     }
 

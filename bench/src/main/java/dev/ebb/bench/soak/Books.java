@@ -1,8 +1,8 @@
 package dev.ebb.bench.soak;
 
+import dev.ebb.common.Counts;
 import dev.ebb.v1.Edge;
 import dev.ebb.v1.GetMapResponse;
-import dev.ebb.wire.Counts;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;

@@ -1,12 +1,12 @@
 package dev.ebb.bench.soak;
 
+import dev.ebb.common.Counts;
 import dev.ebb.testbed.Actor;
 import dev.ebb.testbed.Connection;
-import dev.ebb.testbed.Crowd;
 import dev.ebb.testbed.Exchange;
 import dev.ebb.testbed.Host;
+import dev.ebb.testbed.ManyCallers;
 import dev.ebb.testbed.Testbed;
-import dev.ebb.wire.Counts;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
@@ -40,7 +40,7 @@ final class Churn {
     private final Random random = new Random(1);
     private final List<Pod> pods = new ArrayList<>();
     private final List<Pooled> pool = new ArrayList<>();
-    private final Crowd visitors;
+    private final ManyCallers visitors;
     private int steps;
     private int started;
 
@@ -51,7 +51,7 @@ final class Churn {
         LASTING.forEach(api::addWorkload);
         List.of(UNUSED, "gateway").forEach(api::addWorkload);
         start(UNUSED);
-        visitors = new Crowd(testbed, start("gateway").host);
+        visitors = new ManyCallers(testbed, start("gateway").host);
         while (pods.size() < PODS) {
             pods.add(startNext());
         }
@@ -66,7 +66,7 @@ final class Churn {
             replaceOldest();
         }
         visitors.call(PORT, EXCHANGE, steps, 1);
-        books.add(Crowd.address(steps), "gateway", CALL);
+        books.add(ManyCallers.address(steps), "gateway", CALL);
         Pod client = serving();
         Pod server = serving();
         if (!client.workload.equals(server.workload)) {

@@ -2,6 +2,8 @@ package dev.ebb.bench.soak;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.ebb.common.Durations;
+import dev.ebb.common.Times;
 import dev.ebb.testbed.Testbed;
 import dev.ebb.v1.GetIdlenessRequest;
 import dev.ebb.v1.GetMapRequest;
@@ -10,8 +12,6 @@ import dev.ebb.v1.MapServiceGrpc;
 import dev.ebb.v1.MapServiceGrpc.MapServiceBlockingStub;
 import dev.ebb.v1.WatchRequest;
 import dev.ebb.wire.Dialer;
-import dev.ebb.wire.Durations;
-import dev.ebb.wire.Times;
 import io.grpc.ManagedChannel;
 import io.grpc.StatusRuntimeException;
 import java.io.IOException;
@@ -32,7 +32,7 @@ final class Soak {
     private static final int STEPS_PER_SAMPLE = 180;
 
     private static final Duration SAMPLE_EVERY = Duration.ofSeconds(30);
-    private static final Duration PATIENCE = Duration.ofSeconds(40);
+    private static final Duration TIMEOUT = Duration.ofSeconds(40);
     private static final Duration WINDOW = Duration.ofMinutes(1);
     private static final InetSocketAddress CONTROLLER = new InetSocketAddress(InetAddress.ofLiteral("127.0.0.1"), 7447);
 
@@ -134,7 +134,7 @@ final class Soak {
     }
 
     private static void await(Supplier<List<String>> faults) throws InterruptedException {
-        Instant deadline = Instant.now().plus(PATIENCE);
+        Instant deadline = Instant.now().plus(TIMEOUT);
         List<String> found;
         do {
             Thread.sleep(Duration.ofMillis(1_300)); // an agent reports each second

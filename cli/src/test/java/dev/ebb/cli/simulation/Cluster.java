@@ -1,10 +1,10 @@
 package dev.ebb.cli.simulation;
 
-import dev.ebb.inventory.Address;
+import dev.ebb.common.Address;
+import dev.ebb.common.Peers;
 import dev.ebb.inventory.Inventory;
-import dev.ebb.inventory.Life;
+import dev.ebb.inventory.Lifetime;
 import dev.ebb.inventory.Node;
-import dev.ebb.wire.Peers;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.ArrayList;
@@ -79,7 +79,7 @@ final class Cluster {
         Watch(Predicate<Tenant> wanted, InstantSource clock) {
             this.wanted = wanted;
             this.clock = clock;
-            NODES.forEach(node -> inventory.put(new Node(node, node, List.of(), Life.since(Instant.EPOCH))));
+            NODES.forEach(node -> inventory.put(new Node(node, node, List.of(), Lifetime.since(Instant.EPOCH))));
             WORKLOADS.forEach(name -> inventory.putWorkload(name, Peers.of("apps", "Deployment", "shop", name)));
             running.forEach(pod -> tell(new Event(pod, false)));
             inventory.markSynced();

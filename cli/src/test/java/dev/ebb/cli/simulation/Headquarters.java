@@ -1,8 +1,9 @@
 package dev.ebb.cli.simulation;
 
 import com.google.protobuf.Timestamp;
+import dev.ebb.common.Times;
 import dev.ebb.controller.Controller;
-import dev.ebb.controller.Store;
+import dev.ebb.controller.store.Store;
 import dev.ebb.v1.Edge;
 import dev.ebb.v1.GetIdlenessRequest;
 import dev.ebb.v1.GetMapRequest;
@@ -10,7 +11,6 @@ import dev.ebb.v1.GetMapResponse;
 import dev.ebb.v1.Idleness;
 import dev.ebb.v1.WatchRequest;
 import dev.ebb.v1.WatchResponse;
-import dev.ebb.wire.Times;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;

@@ -3,7 +3,7 @@ package dev.ebb.cli.simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ebb.controller.Controller;
-import dev.ebb.controller.Refusal;
+import dev.ebb.controller.request.RequestRefused;
 import dev.ebb.v1.EdgeReport;
 import dev.ebb.v1.Hello;
 import dev.ebb.v1.ReportRequest;
@@ -67,10 +67,13 @@ final class Link {
         } else if (passable && schedule.isDue(heldUntil)) {
             try {
                 deliver();
-            } catch (Refusal refusal) {
+            } catch (RequestRefused refusal) {
                 assertThat(refusal.reason())
-                        .isIn(Refusal.Reason.STREAM_REPLACED, Refusal.Reason.NODE_TAKEN, Refusal.Reason.RUN_ENDED);
-                runEnded = refusal.reason() == Refusal.Reason.RUN_ENDED;
+                        .isIn(
+                                RequestRefused.Reason.STREAM_REPLACED,
+                                RequestRefused.Reason.NODE_TAKEN,
+                                RequestRefused.Reason.RUN_ENDED);
+                runEnded = refusal.reason() == RequestRefused.Reason.RUN_ENDED;
                 end();
             }
         }

@@ -2,13 +2,13 @@ package dev.ebb.cli.simulation;
 
 import dev.ebb.agent.Agent;
 import dev.ebb.agent.ClusterAgents;
-import dev.ebb.agent.Flow;
-import dev.ebb.agent.Sighting;
-import dev.ebb.inventory.Address;
+import dev.ebb.agent.flow.Flow;
+import dev.ebb.agent.flow.Sighting;
+import dev.ebb.common.Address;
+import dev.ebb.common.Counts;
 import dev.ebb.v1.EdgeReport.Side;
 import dev.ebb.v1.Protocol;
 import dev.ebb.v1.ReportResponse;
-import dev.ebb.wire.Counts;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;

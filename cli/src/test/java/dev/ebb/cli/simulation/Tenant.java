@@ -2,11 +2,11 @@ package dev.ebb.cli.simulation;
 
 import static java.time.temporal.ChronoUnit.SECONDS;
 
-import dev.ebb.inventory.Address;
-import dev.ebb.inventory.Life;
+import dev.ebb.common.Address;
+import dev.ebb.common.Peers;
+import dev.ebb.common.Times;
+import dev.ebb.inventory.Lifetime;
 import dev.ebb.inventory.Pod;
-import dev.ebb.wire.Peers;
-import dev.ebb.wire.Times;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -51,7 +51,7 @@ final class Tenant {
                 false,
                 from,
                 "",
-                Life.since(from));
+                Lifetime.since(from));
     }
 
     @Override

@@ -1,9 +1,11 @@
 package dev.ebb.controller.apps;
 
 import com.google.common.collect.Multimaps;
-import dev.ebb.controller.use.KeepAwake;
+import dev.ebb.api.rule.KeepAwake;
+import dev.ebb.common.Peers;
+import dev.ebb.common.Times;
+import dev.ebb.controller.use.ObservedUse;
 import dev.ebb.controller.use.Traffic;
-import dev.ebb.controller.use.Usage;
 import dev.ebb.controller.use.UseDefinition;
 import dev.ebb.inventory.Inventory;
 import dev.ebb.inventory.Pod;
@@ -18,8 +20,6 @@ import dev.ebb.v1.GetRecommendationsResponse;
 import dev.ebb.v1.Idleness;
 import dev.ebb.v1.Peer;
 import dev.ebb.v1.Timeline;
-import dev.ebb.wire.Peers;
-import dev.ebb.wire.Times;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -36,7 +36,7 @@ import java.util.stream.Collectors;
  * lock which the {@link Source} takes.
  */
 public final class Applications {
-    public static final Duration WEEK = Duration.ofMinutes(Minutes.WEEK);
+    public static final Duration WEEK = Duration.ofMinutes(MinuteHistory.WEEK);
 
     private static final Duration SAMPLE_EVERY = Duration.ofSeconds(15);
 
@@ -49,9 +49,11 @@ public final class Applications {
     private static final int UNASKED = 5;
 
     /** What is read from the map and the timers. */
-    public interface Source extends Usage.Source {
+    public interface Source {
+        ObservedUse usage(Set<Peer> workloads);
+
         /** Adds each workload to one of the lists. */
-        void workloads(List<History.Coverage> covered, List<Peer> doubted);
+        void workloads(List<ActivityHistory.Coverage> covered, List<Peer> doubted);
 
         /** Tells of each client and server with {@code USE} between them, perhaps more than once. */
         void uses(BiConsumer<Peer, Peer> each);
@@ -61,7 +63,7 @@ public final class Applications {
     private final InstantSource clock;
     private final Duration retention;
     private final Source source;
-    private final History history;
+    private final ActivityHistory history;
     private volatile Groups groups = Groups.remembering(Map.of());
     private volatile Set<Peer> asleep = Set.of();
     private Instant sampledAt = Instant.MIN;
@@ -73,20 +75,20 @@ public final class Applications {
         this.inventory = inventory;
         this.clock = clock;
         this.source = source;
-        history = new History(clock.instant());
+        history = new ActivityHistory(clock.instant());
     }
 
-    public History history() {
+    public ActivityHistory history() {
         return history;
     }
 
     /** The same object until the next grouping. */
-    public Map<Peer, Name> names() {
+    public Map<Peer, ApplicationName> names() {
         return groups.names();
     }
 
     /** Before the first step. */
-    public void restore(Map<Peer, Name> names) {
+    public void restore(Map<Peer, ApplicationName> names) {
         groups = Groups.remembering(names);
     }
 
@@ -95,20 +97,20 @@ public final class Applications {
         var _ = update(UNASKED);
     }
 
-    private synchronized Groups update(int patience) {
+    private synchronized Groups update(int timeout) {
         Instant now = clock.instant();
-        Duration lasts = FRESH.plus(FRESH_PER_EDGE.multipliedBy(edges)).multipliedBy(patience);
+        Duration lasts = FRESH.plus(FRESH_PER_EDGE.multipliedBy(edges)).multipliedBy(timeout);
         boolean regroup = !groupedAt.plus(lasts).isAfter(now);
         if (!regroup && sampledAt.plus(SAMPLE_EVERY).isAfter(now)) {
             return groups;
         }
-        List<History.Coverage> covered = new ArrayList<>();
+        List<ActivityHistory.Coverage> covered = new ArrayList<>();
         List<Peer> workloads = new ArrayList<>();
         source.workloads(covered, workloads);
         history.sample(covered, workloads, now);
         asleep = covered.stream()
-                .filter(History.Coverage::asleep)
-                .map(History.Coverage::workload)
+                .filter(ActivityHistory.Coverage::asleep)
+                .map(ActivityHistory.Coverage::workload)
                 .collect(Collectors.toSet());
         sampledAt = now;
         if (regroup) {
@@ -124,8 +126,8 @@ public final class Applications {
         if (workloads.isEmpty() && groups.traits().isEmpty()) {
             return; // and the names of an earlier run wait for their workloads
         }
-        Map<Peer, Traits> traits = Traits.read(inventory, workloads, groups.traits(), now);
-        Graph graph = new Graph(traits, inventory.entryPoints(now), groups.entered());
+        Map<Peer, WorkloadTraits> traits = WorkloadTraits.read(inventory, workloads, groups.traits(), now);
+        CallGraph graph = new CallGraph(traits, inventory.entryPoints(now), groups.entered());
         graph.holdStopped(groups.names(), asleep::contains, workload -> isRunning(workload, traits));
         source.uses((client, server) -> {
             edges++;
@@ -135,7 +137,7 @@ public final class Applications {
         history.follow(next, now.minus(retention), now);
         for (Application application : next.applications()) {
             Set<Peer> members = application.getWorkloadsList().stream()
-                    .filter(Rule::canStop)
+                    .filter(RecommendedRule::canStop)
                     .collect(Collectors.toSet());
             UseDefinition use = definition(members);
             members.stream()
@@ -175,8 +177,8 @@ public final class Applications {
     public GetRecommendationsResponse recommend(
             Predicate<Peer> wanted, GetRecommendationsRequest prices, List<AutoStoppingRule> rules) {
         Groups current = current();
-        int until = Minutes.of(clock.instant());
-        Advisor advisor = new Advisor(
+        int until = MinuteHistory.of(clock.instant());
+        IdleTimeAdvisor advisor = new IdleTimeAdvisor(
                 prices,
                 Multimaps.index(rules, AutoStoppingRule::getNamespace),
                 this::definition,
@@ -185,12 +187,12 @@ public final class Applications {
                 workload -> isRunning(workload, current.traits()),
                 workload -> asleep.contains(workload)
                         && current.traits(workload).peak().pods() == 0,
-                workload -> history.read(workload, until - Minutes.WEEK, until));
+                workload -> history.read(workload, until - MinuteHistory.WEEK, until));
         return GetRecommendationsResponse.newBuilder()
                 .addAllRecommendations(current.applications(wanted).stream()
                         .map(advisor::advise)
                         .toList())
-                .setNotice(Advisor.NOTICE)
+                .setNotice(IdleTimeAdvisor.NOTICE)
                 .build();
     }
 
@@ -198,13 +200,13 @@ public final class Applications {
     public GetExplanationResponse explain(Peer workload, Idleness idleness, GetMapResponse map) {
         Groups current = current();
         Instant now = clock.instant();
-        int from = Minutes.of(now) - Minutes.WEEK;
+        int from = MinuteHistory.of(now) - MinuteHistory.WEEK;
         Set<String> nodes = inventory.runningPods().stream()
                 .filter(pod -> pod.workload().equals(workload))
                 .map(Pod::node)
                 .collect(Collectors.toSet());
         return new Explainer(workload, current, history.regulars(workload, now))
-                .explain(map, idleness, history.read(workload, from, from + Minutes.WEEK), from, nodes);
+                .explain(map, idleness, history.read(workload, from, from + MinuteHistory.WEEK), from, nodes);
     }
 
     /** How many timelines {@link #activity} would answer with. */
@@ -216,18 +218,18 @@ public final class Applications {
 
     public GetActivityResponse activity(Predicate<Peer> wanted, int steps, int stepMinutes) {
         Groups current = current();
-        int until = Minutes.of(clock.instant()) + 1;
+        int until = MinuteHistory.of(clock.instant()) + 1;
         int from = until - steps * stepMinutes;
         GetActivityResponse.Builder response = GetActivityResponse.newBuilder()
-                .setFrom(Times.proto(Minutes.start(from)))
+                .setFrom(Times.proto(MinuteHistory.start(from)))
                 .setStep(Times.proto(Duration.ofMinutes(stepMinutes)));
         for (Application application : current.applications(wanted)) {
-            List<Activity> parts = timed(application, current).stream()
+            List<ActivitySeries> parts = timed(application, current).stream()
                     .map(workload -> history.read(workload, from, until))
                     .toList();
             response.addTimelines(Timeline.newBuilder()
                     .setApplication(application.getId())
-                    .addAllSteps(Activity.together(until - from, parts).steps(stepMinutes)));
+                    .addAllSteps(ActivitySeries.together(until - from, parts).steps(stepMinutes)));
         }
         current.traits().keySet().stream()
                 .filter(wanted)
@@ -241,13 +243,13 @@ public final class Applications {
     /** The members that a rule would cover, so that a CronJob between runs does not make it all unobserved. */
     private List<Peer> timed(Application application, Groups current) {
         List<Peer> stopped = application.getWorkloadsList().stream()
-                .filter(workload -> Rule.canStop(workload) && isRunning(workload, current.traits()))
+                .filter(workload -> RecommendedRule.canStop(workload) && isRunning(workload, current.traits()))
                 .toList();
         return stopped.isEmpty() ? application.getWorkloadsList() : stopped;
     }
 
     // With no cluster to watch, a controller knows pods only from its agents. What is asleep counts as covered.
-    private boolean isRunning(Peer workload, Map<Peer, Traits> traits) {
-        return traits.getOrDefault(workload, Traits.NONE).pods() > 0 || history.isCovered(workload);
+    private boolean isRunning(Peer workload, Map<Peer, WorkloadTraits> traits) {
+        return traits.getOrDefault(workload, WorkloadTraits.NONE).pods() > 0 || history.isCovered(workload);
     }
 }

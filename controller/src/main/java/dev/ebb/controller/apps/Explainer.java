@@ -1,11 +1,13 @@
 package dev.ebb.controller.apps;
 
-import dev.ebb.controller.IgnoreRule;
-import dev.ebb.controller.apps.History.Regular;
+import dev.ebb.common.Address;
+import dev.ebb.common.Cidr;
+import dev.ebb.common.Peers;
+import dev.ebb.common.Times;
+import dev.ebb.controller.apps.ActivityHistory.Regular;
+import dev.ebb.controller.map.IgnoreRule;
 import dev.ebb.controller.use.WorkloadRoles;
-import dev.ebb.inventory.Address;
-import dev.ebb.inventory.Range;
-import dev.ebb.inventory.kube.Installation;
+import dev.ebb.kube.Installation;
 import dev.ebb.v1.Caller;
 import dev.ebb.v1.Caller.Clockwork;
 import dev.ebb.v1.Edge;
@@ -14,8 +16,6 @@ import dev.ebb.v1.GetExplanationResponse;
 import dev.ebb.v1.GetMapResponse;
 import dev.ebb.v1.Idleness;
 import dev.ebb.v1.Peer;
-import dev.ebb.wire.Peers;
-import dev.ebb.wire.Times;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -32,7 +32,7 @@ record Explainer(Peer workload, Groups groups, List<Regular> regulars) {
     static final int MAX_LISTED = 100;
 
     /** Whence load balancers call: private networks, and the ranges of Google Cloud's proxies and health checks. */
-    private static final List<Range> BALANCERS = Stream.of(
+    private static final List<Cidr> BALANCERS = Stream.of(
                     "10.0.0.0/8",
                     "172.16.0.0/12",
                     "192.168.0.0/16",
@@ -41,7 +41,7 @@ record Explainer(Peer workload, Groups groups, List<Regular> regulars) {
                     "fc00::/7",
                     "35.191.0.0/16",
                     "130.211.0.0/22")
-            .map(Range::parse)
+            .map(Cidr::parse)
             .toList();
 
     private static final Comparator<Caller> LATEST_FIRST = Comparator.comparing(
@@ -49,7 +49,8 @@ record Explainer(Peer workload, Groups groups, List<Regular> regulars) {
             .reversed();
 
     /** {@code week} starts at the minute {@code from}, and {@code nodes} are where its pods run. */
-    GetExplanationResponse explain(GetMapResponse map, Idleness idleness, Activity week, int from, Set<String> nodes) {
+    GetExplanationResponse explain(
+            GetMapResponse map, Idleness idleness, ActivitySeries week, int from, Set<String> nodes) {
         List<Caller> used = new ArrayList<>();
         List<Caller> others = new ArrayList<>();
         for (Edge edge : map.getEdgesList()) {
@@ -122,7 +123,7 @@ record Explainer(Peer workload, Groups groups, List<Regular> regulars) {
 
     private void advise(Caller.Builder caller, Edge edge, Regular regular) {
         Peer client = edge.getClient();
-        Traits own = groups.traits(workload);
+        WorkloadTraits own = groups.traits(workload);
         String target = "to=" + workload.getNamespace() + "/" + workload.getName() + ",port=";
         boolean mixed = regular.mixed() || exceeds(edge, regular.clockwork());
         boolean sidePort = !mixed && own.exposed() && !own.served().contains(edge.getPort());
@@ -151,7 +152,7 @@ record Explainer(Peer workload, Groups groups, List<Regular> regulars) {
         boolean entered = groups.entered().containsKey(workload);
         if (Peers.isWorkload(client)) {
             boolean knownProxy = client.getNamespace().equals(workload.getNamespace())
-                    && groups.traits(client).infrastructure().equals(Traits.INGRESS);
+                    && groups.traits(client).infrastructure().equals(WorkloadTraits.INGRESS);
             // Ingress controllers call pods' own addresses, where other clients go through a Service.
             return knownProxy || WorkloadRoles.isNamedLikeAProxy(client) || (entered && edge.getViaCount() == 0);
         }
@@ -194,15 +195,15 @@ record Explainer(Peer workload, Groups groups, List<Regular> regulars) {
     }
 
     // The time before a workload's history is no gap in it.
-    private static List<Gap> unobserved(Activity week, int first) {
+    private static List<Gap> unobserved(ActivitySeries week, int first) {
         List<Gap> gaps = new ArrayList<>();
         BitSet minutes = week.unobserved();
         for (int from = minutes.nextSetBit(week.firstKnown()); from >= 0; ) {
             int until = minutes.nextClearBit(from);
             gaps.add(Gap.newBuilder()
                     .setKind(Gap.Kind.UNOBSERVED)
-                    .setFrom(Times.proto(Minutes.start(first + from)))
-                    .setTo(Times.proto(Minutes.start(first + until)))
+                    .setFrom(Times.proto(MinuteHistory.start(first + from)))
+                    .setTo(Times.proto(MinuteHistory.start(first + until)))
                     .setDetail("it had no ready pod, or an agent or the controller was away")
                     .build());
             from = minutes.nextSetBit(until);

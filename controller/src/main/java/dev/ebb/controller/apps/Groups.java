@@ -19,14 +19,14 @@ import java.util.function.Predicate;
 record Groups(
         List<Application> applications,
         List<SharedWorkload> shared,
-        Map<Peer, Name> names,
-        Map<Peer, Traits> traits,
+        Map<Peer, ApplicationName> names,
+        Map<Peer, WorkloadTraits> traits,
         Set<Peer> estranged,
         Set<Peer> divided,
         Map<Peer, List<Peer>> entered) {
 
     /** Before the first grouping, only the names of an earlier run are known. */
-    static Groups remembering(Map<Peer, Name> names) {
+    static Groups remembering(Map<Peer, ApplicationName> names) {
         return new Groups(List.of(), List.of(), names, Map.of(), Set.of(), Set.of(), Map.of());
     }
 
@@ -36,19 +36,19 @@ record Groups(
                 .toList();
     }
 
-    Traits traits(Peer workload) {
-        return traits.getOrDefault(workload, Traits.NONE);
+    WorkloadTraits traits(Peer workload) {
+        return traits.getOrDefault(workload, WorkloadTraits.NONE);
     }
 
     /** The id of a workload's application, or empty. */
     String application(Peer workload) {
-        return names.get(workload) instanceof Name name ? workload.getNamespace() + "/" + name.text() : "";
+        return names.get(workload) instanceof ApplicationName name ? workload.getNamespace() + "/" + name.text() : "";
     }
 
     /** Whether the client's calls are the application's own: a rule would stop it together with the server. */
     boolean isChatter(Peer client, Peer server) {
         return !application(server).isEmpty()
                 && application(server).equals(application(client))
-                && Rule.canStop(client);
+                && RecommendedRule.canStop(client);
     }
 }

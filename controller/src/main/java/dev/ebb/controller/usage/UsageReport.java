@@ -1,6 +1,8 @@
 package dev.ebb.controller.usage;
 
 import com.google.common.collect.Maps;
+import dev.ebb.common.Peers;
+import dev.ebb.common.Times;
 import dev.ebb.inventory.Container;
 import dev.ebb.inventory.Inventory;
 import dev.ebb.inventory.Node;
@@ -9,8 +11,6 @@ import dev.ebb.v1.Consumption;
 import dev.ebb.v1.ContainerUsage;
 import dev.ebb.v1.GetUsageResponse;
 import dev.ebb.v1.Peer;
-import dev.ebb.wire.Peers;
-import dev.ebb.wire.Times;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
@@ -21,19 +21,19 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Sets what is requested against what is used. */
-public record UsageReport(Inventory inventory, Profiles profiles) {
-    private static final Comparator<Profiles.Key> ORDER =
-            Comparator.comparing(Profiles.Key::workload, Peers.ORDER).thenComparing(Profiles.Key::container);
+public record UsageReport(Inventory inventory, UsageProfiles profiles) {
+    private static final Comparator<UsageProfiles.Key> ORDER =
+            Comparator.comparing(UsageProfiles.Key::workload, Peers.ORDER).thenComparing(UsageProfiles.Key::container);
 
     public GetUsageResponse of(Predicate<Peer> selected, Instant now) {
-        Map<Profiles.Key, Consumption.Builder> containers = new TreeMap<>(ORDER);
+        Map<UsageProfiles.Key, Consumption.Builder> containers = new TreeMap<>(ORDER);
         Map<String, Consumption.Builder> namespaces = new TreeMap<>();
         Map<String, Consumption.Builder> pools = new TreeMap<>();
         Map<String, String> poolOfNode = Map.copyOf(Maps.transformValues(inventory.liveNodes(), Node::pool));
         for (Pod pod : inventory.runningPods()) {
             for (Container container : selected.test(pod.workload()) ? pod.containers() : List.<Container>of()) {
-                Profiles.Latest sample = profiles.latest(pod, container, now);
-                add(containers, new Profiles.Key(pod.workload(), container.name()), container, sample);
+                UsageProfiles.Latest sample = profiles.latest(pod, container, now);
+                add(containers, new UsageProfiles.Key(pod.workload(), container.name()), container, sample);
                 add(namespaces, pod.namespace(), container, sample);
                 add(pools, poolOfNode.getOrDefault(pod.node(), ""), container, sample);
             }
@@ -61,7 +61,7 @@ public record UsageReport(Inventory inventory, Profiles profiles) {
     }
 
     private static <K> void add(
-            Map<K, Consumption.Builder> sums, K key, Container container, Profiles.@Nullable Latest sample) {
+            Map<K, Consumption.Builder> sums, K key, Container container, UsageProfiles.@Nullable Latest sample) {
         Consumption.Builder sum = sums.computeIfAbsent(key, _ -> Consumption.newBuilder());
         if (sample == null) {
             sum.setUnmeasured(sum.getUnmeasured() + 1);
@@ -82,7 +82,7 @@ public record UsageReport(Inventory inventory, Profiles profiles) {
         return (Math.round(cpus * 1e3) + millicores) / 1e3;
     }
 
-    private static ContainerUsage.History history(Profile profile, Instant now) {
+    private static ContainerUsage.History history(UsageProfile profile, Instant now) {
         ContainerUsage.History.Builder history = ContainerUsage.History.newBuilder()
                 .setObserved(Times.proto(profile.observed()))
                 .setInUse(Times.proto(profile.inUse()))
@@ -90,7 +90,7 @@ public record UsageReport(Inventory inventory, Profiles profiles) {
                 .setCpusInUse(profile.cpu().percentileInUse(95) / 1e3)
                 .setCpusStarting(profile.cpu().peakOfStart() / 1e3)
                 .setPeakMemoryBytes((double) profile.memory().peak());
-        if (profile.kill(now) instanceof Profile.Kill kill) {
+        if (profile.kill(now) instanceof UsageProfile.Kill kill) {
             history.setKilled(Times.proto(kill.noticedAt()));
         }
         return history.build();

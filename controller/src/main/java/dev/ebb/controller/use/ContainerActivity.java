@@ -1,10 +1,10 @@
 package dev.ebb.controller.use;
 
+import dev.ebb.common.Times;
 import dev.ebb.inventory.Container;
 import dev.ebb.inventory.Pod;
 import dev.ebb.v1.ContainerSample;
 import dev.ebb.v1.Peer;
-import dev.ebb.wire.Times;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.EnumMap;

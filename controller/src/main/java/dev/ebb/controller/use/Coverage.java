@@ -1,6 +1,6 @@
 package dev.ebb.controller.use;
 
-import dev.ebb.wire.Times;
+import dev.ebb.common.Times;
 import java.time.Instant;
 
 /**

@@ -1,8 +1,8 @@
 package dev.ebb.controller.use;
 
+import dev.ebb.common.Counts;
 import dev.ebb.v1.Edge;
 import dev.ebb.v1.Peer;
-import dev.ebb.wire.Counts;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 

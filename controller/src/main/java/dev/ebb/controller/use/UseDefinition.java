@@ -1,23 +1,24 @@
 package dev.ebb.controller.use;
 
 import com.google.common.collect.Streams;
+import dev.ebb.api.rule.KeepAwake;
+import dev.ebb.common.Durations;
+import dev.ebb.common.Peers;
 import dev.ebb.inventory.Inventory;
 import dev.ebb.v1.Peer;
-import dev.ebb.wire.Durations;
-import dev.ebb.wire.Peers;
 import java.time.Instant;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** What counts as use of some workloads that are taken as one application. */
-public record UseDefinition(KeepAwake settings, Usage usage, WorkloadRoles roles) {
+public record UseDefinition(KeepAwake settings, ObservedUse usage, WorkloadRoles roles) {
     /** DNS, NTP, OTLP, StatsD, Datadog, Zipkin, Jaeger, Pushgateway, Loki, Fluentd, Beats, syslog and GELF. */
     private static final Set<Integer> TELEMETRY_PORTS = Set.of(
             53, 853, 123, 4317, 4318, 8125, 8126, 9411, 5778, 6831, 6832, 14250, 14268, 9091, 3100, 24224, 5044, 514,
             12201);
 
-    public UseDefinition(KeepAwake settings, Usage usage, Inventory inventory) {
+    public UseDefinition(KeepAwake settings, ObservedUse usage, Inventory inventory) {
         this(settings, usage, new WorkloadRoles(inventory, usage));
     }
 
@@ -69,7 +70,8 @@ public record UseDefinition(KeepAwake settings, Usage usage, WorkloadRoles roles
                 .collect(Collectors.toSet());
         return usage.outOf(application)
                 .filter(call -> workers.contains(call.client()) && isWork(call))
-                .filter(call -> !(call.isOpen() && settings.stopsAnyway(call.client())))
+                .filter(call ->
+                        !(call.isOpen() && settings.stopsAnyway(call.client().getName())))
                 .map(call -> Use.past(
                         Use.Kind.WORKER_CALL,
                         call.client(),

@@ -2,16 +2,16 @@ package dev.ebb.controller.use;
 
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Multimaps;
+import dev.ebb.common.Peers;
 import dev.ebb.inventory.Container;
 import dev.ebb.inventory.Inventory;
 import dev.ebb.inventory.Pod;
+import dev.ebb.inventory.PodRole;
 import dev.ebb.inventory.Program;
-import dev.ebb.inventory.Role;
 import dev.ebb.inventory.Service;
-import dev.ebb.inventory.kube.Installation;
+import dev.ebb.kube.Installation;
 import dev.ebb.v1.Edge;
 import dev.ebb.v1.Peer;
-import dev.ebb.wire.Peers;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
@@ -29,7 +29,7 @@ public final class WorkloadRoles {
     private final Inventory inventory;
     private final ListMultimap<Peer, Traffic> byServer;
 
-    public WorkloadRoles(Inventory inventory, Usage usage) {
+    public WorkloadRoles(Inventory inventory, ObservedUse usage) {
         this.inventory = inventory;
         byServer = Multimaps.index(usage.traffic(), Traffic::server);
     }
@@ -37,7 +37,7 @@ public final class WorkloadRoles {
     /** A DNS server, a collector or a waker: calls to it are no sign of work. */
     public static boolean isInfrastructure(Peer workload, List<Pod> pods) {
         return Installation.isWaker(workload)
-                || pods.stream().anyMatch(pod -> pod.collector() || pod.role() == Role.DNS);
+                || pods.stream().anyMatch(pod -> pod.collector() || pod.role() == PodRole.DNS);
     }
 
     public boolean isInfrastructure(Peer workload) {
@@ -109,7 +109,7 @@ public final class WorkloadRoles {
         return isNamedLikeAProxy(client)
                 || isMeshed(client)
                 || isInfrastructure(client)
-                || inventory.runningPods(client).stream().anyMatch(pod -> pod.role() == Role.INGRESS);
+                || inventory.runningPods(client).stream().anyMatch(pod -> pod.role() == PodRole.INGRESS);
     }
 
     public boolean isMeshed(Peer workload) {

@@ -5,7 +5,9 @@ import static dev.ebb.controller.apps.Scene.VISITOR;
 import static dev.ebb.controller.apps.Scene.deployment;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ebb.inventory.Role;
+import dev.ebb.common.Peers;
+import dev.ebb.common.Times;
+import dev.ebb.inventory.PodRole;
 import dev.ebb.v1.Caller;
 import dev.ebb.v1.Edge;
 import dev.ebb.v1.Gap;
@@ -14,8 +16,6 @@ import dev.ebb.v1.GetMapResponse;
 import dev.ebb.v1.Idleness;
 import dev.ebb.v1.Peer;
 import dev.ebb.v1.Via;
-import dev.ebb.wire.Peers;
-import dev.ebb.wire.Times;
 import java.time.Duration;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -85,7 +85,7 @@ class ExplainerTest {
 
     @Test
     void anIngressControllersHealthCheckGetsAdviceHoweverItIsKnown() {
-        checks(scene.run(deployment("shop/edge"), Role.INGRESS, Map.of()), 8080);
+        checks(scene.run(deployment("shop/edge"), PodRole.INGRESS, Map.of()), 8080);
         assertOnlyAdvice();
         checks(scene.add("system/traefik"), 8080);
         assertOnlyAdvice();

@@ -4,14 +4,14 @@ import static dev.ebb.controller.apps.Scene.VISITOR;
 import static dev.ebb.controller.apps.Scene.deployment;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ebb.common.Peers;
 import dev.ebb.controller.apps.Scene.Use;
-import dev.ebb.inventory.Labels;
-import dev.ebb.inventory.Role;
+import dev.ebb.inventory.AppLabels;
+import dev.ebb.inventory.PodRole;
 import dev.ebb.v1.Application;
 import dev.ebb.v1.GetApplicationsResponse;
 import dev.ebb.v1.Peer;
 import dev.ebb.v1.SharedWorkload;
-import dev.ebb.wire.Peers;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -40,7 +40,7 @@ class GroupingTest {
     @Test
     void anApplicationIsAnEntryPointAndAllThatItDependsOn() {
         Peer web = scene.add("shop/web");
-        Peer dns = scene.run(deployment("kube-system/dns"), Role.DNS, Map.of());
+        Peer dns = scene.run(deployment("kube-system/dns"), PodRole.DNS, Map.of());
         scene.add("shop/unused");
         scene.ingress("storefront", web);
         scene.call(VISITOR, web, scene.add("shop/api"), scene.add("shop/db"), dns);
@@ -58,8 +58,8 @@ class GroupingTest {
 
     @Test
     void infrastructureInTheSameNamespaceJoinsNothing() {
-        Peer proxy = scene.run(deployment("all/edge"), Role.INGRESS, Map.of());
-        Peer dns = scene.run(deployment("all/names"), Role.DNS, Map.of());
+        Peer proxy = scene.run(deployment("all/edge"), PodRole.INGRESS, Map.of());
+        Peer dns = scene.run(deployment("all/names"), PodRole.DNS, Map.of());
         scene.call(proxy, scene.add("all/blog"), dns);
         scene.call(proxy, scene.add("all/wiki"), dns);
 
@@ -103,12 +103,12 @@ class GroupingTest {
     @Test
     void labelsOverrideTheGroupingAndAWorkloadsOwnBeatItsPods() {
         Peer web = scene.add("shop/web");
-        Peer poller = scene.run(deployment("shop/poller"), Role.NONE, Map.of(Labels.APPLICATION, "Tools_1"));
-        Peer bus = scene.run(deployment("shop/bus"), Role.NONE, Map.of(Labels.SHARED, "true"));
-        Peer own = scene.run(deployment("shop/proxy"), Role.INGRESS, Map.of(Labels.SHARED, "false"));
-        Peer lone = scene.run(deployment("shop/lone"), Role.NONE, Map.of(Labels.APPLICATION, "other"));
+        Peer poller = scene.run(deployment("shop/poller"), PodRole.NONE, Map.of(AppLabels.APPLICATION, "Tools_1"));
+        Peer bus = scene.run(deployment("shop/bus"), PodRole.NONE, Map.of(AppLabels.SHARED, "true"));
+        Peer own = scene.run(deployment("shop/proxy"), PodRole.INGRESS, Map.of(AppLabels.SHARED, "false"));
+        Peer lone = scene.run(deployment("shop/lone"), PodRole.NONE, Map.of(AppLabels.APPLICATION, "other"));
         scene.inventory.putWorkload("lone", lone);
-        scene.inventory.label("lone", new Labels("tools-1", "", ""));
+        scene.inventory.label("lone", new AppLabels("tools-1", "", ""));
         scene.call(poller, web, bus);
         scene.call(own, web);
 
@@ -118,7 +118,8 @@ class GroupingTest {
 
     @Test
     void aWorkloadKeepsItsPodsLabelWhileItHasNoPod() {
-        Peer job = scene.run(Peers.of("batch", "CronJob", "shop", "sync"), Role.NONE, Map.of(Labels.APPLICATION, "x"));
+        Peer job = scene.run(
+                Peers.of("batch", "CronJob", "shop", "sync"), PodRole.NONE, Map.of(AppLabels.APPLICATION, "x"));
         scene.inventory.putWorkload("sync", job);
         assertThat(scene.groups()).containsExactly("shop/x: sync");
 
@@ -130,7 +131,7 @@ class GroupingTest {
     void namesAreValidForARuleAndDistinct() {
         String longName = "a".repeat(70);
         scene.add("shop/" + longName);
-        scene.run(Peers.of("apps", "StatefulSet", "shop", longName), Role.NONE, Map.of());
+        scene.run(Peers.of("apps", "StatefulSet", "shop", longName), PodRole.NONE, Map.of());
         scene.add("shop/\n$(é)");
 
         assertThat(scene.list().getApplicationsList())
@@ -241,7 +242,7 @@ class GroupingTest {
         List<Peer> all = new ArrayList<>();
         for (int i = 0; i < 48; i++) {
             Peer workload = deployment("n" + i / 8 + "/w" + (i % 8 + (random.nextBoolean() ? 0 : 8 * i)));
-            Role role = random.nextInt(6) == 0 ? Role.INGRESS : Role.NONE;
+            PodRole role = random.nextInt(6) == 0 ? PodRole.INGRESS : PodRole.NONE;
             all.add(scene.run(workload, role, Map.of()));
             if (mine.test(workload)) {
                 visible.run(workload, role, Map.of());

@@ -2,12 +2,12 @@ package dev.ebb.controller.apps;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ebb.inventory.Role;
+import dev.ebb.common.Peers;
+import dev.ebb.inventory.PodRole;
 import dev.ebb.v1.AutoStoppingRule;
 import dev.ebb.v1.GetRecommendationsRequest;
 import dev.ebb.v1.Peer;
 import dev.ebb.v1.Recommendation;
-import dev.ebb.wire.Peers;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -26,7 +26,7 @@ class PredictionTest {
     private long usedMinutes(Peer workload) {
         return scene.applications
                 .history()
-                .read(workload, Minutes.of(Scene.START), Minutes.of(scene.now))
+                .read(workload, MinuteHistory.of(Scene.START), MinuteHistory.of(scene.now))
                 .used()
                 .cardinality();
     }
@@ -40,7 +40,7 @@ class PredictionTest {
 
     @Test
     void aWorkersCallsAreUseButForThoseOfTelemetry() {
-        Peer worker = scene.run(Scene.deployment("shop/worker"), Role.NONE, Map.of());
+        Peer worker = scene.run(Scene.deployment("shop/worker"), PodRole.NONE, Map.of());
         for (int port : List.of(3100, 514, 53, 443)) {
             scene.passMinutes(2);
             scene.post(worker, Peers.address("198.51.100.7"), port, 300);
@@ -51,7 +51,7 @@ class PredictionTest {
 
     @Test
     void whatTheRuleWouldLeaveRunningIsNamedAndNeitherSleepsNorKeepsTheRestAwake() {
-        Peer worker = scene.run(Scene.deployment("shop/worker"), Role.NONE, Map.of());
+        Peer worker = scene.run(Scene.deployment("shop/worker"), PodRole.NONE, Map.of());
         Peer broker = Scene.deployment("queues/broker");
         scene.call(worker, web);
         scene.connect(worker, broker, 5672);

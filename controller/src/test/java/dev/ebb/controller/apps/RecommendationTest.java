@@ -5,16 +5,16 @@ import static dev.ebb.controller.apps.Scene.deployment;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
-import dev.ebb.inventory.Labels;
-import dev.ebb.inventory.Role;
+import dev.ebb.common.Peers;
+import dev.ebb.common.Times;
+import dev.ebb.inventory.AppLabels;
+import dev.ebb.inventory.PodRole;
 import dev.ebb.v1.GetRecommendationsRequest;
 import dev.ebb.v1.Peer;
 import dev.ebb.v1.Recommendation;
 import dev.ebb.v1.Recommendation.Outcome;
 import dev.ebb.v1.Timeline;
 import dev.ebb.v1.Trial;
-import dev.ebb.wire.Peers;
-import dev.ebb.wire.Times;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -92,12 +92,14 @@ class RecommendationTest {
                 apiVersion: ebb.dev/v1alpha1
                 kind: AutoStoppingRule
                 metadata:
-                  name: "web"
-                  namespace: "shop"
+                  name: web
+                  namespace: shop
                 spec:
                   workloads:
-                    - {kind: "Deployment", name: "api"}
-                    - {kind: "Deployment", name: "web"}
+                    - kind: Deployment
+                      name: api
+                    - kind: Deployment
+                      name: web
                   idleAfter: 30m
                   mode: DryRun
                 """);
@@ -176,7 +178,7 @@ class RecommendationTest {
 
     @Test
     void aCronJobIsLeftOutOfTheRuleAndItsCallsWakeTheRest() {
-        Peer job = scene.run(Peers.of("batch", "CronJob", "shop", "report"), Role.NONE, Map.of());
+        Peer job = scene.run(Peers.of("batch", "CronJob", "shop", "report"), PodRole.NONE, Map.of());
         scene.uncovered.add(job);
         live(2 * DAY, minute -> {
             if (minute % DAY == 600) {
@@ -193,7 +195,7 @@ class RecommendationTest {
 
     @Test
     void aNameThatNoObjectCanHaveNeverReachesARule() {
-        Peer odd = scene.run(Peers.of("x.test", "Thing", "shop", "a\"}\n---\nkind: Secret"), Role.NONE, Map.of());
+        Peer odd = scene.run(Peers.of("x.test", "Thing", "shop", "a\"}\n---\nkind: Secret"), PodRole.NONE, Map.of());
         scene.passMinutes(1);
 
         assertThat(scene.applications
@@ -221,7 +223,7 @@ class RecommendationTest {
 
     @Test
     void aWorkersCallsOutAreUseButNotItsLookUpsOrItsCallsToItsOwnApplication() {
-        Peer worker = scene.run(deployment("shop/worker"), Role.NONE, Map.of());
+        Peer worker = scene.run(deployment("shop/worker"), PodRole.NONE, Map.of());
         scene.passMinutes(1);
         live(4, minute -> {
             scene.post(
@@ -241,7 +243,7 @@ class RecommendationTest {
         live(3, _ -> scene.call(web, api));
         assertThat(timelines(api, 4, 1).getLast()).isEqualTo("CCCQ");
 
-        scene.run(web, Role.NONE, Map.of(Labels.APPLICATION, "front"));
+        scene.run(web, PodRole.NONE, Map.of(AppLabels.APPLICATION, "front"));
         scene.passMinutes(1);
         scene.call(web, api);
 
@@ -251,7 +253,7 @@ class RecommendationTest {
     @Test
     void historyOutlastsAWorkloadBrieflyAndThenGoes() {
         scene.call(VISITOR, api);
-        for (Duration absence : List.of(Duration.ofMinutes(9), History.OUTLASTS.plusMinutes(1))) {
+        for (Duration absence : List.of(Duration.ofMinutes(9), ActivityHistory.OUTLASTS.plusMinutes(1))) {
             assertThat(timelines(api, 1, 60).getLast()).isEqualTo("U");
             scene.inventory.remove(Scene.uid(api), scene.now);
             scene.pass(absence);

@@ -2,10 +2,10 @@ package dev.ebb.controller.apps;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ebb.common.Counts;
+import dev.ebb.common.Peers;
+import dev.ebb.common.Times;
 import dev.ebb.v1.Caller.Clockwork;
-import dev.ebb.wire.Counts;
-import dev.ebb.wire.Peers;
-import dev.ebb.wire.Times;
 import java.time.Duration;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
@@ -14,7 +14,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class RhythmTest {
     private final Random random = new Random(1);
-    private final Rhythm rhythm = new Rhythm(Scene.VISITOR, 80);
+    private final CallRhythm rhythm = new CallRhythm(Scene.VISITOR, 80);
     private long now = Scene.START.toEpochMilli();
 
     private void call(long after, long bytes) {
@@ -98,17 +98,17 @@ class RhythmTest {
 
     @Test
     void aCrowdOfClientsTakesBoundedRoomAndDisplacesNoMonitor() {
-        Track track = new Track(Scene.START);
+        WorkloadHistory track = new WorkloadHistory(Scene.START);
         for (int i = 0; i < 100_000; i++) {
             now += 100;
             var client = i % 600 == 0 ? Scene.VISITOR : Peers.address("client " + i);
-            if (track.rhythm(client, 80, false, now) instanceof Rhythm found) {
+            if (track.rhythm(client, 80, false, now) instanceof CallRhythm found) {
                 found.post(new Counts(1, 0, 0, 80, 420), now);
             }
         }
 
         assertThat(track.rhythms())
-                .hasSize(Track.MAX_RHYTHMS)
+                .hasSize(WorkloadHistory.MAX_RHYTHMS)
                 .filteredOn(each -> each.clockwork(now) != null)
                 .map(each -> each.client)
                 .containsExactly(Scene.VISITOR);

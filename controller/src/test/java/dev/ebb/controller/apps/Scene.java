@@ -1,22 +1,22 @@
 package dev.ebb.controller.apps;
 
+import dev.ebb.common.Address;
+import dev.ebb.common.Counts;
+import dev.ebb.common.Peers;
+import dev.ebb.common.ResourceRequests;
+import dev.ebb.controller.use.ObservedUse;
 import dev.ebb.controller.use.Traffic;
-import dev.ebb.controller.use.Usage;
-import dev.ebb.inventory.Address;
+import dev.ebb.inventory.IngressRoute;
 import dev.ebb.inventory.Inventory;
-import dev.ebb.inventory.Life;
+import dev.ebb.inventory.Lifetime;
 import dev.ebb.inventory.Pod;
-import dev.ebb.inventory.Requests;
-import dev.ebb.inventory.Role;
-import dev.ebb.inventory.Route;
+import dev.ebb.inventory.PodRole;
 import dev.ebb.inventory.Service;
 import dev.ebb.v1.Application;
 import dev.ebb.v1.Edge;
 import dev.ebb.v1.GetApplicationsResponse;
 import dev.ebb.v1.Peer;
 import dev.ebb.v1.Protocol;
-import dev.ebb.wire.Counts;
-import dev.ebb.wire.Peers;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -52,14 +52,14 @@ final class Scene implements InstantSource, Applications.Source {
     }
 
     @Override
-    public void workloads(List<History.Coverage> covered, List<Peer> doubted) {
+    public void workloads(List<ActivityHistory.Coverage> covered, List<Peer> doubted) {
         for (Peer workload : inventory.workloads()) {
             if (asleep.contains(workload)) {
-                covered.add(History.Coverage.ofSleeper(workload, now));
+                covered.add(ActivityHistory.Coverage.ofSleeper(workload, now));
             } else if (uncovered.contains(workload)) {
                 doubted.add(workload);
             } else {
-                covered.add(new History.Coverage(workload, coveredFrom, now));
+                covered.add(new ActivityHistory.Coverage(workload, coveredFrom, now));
             }
         }
     }
@@ -70,8 +70,8 @@ final class Scene implements InstantSource, Applications.Source {
     }
 
     @Override
-    public Usage usage(Set<Peer> workloads) {
-        return new Usage(
+    public ObservedUse usage(Set<Peer> workloads) {
+        return new ObservedUse(
                 open.stream()
                         .filter(call -> workloads.contains(call.client()) || workloads.contains(call.server()))
                         .toList(),
@@ -93,14 +93,14 @@ final class Scene implements InstantSource, Applications.Source {
 
     /** A Deployment behind a Service, with one pod that requests half a CPU and 2 GiB. */
     Peer add(String id) {
-        return expose(run(deployment(id), Role.NONE, Map.of()), 0);
+        return expose(run(deployment(id), PodRole.NONE, Map.of()), 0);
     }
 
-    Peer run(Peer workload, Role role, Map<String, String> labels) {
+    Peer run(Peer workload, PodRole role, Map<String, String> labels) {
         return run(workload, uid(workload), role, labels);
     }
 
-    Peer run(Peer workload, String podUid, Role role, Map<String, String> labels) {
+    Peer run(Peer workload, String podUid, PodRole role, Map<String, String> labels) {
         Map<String, String> all = new HashMap<>(labels);
         all.put("app", workload.getName());
         inventory.put(new Pod(
@@ -118,8 +118,8 @@ final class Scene implements InstantSource, Applications.Source {
                 false,
                 Instant.EPOCH,
                 "",
-                Life.since(Instant.EPOCH),
-                new Requests(0.5, 2L << 30),
+                Lifetime.since(Instant.EPOCH),
+                new ResourceRequests(0.5, 2L << 30),
                 role,
                 List.of()));
         return workload;
@@ -139,14 +139,17 @@ final class Scene implements InstantSource, Applications.Source {
                 Map.of("app", workload.getName()),
                 List.of(new Service.Port("", 80, Protocol.TCP, "", 8080, nodePort)),
                 List.of(),
-                Life.since(Instant.EPOCH)));
+                Lifetime.since(Instant.EPOCH)));
         return workload;
     }
 
     void ingress(String name, Peer to) {
         Peer ingress = Peers.of("networking.k8s.io", "Ingress", to.getNamespace(), name);
-        inventory.put(new Route(
-                uid(ingress), ingress, List.of(), List.of(new Route.Backend(to.getNamespace(), to.getName(), "", 80))));
+        inventory.put(new IngressRoute(
+                uid(ingress),
+                ingress,
+                List.of(),
+                List.of(new IngressRoute.Backend(to.getNamespace(), to.getName(), "", 80))));
     }
 
     /** Each calls the next, now. */

@@ -5,8 +5,9 @@ import static dev.ebb.controller.apps.Scene.deployment;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
-import dev.ebb.inventory.Labels;
-import dev.ebb.inventory.Role;
+import dev.ebb.common.Times;
+import dev.ebb.inventory.AppLabels;
+import dev.ebb.inventory.PodRole;
 import dev.ebb.v1.GetMapResponse;
 import dev.ebb.v1.GetRecommendationsRequest;
 import dev.ebb.v1.Idleness;
@@ -14,7 +15,6 @@ import dev.ebb.v1.Peer;
 import dev.ebb.v1.Recommendation;
 import dev.ebb.v1.SharedWorkload;
 import dev.ebb.v1.Timeline;
-import dev.ebb.wire.Times;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -52,7 +52,7 @@ class SleepTest {
     @Test
     void theWakerJoinsNothingWhateverItsLabelsAndAlsoOnceItHasGone() {
         Peer blog = scene.add("shop/blog");
-        scene.run(WAKER, Role.NONE, Map.of(Labels.APPLICATION, "store", Labels.SHARED, "false"));
+        scene.run(WAKER, PodRole.NONE, Map.of(AppLabels.APPLICATION, "store", AppLabels.SHARED, "false"));
         scene.call(blog, WAKER, web);
         scene.call(WAKER, blog);
 
@@ -138,7 +138,7 @@ class SleepTest {
 
     @Test
     void sleepIsQuietTimeInWhichAllThePodsThatWereStoppedAreFree() {
-        scene.run(api, "second", Role.NONE, Map.of());
+        scene.run(api, "second", PodRole.NONE, Map.of());
         scene.passMinutes(1);
         scene.inventory.remove("second", scene.now);
         scene.passMinutes(1);

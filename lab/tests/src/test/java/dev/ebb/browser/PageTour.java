@@ -3,7 +3,7 @@ package dev.ebb.browser;
 import static dev.ebb.browser.Browser.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ebb.testbed.lab.Lab;
+import dev.ebb.harness.Lab;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;

@@ -1,12 +1,12 @@
 package dev.ebb.browser;
 
+import dev.ebb.common.SteadyClock;
 import dev.ebb.controller.Controller;
-import dev.ebb.controller.api.LocalApi;
-import dev.ebb.page.Entrance;
+import dev.ebb.controller.grpc.LocalApi;
+import dev.ebb.page.PageAccess;
 import dev.ebb.page.PageServer;
 import dev.ebb.page.Site;
 import dev.ebb.v1.Hello;
-import dev.ebb.wire.SteadyClock;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -53,7 +53,7 @@ final class Rig implements AutoCloseable {
         api = new LocalApi(controller, rules.standings());
         usersPage = new PageServer(
                 new InetSocketAddress(InetAddress.getLoopbackAddress(), 0),
-                new Site(api.channel(), Site.Source.LIVE, Entrance.Link.random(), rules));
+                new Site(api.channel(), Site.Source.LIVE, PageAccess.Link.random(), rules));
         serve();
         beats = thread.scheduleWithFixedDelay(() -> beat(Duration.ZERO), 0, 1, TimeUnit.SECONDS);
     }
@@ -93,7 +93,7 @@ final class Rig implements AutoCloseable {
     void serve() {
         page = new PageServer(
                 new InetSocketAddress(InetAddress.getLoopbackAddress(), port),
-                new Site(api.channel(), Site.Source.LIVE, new Entrance.Open()));
+                new Site(api.channel(), Site.Source.LIVE, new PageAccess.Open()));
         port = URI.create(url("")).getPort();
     }
 

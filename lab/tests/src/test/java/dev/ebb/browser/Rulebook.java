@@ -1,11 +1,11 @@
 package dev.ebb.browser;
 
-import dev.ebb.controller.rules.Rule;
-import dev.ebb.controller.steering.Standings;
-import dev.ebb.inventory.kube.Tree;
+import dev.ebb.api.rule.Rule;
+import dev.ebb.common.Durations;
+import dev.ebb.kube.Tree;
+import dev.ebb.operator.RuleSummaries;
 import dev.ebb.page.Controls;
 import dev.ebb.v1.Peer;
-import dev.ebb.wire.Durations;
 import dev.ebb.wire.Failure;
 import java.time.Duration;
 import java.time.Instant;
@@ -25,8 +25,8 @@ final class Rulebook implements Controls {
 
     private final Map<String, Entry> entries = new ConcurrentSkipListMap<>();
 
-    Standings standings() {
-        return new Standings(this::rules, () -> true, InstantSource.system());
+    RuleSummaries standings() {
+        return new RuleSummaries(this::rules, () -> true, InstantSource.system());
     }
 
     private List<Rule> rules() {

@@ -1,10 +1,11 @@
 package dev.ebb.browser;
 
+import dev.ebb.common.Address;
+import dev.ebb.common.Times;
 import dev.ebb.controller.Controller;
-import dev.ebb.inventory.Address;
 import dev.ebb.inventory.Inventory;
 import dev.ebb.inventory.Pod;
-import dev.ebb.inventory.kube.ClusterFile;
+import dev.ebb.inventory.read.ClusterFile;
 import dev.ebb.v1.Edge;
 import dev.ebb.v1.EdgeReport;
 import dev.ebb.v1.Heartbeat;
@@ -12,7 +13,6 @@ import dev.ebb.v1.Peer;
 import dev.ebb.v1.PodReport;
 import dev.ebb.v1.Protocol;
 import dev.ebb.v1.ReportRequest;
-import dev.ebb.wire.Times;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

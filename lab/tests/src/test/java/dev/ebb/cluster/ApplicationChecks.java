@@ -4,8 +4,8 @@ import static dev.ebb.cluster.App.SERVE;
 import static dev.ebb.cluster.Cluster.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ebb.testbed.lab.Lab;
-import dev.ebb.testbed.lab.Run;
+import dev.ebb.harness.Lab;
+import dev.ebb.harness.Run;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.MethodOrderer;
 import org.junit.jupiter.api.Order;

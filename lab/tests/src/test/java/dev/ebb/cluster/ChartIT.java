@@ -3,8 +3,8 @@ package dev.ebb.cluster;
 import static dev.ebb.cluster.Cluster.SYSTEM;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ebb.testbed.lab.Lab;
-import dev.ebb.testbed.lab.Run;
+import dev.ebb.harness.Lab;
+import dev.ebb.harness.Run;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -61,16 +61,6 @@ class ChartIT {
         assertThat(documents)
                 .filteredOn(document -> document.contains("{name: metrics, containerPort:"))
                 .hasSize(2);
-    }
-
-    /** As after {@code helm upgrade --reuse-values}, which leaves out the defaults of values that are new. */
-    @Test
-    void theValuesOfTheFirstReleaseStillRender() {
-        assertThat(template(
-                                "--set=metrics=null,webhook=null,waker=null,sizing=null,agent.enabled=null,agent.cpuThreshold=null,controller.cpuThreshold=null")
-                        .output())
-                .contains("/readyz")
-                .doesNotContain("--metrics-", "EBB_CPU_THRESHOLD");
     }
 
     @Test

@@ -3,7 +3,7 @@ package dev.ebb.cluster;
 import static dev.ebb.cluster.Cluster.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ebb.testbed.lab.Lab;
+import dev.ebb.harness.Lab;
 import java.util.List;
 import org.junit.jupiter.api.TestInstance;
 

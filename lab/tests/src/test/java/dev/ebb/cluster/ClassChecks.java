@@ -6,7 +6,7 @@ import static dev.ebb.v1.Idleness.State.ACTIVE;
 import static dev.ebb.v1.Idleness.State.IDLE;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ebb.testbed.lab.Lab;
+import dev.ebb.harness.Lab;
 import dev.ebb.v1.Edge;
 import dev.ebb.v1.Idleness;
 import java.util.List;

@@ -2,8 +2,8 @@ package dev.ebb.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ebb.testbed.lab.Lab;
-import dev.ebb.testbed.lab.Run;
+import dev.ebb.harness.Lab;
+import dev.ebb.harness.Run;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;

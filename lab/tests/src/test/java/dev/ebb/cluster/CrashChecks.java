@@ -4,7 +4,7 @@ import static dev.ebb.cluster.Cluster.SYSTEM;
 import static dev.ebb.cluster.Cluster.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ebb.testbed.lab.Lab;
+import dev.ebb.harness.Lab;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -66,7 +66,7 @@ abstract class CrashChecks extends Checks {
         cluster.kubectl(SYSTEM, "scale", "statefulset/ebb-controller", "--replicas=1");
 
         assertThat(held.join()).contains("hello");
-        // It may wake instead: a controller with no store can't tell the last one's knocks from use.
+        // It may wake instead: a controller with no store can't tell the last one's route probes from use.
         eventually(() -> assertThat(stopping.status(".phase")).isIn("Asleep", "Awake"));
         assertThat(stopping.curl(stopping.nodePort())).contains("hello");
         Stream.of(stopping, asleep, waking, awake).forEach(app -> app.awaitRestored("db=1 web=3"));

@@ -8,7 +8,7 @@ import static dev.ebb.cluster.Cluster.REQUEST;
 import static dev.ebb.cluster.Cluster.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ebb.testbed.lab.Lab;
+import dev.ebb.harness.Lab;
 import dev.ebb.v1.Edge;
 import dev.ebb.v1.Protocol;
 import dev.ebb.v1.Via;

@@ -11,7 +11,7 @@ import static dev.ebb.v1.Idleness.State.UNKNOWN;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.protobuf.Timestamp;
-import dev.ebb.testbed.lab.Lab;
+import dev.ebb.harness.Lab;
 import dev.ebb.v1.Edge;
 import dev.ebb.v1.Idleness;
 import java.util.Map;

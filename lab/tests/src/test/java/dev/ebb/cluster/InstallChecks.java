@@ -3,8 +3,8 @@ package dev.ebb.cluster;
 import static dev.ebb.cluster.Cluster.SYSTEM;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ebb.testbed.lab.Lab;
-import dev.ebb.testbed.lab.Run;
+import dev.ebb.harness.Lab;
+import dev.ebb.harness.Run;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;

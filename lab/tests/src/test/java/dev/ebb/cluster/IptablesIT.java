@@ -7,7 +7,7 @@ import static dev.ebb.cluster.Ebb.assertState;
 import static dev.ebb.v1.Idleness.State.IDLE;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ebb.testbed.lab.Lab;
+import dev.ebb.harness.Lab;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.time.Duration;

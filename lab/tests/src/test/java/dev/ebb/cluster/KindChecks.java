@@ -6,7 +6,7 @@ import static dev.ebb.cluster.Scaled.SHRINK;
 import static dev.ebb.cluster.Scaled.SMALL;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ebb.testbed.lab.Lab;
+import dev.ebb.harness.Lab;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;

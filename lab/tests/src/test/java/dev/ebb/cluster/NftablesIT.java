@@ -10,7 +10,7 @@ import static dev.ebb.v1.Idleness.State.ACTIVE;
 import static dev.ebb.v1.Idleness.State.IDLE;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ebb.testbed.lab.Lab;
+import dev.ebb.harness.Lab;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.List;
@@ -141,6 +141,15 @@ class NftablesIT extends Suite {
     @Order(4)
     class Applications extends ApplicationChecks {
         Applications() {
+            super(lab);
+        }
+    }
+
+    /** Last, as it starts from a cluster without Ebb. */
+    @Nested
+    @Order(5)
+    class Tutorial extends TutorialChecks {
+        Tutorial() {
             super(lab);
         }
     }

@@ -4,7 +4,7 @@ import static dev.ebb.cluster.Cluster.SYSTEM;
 import static dev.ebb.cluster.Cluster.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ebb.testbed.lab.Lab;
+import dev.ebb.harness.Lab;
 import dev.ebb.v1.Edge;
 import java.util.List;
 import org.junit.jupiter.api.Test;

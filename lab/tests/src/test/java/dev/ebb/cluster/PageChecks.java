@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ebb.browser.Browser;
 import dev.ebb.browser.Served;
-import dev.ebb.testbed.lab.Lab;
+import dev.ebb.harness.Lab;
 import dev.ebb.v1.Application;
 import dev.ebb.v1.GetApplicationsResponse;
 import dev.ebb.v1.Peer;

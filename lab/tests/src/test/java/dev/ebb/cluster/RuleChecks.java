@@ -6,8 +6,8 @@ import static dev.ebb.cluster.Sleeper.viaIngress;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.ebb.testbed.lab.Lab;
-import dev.ebb.testbed.lab.Run;
+import dev.ebb.harness.Lab;
+import dev.ebb.harness.Run;
 import dev.ebb.v1.Idleness;
 import java.time.Instant;
 import java.time.ZoneId;

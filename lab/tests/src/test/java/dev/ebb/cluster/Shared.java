@@ -1,6 +1,6 @@
 package dev.ebb.cluster;
 
-import dev.ebb.testbed.lab.Lab;
+import dev.ebb.harness.Lab;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -4,7 +4,7 @@ import static dev.ebb.cluster.Cluster.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.ebb.testbed.lab.Lab;
+import dev.ebb.harness.Lab;
 import dev.ebb.v1.ContainerUsage;
 import dev.ebb.v1.GetUsageResponse;
 import java.util.stream.Stream;

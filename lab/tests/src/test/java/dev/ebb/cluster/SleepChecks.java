@@ -7,15 +7,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.ebb.browser.Browser;
-import dev.ebb.testbed.lab.Lab;
-import dev.ebb.testbed.lab.Relay;
-import dev.ebb.testbed.lab.Run;
+import dev.ebb.harness.Lab;
+import dev.ebb.harness.NamespaceRelay;
+import dev.ebb.harness.Run;
 import dev.ebb.v1.Idleness;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.MethodOrderer;
@@ -38,7 +39,7 @@ abstract class SleepChecks extends Checks {
     @Test
     @Order(1)
     @Execution(ExecutionMode.CONCURRENT)
-    void aShopWithProbesScrapesAndChatterSleepsAndWakesThroughEveryDoor() {
+    void aShopWithProbesScrapesAndChatterSleepsAndWakesByEveryWayIn() {
         Sleeper shop = new Sleeper(cluster, "shop");
         String chatter = "while sleep 1; do timeout 2 wget -qO /dev/null %s; done";
         shop.deployWith(
@@ -72,14 +73,14 @@ abstract class SleepChecks extends Checks {
                 .isEmpty();
         assertThat(shop.status(".since")).isEqualTo(asleepSince);
 
-        List<Supplier<String>> doors = List.of(
+        List<Supplier<String>> waysIn = List.of(
                 () -> shop.curl(viaIngress("shop.test", "/")),
                 () -> shop.curl(viaIngress("api.shop.test", "/")),
                 () -> shop.curl(shop.nodePort()),
                 () -> cluster.inPod("shop-users", "deploy/caller", Cluster.calls("db-0.db.shop", 8080, 1)));
-        for (Supplier<String> door : doors) {
+        for (Supplier<String> call : waysIn) {
             shop.await("Asleep");
-            assertThat(door.get()).contains("hello");
+            assertThat(call.get()).contains("hello");
             shop.await("Awake");
             assertThat(shop.replicas()).isEqualTo("api=1 web=3 db=1");
         }
@@ -149,7 +150,7 @@ abstract class SleepChecks extends Checks {
                 "nc",
                 Cluster.NODE1,
                 "" + Shared.INGRESS_PORT);
-        try (Relay relay = new Relay(ingress);
+        try (NamespaceRelay relay = new NamespaceRelay(ingress);
                 Browser browser = new Browser()) {
             String url = "http://posts.test:" + relay.port() + "/index.html?cart=7#top";
             browser.open(url);
@@ -206,7 +207,9 @@ abstract class SleepChecks extends Checks {
                 "{apiVersion: v1, kind: LimitRange, metadata: {name: small}, spec: {limits: [{type: Container, max: {memory: 32Mi}}]}}");
         app.kubectl("delete", "pods", "-l", waker, "--grace-period=1");
         app.awaitRestored("web=1");
-        assertThat(app.status(".message")).contains("the waker is not available", "maximum memory usage");
+        // Ebb either reads the LimitRange first, or hears of it from the API server.
+        assertThat(app.events())
+                .containsPattern("the waker is not available.*maximum memory usage|leave the waker too little memory");
     }
 
     @Test
@@ -275,15 +278,20 @@ abstract class SleepChecks extends Checks {
                         .service("type: NodePort")
                         .deployment());
         cluster.awaitRouted("stream", "web", "node1");
-        String stream = "for i in $(seq 40); do echo $i; sleep 0.5; done | busybox nc "
-                + app.nodePort().replace(':', ' ');
-        CompletableFuture<String> echoed =
-                CompletableFuture.supplyAsync(() -> cluster.onHost("outside", stream), Thread.ofVirtual()::start);
+        String stream =
+                "until [ -e /tmp/ebb-stream.end ]; do echo more; sleep 0.5; done | busybox nc %s >/tmp/ebb-stream; rm /tmp/ebb-stream*"
+                        .formatted(app.nodePort().replace(':', ' '));
+        CompletableFuture<String> streaming = CompletableFuture.supplyAsync(
+                () -> cluster.onHost("outside", "rm -f /tmp/ebb-stream*; " + stream), Thread.ofVirtual()::start);
         eventually(() -> assertThat(ebb.edgesTo("stream", "web")).isNotEmpty());
-        app.deployWith("idleAfter: 5s, keepAwake: {openConnections: false}");
-
-        assertThat(echoed.join().lines()).hasSize(40);
-        app.kubectl("patch", RULE, "--type=merge", "-p", "{\"spec\": {\"idleAfter\": \"10m\"}}");
+        app.deployWith("idleAfter: 5s, keepAwake: {openConnections: false}").await(".reason", "Used");
+        LongSupplier echoed =
+                () -> cluster.onHost("outside", "cat /tmp/ebb-stream").lines().count();
+        long twoWindowsOn = echoed.getAsLong() + 20;
+        eventually(() -> assertThat(echoed.getAsLong()).isGreaterThan(twoWindowsOn));
+        app.edit("idleAfter: 10m");
+        cluster.onHost("outside", "touch /tmp/ebb-stream.end");
+        streaming.join();
         app.kubectl("delete", "pods", "-l", "app=web", "--as=system:ci", "--as-group=system:masters");
         cluster.awaitReady("stream", "web");
         assertThat(app.status(".reason")).isEqualTo("Used");

@@ -1,7 +1,7 @@
 package dev.ebb.cluster;
 
-import dev.ebb.testbed.lab.Lab;
-import dev.ebb.testbed.lab.Run;
+import dev.ebb.harness.Lab;
+import dev.ebb.harness.Run;
 import java.io.IOException;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;

@@ -3,7 +3,7 @@ package dev.ebb.cluster;
 import static dev.ebb.cluster.Cluster.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ebb.testbed.lab.Run;
+import dev.ebb.harness.Run;
 import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
 import java.util.List;

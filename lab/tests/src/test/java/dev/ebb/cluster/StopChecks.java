@@ -4,8 +4,8 @@ import static dev.ebb.cluster.Cluster.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.ebb.inventory.kube.Tree;
-import dev.ebb.testbed.lab.Lab;
+import dev.ebb.harness.Lab;
+import dev.ebb.kube.Tree;
 import java.time.Instant;
 import java.util.HashSet;
 import java.util.List;

@@ -4,8 +4,8 @@ import static dev.ebb.cluster.Cluster.eventually;
 import static dev.ebb.cluster.Ebb.assertState;
 import static dev.ebb.v1.Idleness.State.IDLE;
 
-import dev.ebb.testbed.lab.Lab;
-import dev.ebb.testbed.lab.Run;
+import dev.ebb.harness.Lab;
+import dev.ebb.harness.Run;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;

@@ -4,7 +4,7 @@ import static dev.ebb.cluster.Cluster.eventually;
 import static dev.ebb.cluster.Sleeper.RULE;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ebb.testbed.lab.Lab;
+import dev.ebb.harness.Lab;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.MethodOrderer;
 import org.junit.jupiter.api.Order;
@@ -100,8 +100,8 @@ abstract class WakeChecks extends Checks {
         cluster.apply("limited", quota.formatted("pods: 1").replace("hard:", "scopes: [NotTerminating], hard:"));
         app.kubectl("wait", "resourcequota/all", "--for=jsonpath={.status.used.pods}=1");
         app.ask("sleep");
-        app.kubectl("wait", RULE, "--for=jsonpath={.status.reason}=WakerUnavailable", "--timeout=60s");
-        assertThat(app.status(".message")).contains("exceeded quota");
+        app.kubectl("wait", RULE, "--for=jsonpath={.status.pause.reason}=WakerUnavailable", "--timeout=60s");
+        assertThat(app.status(".pause.message")).contains("exceeded quota");
 
         app.kubectl("delete", "resourcequota/all");
         app.kubectl("wait", "deployment/ebb-waker", "--for=delete", "--timeout=60s");

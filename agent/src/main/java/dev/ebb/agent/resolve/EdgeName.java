@@ -1,0 +1,56 @@
+package dev.ebb.agent.resolve;
+
+import dev.ebb.common.Address;
+import dev.ebb.inventory.Pod;
+import dev.ebb.v1.Edge;
+import dev.ebb.v1.EdgeReport;
+import dev.ebb.v1.Peer;
+import dev.ebb.v1.Protocol;
+import dev.ebb.v1.Via;
+import org.jspecify.annotations.Nullable;
+
+/** A flow with the names that the agent can give it. Flows with the same name are reported as one edge. */
+public record EdgeName(
+        EdgeReport.Side side,
+        End client,
+        End server,
+        int port,
+        Protocol protocol,
+        Edge.Class edgeClass,
+        @Nullable Via via,
+        boolean kubelet) {
+
+    /** {@code peer} is null if naming is left to the controller, and {@code pod} is empty if no pod is known. */
+    public record End(Address address, @Nullable Peer peer, String pod) {
+        static End unnamed(Address address) {
+            return new End(address, null, "");
+        }
+
+        static End of(Address address, Pod pod) {
+            return new End(address, pod.workload(), pod.uid());
+        }
+
+        End at(Address other) {
+            return new End(other, peer, pod);
+        }
+
+        EdgeReport.End report() {
+            EdgeReport.End.Builder end = EdgeReport.End.newBuilder()
+                    .setAddress(address.equals(Address.FOLDED) ? "" : address.toString())
+                    .setPod(pod);
+            return (peer == null ? end : end.setPeer(peer)).build();
+        }
+    }
+
+    public EdgeReport.Builder report() {
+        EdgeReport.Builder report = EdgeReport.newBuilder()
+                .setSide(side)
+                .setClient(client.report())
+                .setServer(server.report())
+                .setPort(port)
+                .setProtocol(protocol)
+                .setClass_(edgeClass)
+                .setKubelet(kubelet);
+        return via == null ? report : report.setVia(via);
+    }
+}

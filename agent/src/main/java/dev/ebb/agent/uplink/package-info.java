@@ -1,0 +1,5 @@
+/** Streams an agent's reports to the controllers. */
+@NullMarked
+package dev.ebb.agent.uplink;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,16 @@
+package dev.ebb.api;
+
+import dev.ebb.kube.Tree;
+import java.util.List;
+
+/** The marks that keep a workload out of every rule. */
+public final class Exclusion {
+    private static final List<String> KEYS = List.of("ebb.dev/exclude", "sleepmode.loft.sh/exclude");
+
+    private Exclusion() {}
+
+    /** As an annotation or as a label. */
+    public static boolean isMarked(Tree metadata) {
+        return KEYS.stream().anyMatch(key -> metadata.is("annotations", key) || metadata.is("labels", key));
+    }
+}

@@ -1,0 +1,5 @@
+/** The options that several commands share. */
+@NullMarked
+package dev.ebb.cli.options;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,54 @@
+package dev.ebb.common;
+
+import com.google.protobuf.Timestamp;
+import java.time.Duration;
+import java.time.Instant;
+
+/** Converts and compares times. */
+public final class Times {
+    private Times() {}
+
+    public static Timestamp proto(Instant time) {
+        return Timestamp.newBuilder()
+                .setSeconds(time.getEpochSecond())
+                .setNanos(time.getNano())
+                .build();
+    }
+
+    public static com.google.protobuf.Duration proto(Duration duration) {
+        return com.google.protobuf.Duration.newBuilder()
+                .setSeconds(duration.toSeconds())
+                .setNanos(duration.toNanosPart())
+                .build();
+    }
+
+    /** How long before {@code now} a time was; zero if it is later. */
+    public static com.google.protobuf.Duration age(Instant time, Instant now) {
+        return proto(Duration.between(earlier(time, now), now));
+    }
+
+    /** The same for two {@link Nanos} that lie less than 292 years apart. */
+    public static com.google.protobuf.Duration age(long timeNanos, long nowNanos) {
+        long nanos = Math.max(nowNanos - timeNanos, 0);
+        return com.google.protobuf.Duration.newBuilder()
+                .setSeconds(nanos / 1_000_000_000)
+                .setNanos((int) (nanos % 1_000_000_000))
+                .build();
+    }
+
+    public static Instant instant(Timestamp time) {
+        return Instant.ofEpochSecond(time.getSeconds(), time.getNanos());
+    }
+
+    public static Duration duration(com.google.protobuf.Duration duration) {
+        return Duration.ofSeconds(duration.getSeconds(), duration.getNanos());
+    }
+
+    public static Instant earlier(Instant a, Instant b) {
+        return a.isBefore(b) ? a : b;
+    }
+
+    public static Instant later(Instant a, Instant b) {
+        return a.isAfter(b) ? a : b;
+    }
+}

@@ -1,0 +1,133 @@
+package dev.ebb.controller;
+
+import static dev.ebb.controller.request.RequestValidator.require;
+
+import dev.ebb.common.Peers;
+import dev.ebb.common.Times;
+import dev.ebb.controller.apps.Applications;
+import dev.ebb.controller.map.EdgeFilter;
+import dev.ebb.controller.request.RequestRefused;
+import dev.ebb.controller.request.RequestValidator;
+import dev.ebb.v1.AutoStoppingRule;
+import dev.ebb.v1.Filter;
+import dev.ebb.v1.GetActivityRequest;
+import dev.ebb.v1.GetActivityResponse;
+import dev.ebb.v1.GetApplicationsRequest;
+import dev.ebb.v1.GetApplicationsResponse;
+import dev.ebb.v1.GetExplanationRequest;
+import dev.ebb.v1.GetExplanationResponse;
+import dev.ebb.v1.GetIdlenessRequest;
+import dev.ebb.v1.GetMapRequest;
+import dev.ebb.v1.GetRecommendationsRequest;
+import dev.ebb.v1.GetRecommendationsResponse;
+import dev.ebb.v1.Idleness;
+import dev.ebb.v1.Peer;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+
+/** Answers a controller's questions about applications. Bad ones are met with a {@link RequestRefused}. */
+public final class ApplicationQueries {
+    static final int MAX_STEPS = 3_000_000;
+
+    private static final int USUAL_STEPS = 200;
+    private static final double MAX_PRICE = 1e9;
+
+    private final Controller controller;
+    private final Applications applications;
+
+    ApplicationQueries(Controller controller, Applications applications) {
+        this.controller = controller;
+        this.applications = applications;
+    }
+
+    public GetApplicationsResponse getApplications(GetApplicationsRequest request) {
+        return applications.list(wanted(request.getFilter()));
+    }
+
+    /** {@code rules} are those that exist. */
+    public GetRecommendationsResponse getRecommendations(
+            GetRecommendationsRequest request, List<AutoStoppingRule> rules) {
+        for (double price : List.of(request.getCpuPrice(), request.getMemoryPrice())) {
+            require(price >= 0 && price <= MAX_PRICE, "a price must be from 0 to 1,000,000,000");
+        }
+        return applications.recommend(wanted(request.getFilter()), request, rules);
+    }
+
+    /** From what GetMap and GetIdleness tell a viewer of the workload's namespace. */
+    public GetExplanationResponse getExplanation(GetExplanationRequest request) {
+        Peer asked = request.getWorkload();
+        require(
+                !asked.getNamespace().isEmpty() && !asked.getName().isEmpty(),
+                "a workload needs a namespace and a name");
+        RequestValidator.text(asked.getGroup(), asked.getKind(), asked.getNamespace(), asked.getName());
+        Filter filter = Filter.newBuilder()
+                .setNamespace(asked.getNamespace())
+                .setWorkload(asked.getName())
+                .build();
+        GetIdlenessRequest.Builder question = GetIdlenessRequest.newBuilder().setFilter(filter);
+        if (request.hasIdleAfter()) {
+            question.setIdleAfter(request.getIdleAfter());
+        }
+        Idleness found = only(asked, controller.getIdleness(question.build()).getWorkloadsList());
+        return applications.explain(
+                Peers.of(found.getGroup(), found.getKind(), found.getNamespace(), found.getName()),
+                found,
+                controller.getMap(GetMapRequest.newBuilder().setFilter(filter).build()));
+    }
+
+    private static Idleness only(Peer asked, List<Idleness> namesakes) {
+        List<Idleness> found = namesakes.stream()
+                .filter(each -> asked.getKind().isEmpty() || asked.getKind().equalsIgnoreCase(each.getKind()))
+                .filter(each -> asked.getGroup().isEmpty() || asked.getGroup().equals(each.getGroup()))
+                .toList();
+        String name = asked.getNamespace() + "/" + asked.getName();
+        if (found.isEmpty()) {
+            String kind = asked.getKind().isEmpty() ? "workload" : asked.getKind();
+            throw new RequestRefused(
+                    RequestRefused.Reason.NOT_FOUND,
+                    "there is no " + kind + " " + name + ": ebb idle lists the workloads");
+        }
+        require(
+                found.size() == 1,
+                name + " is ambiguous: ask for "
+                        + found.stream()
+                                .map(each -> each.getNamespace() + "/" + each.getKind() + "/" + each.getName())
+                                .collect(Collectors.joining(" or ")));
+        return found.getFirst();
+    }
+
+    public GetActivityResponse getActivity(GetActivityRequest request) {
+        Duration span = request.hasSpan() ? withinAWeek("span", request.getSpan()) : Duration.ofDays(1);
+        int minutes = (int) Math.ceilDiv(span.toNanos(), Duration.ofMinutes(1).toNanos());
+        int step = Math.ceilDiv(minutes, USUAL_STEPS);
+        if (request.hasStep()) {
+            Duration given = withinAWeek("step", request.getStep());
+            step = (int) given.toMinutes();
+            require(given.equals(Duration.ofMinutes(step)), "step must be whole minutes");
+        }
+        int steps = Math.ceilDiv(minutes, step);
+        Predicate<Peer> wanted = wanted(request.getFilter());
+        if ((long) steps * applications.timelines(wanted) > MAX_STEPS) {
+            throw new RequestRefused(
+                    RequestRefused.Reason.TOO_MUCH,
+                    "an answer has at most " + MAX_STEPS + " steps: filter by namespace, or take a longer step");
+        }
+        return applications.activity(wanted, steps, step);
+    }
+
+    private static Duration withinAWeek(String field, com.google.protobuf.Duration given) {
+        require(
+                RequestValidator.isAge(given)
+                        && Times.duration(given).isPositive()
+                        && Times.duration(given).compareTo(Applications.WEEK) <= 0,
+                field + " must be above zero, and at most 7d");
+        return Times.duration(given);
+    }
+
+    private Predicate<Peer> wanted(Filter filter) {
+        controller.requireReady();
+        return new EdgeFilter(filter)::has;
+    }
+}

@@ -1,0 +1,20 @@
+package dev.ebb.controller;
+
+import dev.ebb.common.Times;
+import dev.ebb.v1.Filter;
+import dev.ebb.v1.GetRulesResponse;
+import java.time.Instant;
+
+/** Where the cluster's rules stand, for the API and the metrics. Any thread may ask. */
+public interface RuleSource {
+    /** For a controller with no cluster. */
+    RuleSource NONE = _ ->
+            GetRulesResponse.newBuilder().setAsOf(Times.proto(Instant.now())).build();
+
+    GetRulesResponse get(Filter filter);
+
+    /** Whether the rules have been listed. */
+    default boolean isReady() {
+        return true;
+    }
+}

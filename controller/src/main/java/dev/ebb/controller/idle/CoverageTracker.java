@@ -1,0 +1,182 @@
+package dev.ebb.controller.idle;
+
+import dev.ebb.common.Span;
+import dev.ebb.common.Times;
+import dev.ebb.controller.changes.StoredState;
+import dev.ebb.controller.idle.RunningPods.Member;
+import dev.ebb.controller.ingest.AgentSession;
+import dev.ebb.controller.ingest.AgentSessions;
+import dev.ebb.v1.Peer;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Since when a workload has been covered: every pod seen by an agent, and some pod ready.
+ *
+ * <p>A silent agent leaves the workload in doubt but the timer as it is, since the agent may return and vouch for the
+ * time. The timer starts again once a stretch can never be vouched for.
+ */
+public final class CoverageTracker {
+    /** The controller's watch and an agent's may be this far apart about a pod that starts or ends. */
+    private static final Duration WATCH_LAG = Duration.ofSeconds(5);
+
+    public sealed interface Coverage {}
+
+    public record Covered(Instant from, Instant to) implements Coverage {}
+
+    record InDoubt(String reason) implements Coverage {}
+
+    /** A node that has to vouch for the workload's time on it. */
+    private static final class Stay {
+        Instant from;
+
+        /** {@link Instant#MAX} while pods run there. */
+        Instant until = Instant.MAX;
+
+        Stay(Instant from) {
+            this.from = from;
+        }
+    }
+
+    private final Map<String, Stay> stays = new HashMap<>(2);
+
+    /** {@link Instant#MAX} while coverage is broken. */
+    private Instant from = Instant.MIN;
+
+    private @Nullable Instant unvouchedSince;
+    private Coverage coverage = new InDoubt("the controller is starting");
+
+    /** When its pods were last looked at. */
+    private Instant lookedAt = Instant.MIN;
+
+    private boolean nodesChanged = true;
+
+    static CoverageTracker restore(StoredState.TimerRow row, Instant lookedAt) {
+        CoverageTracker tracker = new CoverageTracker();
+        tracker.lookedAt = lookedAt;
+        tracker.nodesChanged = false;
+        tracker.from = row.coveredFrom();
+        row.nodes().forEach(node -> tracker.stays.put(node, new Stay(Instant.MIN)));
+        return tracker;
+    }
+
+    StoredState.TimerRow row(Peer workload) {
+        return new StoredState.TimerRow(workload, from, Set.copyOf(stays.keySet()));
+    }
+
+    Instant lookedAt() {
+        return lookedAt;
+    }
+
+    Coverage coverage() {
+        return coverage;
+    }
+
+    /** Says whether its {@link #row} has changed. */
+    boolean step(List<Member> pods, AgentSessions sessions, boolean restart, Instant now) {
+        Instant before = from;
+        if (restart) {
+            from = Times.later(from, now);
+        }
+        Instant to = settleNodes(pods, sessions, now);
+        String silent = silentNode(pods, sessions, now);
+        String broken = broken(pods, silent != null, now);
+        if (broken != null) {
+            from = Instant.MAX;
+        } else if (from.equals(Instant.MAX)) {
+            from = now;
+        } else if (readySince(pods) instanceof Instant ready
+                && ready.minus(WATCH_LAG).isAfter(lookedAt)) {
+            // Nobody looked, so no earlier pod is known to have been ready.
+            from = Times.later(from, Times.earlier(ready, now));
+        }
+        coverage = broken != null ? new InDoubt(broken) : silent != null ? new InDoubt(silent) : new Covered(from, to);
+        lookedAt = now;
+        boolean changed = nodesChanged || !from.equals(before);
+        nodesChanged = false;
+        return changed;
+    }
+
+    /** Holds each node to the time that the workload spent on it, and returns up to when all have vouched. */
+    private Instant settleNodes(List<Member> pods, AgentSessions sessions, Instant now) {
+        stays.values().forEach(stay -> stay.until = Times.earlier(stay.until, now));
+        int known = stays.size();
+        for (Member pod : pods) {
+            Stay stay = stays.computeIfAbsent(pod.node(), _ -> new Stay(pod.started()));
+            stay.from = Times.earlier(stay.from, pod.started());
+            stay.until = Instant.MAX;
+        }
+        int most = stays.size();
+        Instant to = now;
+        for (var each = stays.entrySet().iterator(); each.hasNext(); ) {
+            var entry = each.next();
+            Stay stay = entry.getValue();
+            if (sessions.find(entry.getKey()) instanceof AgentSession agent && agent.isFresh(now)) {
+                Span covered = agent.covered();
+                if (covered.first().plus(WATCH_LAG).isAfter(stay.from)) {
+                    from = Times.later(from, covered.first());
+                }
+                to = Times.earlier(to, covered.last());
+                if (covered.last().isAfter(stay.until)) {
+                    each.remove();
+                }
+            } else if (!stay.until.equals(Instant.MAX)) {
+                from = Times.later(from, now);
+                each.remove();
+            }
+        }
+        nodesChanged |= most != known || most != stays.size();
+        return to;
+    }
+
+    private static @Nullable String silentNode(List<Member> pods, AgentSessions sessions, Instant now) {
+        for (Member pod : pods) {
+            if (!(sessions.find(pod.node()) instanceof AgentSession agent && agent.isFresh(now))) {
+                return "no agent is reporting for pod " + pod.name()
+                        + (pod.node().isEmpty() ? "" : " on node " + pod.node());
+            }
+        }
+        return null;
+    }
+
+    /** Why this moment can never be vouched for, if so. */
+    private @Nullable String broken(List<Member> pods, boolean silent, Instant now) {
+        Member unvouched = null;
+        for (Member pod : pods) {
+            if (!pod.unseenBecause().isEmpty()) {
+                return "the traffic of pod " + pod.name() + " can't be seen: " + pod.unseenBecause();
+            }
+            unvouched = pod.vouched() ? unvouched : pod;
+        }
+        if (unvouched == null || silent) {
+            unvouchedSince = null;
+        } else {
+            unvouchedSince = Objects.requireNonNullElse(unvouchedSince, now);
+            // Only a workload that is known to be seen gets the benefit of a lagging watch.
+            if (unvouchedSince.plus(WATCH_LAG).isBefore(now) || pods.stream().noneMatch(Member::vouched)) {
+                return "the agent on node " + unvouched.node() + " does not know pod " + unvouched.name();
+            }
+        }
+        if (pods.isEmpty()) {
+            return "it has no running pod, so a call to it would not be seen";
+        }
+        // A silent agent's last word on readiness is no evidence.
+        boolean knownUnready =
+                !silent || pods.stream().noneMatch(pod -> pod.started().equals(Instant.MIN));
+        return readySince(pods) == null && knownUnready ? "no pod is ready, so a call to it might not be seen" : null;
+    }
+
+    private static @Nullable Instant readySince(List<Member> pods) {
+        return pods.stream()
+                .map(Member::readySince)
+                .filter(Objects::nonNull)
+                .min(Instant::compareTo)
+                .orElse(null);
+    }
+}

@@ -1,0 +1,166 @@
+package dev.ebb.controller.ingest;
+
+import dev.ebb.common.Counts;
+import dev.ebb.common.Nanos;
+import dev.ebb.common.Peers;
+import dev.ebb.common.Span;
+import dev.ebb.controller.ingest.ProvisionalDeltas.Delta;
+import dev.ebb.controller.map.Call;
+import dev.ebb.controller.map.CallNaming;
+import dev.ebb.controller.map.EdgeSide;
+import dev.ebb.controller.map.MapLimits;
+import dev.ebb.controller.map.NetworkMap;
+import dev.ebb.controller.map.SideTotals;
+import dev.ebb.inventory.Inventory;
+import dev.ebb.v1.Gap;
+import dev.ebb.v1.Peer;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashSet;
+import java.util.Set;
+
+/**
+ * Posts traffic to the map at once, and corrects it later. A watch lags, so an address may still be unknown, or still
+ * be its last holder's. Whenever the inventory changes, the recent deltas that this bears on are therefore named
+ * again, each as of its own time, and moved if that differs.
+ */
+public final class EdgeAttributor {
+    /** A delta can be corrected for this long, unless too many come after it. */
+    private static final Duration PROVISIONAL = Duration.ofMinutes(3);
+
+    private final Inventory inventory;
+    private final CallNaming naming;
+    private final NetworkMap map;
+    private final Gaps gaps;
+    private final MapLimits limits;
+    private final ProvisionalDeltas provisional;
+    private long reviewedVersion;
+
+    public EdgeAttributor(Inventory inventory, CallNaming naming, NetworkMap map, Gaps gaps, MapLimits limits) {
+        this.inventory = inventory;
+        this.naming = naming;
+        this.map = map;
+        this.gaps = gaps;
+        this.limits = limits;
+        provisional = new ProvisionalDeltas(Math.max(limits.maxHalves() / 4 * 3, 1_000));
+    }
+
+    /** Adds a change, which has no {@code open} in it, and moves the edge's open connections to where that went. */
+    void post(AgentTotals.Entry entry, Call call, Counts change, Span seen, long open, Instant now) {
+        if (provisional.isFull()) {
+            settleOldest();
+        }
+        SideTotals sideTotals = sideTotals(call, CallNaming.isUpload(change, entry.counts()), seen, now, now);
+        Delta delta = provisional.add(entry, call, sideTotals);
+        delta.set(change);
+        delta.set(seen);
+        delta.postedNanos = Nanos.of(now);
+        entry.latest = delta;
+        sideTotals.provisional++;
+        map.post(sideTotals, delta);
+        hold(entry, sideTotals, open);
+        if (!inventory.isLive()) {
+            settleOldest();
+        }
+    }
+
+    /** Sets the number of an edge's open connections, where they stand. */
+    void hold(AgentTotals.Entry entry, long open) {
+        if (entry.holder instanceof SideTotals sideTotals) {
+            hold(entry, sideTotals, open);
+        }
+    }
+
+    private void hold(AgentTotals.Entry entry, SideTotals sideTotals, long open) {
+        long held = entry.open();
+        SideTotals before = entry.holder;
+        if (open == held && (open == 0 || sideTotals.equals(before))) {
+            return;
+        }
+        if (sideTotals.open() == 0) {
+            sideTotals.openedNanos = sideTotals.lastNanos();
+        }
+        sideTotals.add(Counts.ZERO.withOpen(open));
+        if (before != null) {
+            before.add(Counts.ZERO.withOpen(-held));
+            map.changed(before);
+        }
+        if (open != 0) {
+            map.changed(sideTotals);
+        }
+        entry.holder = open == 0 ? null : sideTotals;
+        entry.set(entry.counts().withOpen(open));
+    }
+
+    private SideTotals sideTotals(Call call, boolean upload, Span seen, Instant postedAt, Instant now) {
+        EdgeSide side = naming.half(call, upload, seen.happened() ? seen.last() : postedAt);
+        boolean full = map.size() >= limits.maxHalves() || map.addressHalves() >= limits.maxAddressHalves();
+        if (full && side.hasAddress() && !map.has(side)) {
+            Peer server = fold(side.server());
+            side = side.between(fold(side.client()), server, server.equals(Peers.FOLDED) ? 0 : side.port());
+            gaps.extend(
+                    Gap.Kind.FOLDED,
+                    1,
+                    now,
+                    "the controller's map is full, so new addresses are folded together: name their ranges with --range, or shorten --retention");
+        }
+        return map.sideTotals(side);
+    }
+
+    private static Peer fold(Peer peer) {
+        return Peers.is(peer, "Address") ? Peers.FOLDED : peer;
+    }
+
+    public void review(Instant now) {
+        long version = inventory.version();
+        if (version != reviewedVersion && inventory.isLive()) {
+            Set<SideTotals> reduced = new HashSet<>();
+            provisional.forEachMarked(inventory.changedSince(reviewedVersion), delta -> rename(delta, reduced, now));
+            reviewedVersion = version;
+            if (!reduced.isEmpty()) {
+                retime(reduced);
+            }
+        }
+        long due = Nanos.of(now.minus(PROVISIONAL));
+        while (!provisional.isEmpty() && provisional.oldest().postedNanos <= due) {
+            settleOldest();
+        }
+    }
+
+    private void rename(Delta delta, Set<SideTotals> reduced, Instant now) {
+        SideTotals from = delta.sideTotals;
+        boolean upload = CallNaming.isUpload(delta.counts(), delta.entry.counts());
+        SideTotals to = sideTotals(delta.call, upload, delta.seen(), Nanos.time(delta.postedNanos), now);
+        if (to.equals(from)) {
+            return;
+        }
+        to.provisional++;
+        map.post(to, delta);
+        if (delta.equals(delta.entry.latest)) {
+            hold(delta.entry, to, delta.entry.open());
+        }
+        delta.sideTotals = to;
+        from.set(from.counts().minus(delta.counts()));
+        from.provisional--;
+        reduced.add(from);
+    }
+
+    private void settleOldest() {
+        Delta delta = provisional.oldest();
+        provisional.removeOldest();
+        delta.sideTotals.settle(delta.seen());
+        if (--delta.sideTotals.provisional == 0 && !delta.sideTotals.wasSeen()) {
+            map.changed(delta.sideTotals);
+        }
+        if (delta.equals(delta.entry.latest)) {
+            delta.entry.latest = null;
+        }
+    }
+
+    // A time can't be subtracted, so work it out again from what is left.
+    private void retime(Set<SideTotals> reduced) {
+        reduced.forEach(sideTotals -> sideTotals.set(sideTotals.settled()));
+        provisional.forEachPostedTo(reduced, delta -> delta.sideTotals.see(delta));
+        reduced.forEach(map::changed);
+    }
+}

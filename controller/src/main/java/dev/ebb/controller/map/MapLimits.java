@@ -1,0 +1,14 @@
+package dev.ebb.controller.map;
+
+/** Past {@code maxHalves}, of which an edge has one or two, new addresses are folded and the oldest edges dropped. */
+public record MapLimits(int maxHalves) {
+    /** How many edges all agents together may hold. Agents count by pod, and the map by workload. */
+    public int maxAgentEdges() {
+        return Math.max(maxHalves + maxHalves / 4, 100_000);
+    }
+
+    /** How many of the halves may have a bare address. Those cost the most, and must not crowd out the others. */
+    public int maxAddressHalves() {
+        return Math.max(maxHalves / 4, 1_000);
+    }
+}

@@ -1,0 +1,304 @@
+package dev.ebb.controller.map;
+
+import com.google.common.collect.Interner;
+import com.google.common.collect.Interners;
+import dev.ebb.common.Counts;
+import dev.ebb.common.Nanos;
+import dev.ebb.common.Peers;
+import dev.ebb.controller.changes.DirtyRows;
+import dev.ebb.inventory.Inventory;
+import dev.ebb.v1.Edge;
+import dev.ebb.v1.Peer;
+import dev.ebb.v1.Via;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The sides' totals, as a graph of peers and links. What it shows is as of the last {@link #publish}. */
+public final class NetworkMap {
+    /** Someone who has used a workload, and when last. */
+    public record Use(Peer client, Instant last) {}
+
+    /**
+     * Hears of traffic as it is posted, from each side that saw it. If it is later found to be another peer's, it is
+     * told again under its new name. It is called tens of thousands of times a second, under the controller's lock.
+     */
+    public interface Listener {
+        void posted(EdgeSide side, Counts change, Instant last);
+    }
+
+    private static final Interner<Via> VIAS = Interners.newWeakInterner();
+
+    private final DirtyRows<SideTotals> changes;
+    private final EdgeRows edges;
+    private final Map<EdgeSide, SideTotals> allTotals = new HashMap<>();
+    private final Map<Peer, Vertex> vertices = new HashMap<>();
+    private final List<Listener> listeners = new ArrayList<>();
+    private long lastId;
+    private int addressHalves;
+
+    public NetworkMap(DirtyRows<SideTotals> changes, Inventory inventory, BiConsumer<EdgeRows.Change, EdgeRow> events) {
+        this.changes = changes;
+        this.edges = new EdgeRows(inventory, this::isAnswered, events);
+    }
+
+    public void listen(Listener listener) {
+        listeners.add(listener);
+    }
+
+    /** How many halves it has. */
+    public int size() {
+        return allTotals.size();
+    }
+
+    public int addressHalves() {
+        return addressHalves;
+    }
+
+    public int edgeCount() {
+        return edges.size();
+    }
+
+    public long serial() {
+        return edges.serial();
+    }
+
+    public boolean has(EdgeSide side) {
+        return allTotals.containsKey(side);
+    }
+
+    public SideTotals sideTotals(EdgeSide side) {
+        return allTotals.get(side) instanceof SideTotals known ? known : add(lastId + 1, side);
+    }
+
+    public void storeAllAgain() {
+        allTotals.values().forEach(changes::putAgain);
+    }
+
+    public void restore(StoredSide row) {
+        SideTotals sideTotals = add(row.id(), row.side());
+        sideTotals.set(row.counts());
+        sideTotals.set(row.seen());
+        sideTotals.settle(row.seen());
+        sideTotals.rowState().markStored();
+    }
+
+    private SideTotals add(long id, EdgeSide named) {
+        lastId = Math.max(lastId, id);
+        PeerLink link = link(vertex(named.client()), named.server());
+        // All halves share one copy of each name.
+        EdgeSide side = new EdgeSide(
+                named.serverSide(),
+                link.client.peer,
+                link.server.peer,
+                named.port(),
+                named.protocol(),
+                named.edgeClass(),
+                named.via() instanceof Via via ? VIAS.intern(via) : null,
+                List.copyOf(named.candidates()));
+        SideTotals sideTotals = new SideTotals(id, side, link);
+        allTotals.put(side, sideTotals);
+        addressHalves += side.hasAddress() ? 1 : 0;
+        link.own.add(sideTotals);
+        candidates(sideTotals).forEach(other -> other.shared.add(sideTotals));
+        countServed(sideTotals, 1);
+        markStale(sideTotals);
+        return sideTotals;
+    }
+
+    private Vertex vertex(Peer peer) {
+        return vertices.computeIfAbsent(peer, Vertex::new);
+    }
+
+    private PeerLink link(Vertex client, Peer to) {
+        Vertex server = vertex(to);
+        return server.inbound.computeIfAbsent(client, _ -> {
+            PeerLink link = new PeerLink(client, server);
+            client.outbound.add(link);
+            return link;
+        });
+    }
+
+    /** The links from the side's totals's client to each backend of the Service that it called, if that has several. */
+    private List<PeerLink> candidates(SideTotals sideTotals) {
+        List<EdgeSide.Candidate> candidates = sideTotals.side.candidates();
+        return candidates.isEmpty()
+                ? List.of()
+                : candidates.stream()
+                        .map(candidate -> link(sideTotals.link.client, candidate.workload()))
+                        .distinct()
+                        .toList();
+    }
+
+    private boolean isAnswered(SideTotals sideTotals) {
+        return candidates(sideTotals).stream().anyMatch(link -> link.served > 0);
+    }
+
+    private void countServed(SideTotals sideTotals, int change) {
+        if (sideTotals.side.serverSide()) {
+            sideTotals.link.served += change;
+            sideTotals.link.shared.forEach(call -> edges.markStale(call.link));
+        }
+    }
+
+    private void markStale(SideTotals sideTotals) {
+        edges.markStale(sideTotals.link);
+        candidates(sideTotals).forEach(edges::markStale);
+    }
+
+    /** Adds traffic to a side's totals. */
+    public void post(SideTotals sideTotals, Figures traffic) {
+        sideTotals.add(traffic.counts());
+        sideTotals.see(traffic);
+        changed(sideTotals);
+        if (traffic.wasSeen()) {
+            for (Listener listener : listeners) {
+                listener.posted(sideTotals.side, traffic.counts(), Nanos.time(traffic.lastNanos()));
+            }
+        }
+    }
+
+    /** Notes that a side's totals has changed, and drops it if nothing is left of it. */
+    public void changed(SideTotals sideTotals) {
+        if (sideTotals.provisional == 0 && sideTotals.isEmpty()) {
+            remove(List.of(sideTotals));
+        } else {
+            changes.put(sideTotals);
+            markStale(sideTotals);
+        }
+    }
+
+    // Together, as one link may have 65,535 ports.
+    private void remove(List<SideTotals> doomed) {
+        Set<PeerLink> links = new HashSet<>();
+        for (SideTotals sideTotals : doomed) {
+            if (allTotals.remove(sideTotals.side, sideTotals)) {
+                changes.remove(sideTotals);
+                addressHalves -= sideTotals.side.hasAddress() ? 1 : 0;
+                countServed(sideTotals, -1);
+                links.add(sideTotals.link);
+                links.addAll(candidates(sideTotals));
+            }
+        }
+        for (PeerLink link : links) {
+            link.own.removeIf(sideTotals -> sideTotals.rowState().isRemoved());
+            link.shared.removeIf(sideTotals -> sideTotals.rowState().isRemoved());
+            edges.markStale(link);
+        }
+    }
+
+    /** Drops the edges that were last seen before a time, and have nothing open. */
+    public void expire(Instant cutoff) {
+        long nanos = Nanos.of(cutoff);
+        remove(allTotals.values().stream()
+                .filter(sideTotals -> sideTotals.lastNanos() < nanos && sideTotals.isAtRest())
+                .toList());
+    }
+
+    /**
+     * Drops up to {@code count} of the oldest halves, and says how many went. The last use of a workload that exists is
+     * never among them.
+     */
+    public int dropOldest(int count, Predicate<EdgeSide> among, Set<Peer> workloads) {
+        List<SideTotals> oldest = allTotals.values().stream()
+                .filter(sideTotals -> among.test(sideTotals.side))
+                .filter(sideTotals -> sideTotals.isAtRest()
+                        && !sideTotals.isFailedCallToSeveral()
+                        && !isLastUse(sideTotals, workloads))
+                .sorted(Comparator.comparingLong(SideTotals::lastNanos))
+                .limit(count)
+                .toList();
+        remove(oldest);
+        return oldest.size();
+    }
+
+    private static boolean isLastUse(SideTotals sideTotals, Set<Peer> workloads) {
+        Vertex server = sideTotals.link.server;
+        return sideTotals.side.edgeClass() == Edge.Class.USE
+                && sideTotals.wasSeen()
+                && sideTotals.lastNanos() == server.lastUse
+                && workloads.contains(server.peer);
+    }
+
+    /** Brings the edges up to date, and tells of each that differs. */
+    public void publish(Instant now) {
+        for (PeerLink link : edges.publish(now)) {
+            if (link.own.isEmpty() && link.shared.isEmpty()) {
+                link.server.inbound.remove(link.client);
+                link.client.outbound.remove(link);
+                dropIfBare(link.client);
+                dropIfBare(link.server);
+            }
+        }
+    }
+
+    private void dropIfBare(Vertex vertex) {
+        if (vertex.inbound.isEmpty() && vertex.outbound.isEmpty()) {
+            vertices.remove(vertex.peer);
+        }
+    }
+
+    /** The rows with either end selected, in no order. */
+    public List<EdgeRow> rows(EdgeFilter selection) {
+        List<EdgeRow> rows = new ArrayList<>();
+        for (Vertex vertex : vertices.values()) {
+            if (selection.has(vertex.peer)) {
+                vertex.inbound.values().forEach(link -> rows.addAll(link.rows));
+                if (!selection.hasAll()) {
+                    vertex.outbound.stream()
+                            .filter(link -> !selection.has(link.server.peer))
+                            .forEach(link -> rows.addAll(link.rows));
+                }
+            }
+        }
+        rows.removeIf(row -> !row.isShown());
+        return rows;
+    }
+
+    public @Nullable Vertex find(Peer peer) {
+        return vertices.get(peer);
+    }
+
+    /** In no order. */
+    public List<Peer> peers() {
+        return new ArrayList<>(vertices.keySet());
+    }
+
+    /** Visits each peer that has used this one. */
+    public void forEachUser(Peer server, Consumer<Peer> visitor) {
+        if (vertices.get(server) instanceof Vertex vertex) {
+            for (PeerLink link : vertex.inbound.values()) {
+                if (link.lastUse != Long.MIN_VALUE) {
+                    visitor.accept(link.client.peer);
+                }
+            }
+        }
+    }
+
+    /** The latest users of a workload, other than itself, the latest first. */
+    public List<Use> uses(Peer workload) {
+        return vertices.get(workload) instanceof Vertex vertex ? vertex.uses() : List.of();
+    }
+
+    /** {@link Instant#MIN} if it was never used. */
+    public Instant lastUsed(Peer workload) {
+        return vertices.get(workload) instanceof Vertex vertex ? Nanos.time(vertex.lastUse) : Instant.MIN;
+    }
+
+    public Stream<Peer> calledWorkloads() {
+        return vertices.values().stream()
+                .filter(vertex -> !vertex.inbound.isEmpty())
+                .map(vertex -> vertex.peer)
+                .filter(Peers::isWorkload);
+    }
+}

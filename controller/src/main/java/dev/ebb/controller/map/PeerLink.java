@@ -1,0 +1,56 @@
+package dev.ebb.controller.map;
+
+import dev.ebb.common.Peers;
+import dev.ebb.v1.Edge;
+import java.util.ArrayList;
+import java.util.List;
+
+/** All halves from one client to one server, and the edges last made of them. It is joined again as a whole. */
+public final class PeerLink {
+    public final Vertex client;
+    public final Vertex server;
+    public final List<SideTotals> own = new ArrayList<>(2);
+
+    /** The halves that lead to a Service with this server among its several backends. */
+    public final List<SideTotals> shared = new ArrayList<>(0);
+
+    /** In the order of their keys. */
+    List<EdgeRow> rows = List.of();
+
+    /** When the client last used the server, or {@link Long#MIN_VALUE}. */
+    public long lastUse = Long.MIN_VALUE;
+
+    /** How many of its own halves are the server's side. */
+    int served;
+
+    boolean stale;
+
+    PeerLink(Vertex client, Vertex server) {
+        this.client = client;
+        this.server = server;
+    }
+
+    // From the sides' totals, not the edges: what a join leaves out or holds back must still keep a workload awake.
+    // A Service's other backends are not used by a call that one of them answers, but a failed call was meant for any.
+    long findLastUse() {
+        long last = Long.MIN_VALUE;
+        if (!client.equals(server)) {
+            for (SideTotals sideTotals : own) {
+                last = sideTotals.side.edgeClass() == Edge.Class.USE ? Math.max(last, sideTotals.lastNanos()) : last;
+            }
+            for (SideTotals sideTotals : shared) {
+                boolean use = sideTotals.side.edgeClass() == Edge.Class.USE && sideTotals.isFailedCallToSeveral();
+                last = use ? Math.max(last, sideTotals.lastNanos()) : last;
+            }
+        }
+        return last;
+    }
+
+    /** Source NAT, a hostNetwork client and a full table each hide a client behind a node or among the folded. */
+    boolean isMask() {
+        return (Peers.is(client.peer, "Node") || client.peer.equals(Peers.FOLDED))
+                && own.stream()
+                        .anyMatch(sideTotals ->
+                                sideTotals.side.serverSide() && sideTotals.side.edgeClass() == Edge.Class.USE);
+    }
+}

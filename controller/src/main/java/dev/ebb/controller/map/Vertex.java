@@ -1,0 +1,48 @@
+package dev.ebb.controller.map;
+
+import dev.ebb.common.Nanos;
+import dev.ebb.common.Peers;
+import dev.ebb.v1.Peer;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** A peer on the map, with its links. */
+public final class Vertex {
+    public static final int MAX_CALLERS = 20;
+
+    public final Peer peer;
+
+    /** By client. */
+    public final Map<Vertex, PeerLink> inbound = new HashMap<>(2);
+
+    public final Set<PeerLink> outbound = new HashSet<>(2);
+
+    /** The inbound links that may count other clients' calls as their own. */
+    final Set<PeerLink> masks = new HashSet<>(0);
+
+    /** The other inbound links with edges that only the client saw, and that a mask may therefore count too. */
+    final Set<PeerLink> unserved = new HashSet<>(0);
+
+    /** The latest {@link PeerLink#lastUse} of the inbound links. */
+    public long lastUse = Long.MIN_VALUE;
+
+    Vertex(Peer peer) {
+        this.peer = peer;
+    }
+
+    /** The latest users, other than itself, the latest first. */
+    List<NetworkMap.Use> uses() {
+        return inbound.values().stream()
+                .filter(link -> link.lastUse != Long.MIN_VALUE)
+                .sorted(Comparator.comparingLong((PeerLink link) -> link.lastUse)
+                        .reversed()
+                        .thenComparing(link -> link.client.peer, Peers.ORDER))
+                .limit(MAX_CALLERS)
+                .map(link -> new NetworkMap.Use(link.client.peer, Nanos.time(link.lastUse)))
+                .toList();
+    }
+}

@@ -1,5 +1,0 @@
-/** Turns single-workload rules of {@code ccm.harness.io} into Ebb's. */
-@NullMarked
-package dev.ebb.controller.migrate;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Amounts of CPU and memory, and the bounds that a namespace sets on them. */
-@NullMarked
-package dev.ebb.controller.resources;
-
-import org.jspecify.annotations.NullMarked;

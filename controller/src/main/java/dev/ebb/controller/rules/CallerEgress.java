@@ -1,8 +1,0 @@
-package dev.ebb.controller.rules;
-
-import dev.ebb.v1.Peer;
-import java.util.List;
-import java.util.Map;
-
-/** A workload that calls a rule's, with its pods' labels and the NetworkPolicies of its namespace. */
-record CallerEgress(Peer caller, Map<String, String> labels, List<Policy> policies) {}

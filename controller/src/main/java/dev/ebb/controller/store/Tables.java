@@ -1,0 +1,219 @@
+package dev.ebb.controller.store;
+
+import static dev.ebb.common.Nanos.time;
+import static dev.ebb.controller.store.Columns.text;
+
+import com.google.protobuf.InvalidProtocolBufferException;
+import dev.ebb.common.Counts;
+import dev.ebb.common.Nanos;
+import dev.ebb.common.Span;
+import dev.ebb.controller.Controller;
+import dev.ebb.controller.changes.PendingChanges;
+import dev.ebb.controller.changes.StoredState;
+import dev.ebb.controller.changes.StoredState.AgentRow;
+import dev.ebb.controller.changes.StoredState.GapRow;
+import dev.ebb.controller.changes.StoredState.LedgerRow;
+import dev.ebb.controller.changes.StoredState.PodsRow;
+import dev.ebb.controller.changes.StoredState.TimerRow;
+import dev.ebb.controller.map.EdgeSide;
+import dev.ebb.controller.map.StoredSide;
+import dev.ebb.v1.Edge;
+import dev.ebb.v1.Gap;
+import dev.ebb.v1.Heartbeat;
+import dev.ebb.v1.Peer;
+import dev.ebb.v1.Protocol;
+import dev.ebb.v1.Via;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Rows to SQL and back. Values are always bound, never spliced into a statement. */
+final class Tables {
+    private interface Reader<T> {
+        T read(ResultSet row) throws SQLException, InvalidProtocolBufferException;
+    }
+
+    private final Connection database;
+
+    Tables(Connection database) {
+        this.database = database;
+    }
+
+    StoredState load() throws SQLException, InvalidProtocolBufferException {
+        List<Instant> lookedAt = select("progress", row -> time(row.getLong("looked_at")));
+        return new StoredState(
+                select("agent", Tables::agent),
+                select(
+                        "agent_pods",
+                        row -> new PodsRow(row.getString("node"), Heartbeat.Pods.parseFrom(row.getBytes("pods")))),
+                select(
+                        "timer",
+                        row -> new TimerRow(
+                                Columns.peer(row.getString("workload")),
+                                time(row.getLong("covered_from")),
+                                Set.copyOf(Columns.list(row.getString("nodes"), Columns::decode)))),
+                select("gap", row -> new GapRow(row.getString("id"), Gap.parseFrom(row.getBytes("gap")))),
+                lookedAt.isEmpty() ? Instant.MIN : lookedAt.getFirst());
+    }
+
+    /** Restores the halves and the agents' totals. */
+    void loadInto(Controller controller) throws SQLException, InvalidProtocolBufferException {
+        Map<String, Peer> peers = new HashMap<>(); // each is read once, however many halves it has
+        forEach("half", row -> half(row, text -> peers.computeIfAbsent(text, Columns::peer)), controller::restore);
+        forEach(
+                "ledger",
+                row -> new LedgerRow(
+                        row.getString("node"), row.getLong("edge"), counts(row), time(row.getLong("last_seen"))),
+                controller::restore);
+    }
+
+    private static StoredSide half(ResultSet row, Function<String, Peer> peers) throws SQLException {
+        Via via = null;
+        if (!row.getString("via").isEmpty()) {
+            EdgeSide.Candidate service = Columns.candidate(row.getString("via"));
+            via = Via.newBuilder()
+                    .setNamespace(service.workload().getNamespace())
+                    .setName(service.workload().getName())
+                    .setPort(service.port())
+                    .build();
+        }
+        EdgeSide side = new EdgeSide(
+                row.getBoolean("server_side"),
+                peers.apply(row.getString("client")),
+                peers.apply(row.getString("server")),
+                row.getInt("port"),
+                known(Protocol.forNumber(row.getInt("protocol"))),
+                known(Edge.Class.forNumber(row.getInt("class"))),
+                via,
+                Columns.list(row.getString("candidates"), Columns::candidate));
+        return new StoredSide(
+                row.getLong("id"),
+                side,
+                counts(row),
+                new Span(time(row.getLong("first_seen")), time(row.getLong("last_seen"))));
+    }
+
+    private static <E> E known(@Nullable E constant) {
+        if (constant == null) {
+            throw new IllegalArgumentException("a half has an unknown protocol or class");
+        }
+        return constant;
+    }
+
+    private static AgentRow agent(ResultSet row) throws SQLException {
+        return new AgentRow(
+                row.getString("node"),
+                row.getString("run"),
+                Columns.list(row.getString("ended_runs"), Columns::decode),
+                row.getLong("revision"),
+                new Span(time(row.getLong("covered_from")), time(row.getLong("covered_to"))),
+                row.getString("covered_by"),
+                time(row.getLong("trusted_from")),
+                time(row.getLong("heard_at")));
+    }
+
+    private static Counts counts(ResultSet row) throws SQLException {
+        return new Counts(
+                row.getLong("connections"),
+                row.getLong("failed"),
+                0,
+                row.getLong("bytes_to_server"),
+                row.getLong("bytes_to_client"));
+    }
+
+    private <T> List<T> select(String table, Reader<T> reader) throws SQLException, InvalidProtocolBufferException {
+        List<T> rows = new ArrayList<>();
+        forEach(table, reader, rows::add);
+        return rows;
+    }
+
+    private <T> void forEach(String table, Reader<T> reader, Consumer<T> rows)
+            throws SQLException, InvalidProtocolBufferException {
+        try (Statement statement = database.createStatement();
+                ResultSet row = statement.executeQuery("SELECT * FROM " + table)) {
+            while (row.next()) {
+                rows.accept(reader.read(row));
+            }
+        }
+    }
+
+    void save(Controller.Unsaved unsaved) throws SQLException {
+        PendingChanges changes = unsaved.rows();
+        LargeTable.HALF.save(database, unsaved.halves());
+        LargeTable.LEDGER.save(database, unsaved.totals());
+        write("agent", "node = ?", changes.agents, List::of, Tables::values);
+        write(
+                "agent_pods",
+                "node = ?",
+                changes.pods,
+                List::of,
+                row -> List.of(row.node(), row.pods().toByteArray()));
+        write(
+                "timer",
+                "workload = ?",
+                changes.timers,
+                key -> List.of(text(key)),
+                row -> List.of(text(row.workload()), Nanos.of(row.coveredFrom()), text(row.nodes(), Columns::encode)));
+        write(
+                "gap",
+                "id = ?",
+                changes.gaps,
+                List::of,
+                row -> List.of(row.id(), row.gap().toByteArray()));
+        execute("REPLACE INTO progress VALUES (1, ?)", List.of(List.of(Nanos.of(changes.lookedAt))));
+    }
+
+    private static List<?> values(AgentRow row) {
+        return List.of(
+                row.node(),
+                row.run(),
+                text(row.endedRuns(), Columns::encode),
+                row.revision(),
+                Nanos.of(row.covered().first()),
+                Nanos.of(row.covered().last()),
+                row.coveredBy(),
+                Nanos.of(row.trustedFrom()),
+                Nanos.of(row.heardAt()));
+    }
+
+    private <K, V> void write(
+            String table,
+            String where,
+            PendingChanges.Rows<K, V> rows,
+            Function<K, List<?>> key,
+            Function<V, List<?>> values)
+            throws SQLException {
+        List<List<?>> puts = new ArrayList<>();
+        List<List<?>> deletions = new ArrayList<>();
+        rows.taken()
+                .forEach((id, row) -> row.ifPresentOrElse(
+                        value -> puts.add(values.apply(value)), () -> deletions.add(key.apply(id))));
+        if (!deletions.isEmpty()) {
+            execute("DELETE FROM " + table + " WHERE " + where, deletions);
+        }
+        if (!puts.isEmpty()) {
+            String marks = String.join(", ", Collections.nCopies(puts.getFirst().size(), "?"));
+            execute("REPLACE INTO " + table + " VALUES (" + marks + ")", puts);
+        }
+    }
+
+    private void execute(String sql, List<List<?>> rows) throws SQLException {
+        try (SqlBatch batch = new SqlBatch(database, sql)) {
+            for (List<?> row : rows) {
+                batch.bind(row).add();
+            }
+            batch.flush();
+        }
+    }
+}

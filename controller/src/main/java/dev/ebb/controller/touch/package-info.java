@@ -1,5 +1,0 @@
-/** Learns from an admission webhook what people do with kubectl, and notes it on the rules that it bears on. */
-@NullMarked
-package dev.ebb.controller.touch;
-
-import org.jspecify.annotations.NullMarked;

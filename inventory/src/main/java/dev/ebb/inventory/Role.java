@@ -1,9 +1,0 @@
-package dev.ebb.inventory;
-
-/** What a pod is known to do for a whole cluster. */
-public enum Role {
-    NONE,
-    /** An ingress controller or a gateway. */
-    INGRESS,
-    DNS
-}

@@ -1,5 +1,0 @@
-/** Fills an inventory with Kubernetes objects, from an API server or from files. */
-@NullMarked
-package dev.ebb.inventory.kube;
-
-import org.jspecify.annotations.NullMarked;

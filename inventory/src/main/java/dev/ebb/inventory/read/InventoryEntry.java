@@ -1,0 +1,77 @@
+package dev.ebb.inventory.read;
+
+import dev.ebb.inventory.AppLabels;
+import dev.ebb.inventory.EndpointSlice;
+import dev.ebb.inventory.IngressRoute;
+import dev.ebb.inventory.Inventory;
+import dev.ebb.inventory.Node;
+import dev.ebb.inventory.Pod;
+import dev.ebb.inventory.Service;
+import dev.ebb.kube.Kind;
+import dev.ebb.kube.ObjectReference;
+import dev.ebb.kube.Tree;
+import java.time.Instant;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One Kubernetes object, cut down to what Ebb keeps.
+ *
+ * @param content a {@link Pod}, {@link Service}, {@link EndpointSlice}, {@link Node} or {@link IngressRoute}; the {@link AppLabels} of
+ *     what makes pods, if it has any; or else null
+ */
+public record InventoryEntry(
+        ObjectReference self,
+        @Nullable ObjectReference owner,
+        @Nullable Record content) {
+
+    /** Reads an object that was seen at the given time, and so was not created later. */
+    public static InventoryEntry read(Tree object, Instant observed) {
+        ObjectReference self = ObjectReference.to(object);
+        Record content = switch (Kind.of(self)) {
+            case POD -> new PodReader(object, observed).read();
+            case SERVICE -> ObjectReaders.service(object, observed);
+            case NODE -> ObjectReaders.node(object, observed);
+            case SLICE -> ObjectReaders.slice(object);
+            case INGRESS -> ObjectReaders.ingress(object);
+            case HTTP_ROUTE, GRPC_ROUTE, TLS_ROUTE, TCP_ROUTE, UDP_ROUTE -> ObjectReaders.gatewayRoute(object);
+            case REPLICA_SET, DEPLOYMENT, STATEFUL_SET, DAEMON_SET, JOB, CRON_JOB -> labels(object);
+            case RULE, SCALER, SCALER_RULE -> null;
+            case null -> null;
+        };
+        return new InventoryEntry(self, ObjectReference.toOwnerOf(object, self.namespace()), content);
+    }
+
+    private static @Nullable AppLabels labels(Tree object) {
+        AppLabels labels = AppLabels.of(object.labels("metadata", "labels"));
+        return labels.equals(AppLabels.NONE) ? null : labels;
+    }
+
+    /** Its key in an inventory. */
+    public String key() {
+        return content instanceof Pod pod ? pod.uid() : self.key();
+    }
+
+    /** Whether it is a pod or makes pods, so that its workload is the top of its chain of owners. */
+    boolean belongsToWorkload() {
+        return Kind.of(self) instanceof Kind kind && (kind.makesPods() || kind == Kind.POD);
+    }
+
+    void addTo(Inventory inventory, Function<ObjectReference, @Nullable ObjectReference> ownerOf) {
+        ObjectReference top =
+                belongsToWorkload() ? self.top(each -> each.equals(self) ? owner : ownerOf.apply(each)) : self;
+        switch (content) {
+            case Pod pod -> inventory.put(pod.in(top.peer()).after(inventory.pod(pod.uid())));
+            case Service service -> inventory.put(service);
+            case EndpointSlice slice -> inventory.put(slice);
+            case Node node -> inventory.put(node);
+            case IngressRoute route -> inventory.put(route);
+            case null, default -> {
+                if (belongsToWorkload()) {
+                    inventory.putWorkload(key(), top.peer());
+                    inventory.label(key(), top.equals(self) && content instanceof AppLabels labels ? labels : null);
+                }
+            }
+        }
+    }
+}

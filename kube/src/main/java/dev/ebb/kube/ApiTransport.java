@@ -1,0 +1,212 @@
+package dev.ebb.kube;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.base.Throwables;
+import com.google.common.net.UrlEscapers;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.http.AsyncBody;
+import io.fabric8.kubernetes.client.http.HttpRequest;
+import io.fabric8.kubernetes.client.http.HttpResponse;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.io.UncheckedIOException;
+import java.net.ConnectException;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Function;
+import tools.jackson.core.JacksonException;
+import tools.jackson.core.JsonParser;
+import tools.jackson.core.ObjectReadContext;
+import tools.jackson.databind.json.JsonMapper;
+
+/**
+ * Calls to the API server, with fabric8's connection and credentials but not its model classes, which are large and
+ * can't ask for metadata alone.
+ */
+public final class ApiTransport implements ApiClient {
+    static final String WHOLE = "application/json";
+    public static final String METADATA = "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1," + WHOLE;
+    static final String METADATA_LIST = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1," + WHOLE;
+
+    private final ApiEndpoint endpoint;
+    private final Duration timeout;
+
+    /** A call fails when the server has said nothing for as long as {@code timeout}. */
+    public ApiTransport(KubernetesClient client, Duration timeout) {
+        this(ApiEndpoint.of(client), timeout);
+    }
+
+    public ApiTransport(ApiEndpoint endpoint, Duration timeout) {
+        this.endpoint = endpoint;
+        this.timeout = timeout;
+    }
+
+    /** The path of an object in the core group or, with an empty name, of all of its kind in the namespace. */
+    public static String path(String namespace, String plural, String name) {
+        return "/api/v1/namespaces/" + escape(namespace) + "/" + plural + (name.isEmpty() ? "" : "/" + escape(name));
+    }
+
+    /** Text as one segment of a path, or as one value in a query. */
+    public static String escape(String text) {
+        return UrlEscapers.urlFormParameterEscaper().escape(text).replace("+", "%20");
+    }
+
+    /** The path under which an API version, such as {@code apps/v1}, is served. */
+    public static String root(String apiVersion) {
+        return (apiVersion.contains("/") ? "/apis/" : "/api/") + apiVersion;
+    }
+
+    public String server() {
+        return endpoint.server();
+    }
+
+    @Override
+    public Tree get(String path) throws IOException {
+        return get(path, WHOLE);
+    }
+
+    @Override
+    public List<Tree> listMetadata(String path) throws IOException {
+        return get(path, METADATA_LIST).each("items").toList();
+    }
+
+    public Tree get(String path, String accept) throws IOException {
+        return stream(path, accept, Duration.ZERO, ApiTransport::tree);
+    }
+
+    @Override
+    public Tree post(String path, Map<String, ?> object) throws IOException {
+        return call(request(path, WHOLE).post(WHOLE, json(object)), timeout, ApiTransport::tree);
+    }
+
+    @Override
+    public Tree patch(String path, Map<String, ?> changes) throws IOException {
+        return call(
+                request(path, WHOLE).patch("application/merge-patch+json", json(changes)), timeout, ApiTransport::tree);
+    }
+
+    @Override
+    public Tree patch(String path, List<? extends Map<String, ?>> steps) throws IOException {
+        return call(
+                request(path, WHOLE).patch("application/json-patch+json", json(steps)), timeout, ApiTransport::tree);
+    }
+
+    @Override
+    public Tree patchStrategically(String path, Map<String, ?> changes) throws IOException {
+        String type = "application/strategic-merge-patch+json";
+        return call(request(path, WHOLE).patch(type, json(changes)), timeout, ApiTransport::tree);
+    }
+
+    @Override
+    public Tree put(String path, Map<String, ?> object) throws IOException {
+        return call(request(path, WHOLE).put(WHOLE, json(object)), timeout, ApiTransport::tree);
+    }
+
+    @Override
+    public Tree apply(String path, String manager, Map<String, ?> object) throws IOException {
+        HttpRequest.Builder request = request(path + "?force=true&fieldManager=" + escape(manager), WHOLE);
+        return call(request.patch("application/apply-patch+yaml", json(object)), timeout, ApiTransport::tree);
+    }
+
+    @Override
+    public void delete(String path) throws IOException {
+        delete(path, Map.of());
+    }
+
+    @Override
+    public void deleteUnchanged(String path, String uid, String version) throws IOException {
+        delete(path, Map.of("preconditions", Map.of("uid", uid, "resourceVersion", version)));
+    }
+
+    private void delete(String path, Map<String, ?> options) throws IOException {
+        try {
+            call(request(path, WHOLE).delete(WHOLE, json(options)), timeout, ApiTransport::tree);
+        } catch (ApiException e) {
+            if (!e.isNotFound()) {
+                throw e;
+            }
+        }
+    }
+
+    @Override
+    public List<Tree> managers(String path) throws IOException {
+        return stream(path, METADATA, Duration.ZERO, parser -> {
+                    parser.nextToken();
+                    return Tree.read(parser, true);
+                })
+                .each("metadata", "managedFields")
+                .toList();
+    }
+
+    /** Reads a response while it arrives. It may be silent for {@code quiet} longer than usual. */
+    <T> T stream(String path, String accept, Duration quiet, Function<JsonParser, T> reader) throws IOException {
+        return call(request(path, accept), timeout.plus(quiet), reader);
+    }
+
+    private static String json(Object object) {
+        return JsonMapper.shared().writeValueAsString(object);
+    }
+
+    private static Tree tree(JsonParser parser) {
+        parser.nextToken();
+        return Tree.read(parser);
+    }
+
+    private HttpRequest.Builder request(String path, String accept) throws IOException {
+        return endpoint.request(path)
+                .header("Accept", accept)
+                .timeout(timeout.toMillis(), TimeUnit.MILLISECONDS)
+                .forStreaming();
+    }
+
+    private <T> T call(HttpRequest.Builder request, Duration silence, Function<JsonParser, T> reader)
+            throws IOException {
+        BlockingQueue<ByteBuffer> arrived = new LinkedBlockingQueue<>();
+        HttpResponse<AsyncBody> response = await(endpoint.http().consumeBytes(request.build(), (buffers, _) -> {
+            // Even an empty delivery wakes the reader, which then asks for the next.
+            arrived.addAll(buffers.isEmpty() ? List.of(ByteBuffer.allocate(0)) : buffers);
+        }));
+        try (ResponseBody body = new ResponseBody(response.body(), arrived, silence)) {
+            if (!response.isSuccessful()) {
+                String status = new String(body.readNBytes(1 << 14), UTF_8);
+                throw new ApiException(
+                        response.code(), ManifestStream.embedded(status).text("message"));
+            }
+            try (JsonParser parser = ManifestStream.JSON.createParser(ObjectReadContext.empty(), body)) {
+                T result = reader.apply(parser);
+                // Only a response that was read to its end leaves its connection fit for the next.
+                body.readNBytes(1 << 10);
+                return result;
+            }
+        } catch (JacksonException e) {
+            throw e.getCause() instanceof IOException cause ? cause : new IOException("the answer is not JSON");
+        } catch (UncheckedIOException e) {
+            throw e.getCause();
+        }
+    }
+
+    private <T> T await(Future<T> response) throws IOException {
+        try {
+            return response.get(timeout.toMillis(), TimeUnit.MILLISECONDS);
+        } catch (ExecutionException e) {
+            boolean refused = Throwables.getCausalChain(e).stream().anyMatch(ConnectException.class::isInstance);
+            throw new IOException(refused ? "can't connect to the API server at " + server() : KubeClients.cause(e));
+        } catch (TimeoutException _) {
+            throw new IOException(server() + " did not answer in " + timeout.toSeconds() + "s");
+        } catch (InterruptedException _) {
+            Thread.currentThread().interrupt();
+            throw new InterruptedIOException();
+        } finally {
+            response.cancel(true);
+        }
+    }
+}

@@ -1,0 +1,44 @@
+package dev.ebb.kube;
+
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.ebb.wire.Failure;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class KubeClientsTest {
+    @TempDir
+    Path directory;
+
+    @Test
+    void aMissingKubeconfigIsNamed() {
+        assertThatThrownBy(() -> KubeClients.client(directory.resolve("absent")))
+                .isInstanceOf(Failure.class)
+                .hasMessageEndingWith("absent is not a file");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            none | {}                                                 | has no current context
+            c    | {client-certificate: lost.crt, client-key: a.key}  | lost.crt: no such file
+            c    | {{{                                                | can't be used
+            c    | {exec: {apiVersion: v1, command: /bin/false}}      | /bin/false
+            """)
+    void aBadKubeconfigGetsOneLineWithTheCause(String context, String user, String cause) throws IOException {
+        Path file = Files.writeString(directory.resolve("config"), """
+                current-context: %s
+                contexts: [{name: c, context: {cluster: c, user: u}}]
+                clusters: [{name: c, cluster: {server: "https://127.0.0.1:1"}}]
+                users: [{name: u, user: %s}]
+                """.formatted(context, user));
+        assertThatThrownBy(() -> KubeClients.client(file))
+                .isInstanceOf(Failure.class)
+                .hasMessageContainingAll(file.toString(), cause)
+                .hasMessageNotContaining("\n");
+    }
+}

@@ -1,5 +1,0 @@
-/** What a daemon shows to the kubelet and to Prometheus. Every metric is read when it is scraped. */
-@NullMarked
-package dev.ebb.monitor;
-
-import org.jspecify.annotations.NullMarked;

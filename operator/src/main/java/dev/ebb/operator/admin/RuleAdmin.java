@@ -1,0 +1,98 @@
+package dev.ebb.operator.admin;
+
+import dev.ebb.api.rule.Rule;
+import dev.ebb.api.rule.RuleName;
+import dev.ebb.api.rule.RuleSpec;
+import dev.ebb.kube.ApiException;
+import dev.ebb.kube.ApiTransport;
+import dev.ebb.kube.KubeClients;
+import dev.ebb.kube.Tree;
+import dev.ebb.v1.Peer;
+import dev.ebb.wire.Failure;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Makes and steers rules through the Kubernetes API alone, so with the permissions of whoever's client it has. Whatever
+ * is refused throws a {@link Failure} with the reason.
+ */
+public final class RuleAdmin {
+    private static final Duration TIMEOUT = Duration.ofSeconds(15);
+
+    private final ApiTransport api;
+
+    public RuleAdmin(KubernetesClient client) {
+        api = new ApiTransport(client, TIMEOUT);
+    }
+
+    /** Asks for a sleep that skips the idle timer, and a keep-awake. That ends once the rule is asleep. */
+    public RuleRequest sleep(RuleName rule) {
+        return request(rule, RuleRequest.Goal.SLEEP);
+    }
+
+    public RuleRequest wake(RuleName rule) {
+        return request(rule, RuleRequest.Goal.WAKE);
+    }
+
+    private RuleRequest request(RuleName rule, RuleRequest.Goal goal) {
+        String value = goal.verb + " " + UUID.randomUUID();
+        return new RuleRequest(api, rule, goal, value, annotate(rule, Map.of(Rule.REQUEST, value)));
+    }
+
+    /** What a keep-awake came to. {@code heeded} is false if no controller has ever acted on the rule. */
+    public record Kept(Instant until, boolean heeded) {}
+
+    /** Replaces any earlier keep-awake. The time counts from now, by this machine's clock. */
+    public Kept keepAwake(RuleName rule, Duration time) {
+        Instant until = Instant.now().plus(time).plusNanos(999_999_999).truncatedTo(ChronoUnit.SECONDS);
+        Tree changed = annotate(rule, Map.of(Rule.KEEP_AWAKE_UNTIL, until.toString()));
+        return new Kept(until, !changed.text("status", "phase").isEmpty());
+    }
+
+    public void endKeepAwake(RuleName rule) {
+        Map<String, @Nullable String> annotations = new HashMap<>();
+        annotations.put(Rule.KEEP_AWAKE_UNTIL, null);
+        var _ = annotate(rule, annotations);
+    }
+
+    private Tree annotate(RuleName rule, Map<String, ? extends @Nullable String> annotations) {
+        try {
+            return api.patch(rule.path(), Map.of("metadata", Map.of("annotations", annotations)));
+        } catch (IOException e) {
+            throw failure("change", rule, e);
+        }
+    }
+
+    /** Makes a rule in DryRun mode, for workloads of its own namespace. It never replaces one. */
+    public void create(RuleName rule, List<Peer> workloads, Duration idleAfter) {
+        try {
+            var _ = api.post(
+                    Rule.path(rule.namespace(), ""),
+                    RuleSpec.dryRun(workloads, idleAfter).manifest(rule));
+        } catch (IOException e) {
+            throw failure("create", rule, e);
+        }
+    }
+
+    static Failure failure(String verb, RuleName rule, IOException cause) {
+        String text = KubeClients.cause(cause);
+        String cure = "";
+        if (cause instanceof ApiException refusal && refusal.isForbidden()) {
+            cure = "; the role edit in " + rule.namespace() + " allows it";
+        } else if (cause instanceof ApiException refusal && refusal.isNotFound()) {
+            // The API server names what it lacks, unless that is the whole kind.
+            cure = text.endsWith("\" not found")
+                    ? "; ebb rules lists the rules"
+                    : "; the cluster does not know AutoStoppingRules, so install Ebb";
+        }
+        return new Failure("can't " + verb + " the rule " + rule + ": " + text + cure, cause);
+    }
+}

@@ -1,0 +1,5 @@
+/** What the commands do to rules, through the Kubernetes API alone. */
+@NullMarked
+package dev.ebb.operator.admin;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,286 @@
+package dev.ebb.operator.sleep.routing;
+
+import dev.ebb.kube.ApiException;
+import dev.ebb.kube.ApiPaths;
+import dev.ebb.kube.KubeClients;
+import dev.ebb.kube.resources.ContainerResources;
+import dev.ebb.operator.sleep.SleepEnvironment;
+import dev.ebb.operator.sleep.WakerDeployment;
+import dev.ebb.operator.sleep.WakerLink;
+import dev.ebb.operator.sleep.decide.WakerActivity;
+import dev.ebb.operator.sleep.decide.WakerSize;
+import dev.ebb.operator.snapshot.NamespaceReader;
+import dev.ebb.operator.snapshot.NamespaceSnapshot;
+import dev.ebb.operator.snapshot.PodView;
+import dev.ebb.operator.snapshot.WakerObjects;
+import dev.ebb.operator.snapshot.WorkloadView;
+import dev.ebb.v1.WakerPlan;
+import dev.ebb.v1.WakerReport;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Runs one namespace's waker for as long as it is needed, and keeps a link to each of its pods. */
+public final class NamespaceWaker implements AutoCloseable {
+    /** One that can't be asked is given this long to finish with its connections. */
+    private static final Duration UNHEARD_FOR = Duration.ofMinutes(1);
+
+    private static final Duration APPLY_EVERY = Duration.ofSeconds(10);
+
+    private final SleepEnvironment environment;
+    private final String namespace;
+    private final Runnable changed;
+    private final WakerNetworkPolicy policy;
+    private final NamespaceReader reader;
+    private final Map<String, WakerLink> links = new HashMap<>();
+
+    /** The first revision in which each application had the phase, the probing of routes and the ports that it has now. */
+    private final Map<String, Long> settledAt = new HashMap<>();
+
+    private List<PodView> pods = List.of();
+    private WakerPlan plan = WakerPlan.getDefaultInstance();
+    private Map<String, Object> applied = Map.of();
+    private Instant appliedAt = Instant.MIN;
+    private Instant heardAt;
+    private String refused = "";
+    private String policyRefused = "";
+
+    public NamespaceWaker(SleepEnvironment environment, String namespace, NamespaceReader reader, Runnable changed) {
+        policy = new WakerNetworkPolicy(environment, reader);
+        this.reader = reader;
+        this.environment = environment;
+        this.namespace = namespace;
+        this.changed = changed;
+        heardAt = environment.clock().instant();
+    }
+
+    /** Puts a plan in force, on every pod that there is. */
+    public void follow(List<WakerPlan.Application> applications, NamespaceSnapshot snapshot) {
+        if (!applications.equals(plan.getApplicationsList()) || plan.getRevision() == 0) {
+            long revision = plan.getRevision() + 1;
+            List<WakerPlan.Application> before = plan.getApplicationsList().stream()
+                    .map(NamespaceWaker::outline)
+                    .toList();
+            settledAt
+                    .keySet()
+                    .retainAll(applications.stream()
+                            .map(WakerPlan.Application::getName)
+                            .toList());
+            applications.stream()
+                    .filter(each -> !before.contains(outline(each)))
+                    .forEach(each -> settledAt.put(each.getName(), revision));
+            plan = WakerPlan.newBuilder()
+                    .setRevision(revision)
+                    .setNamespace(namespace)
+                    .addAllApplications(applications)
+                    .build();
+        }
+        pods = snapshot.pods(WakerObjects.peer(namespace));
+        Set<String> addresses =
+                pods.stream().flatMap(pod -> pod.addresses().stream().limit(1)).collect(Collectors.toSet());
+        links.entrySet().removeIf(link -> {
+            boolean gone = !addresses.contains(link.getKey());
+            if (gone) {
+                link.getValue().close();
+            }
+            return gone;
+        });
+        for (String address : addresses) {
+            InetSocketAddress port = new InetSocketAddress(InetAddress.ofLiteral(address), WakerObjects.LINK_PORT);
+            links.computeIfAbsent(address, _ -> environment.network().link(port, plan, changed))
+                    .send(plan);
+        }
+    }
+
+    /** Says whether these ports admit only whom they should. */
+    public boolean guard(List<WakerNetworkPolicy.Port> ports, NamespaceSnapshot snapshot) {
+        try {
+            policy.admit(ports, snapshot);
+            policyRefused = "";
+            return true;
+        } catch (IOException e) {
+            policyRefused = e instanceof ApiException refusal && refusal.isFinal()
+                    ? "its NetworkPolicy can't be written: " + KubeClients.cause(e)
+                    : policyRefused;
+            return false;
+        }
+    }
+
+    private static WakerPlan.Application outline(WakerPlan.Application application) {
+        WakerPlan.Application.Builder outline = WakerPlan.Application.newBuilder()
+                .setName(application.getName())
+                .setPhase(application.getPhase());
+        application
+                .getRoutesList()
+                .forEach(route ->
+                        outline.addRoutesBuilder().setPort(route.getPort()).setUdp(route.getUdp()));
+        return outline.build();
+    }
+
+    /** Makes or removes the Deployment, and says whether there is one. What the API server refuses shows as trouble. */
+    public boolean run(boolean needed, NamespaceSnapshot snapshot) throws IOException {
+        Instant now = environment.clock().instant();
+        String path = ApiPaths.deployments(namespace, WakerObjects.NAME);
+        WorkloadView deployment = snapshot.workload(WakerObjects.peer(namespace));
+        if (deployment != null && !WakerObjects.isOurs(deployment.labels())) {
+            refused = "the namespace has a Deployment " + WakerObjects.NAME + " that is not Ebb's";
+            return false;
+        }
+        List<WakerReport> reports = reports().toList();
+        heardAt = reports.isEmpty() && !needed ? heardAt : now;
+        if (needed) {
+            WakerDeployment.Scale scale = environment.waker().scale();
+            // A change of size would replace pods that hold calls.
+            ContainerResources sizes =
+                    deployment == null || !deployment.trouble().isEmpty()
+                            ? new WakerSize(snapshot, scale.min()).sizes()
+                            : deployment.template().containers().getFirst();
+            Map<String, Object> manifest = environment.wakerManifest(namespace, scale.min(), sizes);
+            boolean lost = deployment == null || deployment.replicas() == 0;
+            if (!manifest.equals(applied)
+                    || (lost
+                            && appliedAt
+                                    .plus(refused.isEmpty() ? Duration.ofSeconds(1) : APPLY_EVERY)
+                                    .isBefore(now))) {
+                // Within its bounds, the number of pods is the autoscaler's.
+                apply(
+                        path,
+                        Math.clamp(deployment == null ? 0 : deployment.replicas(), scale.min(), scale.max()),
+                        sizes,
+                        now);
+                applied = manifest;
+            }
+            return true;
+        }
+        boolean drained = reports.isEmpty()
+                ? pods.stream().noneMatch(PodView::ready)
+                        || heardAt.plus(UNHEARD_FOR).isBefore(now)
+                : plan.getApplicationsCount() == 0
+                        && reports.stream()
+                                .allMatch(
+                                        each -> each.getRevision() == plan.getRevision() && each.getConnections() == 0);
+        if (deployment != null && drained) {
+            environment.api().delete(ApiPaths.autoscalers(namespace, WakerObjects.NAME));
+            environment.api().delete(path);
+            applied = Map.of();
+            reader.changed("deployments");
+        }
+        if (deployment == null && pods.isEmpty()) {
+            refused = "";
+            policy.remove(snapshot);
+        }
+        return deployment != null || WakerNetworkPolicy.exists(snapshot);
+    }
+
+    private void apply(String path, int replicas, ContainerResources sizes, Instant now) throws IOException {
+        appliedAt = now;
+        try {
+            environment.api().apply(path, ApiPaths.MANAGER, environment.wakerManifest(namespace, replicas, sizes));
+            String autoscaler = ApiPaths.autoscalers(namespace, WakerObjects.NAME);
+            if (environment.waker().scale().isAutomatic()) {
+                environment
+                        .api()
+                        .apply(autoscaler, ApiPaths.MANAGER, environment.waker().autoscaler());
+            } else {
+                environment.api().delete(autoscaler);
+            }
+            refused = "";
+        } catch (ApiException e) {
+            if (!e.isFinal()) {
+                throw e;
+            }
+            refused = KubeClients.cause(e);
+        }
+    }
+
+    private Stream<WakerReport> reports() {
+        return links.values().stream().flatMap(link -> Stream.ofNullable(link.report()));
+    }
+
+    private @Nullable WakerLink link(PodView pod) {
+        return pod.addresses().isEmpty() ? null : links.get(pod.addresses().getFirst());
+    }
+
+    private boolean isListening(PodView pod, String application) {
+        return link(pod) instanceof WakerLink link
+                && link.report() instanceof WakerReport report
+                && report.getRevision() >= settledAt.getOrDefault(application, Long.MAX_VALUE)
+                && report.getFailure().isEmpty();
+    }
+
+    /** The pods that listen for an application. */
+    public List<PodView> listening(String application) {
+        return staying(
+                pods.stream().filter(pod -> isListening(pod, application)).toList());
+    }
+
+    /** The pods that serve an application, in whichever of its phases. */
+    public List<WakerActivity> serving(String application) {
+        return heard(application).stream()
+                .filter(each -> !each.activity().getRetired())
+                .toList();
+    }
+
+    /** Those, and the ones that have served it, and may still carry its connections. */
+    public List<WakerActivity> heard(String application) {
+        List<WakerActivity> all = new ArrayList<>();
+        for (PodView pod : pods) {
+            if (link(pod) instanceof WakerLink link
+                    && link.latest() instanceof WakerLink.Latest latest
+                    && latest.report().getFailure().isEmpty()) {
+                latest.report().getActivitiesList().stream()
+                        .filter(each -> each.getApplication().equals(application))
+                        .forEach(each -> all.add(new WakerActivity(pod, latest.at(), each)));
+            }
+        }
+        return all;
+    }
+
+    /** One that is ending counts only until there is another. */
+    public static List<PodView> staying(List<PodView> all) {
+        List<PodView> staying = all.stream().filter(pod -> !pod.terminating()).toList();
+        return staying.isEmpty() ? all : staying;
+    }
+
+    /** Those that have the application as it is now, so that what they say is not about an earlier sleep. */
+    public Stream<WakerReport> reports(String application) {
+        return reports().filter(report -> report.getRevision() >= settledAt.getOrDefault(application, Long.MAX_VALUE));
+    }
+
+    /** Whether the API server has refused what the waker needs. Its pod matters only while one is {@code missing}. */
+    public boolean isRefused(boolean missing, NamespaceSnapshot snapshot) {
+        boolean podRefused = !refused.isEmpty()
+                || (snapshot.workload(WakerObjects.peer(namespace)) instanceof WorkloadView deployment
+                        && !deployment.trouble().isEmpty());
+        return !policyRefused.isEmpty()
+                || (missing && podRefused && pods.stream().allMatch(PodView::terminating));
+    }
+
+    /** Why none listens. */
+    public String trouble(NamespaceSnapshot snapshot) {
+        Stream<String> causes = Stream.of(
+                        Stream.of(policyRefused, refused),
+                        Stream.ofNullable(snapshot.workload(WakerObjects.peer(namespace)))
+                                .map(WorkloadView::trouble),
+                        pods.stream().map(PodView::trouble),
+                        reports().map(WakerReport::getFailure),
+                        links.values().stream().map(WakerLink::trouble))
+                .flatMap(each -> each);
+        return causes.filter(cause -> !cause.isEmpty()).findFirst().orElse("it has no running pod");
+    }
+
+    @Override
+    public void close() {
+        links.values().forEach(WakerLink::close);
+    }
+}

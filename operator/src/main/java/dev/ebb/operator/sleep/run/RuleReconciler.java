@@ -1,0 +1,396 @@
+package dev.ebb.operator.sleep.run;
+
+import com.google.common.collect.Sets;
+import dev.ebb.api.rule.Phase;
+import dev.ebb.api.rule.Rule;
+import dev.ebb.api.rule.RuleName;
+import dev.ebb.api.rule.RuleStatus;
+import dev.ebb.common.Times;
+import dev.ebb.controller.use.Use;
+import dev.ebb.inventory.Pod;
+import dev.ebb.kube.ApiException;
+import dev.ebb.kube.ApiPaths;
+import dev.ebb.kube.KubeClients;
+import dev.ebb.kube.KubeJson;
+import dev.ebb.kube.Tree;
+import dev.ebb.operator.sleep.RuleWriter;
+import dev.ebb.operator.sleep.SleepEnvironment;
+import dev.ebb.operator.sleep.decide.NetworkPolicies;
+import dev.ebb.operator.sleep.decide.RuleContext;
+import dev.ebb.operator.sleep.decide.RuleStateMachine;
+import dev.ebb.operator.sleep.decide.RuleStep;
+import dev.ebb.operator.sleep.routing.IngressRerouter;
+import dev.ebb.operator.sleep.routing.NamespaceWaker;
+import dev.ebb.operator.sleep.routing.ServiceRerouter;
+import dev.ebb.operator.sleep.routing.WakerNetworkPolicy;
+import dev.ebb.operator.sleep.routing.WakerPlans;
+import dev.ebb.operator.sleep.routing.WakerSlices;
+import dev.ebb.operator.snapshot.NamespaceReader;
+import dev.ebb.operator.snapshot.NamespaceSnapshot;
+import dev.ebb.operator.snapshot.PodView;
+import dev.ebb.operator.snapshot.WorkloadView;
+import dev.ebb.v1.WakerPlan;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Carries out the steps of one namespace's rules. For one thread at a time. */
+public final class RuleReconciler implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(RuleReconciler.class);
+
+    /** Traffic changes a status with every caller. */
+    private static final Duration REWORD_EVERY = Duration.ofSeconds(30);
+
+    private static final Duration WHILE_BUSY = Duration.ofMillis(500);
+    private static final Duration BUSY_AT_MOST = Duration.ofMinutes(10);
+    private static final Duration WITH_A_WAKER = Duration.ofSeconds(5);
+    private static final Set<String> TRAFFIC =
+            Stream.of(Use.Kind.values()).map(Use.Kind::reason).collect(Collectors.toSet());
+
+    private record Lingering(WakerPlan.Application application, Instant until) {}
+
+    final NamespaceReader reader;
+
+    private final SleepEnvironment environment;
+    private final String namespace;
+    private final RuleWriter writer;
+    private final RuleLookups lookups;
+    private final NamespaceWaker wakers;
+    private final RuleContexts contextReader;
+    private final StopAnnotator notes;
+    private final Map<String, ServiceRerouter> routings = new HashMap<>();
+    private final Map<String, Instant> writtenAt = new HashMap<>();
+
+    /** By name, so that a rule that is deleted still lingers. */
+    private final Map<String, Lingering> lingering = new HashMap<>();
+
+    /** The rules for which this pass has found the namespace due. */
+    private final Set<Rule> dueForDeletion = new HashSet<>();
+
+    private boolean busy;
+
+    /** {@code changed} is run when the waker has news. */
+    RuleReconciler(SleepEnvironment environment, String namespace, Runnable changed) {
+        this.environment = environment;
+        this.namespace = namespace;
+        reader = new NamespaceReader(
+                environment.api(),
+                namespace,
+                environment.clock(),
+                uid -> environment.inventory().pod(uid) instanceof Pod pod ? pod.workload() : null);
+        writer = new RuleWriter(environment.api());
+        wakers = new NamespaceWaker(environment, namespace, reader, changed);
+        lookups = new RuleLookups(environment, wakers);
+        notes = new StopAnnotator(writer, reader);
+        contextReader = new RuleContexts(environment, reader, wakers, lookups);
+    }
+
+    /** Whether a rule was between two states after the last pass, so that each change matters at once. */
+    boolean isBusy() {
+        return busy;
+    }
+
+    /** Takes one step of each rule. Returns when to do so again, or null if the namespace needs no more. */
+    @Nullable
+    Instant pass() throws IOException {
+        try {
+            return stepAll();
+        } catch (IOException | RuntimeException e) {
+            // A server that sheds load has changed nothing, and would only be asked for more.
+            if (!(e instanceof ApiException refusal && refusal.isOverloaded())) {
+                reader.forgetAll();
+            }
+            throw e;
+        }
+    }
+
+    private @Nullable Instant stepAll() throws IOException {
+        NamespaceSnapshot snapshot = reader.read();
+        Instant now = environment.clock().instant().truncatedTo(ChronoUnit.MILLIS);
+        Set<String> uids = snapshot.rules().stream().map(Rule::uid).collect(Collectors.toSet());
+        Sets.difference(routings.keySet(), uids)
+                .immutableCopy()
+                .forEach(uid -> Objects.requireNonNull(routings.remove(uid)).close());
+        writtenAt.keySet().retainAll(uids);
+        contextReader.retain(uids);
+        busy = snapshot.rules().stream().anyMatch(rule -> isBusy(rule.status(), now));
+        if (busy || snapshot.rules().stream().anyMatch(rule -> rule.awaitsPods(now))) {
+            // The watch leaves out the slices that Kubernetes keeps.
+            reader.changed(NamespaceReader.SLICES);
+        }
+
+        Map<Rule, RuleContext> contexts = new LinkedHashMap<>();
+        Map<RuleName, Rule> related = contextReader.related(snapshot);
+        for (Rule rule : snapshot.rules()) {
+            contexts.put(rule, contextReader.of(rule, snapshot, related, routing(rule), now));
+        }
+        boolean guarded = wakers.guard(ports(contexts, now), snapshot);
+        wakers.follow(plan(contexts, guarded, now), snapshot);
+
+        Instant due = Instant.MAX;
+        IOException failure = null;
+        dueForDeletion.clear();
+        for (var each : contexts.entrySet()) {
+            try {
+                due = Times.earlier(due, step(each.getKey(), each.getValue()));
+            } catch (IOException e) {
+                // One rule's trouble must not keep another asleep.
+                failure = e;
+                report(each.getKey(), e, now);
+            }
+        }
+        if (!dueForDeletion.isEmpty() && dueForDeletion.size() == contexts.size()) {
+            due = deleteNamespace(due, now);
+        }
+        boolean needed = contexts.entrySet().stream().anyMatch(each -> needsWaker(each.getKey(), each.getValue()));
+        if (environment.leading().getAsBoolean()) {
+            notes.update(snapshot, now);
+        }
+        if (environment.leading().getAsBoolean() && wakers.run(needed, snapshot)) {
+            due = Times.earlier(due, now.plus(busy ? WHILE_BUSY : WITH_A_WAKER));
+        }
+        if (failure != null) {
+            throw failure;
+        }
+        return due.equals(Instant.MAX) ? null : due;
+    }
+
+    private static boolean isBusy(RuleStatus status, Instant now) {
+        return (status.phase() == Phase.STOPPING || status.phase() == Phase.WAKING)
+                && status.since() instanceof Instant since
+                && since.plus(BUSY_AT_MOST).isAfter(now);
+    }
+
+    private ServiceRerouter routing(Rule rule) {
+        return routings.computeIfAbsent(rule.uid(), _ -> new ServiceRerouter(environment, wakers, reader));
+    }
+
+    private static boolean needsWaker(Rule rule, RuleContext context) {
+        return !rule.status().routes().isEmpty()
+                && (rule.status().phase() != Phase.AWAKE
+                        || rule.awaitsPods(context.now())
+                        || context.proxy().isWanted());
+    }
+
+    /** Until when its routes stay in the plan, as things stand. */
+    private static Instant plannedUntil(Rule rule, RuleContext context) {
+        return (needsWaker(rule, context)
+                        ? context.now()
+                        : Objects.requireNonNullElse(rule.status().since(), Instant.EPOCH))
+                .plus(WakerPlans.LINGER);
+    }
+
+    private static List<WakerNetworkPolicy.Port> ports(Map<Rule, RuleContext> contexts, Instant now) {
+        List<WakerNetworkPolicy.Port> ports = new ArrayList<>();
+        contexts.forEach((rule, context) -> {
+            if (plannedUntil(rule, context).isAfter(now)) {
+                NetworkPolicies policies = new NetworkPolicies(rule, context);
+                List<WorkloadView> members =
+                        RuleStateMachine.recorded(rule.status().workloads(), context.snapshot());
+                rule.status()
+                        .routes()
+                        .forEach(route ->
+                                ports.add(new WakerNetworkPolicy.Port(route, policies.admitted(route, members))));
+            }
+        });
+        return ports;
+    }
+
+    /** Unless the ports are {@code guarded}, it has only the applications whose calls come to the waker already. */
+    private List<WakerPlan.Application> plan(Map<Rule, RuleContext> contexts, boolean guarded, Instant now) {
+        Map<String, WakerPlan.Application> plan = new TreeMap<>();
+        contexts.forEach((rule, context) -> {
+            RuleStatus status = rule.status();
+            Instant until = plannedUntil(rule, context);
+            boolean routed = context.snapshot().slices().keySet().stream()
+                    .anyMatch(name -> name.contains(WakerSlices.mark(rule)));
+            if (until.isAfter(now) && !status.routes().isEmpty() && (guarded || routed)) {
+                WakerPlan.Application application = new WakerPlans(rule, context, lookups).application();
+                plan.put(rule.name(), application);
+                lingering.put(
+                        rule.name(),
+                        new Lingering(
+                                application.toBuilder()
+                                        .setPhase(WakerPlan.Phase.AWAKE)
+                                        .setProbingRoutes(false)
+                                        .build(),
+                                until));
+            }
+        });
+        Set<Integer> ports = plan.values().stream()
+                .flatMap(each -> each.getRoutesList().stream())
+                .map(WakerPlan.Route::getPort)
+                .collect(Collectors.toSet());
+        lingering.values().removeIf(each -> !each.until.isAfter(now));
+        lingering.forEach((name, each) -> {
+            if (each.application.getRoutesList().stream().noneMatch(route -> ports.contains(route.getPort()))) {
+                plan.putIfAbsent(name, each.application);
+            }
+        });
+        return List.copyOf(plan.values());
+    }
+
+    private Instant step(Rule rule, RuleContext context) throws IOException {
+        Instant now = context.now();
+        RuleStep step = RuleStateMachine.step(rule, context);
+        RuleStatus status = step.status();
+        Phase phase = rule.status().phase();
+        boolean wakes = phase == Phase.WAKING || status.phase() == Phase.WAKING;
+        if (!(wakes ? environment.mayWake() : environment.leading()).getAsBoolean()) {
+            return step.due();
+        }
+        if (phase == Phase.AWAKE && (status.phase() != Phase.AWAKE || rule.asks("sleep")) && !reader.isNew()) {
+            // Not every kind is watched, and a stop must rest on what is there now.
+            reader.forgetAll();
+            return now;
+        }
+        IngressRerouter rerouter = routing(rule).rerouter;
+        boolean protect =
+                phase != Phase.AWAKE || status.phase() != Phase.AWAKE || rerouter.isUnderWay(rule, context.proxy());
+        // A wake goes first, and a stop only once its routes are as they should be.
+        if (status.phase() != Phase.WAKING && reroute(rule, context)) {
+            return now;
+        }
+        perform(rule, step.actions());
+        // The finalizer comes before the record, and goes after it. A rule that is being deleted can't get one.
+        Rule current = protect && rule.deleting() ? rule : writer.protect(rule, protect);
+        boolean write = (protect || !rule.deleting()) && isWorthWriting(rule, status, now);
+        if (write) {
+            writer.status(current, status);
+            writtenAt.put(rule.uid(), now);
+            environment.background().execute(() -> step.events().forEach(event -> writer.tell(rule, event, now)));
+        }
+        if (write || !current.equals(rule)) {
+            reader.changed(Rule.RESOURCE);
+            return now;
+        }
+        boolean moved = !step.actions().isEmpty() || (status.phase() == Phase.WAKING && reroute(rule, context));
+        if (step.namespaceDue()) {
+            dueForDeletion.add(rule);
+        }
+        if (moved || rerouter.update(rule, context)) {
+            return now;
+        }
+        return rerouter.isWaiting() ? Times.earlier(step.due(), now.plus(WHILE_BUSY)) : step.due();
+    }
+
+    /** Every rule has found it due. That must rest on what is there now, and so may take another pass. */
+    private Instant deleteNamespace(Instant due, Instant now) throws IOException {
+        Tree object = reader.namespace();
+        if (object.at("metadata", "deletionTimestamp").exists()) {
+            return due;
+        }
+        if (reader.isNew()) {
+            environment
+                    .api()
+                    .deleteUnchanged(
+                            ApiPaths.of("v1", "", "namespaces", namespace),
+                            object.text("metadata", "uid"),
+                            object.text("metadata", "resourceVersion"));
+            LOG.info("Deleted the namespace {}, as it had gone unused for its rules' deleteAfter", namespace);
+        }
+        reader.forgetAll();
+        return now;
+    }
+
+    private boolean reroute(Rule rule, RuleContext context) throws IOException {
+        boolean changed = routing(rule).update(rule, context);
+        if (changed) {
+            reader.changed(NamespaceReader.SLICES);
+        }
+        return changed;
+    }
+
+    /** One that is refused holds up no other. */
+    private void perform(Rule rule, List<RuleStep.Action> actions) throws IOException {
+        ApiException refused = null;
+        for (RuleStep.Action action : actions) {
+            try {
+                perform(rule, action);
+            } catch (ApiException e) {
+                refused = e;
+            }
+        }
+        if (refused != null) {
+            throw refused;
+        }
+    }
+
+    private void perform(Rule rule, RuleStep.Action action) throws IOException {
+        switch (action) {
+            case RuleStep.Scale(WorkloadView workload, int replicas) -> {
+                reader.changed(workload.id().resource());
+                if (replicas == 0) {
+                    lookups.stopped(workload.peer());
+                }
+            }
+            case RuleStep.Withdraw(PodView pod) -> {
+                reader.changed(NamespaceReader.PODS);
+                lookups.withdrew(pod);
+            }
+            case RuleStep.PauseScaler _ -> reader.changed(NamespaceReader.SCALERS);
+            case RuleStep.Unroute _ -> reader.changed(NamespaceReader.SLICES);
+            case RuleStep.EndKeepAwake _ -> reader.changed(Rule.RESOURCE);
+        }
+        writer.perform(rule, action, environment.clock().instant());
+    }
+
+    private boolean isWorthWriting(Rule rule, RuleStatus status, Instant now) {
+        RuleStatus old = rule.status();
+        return !status.equals(old)
+                && (!withoutTraffic(status).equals(withoutTraffic(old))
+                        || writtenAt
+                                .getOrDefault(rule.uid(), Instant.MIN)
+                                .plus(REWORD_EVERY)
+                                .isBefore(now));
+    }
+
+    private static Map<String, Object> withoutTraffic(RuleStatus status) {
+        Map<String, Object> json = KubeJson.plain(status);
+        if (TRAFFIC.contains(status.reason())) {
+            json.keySet().removeAll(List.of("reason", "message"));
+        }
+        json.put(
+                "conditions",
+                status.conditions().stream()
+                        .filter(each -> !TRAFFIC.contains(each.reason()))
+                        .toList());
+        return json;
+    }
+
+    /** Shows in the status what the API server will go on refusing. */
+    private void report(Rule rule, IOException failure, Instant now) {
+        if (failure instanceof ApiException refusal && refusal.isFinal() && !refusal.isNotFound()) {
+            RuleStep step = RuleStateMachine.refused(rule, KubeClients.cause(failure), now);
+            try {
+                if (!step.status().equals(rule.status())) {
+                    writer.status(rule, step.status());
+                    step.events().forEach(event -> writer.tell(rule, event, now));
+                }
+            } catch (IOException e) {
+                failure.addSuppressed(e);
+            }
+        }
+    }
+
+    @Override
+    public void close() {
+        routings.values().forEach(ServiceRerouter::close);
+        wakers.close();
+    }
+}

@@ -1,0 +1,362 @@
+package dev.ebb.operator.snapshot;
+
+import com.google.common.collect.ArrayListMultimap;
+import com.google.common.collect.ImmutableListMultimap;
+import com.google.common.collect.ListMultimap;
+import dev.ebb.api.rule.Rule;
+import dev.ebb.kube.ApiClient;
+import dev.ebb.kube.ApiException;
+import dev.ebb.kube.ApiPaths;
+import dev.ebb.kube.ApiTransport;
+import dev.ebb.kube.Kind;
+import dev.ebb.kube.Tree;
+import dev.ebb.kube.resources.NamespaceLimits;
+import dev.ebb.v1.Peer;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Reads one namespace's {@link NamespaceSnapshot}. It reads a kind again only once it has changed, or has grown old. */
+public final class NamespaceReader {
+    public static final String PODS = "pods";
+    public static final String SLICES = "endpointslices";
+
+    public static final String SCALERS = "scaledobjects";
+
+    public static final String INGRESSES = "ingresses";
+    public static final String PROXY_SERVICES = "proxy services";
+    private static final String NAMESPACE = "namespace";
+    public static final String LIMITS = "limits";
+    private static final String CALLERS = "callers";
+    public static final String POLICIES = "networkpolicies";
+    private static final Duration FRESH = Duration.ofMinutes(10);
+
+    /** For policies, limits, custom kinds and the namespace itself, which no watch tells of. */
+    private static final Duration FRESH_UNWATCHED = Duration.ofSeconds(30);
+
+    public static final String BUDGETS = "poddisruptionbudgets";
+    private static final String CUSTOM = "custom kinds";
+
+    /** A wake can go by their last reading while the API server sheds load. */
+    private static final Set<String> DISPENSABLE =
+            Set.of(POLICIES, NAMESPACE, LIMITS, CALLERS, INGRESSES, PROXY_SERVICES);
+
+    private interface Reader<T> {
+        T read() throws IOException;
+    }
+
+    private final class Kept<T> {
+        final String resource;
+        final Reader<T> reader;
+
+        @Nullable
+        T value;
+
+        Instant readAt = Instant.MIN;
+
+        Kept(String resource, Reader<T> reader) {
+            this.resource = resource;
+            this.reader = reader;
+        }
+
+        T get() throws IOException {
+            Duration fresh =
+                    Set.of(POLICIES, CUSTOM, NAMESPACE, LIMITS, CALLERS).contains(resource) ? FRESH_UNWATCHED : FRESH;
+            if (stale.remove(resource) || value == null || readAt.plus(fresh).isBefore(clock.instant())) {
+                T old = value;
+                readAt = clock.instant();
+                try {
+                    value = reader.read();
+                } catch (IOException e) {
+                    if (old == null
+                            || allNew
+                            || !(e instanceof ApiException refusal && refusal.isOverloaded())
+                            || !DISPENSABLE.contains(resource)) {
+                        readAt = Instant.MIN;
+                        throw e;
+                    }
+                    return old;
+                }
+            }
+            return value;
+        }
+    }
+
+    private record Slices(ListMultimap<String, NamespaceSnapshot.Slice> routed, Map<String, String> own) {}
+
+    private final ApiClient api;
+    private final String namespace;
+    private final InstantSource clock;
+    private final Function<String, @Nullable Peer> workloadOfPod;
+    private final Set<String> stale = ConcurrentHashMap.newKeySet();
+    private final Kept<List<Rule>> rules;
+    private final List<Kept<List<WorkloadView>>> listed;
+    private final Kept<CustomKinds> custom;
+    private final Kept<List<PodView>> pods;
+    private final Kept<List<ServiceView>> services;
+    private final Kept<Slices> slices;
+    private final Kept<List<NetworkPolicyView>> policies;
+    private final Kept<List<NamespaceSnapshot.ScaledObject>> scalers;
+    private final Kept<List<IngressView>> ingresses;
+    private final Kept<List<ProxyServiceView>> proxyServices;
+    private final Kept<Tree> itself;
+    private final Kept<NamespaceLimits> limits;
+    private final Kept<List<PodView>> podsAndEnded;
+    private final Kept<List<NamespaceSnapshot.Autoscaler>> autoscalers;
+    private final Kept<List<NamespaceSnapshot.DisruptionBudget>> budgets;
+
+    /** Of callers elsewhere.  */
+    private final Map<String, Kept<List<NetworkPolicyView>>> foreignPolicies = new HashMap<>();
+
+    private final Map<Peer, Kept<Map<String, String>>> podLabels = new HashMap<>();
+
+    private Set<Peer> named = Set.of();
+    private boolean forgotten = true;
+    private boolean allNew;
+
+    /** {@code workloadOfPod} takes a UID. */
+    public NamespaceReader(
+            ApiClient api, String namespace, InstantSource clock, Function<String, @Nullable Peer> workloadOfPod) {
+        this.api = api;
+        this.namespace = namespace;
+        this.clock = clock;
+        this.workloadOfPod = workloadOfPod;
+        rules = listing(Rule.API_VERSION, Rule.RESOURCE, _ -> true, Rule::read);
+        listed = Kind.STOPPABLE.stream()
+                .map(kind -> listing(kind.apiVersion(), kind.plural, _ -> true, item -> WorkloadView.read(kind, item)))
+                .toList();
+        pods = listing("v1", PODS, pod -> !PodView.hasEnded(pod), PodView::read);
+        services = listing("v1", "services", ServiceView::selectsPods, ServiceView::read);
+        policies = listing("networking.k8s.io/v1", POLICIES, _ -> true, NetworkPolicyView::read);
+        scalers = listing("keda.sh/v1alpha1", SCALERS, _ -> true, NamespaceSnapshot.ScaledObject::read);
+        slices = new Kept<>(SLICES, this::readSlices);
+        custom = new Kept<>(CUSTOM, () -> CustomKinds.read(api, namespace, named));
+        ingresses = listing("networking.k8s.io/v1", INGRESSES, _ -> true, IngressView::read);
+        proxyServices = new Kept<>(
+                PROXY_SERVICES,
+                () -> api.listMetadata(ApiPaths.services(namespace, "") + WakerObjects.OWN).stream()
+                        .map(ProxyServiceView::read)
+                        .toList());
+        limits = new Kept<>(
+                LIMITS,
+                () -> new NamespaceLimits(
+                        items(namespace, "v1", "limitranges"), items(namespace, "v1", "resourcequotas")));
+        podsAndEnded = listing("v1", PODS, _ -> true, PodView::read);
+        autoscalers =
+                listing("autoscaling/v2", "horizontalpodautoscalers", _ -> true, NamespaceSnapshot.Autoscaler::read);
+        budgets = listing(
+                "policy/v1",
+                BUDGETS,
+                each -> each.at("spec", "selector").exists(),
+                NamespaceSnapshot.DisruptionBudget::read);
+        itself = new Kept<>(NAMESPACE, () -> api.get(ApiPaths.of("v1", "", "namespaces", namespace)));
+    }
+
+    /** Any thread may call it. */
+    public void changed(String resource) {
+        stale.add(resource);
+        // Nothing watches a custom kind, but its pods come and go with its replicas.
+        stale.add(CUSTOM);
+        if (resource.equals(PODS) || resource.equals("deployments") || resource.equals("statefulsets")) {
+            stale.add(SLICES);
+        } else if (resource.equals("services")) {
+            stale.add(PROXY_SERVICES);
+        }
+    }
+
+    /** Whether the last {@link #read} kept nothing from before. */
+    public boolean isNew() {
+        return allNew;
+    }
+
+    public void forgetAll() {
+        forgotten = true;
+        List.of(rules, pods, services, policies, scalers, ingresses, itself, limits)
+                .forEach(kept -> changed(kept.resource));
+        foreignPolicies.values().forEach(kept -> kept.readAt = Instant.MIN);
+        listed.forEach(kept -> changed(kept.resource));
+    }
+
+    /** For stopping and waking. */
+    public NamespaceSnapshot read() throws IOException {
+        allNew = forgotten;
+        forgotten = false;
+        Instant unused = clock.instant().minus(FRESH);
+        Predicate<Kept<?>> isOld = kept -> kept.readAt.isBefore(unused) && !kept.readAt.equals(Instant.MIN);
+        foreignPolicies.values().removeIf(isOld);
+        podLabels.values().removeIf(isOld);
+        List<Rule> all = rules.get();
+        Set<Peer> wanted = CustomKinds.namedBy(all);
+        if (!wanted.equals(named)) {
+            named = wanted;
+            stale.add(CUSTOM);
+        }
+        List<WorkloadView> workloads = listedWorkloads();
+        CustomKinds others = custom.get();
+        workloads.addAll(others.workloads());
+        List<PodView> running = withWorkloads(pods.get()).toList();
+        Slices found = slices.get();
+        return new NamespaceSnapshot(
+                namespace,
+                itself.get().labels("metadata", "labels"),
+                limits.get(),
+                all,
+                workloads,
+                others.unreadable(),
+                running,
+                List.of(),
+                services.get(),
+                found.routed,
+                found.own,
+                policies.get(),
+                scalers.get(),
+                List.of(),
+                List.of());
+    }
+
+    /** For sizing, which must work without the rights to act on rules. Other workloads matter to it only under a quota. */
+    public NamespaceSnapshot readForSizing() throws IOException {
+        NamespaceLimits bounds = limits.get();
+        Map<Boolean, List<PodView>> byEnd =
+                withWorkloads(podsAndEnded.get()).collect(Collectors.partitioningBy(PodView::hasEnded));
+        return new NamespaceSnapshot(
+                namespace,
+                Map.of(),
+                bounds,
+                List.of(),
+                bounds.quotas().isEmpty() ? List.of() : listedWorkloads(),
+                Map.of(),
+                byEnd.getOrDefault(false, List.of()),
+                byEnd.getOrDefault(true, List.of()),
+                services.get(),
+                ImmutableListMultimap.of(),
+                Map.of(),
+                List.of(),
+                List.of(),
+                autoscalers.get(),
+                budgets.get());
+    }
+
+    private List<WorkloadView> listedWorkloads() throws IOException {
+        List<WorkloadView> all = new ArrayList<>();
+        for (Kept<List<WorkloadView>> kind : listed) {
+            all.addAll(kind.get());
+        }
+        return all;
+    }
+
+    private Stream<PodView> withWorkloads(List<PodView> all) {
+        return all.stream().map(pod -> pod.in(workloadOfPod.apply(pod.uid())));
+    }
+
+    /** A workload of any kind, read now. One of a custom kind that Ebb may not read is absent. */
+    public WorkloadView workload(Peer peer, String apiVersion) throws IOException {
+        Kind kind = Kind.ofWorkload(peer);
+        try {
+            String version = kind == null ? apiVersion : kind.apiVersion();
+            String resource = kind == null
+                    ? Kind.resource(api.find(ApiTransport.root(version)), peer.getKind())
+                            .map(each -> each.text("name"))
+                            .orElse("")
+                    : kind.plural;
+            Tree object = resource.isEmpty()
+                    ? Tree.ABSENT
+                    : api.find(ApiPaths.of(version, peer.getNamespace(), resource, peer.getName()));
+            return object.exists()
+                    ? WorkloadView.read(version, peer.getKind(), resource, object, null)
+                    : WorkloadView.absent(version, resource, peer);
+        } catch (ApiException e) {
+            if (!e.isForbidden() || kind != null) {
+                throw e;
+            }
+            return WorkloadView.absent(apiVersion, "", peer);
+        }
+    }
+
+    public List<IngressView> ingresses() throws IOException {
+        return ingresses.get();
+    }
+
+    public List<ProxyServiceView> proxyServices() throws IOException {
+        return proxyServices.get();
+    }
+
+    /** Of any namespace. */
+    public List<NetworkPolicyView> policies(String where) throws IOException {
+        if (where.equals(namespace)) {
+            return policies.get();
+        }
+        return foreignPolicies
+                .computeIfAbsent(
+                        where,
+                        _ -> new Kept<>(
+                                CALLERS,
+                                () -> items(where, "networking.k8s.io/v1", POLICIES).stream()
+                                        .map(NetworkPolicyView::read)
+                                        .toList()))
+                .get();
+    }
+
+    /** From the template of a workload in any namespace. Empty if it is gone, or of a custom kind. */
+    public Map<String, String> podLabels(Peer workload) throws IOException {
+        if (!isListed(workload)) {
+            return Map.of();
+        }
+        return podLabels
+                .computeIfAbsent(
+                        workload,
+                        _ -> new Kept<>(
+                                CALLERS, () -> workload(workload, "").template().labels()))
+                .get();
+    }
+
+    static boolean isListed(Peer workload) {
+        return Kind.STOPPABLE.stream().anyMatch(kind -> kind.isKindOf(workload));
+    }
+
+    public Tree namespace() throws IOException {
+        return itself.get();
+    }
+
+    private <T> Kept<List<T>> listing(
+            String apiVersion, String resource, Predicate<Tree> keep, Function<Tree, T> read) {
+        return new Kept<>(
+                resource,
+                () -> items(namespace, apiVersion, resource).stream()
+                        .filter(keep)
+                        .map(read)
+                        .toList());
+    }
+
+    private List<Tree> items(String where, String apiVersion, String resource) throws IOException {
+        return api.find(ApiPaths.of(apiVersion, where, resource, ""))
+                .each("items")
+                .toList();
+    }
+
+    private Slices readSlices() throws IOException {
+        Slices found = new Slices(ArrayListMultimap.create(), new HashMap<>());
+        for (Tree slice : api.get(ApiPaths.slices(namespace, "")).each("items").toList()) {
+            Tree metadata = slice.at("metadata");
+            if (metadata.text("labels", WakerObjects.SLICE_MANAGED_BY).equals(WakerObjects.SLICE_MANAGER)) {
+                found.own.put(metadata.text("name"), metadata.text("annotations", WakerObjects.DIGEST));
+            } else {
+                found.routed.put(
+                        metadata.text("labels", WakerObjects.SLICE_SERVICE), NamespaceSnapshot.Slice.read(slice));
+            }
+        }
+        return found;
+    }
+}

@@ -1,0 +1,57 @@
+package dev.ebb.operator.snapshot;
+
+import dev.ebb.api.rule.Rule;
+import dev.ebb.kube.Kind;
+import dev.ebb.kube.ObjectWatch;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import java.util.Comparator;
+import java.util.List;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+
+/** The cluster's rules, as a watch has them. Any thread may read it. Closing it leaves the client open. */
+public final class RuleWatch implements AutoCloseable {
+    private final ObjectWatch<Rule> watch;
+
+    public RuleWatch(KubernetesClient client) {
+        watch = new ObjectWatch<>(client, Kind.RULE, Rule::read);
+    }
+
+    /** See {@link ObjectWatch#tell}. */
+    public void tell(BiConsumer<@Nullable Rule, @Nullable Rule> listener) {
+        watch.tell(listener);
+    }
+
+    /** Those that may have to do with a rule in another namespace. */
+    public List<Rule> related() {
+        return watch.stream()
+                .filter(rule -> !rule.settings().dependsOn().isEmpty()
+                        || !rule.settings().allowDependants().isEmpty())
+                .toList();
+    }
+
+    public List<Rule> in(String namespace) {
+        return watch.stream().filter(rule -> rule.namespace().equals(namespace)).toList();
+    }
+
+    /** Those that have a rule, in order. */
+    public List<String> namespaces() {
+        return watch.stream().map(Rule::namespace).distinct().sorted().toList();
+    }
+
+    public boolean isSynced() {
+        return watch.isSynced();
+    }
+
+    /** By namespace and name. */
+    public List<Rule> all() {
+        return watch.stream()
+                .sorted(Comparator.comparing(Rule::namespace).thenComparing(Rule::name))
+                .toList();
+    }
+
+    @Override
+    public void close() {
+        watch.close();
+    }
+}

@@ -1,0 +1,46 @@
+package dev.ebb.operator.snapshot;
+
+import dev.ebb.kube.ApiTransport;
+import dev.ebb.kube.Installation;
+import dev.ebb.kube.Kind;
+import dev.ebb.v1.Peer;
+import java.util.Map;
+
+/** The names and labels of the objects that Ebb makes for a namespace's waker. */
+public final class WakerObjects {
+    public static final String NAME = Installation.WAKER;
+
+    public static final Map<String, String> LABELS = Map.of("app.kubernetes.io/name", NAME);
+
+    /** A sidecar would take over the ports, and the link with them. */
+    public static final Map<String, String> POD_LABELS =
+            Map.of("app.kubernetes.io/name", NAME, "sidecar.istio.io/inject", "false");
+
+    private static final String MANAGED_BY = "app.kubernetes.io/managed-by";
+
+    /** Of all that Ebb makes for a waker, and a query that selects that. */
+    public static final Map<String, String> OWN_LABELS = Map.of("app.kubernetes.io/name", NAME, MANAGED_BY, "ebb");
+
+    public static final String OWN =
+            "?labelSelector=" + ApiTransport.escape(MANAGED_BY + "=ebb,app.kubernetes.io/name=" + NAME);
+
+    /** The annotation by which Ebb tells whether an object is as it should be. */
+    public static final String DIGEST = "ebb.dev/digest";
+
+    public static final String SLICE_SERVICE = "kubernetes.io/service-name";
+    public static final String SLICE_MANAGED_BY = "endpointslice.kubernetes.io/managed-by";
+    public static final String SLICE_MANAGER = "ebb.dev";
+
+    /** Where the controller connects to a waker. */
+    public static final int LINK_PORT = 7448;
+
+    private WakerObjects() {}
+
+    public static Peer peer(String namespace) {
+        return Kind.DEPLOYMENT.peer(namespace, NAME);
+    }
+
+    public static boolean isOurs(Map<String, String> labels) {
+        return "ebb".equals(labels.get(MANAGED_BY));
+    }
+}
