@@ -6,10 +6,7 @@ import dev.ebb.v1.Peer;
 import dev.ebb.v1.Via;
 import java.util.List;
 
-/**
- * Prints edges letter for letter as protobuf's printer does. That one goes by reflection, and takes as long
- * over a thousand edges as a replay does over half a gigabyte.
- */
+/** Prints edges letter for letter as protobuf's printer does, but with no reflection. bench/json times both. */
 final class EdgeJson {
     private final StringBuilder out;
 

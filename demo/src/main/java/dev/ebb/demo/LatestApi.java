@@ -5,22 +5,37 @@ import dev.ebb.controller.grpc.LocalApi;
 import io.grpc.CallOptions;
 import io.grpc.Channel;
 import io.grpc.ClientCall;
+import io.grpc.Context;
 import io.grpc.MethodDescriptor;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** Leads to the latest of a series of controllers. A change ends the open streams, and the page then asks again. */
+/**
+ * Leads to the latest of a series of controllers. A change cancels the open calls, and the page then asks again. The
+ * server stays, because gRPC's in-process transport throws if it is shut down while a call starts.
+ */
 final class LatestApi extends Channel implements AutoCloseable {
-    private @Nullable LocalApi latest;
+    private @Nullable LocalApi api;
+    private Context.CancellableContext calls = Context.ROOT.withCancellation();
 
     synchronized void answerFrom(Controller controller) {
-        close();
-        latest = new LocalApi(controller);
+        if (api == null) {
+            api = new LocalApi(controller);
+        } else {
+            api.answerFrom(controller);
+        }
+        calls.close();
+        calls = Context.ROOT.withCancellation();
     }
 
     @Override
     public synchronized <Q, A> ClientCall<Q, A> newCall(MethodDescriptor<Q, A> method, CallOptions options) {
-        return Objects.requireNonNull(latest).channel().newCall(method, options);
+        Context before = calls.attach();
+        try {
+            return Objects.requireNonNull(api).channel().newCall(method, options);
+        } finally {
+            calls.detach(before);
+        }
     }
 
     @Override
@@ -30,8 +45,8 @@ final class LatestApi extends Channel implements AutoCloseable {
 
     @Override
     public synchronized void close() {
-        if (latest != null) {
-            latest.close();
+        if (api != null) {
+            api.close();
         }
     }
 }

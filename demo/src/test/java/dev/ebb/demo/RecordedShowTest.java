@@ -1,11 +1,16 @@
 package dev.ebb.demo;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.ebb.v1.Idleness;
+import dev.ebb.v1.MapServiceGrpc;
+import dev.ebb.v1.WatchRequest;
+import dev.ebb.v1.WatchResponse;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.time.Duration;
+import java.util.Iterator;
 import java.util.List;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -14,6 +19,7 @@ class RecordedShowTest {
     @AutoClose
     private final ScratchDirectory scratch = new ScratchDirectory();
 
+    @AutoClose
     private final Show show = new RecordedShow(scratch);
 
     @Test
@@ -53,6 +59,18 @@ class RecordedShowTest {
         screen.show(show.advanceTo(Duration.ofSeconds(2)));
 
         assertThat(text.toString()).contains("\033[" + height + "A");
+    }
+
+    @Test
+    void aNewViewEndsOpenStreamsAndIsWhatTheNextCallSees() {
+        var map = MapServiceGrpc.newBlockingStub(show.site().api());
+        Iterator<WatchResponse> stream = map.watch(WatchRequest.getDefaultInstance());
+        stream.next();
+
+        View latest = show.advanceTo(show.longest());
+
+        assertThatThrownBy(() -> stream.forEachRemaining(_ -> {})).hasMessageStartingWith("CANCELLED");
+        assertThat(map.getMap(View.MAP).getEdgesList()).containsExactlyInAnyOrderElementsOf(latest.edges());
     }
 
     private List<String> idleAt(int seconds) {

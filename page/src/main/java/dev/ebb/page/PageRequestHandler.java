@@ -54,13 +54,13 @@ final class PageRequestHandler extends SimpleChannelInboundHandler<FullHttpReque
 
     private final Site site;
     private final Assets assets;
-    private final @Nullable ControlRequests orders;
+    private final @Nullable ControlRequests controls;
     private boolean asked;
 
-    PageRequestHandler(Site site, Assets assets, @Nullable ControlRequests orders) {
+    PageRequestHandler(Site site, Assets assets, @Nullable ControlRequests controls) {
         this.site = site;
         this.assets = assets;
-        this.orders = orders;
+        this.controls = controls;
     }
 
     @Override
@@ -86,7 +86,7 @@ final class PageRequestHandler extends SimpleChannelInboundHandler<FullHttpReque
                     browser, HttpResponseStatus.BAD_REQUEST, "the request is not HTTP, or its head is too long");
             return;
         }
-        OriginCheck.objection(request.headers(), site.entrance() instanceof PageAccess.Token)
+        OriginCheck.objection(request.headers(), site.access() instanceof PageAccess.Token)
                 .ifPresentOrElse(
                         reason -> PageReplies.refuse(browser, HttpResponseStatus.FORBIDDEN, reason),
                         () -> route(browser, request));
@@ -97,7 +97,7 @@ final class PageRequestHandler extends SimpleChannelInboundHandler<FullHttpReque
         HttpMethod expected = path.startsWith(API) ? HttpMethod.POST : HttpMethod.GET;
         if (!request.method().equals(expected)) {
             PageReplies.refuse(browser, HttpResponseStatus.METHOD_NOT_ALLOWED, "this address takes only " + expected);
-        } else if (path.startsWith(CONTROLS) && orders instanceof ControlRequests taken) {
+        } else if (path.startsWith(CONTROLS) && controls instanceof ControlRequests taken) {
             admit(browser, request, (_, json) -> taken.start(browser, path.substring(CONTROLS.length()), json));
         } else if (path.startsWith(API)) {
             READS.stream()
@@ -130,7 +130,7 @@ final class PageRequestHandler extends SimpleChannelInboundHandler<FullHttpReque
         try {
             String token = BearerToken.tokenIn(request.headers().get("authorization", ""))
                     .orElse("");
-            CallOptions options = site.entrance().admit(token);
+            CallOptions options = site.access().admit(token);
             start.accept(options, request.content().toString(UTF_8));
         } catch (StatusRuntimeException e) {
             PageReplies.fail(browser, e.getStatus());
@@ -140,8 +140,8 @@ final class PageRequestHandler extends SimpleChannelInboundHandler<FullHttpReque
     private String about() {
         return ProtoJson.line(Structs.of(
                 "capture", Values.of(site.source() == Site.Source.CAPTURE),
-                "hasControls", Values.of(orders != null),
-                "takesTokens", Values.of(site.entrance() instanceof PageAccess.Token)));
+                "hasControls", Values.of(controls != null),
+                "takesTokens", Values.of(site.access() instanceof PageAccess.Token)));
     }
 
     private static void notFound(Channel browser) {

@@ -28,7 +28,7 @@ public final class PageServer implements AutoCloseable {
     private final Site site;
     private final Assets assets = new Assets();
 
-    private final @Nullable ControlRequests orders;
+    private final @Nullable ControlRequests controls;
     private final @Nullable SSLContext tls;
     private final HttpListener listener;
     private final InetSocketAddress address;
@@ -44,8 +44,8 @@ public final class PageServer implements AutoCloseable {
             throw new Failure(NOT_BUNDLED);
         }
         this.site = site;
-        orders = site.controls() instanceof Controls controls ? new ControlRequests(controls) : null;
-        tls = site.entrance() instanceof PageAccess.Token token ? tls(token) : null;
+        controls = site.controls() instanceof Controls given ? new ControlRequests(given) : null;
+        tls = site.access() instanceof PageAccess.Token token ? tls(token) : null;
         if (tls == null && !wanted.getAddress().isLoopbackAddress()) {
             throw new Failure("without TLS the page is served on loopback only, not on " + text(wanted));
         }
@@ -54,10 +54,10 @@ public final class PageServer implements AutoCloseable {
         address = new InetSocketAddress(wanted.getAddress(), listener.port());
     }
 
-    private static SSLContext tls(PageAccess.Token entrance) {
+    private static SSLContext tls(PageAccess.Token access) {
         try {
             SSLContext context = SSLContext.getInstance("TLS");
-            context.init(entrance.keys().toArray(KeyManager[]::new), null, null);
+            context.init(access.keys().toArray(KeyManager[]::new), null, null);
             return context;
         } catch (GeneralSecurityException e) {
             throw new IllegalStateException("every JDK has TLS", e);
@@ -76,7 +76,7 @@ public final class PageServer implements AutoCloseable {
                                 .setMaxInitialLineLength(MAX_REQUEST_BYTES)
                                 .setMaxHeaderSize(MAX_REQUEST_BYTES)),
                         new HttpObjectAggregator(MAX_REQUEST_BYTES, true),
-                        new PageRequestHandler(site, assets, orders));
+                        new PageRequestHandler(site, assets, controls));
     }
 
     private static String text(InetSocketAddress address) {
@@ -87,7 +87,7 @@ public final class PageServer implements AutoCloseable {
     /** What to open. {@code query} is empty, or the page's state, such as {@code namespace=shop}, already encoded. */
     public String url(String query) {
         return (tls == null ? "http://" : "https://") + text(address) + "/" + (query.isEmpty() ? "" : "?" + query)
-                + (site.entrance() instanceof PageAccess.Link link ? "#key=" + link.key() : "");
+                + (site.access() instanceof PageAccess.Link link ? "#key=" + link.key() : "");
     }
 
     @Override

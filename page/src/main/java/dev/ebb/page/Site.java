@@ -11,16 +11,16 @@ import org.jspecify.annotations.Nullable;
 public record Site(
         Channel api,
         Source source,
-        PageAccess entrance,
+        PageAccess access,
         @Nullable Controls controls) {
     public Site {
-        if (controls != null && !(entrance instanceof PageAccess.Link)) {
+        if (controls != null && !(access instanceof PageAccess.Link)) {
             throw new IllegalArgumentException("one user's controls must be behind that user's link");
         }
     }
 
-    public Site(Channel api, Source source, PageAccess entrance) {
-        this(api, source, entrance, null);
+    public Site(Channel api, Source source, PageAccess access) {
+        this(api, source, access, null);
     }
 
     public enum Source {

@@ -102,7 +102,7 @@ public final class ContainerSampler {
     private Reading withPeriods(Instant now, long micros, Path directory) {
         Path file = directory.resolve("cpu.stat");
         if (field(file, "nr_periods ") < 0) {
-            file = twin("cpu", directory).resolve("cpu.stat");
+            file = inV1Tree("cpu", directory).resolve("cpu.stat");
         }
         return new Reading(
                 now, micros, Math.max(0, field(file, "nr_periods ")), Math.max(0, field(file, "nr_throttled ")));
@@ -112,11 +112,11 @@ public final class ContainerSampler {
     private long peakMemory(Path directory) {
         long peak = field(directory.resolve("memory.peak"), "");
         return Math.max(
-                0, peak >= 0 ? peak : field(twin("memory", directory).resolve("memory.max_usage_in_bytes"), ""));
+                0, peak >= 0 ? peak : field(inV1Tree("memory", directory).resolve("memory.max_usage_in_bytes"), ""));
     }
 
     /** On the hybrid layout, each controller has a tree of the same shape beside this one. */
-    private Path twin(String controller, Path directory) {
+    private Path inV1Tree(String controller, Path directory) {
         return root.resolveSibling(controller).resolve(root.relativize(directory));
     }
 
@@ -126,9 +126,9 @@ public final class ContainerSampler {
         if (all >= 0) {
             return without(all, field(directory.resolve("memory.stat"), "\ninactive_file "));
         }
-        Path twin = twin("memory", directory);
-        all = field(twin.resolve("memory.usage_in_bytes"), "");
-        return all < 0 ? all : without(all, field(twin.resolve("memory.stat"), "\ntotal_inactive_file "));
+        Path v1 = inV1Tree("memory", directory);
+        all = field(v1.resolve("memory.usage_in_bytes"), "");
+        return all < 0 ? all : without(all, field(v1.resolve("memory.stat"), "\ntotal_inactive_file "));
     }
 
     private static long without(long all, long inactive) {

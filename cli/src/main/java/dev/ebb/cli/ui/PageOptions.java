@@ -52,13 +52,13 @@ public final class PageOptions implements AutoCloseable {
             command.commandLine().getErr().println("ebb: " + PageServer.NOT_BUNDLED);
             return;
         }
-        PageAccess entrance = access.credentials() instanceof TlsServerCredentials tls
+        PageAccess pageAccess = access.credentials() instanceof TlsServerCredentials tls
                 ? new PageAccess.Token(tls.getKeyManagers())
                 : new PageAccess.Open();
         server = listen(
                 grpc.getAddress(),
                 grpc.getPort() == 0 ? 0 : CONTROLLER_PORT,
-                new Site(api, Site.Source.LIVE, entrance));
+                new Site(api, Site.Source.LIVE, pageAccess));
         command.commandLine().getErr().println("the page is at " + server.url(""));
     }
 

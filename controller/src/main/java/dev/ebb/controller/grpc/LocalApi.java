@@ -8,11 +8,16 @@ import io.grpc.ManagedChannel;
 import io.grpc.Server;
 import io.grpc.inprocess.InProcessChannelBuilder;
 import io.grpc.inprocess.InProcessServerBuilder;
+import io.grpc.util.MutableHandlerRegistry;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 
 /** A controller's services for readers, behind the same checks as on its port, but reached with no socket. */
 public final class LocalApi implements AutoCloseable {
+    private final MutableHandlerRegistry services = new MutableHandlerRegistry();
+    private final RuleSource rules;
+    private final AccessPolicy access;
+    private final AdmissionInterceptor admission;
     private final Server server;
     private final ManagedChannel channel;
 
@@ -26,13 +31,15 @@ public final class LocalApi implements AutoCloseable {
     }
 
     LocalApi(Controller controller, RuleSource rules, AccessPolicy access, AdmissionInterceptor admission) {
+        this.rules = rules;
+        this.access = access;
+        this.admission = admission;
+        services.addService(new RuleService(rules, access));
+        answerFrom(controller);
         String name = InProcessServerBuilder.generateName();
         try {
             server = InProcessServerBuilder.forName(name)
-                    .addService(new MapService(controller, access, admission.largeAnswers))
-                    .addService(new ApplicationService(controller, rules, access))
-                    .addService(new RuleService(rules, access))
-                    .addService(new UsageService(controller, access))
+                    .fallbackHandlerRegistry(services)
                     .intercept(access.interceptor())
                     .intercept(admission)
                     .build()
@@ -41,6 +48,13 @@ public final class LocalApi implements AutoCloseable {
             throw new UncheckedIOException(e);
         }
         channel = InProcessChannelBuilder.forName(name).build();
+    }
+
+    /** Calls that have begun stay with the controller that they had. */
+    public void answerFrom(Controller controller) {
+        services.addService(new MapService(controller, access, admission.largeAnswers));
+        services.addService(new ApplicationService(controller, rules, access));
+        services.addService(new UsageService(controller, access));
     }
 
     public Channel channel() {
