@@ -24,7 +24,7 @@ rules:
           dyn(it.spec.?rules.orValue([]).map(rule, [dyn(rule.?host.orValue("")), dyn(rule.?http.?paths.orValue([]).map(path,
             [dyn(path.?path.orValue("")), dyn(path.backend.?service.?name.orValue("").replace("-ebb-proxy", ""))]))]))])
   validations:
-    - message: Ebb may only lead an Ingress to the waker's copy of a Service, and back
+    - message: Ebb may only lead an Ingress from NAME to NAME-ebb-proxy, and back
       expression: request.resource.resource != "ingresses" || variables.outlines[0] == variables.outlines[1]
     - message: Ebb may only change its own Services
       expression: >-

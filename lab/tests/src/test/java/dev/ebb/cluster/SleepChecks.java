@@ -402,7 +402,7 @@ abstract class SleepChecks extends Checks {
                 "set image deployment/web main=other",
                 "only change the resources",
                 "patch ingress/web --type json -p '[{\"op\": \"add\", \"path\": \"/spec/rules/0/host\", \"value\": \"a.test\"}]'",
-                "only lead an Ingress to the waker's copy of a Service",
+                "only lead an Ingress from NAME to NAME-ebb-proxy",
                 "delete service/web",
                 "only change its own Services",
                 "apply --server-side -f - <<<'\n---\n{apiVersion: networking.k8s.io/v1, kind: NetworkPolicy,"
