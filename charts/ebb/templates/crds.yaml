@@ -109,9 +109,38 @@ spec:
                   x-kubernetes-validations:
                     - message: "must be a duration above zero, such as 30s, 15m, 1h30m or 7d"
                       rule: "self.matches('^([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,7}m)?([0-9]{1,8}s)?([0-9]{1,9}ms)?$') && self.matches('[1-9]')"
+                ignore:
+                  description: "Traffic to or from them that is not use, and wakes nothing. All fields of an item must match."
+                  items:
+                    properties:
+                      from:
+                        description: "The caller: NAMESPACE/WORKLOAD, in which either may be *, or an address range."
+                        maxLength: 320
+                        pattern: "^((\\*|[a-z0-9-]+)/(\\*|[a-z0-9.-]+)|[0-9a-fA-F:.]*[:.][0-9a-fA-F:.]*(/[0-9]{1,3})?)$"
+                        type: string
+                      port:
+                        description: "The server's own port, and not its Service's."
+                        format: int32
+                        maximum: 65535.0
+                        minimum: 1.0
+                        type: integer
+                      to:
+                        description: "What is called, in the same form."
+                        maxLength: 320
+                        pattern: "^((\\*|[a-z0-9-]+)/(\\*|[a-z0-9.-]+)|[0-9a-fA-F:.]*[:.][0-9a-fA-F:.]*(/[0-9]{1,3})?)$"
+                        type: string
+                    type: object
+                    x-kubernetes-validations:
+                      - message: "must have from, to or port"
+                        rule: has(self.from) || has(self.to) || has(self.port)
+                  maxItems: 100
+                  type: array
                 keepAwake:
                   description: What keeps them awake besides calls.
                   properties:
+                    clockwork:
+                      description: "Whether traffic of a steady period and size, such as an uptime check's or a ping's, keeps them awake. Default true."
+                      type: boolean
                     cpu:
                       description: Whether CPU well above a container's quiet level keeps them awake. Default true.
                       type: boolean
@@ -227,6 +256,13 @@ spec:
                 suspendCronJobs:
                   description: Whether the CronJobs that the selector matches are suspended during sleep. A wake starts none of the runs that they missed.
                   type: boolean
+                wakeEvery:
+                  description: "How long they sleep at most. They then wake, as to drain a queue, and stop again when they are idle."
+                  maxLength: 64
+                  type: string
+                  x-kubernetes-validations:
+                    - message: "must be a duration above zero, such as 30s, 15m, 1h30m or 7d"
+                      rule: "self.matches('^([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,7}m)?([0-9]{1,8}s)?([0-9]{1,9}ms)?$') && self.matches('[1-9]')"
                 waker:
                   description: How callers are met during sleep.
                   properties:
@@ -239,7 +275,7 @@ spec:
                       maxItems: 50
                       type: array
                     healthUserAgents:
-                      description: "The starts of the user agents of health checks. They replace the defaults: those of AWS, Google, Azure, Cloudflare, Envoy, Consul, the kubelet and common collectors."
+                      description: "Parts of the user agents of health checks, in any case. They add to those of common load balancers, collectors, uptime monitors and link previewers."
                       items:
                         maxLength: 128
                         minLength: 1
@@ -269,6 +305,9 @@ spec:
                       x-kubernetes-validations:
                         - message: "must be a duration above zero, such as 30s, 15m, 1h30m or 7d"
                           rule: "self.matches('^([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,7}m)?([0-9]{1,8}s)?([0-9]{1,9}ms)?$') && self.matches('[1-9]')"
+                    webSocketsWake:
+                      description: "Whether a request for a WebSocket wakes them. If not, a forgotten tab gets a 503. Default true."
+                      type: boolean
                   type: object
                 workloads:
                   description: "Deployments, StatefulSets, CronJobs, or anything with a scale subresource, by name. A custom kind must be in the chart's rbac.ownerKinds."
@@ -309,6 +348,16 @@ spec:
                   rule: "self.?detection.orValue(\"\") != \"Proxy\" || (size(self.?workloads.orValue([])) == 1 && !has(self.selector))"
             status:
               properties:
+                blockers:
+                  description: "Each reason why it could not be woken whole, and so is not stopped."
+                  items:
+                    properties:
+                      message:
+                        type: string
+                      reason:
+                        type: string
+                    type: object
+                  type: array
                 conditions:
                   items:
                     properties:
@@ -494,6 +543,46 @@ spec:
                   description: The keep-awake that ends once a requested sleep has begun.
                   format: date-time
                   type: string
+                wakes:
+                  description: "What ended its last five stops or sleeps, the latest first."
+                  items:
+                    properties:
+                      at:
+                        format: date-time
+                        type: string
+                      call:
+                        description: Absent unless a call did.
+                        properties:
+                          caller:
+                            type: string
+                          method:
+                            type: string
+                          path:
+                            description: Without the query.
+                            type: string
+                          userAgent:
+                            type: string
+                          webSocket:
+                            type: boolean
+                        type: object
+                      cure:
+                        description: The line of the spec with which that call would wake nothing. A list adds to the spec's.
+                        type: string
+                      generation:
+                        format: int64
+                        type: integer
+                      inARow:
+                        description: "How many calls in a row, up to this one, have come within moments of a stop by the timer."
+                        format: int32
+                        type: integer
+                      message:
+                        type: string
+                      reason:
+                        type: string
+                    required:
+                      - at
+                    type: object
+                  type: array
                 workloads:
                   description: "What the rule covers and, unless it is awake, what a wake restores."
                   items:
@@ -517,7 +606,7 @@ spec:
                       resource:
                         type: string
                       scaler:
-                        description: The KEDA ScaledObject that is paused.
+                        description: "The KEDA ScaledObject that is paused, as it would keep a replica."
                         type: string
                       stage:
                         description: Lower stages start first.

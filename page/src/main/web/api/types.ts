@@ -87,6 +87,18 @@ export interface Application {
   standalone: boolean;
 }
 
+export type ApplicationState = "UNKNOWN" | "IN_USE" | "MACHINES_ONLY" | "IDLE" | "ASLEEP";
+
+export interface Diagnosis {
+  namespace: string;
+  name: string;
+  hasRule: boolean;
+  idleAfter: Duration;
+  state: ApplicationState;
+  obstacles: { reason: string; evidence: string; cure: string; risk: string; inPatch: boolean }[];
+  patchCommand: string;
+}
+
 export interface Grouping {
   applications: Application[];
   shared: { workload: Peer; reason: string }[];
@@ -112,6 +124,7 @@ export interface Recommendation {
   ruleYaml: string;
   notes: string[];
   ruleWorkloads: Peer[];
+  ruleIgnoresClockwork: boolean;
 }
 
 export type Phase = "PHASE_UNSPECIFIED" | "AWAKE" | "STOPPING" | "ASLEEP" | "WAKING";
@@ -218,6 +231,10 @@ export interface Calls {
   "MapService/GetIdleness": [{ filter: Filter; idleAfter: Duration }, { workloads: Idleness[] }];
   "ApplicationService/GetApplications": [{ filter: Filter }, Grouping];
   "ApplicationService/GetExplanation": [{ workload: Peer; idleAfter: Duration }, Explanation];
+  "ApplicationService/GetDiagnoses": [
+    { namespace: string; application: string; idleAfter: Duration },
+    { diagnoses: Diagnosis[] },
+  ];
   "ApplicationService/GetActivity": [{ filter: Filter; span: Duration; step: Duration }, Activity];
   "ApplicationService/GetRecommendations": [
     { filter: Filter; cpuPrice?: number; memoryPrice?: number },
@@ -238,7 +255,7 @@ export interface Orders {
   wake: RuleName;
   "keep-awake": RuleName & { for: string };
   "end-keep-awake": RuleName;
-  create: RuleName & { idleAfter: string; workloads: Peer[] };
+  create: RuleName & { idleAfter: string; workloads: Peer[]; ignoresClockwork: boolean };
 }
 
 /** What the page's server says of itself. */

@@ -8,6 +8,7 @@ import { Advice, useRecommendations } from "../ui/RecommendationsTab";
 import { RuleSections, useRules } from "../ui/RulesTab";
 import { EdgeList } from "./Edges";
 import { History } from "./History";
+import { Obstacles } from "./Obstacles";
 
 const MEANINGS: Partial<Record<Group["kind"], string>> = {
   standalone: "Nothing was seen to use these workloads, or to be used by them.",
@@ -31,6 +32,7 @@ export function GroupDetails({ group }: { group: Group }) {
       {application && member && (
         <History member={member} isWanted={(timeline) => timeline.application === application.id} />
       )}
+      {application && <Obstacles application={application} />}
       <Section title="Workloads">
         <Paged items={workloads} size={20}>
           {(workload) => (

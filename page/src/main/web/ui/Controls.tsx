@@ -102,7 +102,7 @@ function Commands({ rule }: { rule: Rule }) {
 export function Create({ recommendation, rules }: { recommendation: Recommendation; rules: Rule[] }) {
   const { about } = usePage();
   const { send, isBusy, outcome } = useOrders();
-  const { application, chosen, ruleWorkloads: workloads } = recommendation;
+  const { application, chosen, ruleWorkloads: workloads, ruleIgnoresClockwork: ignoresClockwork } = recommendation;
   const { namespace, name } = application;
   const [existing] = covering(rules, workloads);
   if (existing) {
@@ -124,7 +124,8 @@ export function Create({ recommendation, rules }: { recommendation: Recommendati
     );
   }
   const idleAfter = `${fromProto(chosen.idleAfter) / 1000}s`;
-  const create = () => send("create", { namespace, name, idleAfter, workloads }, "created, in DryRun mode");
+  const create = () =>
+    send("create", { namespace, name, idleAfter, workloads, ignoresClockwork }, "created, in DryRun mode");
   return (
     <>
       <div class="controls">

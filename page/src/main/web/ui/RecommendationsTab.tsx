@@ -15,6 +15,8 @@ const OUTCOMES: Record<string, string> = {
   HAS_RULE: "has a rule",
   TOO_BUSY: "too busy",
   NOTHING_TO_STOP: "nothing to stop",
+  CANNOT_WAKE: "nothing could wake it",
+  SHARED_BROKER: "a shared broker",
 };
 
 export function useRecommendations(filter: Filter) {

@@ -6,7 +6,7 @@ import { type Asked, useAnswer } from "./hooks";
 
 const WORDS: Record<Step, string> = {
   USED: "used",
-  CHATTER: "own calls only",
+  CHATTER: "own calls or clockwork",
   QUIET: "quiet",
   UNOBSERVED: "not observed",
 };

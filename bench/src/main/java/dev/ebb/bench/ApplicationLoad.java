@@ -12,6 +12,7 @@ import dev.ebb.v1.Edge;
 import dev.ebb.v1.GetRecommendationsRequest;
 import dev.ebb.v1.Peer;
 import java.lang.management.ManagementFactory;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -75,7 +76,16 @@ final class ApplicationLoad implements Applications.Source {
                 members.stream()
                         .flatMap(member -> edgesOf.get(member).stream())
                         .map(edge -> new Traffic(
-                                clients[edge], servers[edge], 8080, Edge.Class.USE, now, null, "", false, Counts.ZERO))
+                                clients[edge],
+                                servers[edge],
+                                8080,
+                                Edge.Class.USE,
+                                now,
+                                null,
+                                "",
+                                false,
+                                Counts.ZERO,
+                                null))
                         .toList(),
                 List.of(),
                 Map.of());
@@ -104,15 +114,16 @@ final class ApplicationLoad implements Applications.Source {
 
     /** Both sides of 5% of the edges each second, and a page that asks for one namespace's applications. */
     private void load(Applications applications) {
-        Counts change = new Counts(1, 0, 0, 100, 1_000);
+
         for (int second = 0; second < SECONDS; second++) {
             now = now.plusSeconds(1);
             for (int posting = 0; posting < EDGES / 10; posting++) {
                 int edge = random.nextInt(EDGES);
-                applications.history().use(clients[edge], servers[edge], 8080, posting % 2 == 0, change, now);
+                applications.history().use(clients[edge], servers[edge], 8080, posting % 2 == 0, false, now);
             }
             applications.step();
-            var _ = applications.list(workload -> workload.getNamespace().equals(SyntheticCluster.namespace(0)));
+            var _ = applications.list(
+                    workload -> workload.getNamespace().equals(SyntheticCluster.namespace(0)), Duration.ofMinutes(15));
         }
     }
 

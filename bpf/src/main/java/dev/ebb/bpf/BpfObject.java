@@ -69,7 +69,7 @@ final class BpfObject implements AutoCloseable {
             }
             int result = Lib.bpf_object__load(object);
             if (result < 0) {
-                throw Diagnosis.ofLoad(-result, log.getString(0), machine);
+                throw ProbeDiagnosis.ofLoad(-result, log.getString(0), machine);
             }
         }
     }
@@ -86,7 +86,7 @@ final class BpfObject implements AutoCloseable {
                 int type = Lib.bpf_program__expected_attach_type(program);
                 int link = Lib.bpf_link_create(Lib.bpf_program__fd(program), directory, type, NULL);
                 if (link < 0) {
-                    throw Diagnosis.ofAttach(-link, name, cgroup);
+                    throw ProbeDiagnosis.ofAttach(-link, name, cgroup);
                 }
                 links.push(link);
             }

@@ -2,18 +2,24 @@ package dev.ebb.controller;
 
 import static dev.ebb.controller.request.RequestValidator.require;
 
+import dev.ebb.api.rule.Rule;
 import dev.ebb.common.Peers;
 import dev.ebb.common.Times;
 import dev.ebb.controller.apps.Applications;
+import dev.ebb.controller.diagnosis.Diagnoser;
 import dev.ebb.controller.map.EdgeFilter;
 import dev.ebb.controller.request.RequestRefused;
 import dev.ebb.controller.request.RequestValidator;
+import dev.ebb.kube.Installation;
+import dev.ebb.v1.Application;
 import dev.ebb.v1.AutoStoppingRule;
 import dev.ebb.v1.Filter;
 import dev.ebb.v1.GetActivityRequest;
 import dev.ebb.v1.GetActivityResponse;
 import dev.ebb.v1.GetApplicationsRequest;
 import dev.ebb.v1.GetApplicationsResponse;
+import dev.ebb.v1.GetDiagnosesRequest;
+import dev.ebb.v1.GetDiagnosesResponse;
 import dev.ebb.v1.GetExplanationRequest;
 import dev.ebb.v1.GetExplanationResponse;
 import dev.ebb.v1.GetIdlenessRequest;
@@ -23,8 +29,10 @@ import dev.ebb.v1.GetRecommendationsResponse;
 import dev.ebb.v1.Idleness;
 import dev.ebb.v1.Peer;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
 /** Answers a controller's questions about applications. Bad ones are met with a {@link RequestRefused}. */
@@ -36,14 +44,55 @@ public final class ApplicationQueries {
 
     private final Controller controller;
     private final Applications applications;
+    private final Supplier<Diagnoser> diagnoser;
 
-    ApplicationQueries(Controller controller, Applications applications) {
+    ApplicationQueries(Controller controller, Applications applications, Supplier<Diagnoser> diagnoser) {
+        this.diagnoser = diagnoser;
         this.controller = controller;
         this.applications = applications;
     }
 
     public GetApplicationsResponse getApplications(GetApplicationsRequest request) {
-        return applications.list(wanted(request.getFilter()));
+        return applications.list(
+                wanted(request.getFilter()), RequestValidator.window(request.hasIdleAfter(), request.getIdleAfter()));
+    }
+
+    /** {@code rules} are the namespace's. */
+    public GetDiagnosesResponse getDiagnoses(GetDiagnosesRequest request, List<Rule> rules) {
+        String namespace = request.getNamespace();
+        require(Installation.isNamespace(namespace), "a diagnosis needs the name of a namespace");
+        RequestValidator.text(request.getRule(), request.getApplication());
+        Duration window = RequestValidator.window(request.hasIdleAfter(), request.getIdleAfter());
+        boolean whole = request.getRule().isEmpty() && request.getApplication().isEmpty();
+        List<Rule> named = rules.stream()
+                .filter(rule -> whole || rule.name().equals(request.getRule()))
+                .toList();
+        List<Application> found = applications
+                .list(wanted(Filter.newBuilder().setNamespace(namespace).build()), window)
+                .getApplicationsList()
+                .stream()
+                .filter(each -> whole || (named.isEmpty() && each.getName().equals(request.getApplication())))
+                .toList();
+        if (named.isEmpty() && found.isEmpty()) {
+            String name = request.getRule().isEmpty() ? request.getApplication() : request.getRule();
+            throw new RequestRefused(
+                    RequestRefused.Reason.NOT_FOUND,
+                    "the namespace " + namespace + " has no rule or application" + (whole ? "" : " " + name)
+                            + ": ebb rules and ebb apps list them");
+        }
+        Diagnoser now = diagnoser.get();
+        GetDiagnosesResponse.Builder response = GetDiagnosesResponse.newBuilder();
+        rules.stream()
+                .filter(rule -> named.contains(rule) || found.stream().anyMatch(each -> overlaps(rule, each)))
+                .forEach(rule -> response.addDiagnoses(now.of(rule)));
+        found.stream()
+                .filter(each -> rules.stream().noneMatch(rule -> overlaps(rule, each)))
+                .forEach(each -> response.addDiagnoses(now.of(each, applications.covered(each), window)));
+        return response.build();
+    }
+
+    private static boolean overlaps(Rule rule, Application application) {
+        return !Collections.disjoint(rule.workloads(), application.getWorkloadsList());
     }
 
     /** {@code rules} are those that exist. */

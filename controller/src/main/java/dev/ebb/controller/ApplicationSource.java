@@ -1,17 +1,14 @@
 package dev.ebb.controller;
 
 import com.google.common.collect.Lists;
-import dev.ebb.common.Counts;
 import dev.ebb.controller.apps.ActivityHistory;
 import dev.ebb.controller.apps.Applications;
 import dev.ebb.controller.idle.CoverageTracker;
 import dev.ebb.controller.idle.CoverageTrackers;
 import dev.ebb.controller.idle.IdleVerdict;
 import dev.ebb.controller.idle.ObservedUseReader;
-import dev.ebb.controller.map.EdgeSide;
 import dev.ebb.controller.map.NetworkMap;
 import dev.ebb.controller.use.ObservedUse;
-import dev.ebb.v1.Edge;
 import dev.ebb.v1.Idleness;
 import dev.ebb.v1.Peer;
 import java.time.Duration;
@@ -70,17 +67,6 @@ record ApplicationSource(
     public ObservedUse usage(Set<Peer> workloads) {
         synchronized (lock) {
             return usages.of(workloads, Instant.EPOCH, clock.instant());
-        }
-    }
-
-    /** Counts as use what the timers do: a failed call to a Service with several backends was meant for any. */
-    static void post(ActivityHistory history, EdgeSide side, Counts change, Instant last) {
-        if (side.edgeClass() == Edge.Class.USE) {
-            history.use(side.client(), side.server(), side.port(), side.serverSide(), change, last);
-            if (change.failed() > 0) {
-                side.candidates()
-                        .forEach(each -> history.use(side.client(), each.workload(), each.port(), false, change, last));
-            }
         }
     }
 }

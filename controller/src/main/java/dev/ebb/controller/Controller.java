@@ -1,11 +1,15 @@
 package dev.ebb.controller;
 
+import dev.ebb.common.IgnoreRule;
 import dev.ebb.common.Peers;
 import dev.ebb.common.Times;
+import dev.ebb.controller.apps.ActivityHistory;
 import dev.ebb.controller.apps.Applications;
 import dev.ebb.controller.changes.DirtyRows;
 import dev.ebb.controller.changes.PendingChanges;
 import dev.ebb.controller.changes.StoredState;
+import dev.ebb.controller.clockwork.ClockworkDetector;
+import dev.ebb.controller.diagnosis.Diagnoser;
 import dev.ebb.controller.idle.CoverageTrackers;
 import dev.ebb.controller.idle.IdleVerdict;
 import dev.ebb.controller.idle.ObservedUseReader;
@@ -19,7 +23,6 @@ import dev.ebb.controller.map.CallNaming;
 import dev.ebb.controller.map.EdgeFilter;
 import dev.ebb.controller.map.EdgeRow;
 import dev.ebb.controller.map.EdgeSide;
-import dev.ebb.controller.map.IgnoreRule;
 import dev.ebb.controller.map.MapLimits;
 import dev.ebb.controller.map.NetworkMap;
 import dev.ebb.controller.map.SideTotals;
@@ -132,6 +135,7 @@ public final class Controller implements Observations {
     private final UsageProfiles profiles;
     private final ContainerActivity containers = new ContainerActivity();
     private final ObservedUseReader usages;
+    private final ClockworkDetector clockwork;
     private Instant announcedAt = Instant.MIN;
     private Instant mapExpiredAt;
     private Instant expiredAt;
@@ -156,10 +160,11 @@ public final class Controller implements Observations {
         attributor = new EdgeAttributor(inventory, new CallNaming(inventory, settings.ignored), map, gaps, limits);
         sessions = new AgentSessions(inventory, attributor, gaps, changes, unsaved.totals);
         trackers = new CoverageTrackers(inventory, sessions, map, changes, settings.retention, subscriptions::removed);
-        usages = new ObservedUseReader(inventory, map, trackers, containers);
+        clockwork = new ClockworkDetector(limits.maxFollowedHalves(), this::note);
+        usages = new ObservedUseReader(inventory, map, trackers, containers, clockwork);
         applications = new Applications(
                 inventory, clock, settings.retention, new ApplicationSource(lock, map, trackers, usages, clock));
-        map.listen((side, change, last) -> ApplicationSource.post(applications.history(), side, change, last));
+        map.listen(clockwork::accept);
         if (saved != null) {
             saved.agents().forEach(row -> sessions.of(row.node(), row.heardAt()).restore(row));
             saved.pods().forEach(row -> sessions.of(row.node(), expiredAt).restore(row));
@@ -168,8 +173,29 @@ public final class Controller implements Observations {
         }
     }
 
-    public void restore(StoredSide row) {
-        map.restore(row);
+    /** Counts as use what the timers do: a failed call to a Service with several backends was meant for any. */
+    private void note(EdgeSide side, boolean failed, Instant last, boolean regular) {
+        ActivityHistory history = applications.history();
+        history.use(side.client(), side.server(), side.port(), side.serverSide(), regular, last);
+        if (failed) {
+            side.candidates()
+                    .forEach(each -> history.use(side.client(), each.workload(), each.port(), false, regular, last));
+        }
+    }
+
+    /** {@code rhythms} are from {@link #rhythms}, if it had any. */
+    public void restore(StoredSide row, byte @Nullable [] rhythms) {
+        SideTotals side = map.restore(row);
+        if (rhythms != null) {
+            clockwork.restore(side, rhythms);
+        }
+    }
+
+    /** What has been learnt of clockwork, by the id of each side of an edge. */
+    public Map<Long, byte[]> rhythms() {
+        synchronized (lock) {
+            return clockwork.learnt();
+        }
     }
 
     public void restore(StoredState.LedgerRow row) {
@@ -279,7 +305,7 @@ public final class Controller implements Observations {
 
     /** Where to ask about applications. */
     public ApplicationQueries applicationQueries() {
-        return new ApplicationQueries(this, applications);
+        return new ApplicationQueries(this, applications, () -> new Diagnoser(inventory, this::usage, clock.instant()));
     }
 
     @Override
@@ -306,6 +332,7 @@ public final class Controller implements Observations {
             map.expire(cutoff);
         }
         gaps.expire(cutoff);
+        clockwork.expire();
         containers.retain(trackers.workloads(), now);
         shrink(map.addressHalves(), limits.maxAddressHalves(), EdgeSide::hasAddress, now);
         shrink(map.size(), settings.maxHalves, _ -> true, now);
@@ -324,6 +351,7 @@ public final class Controller implements Observations {
 
     private void publish(Instant now) {
         attributor.review(now);
+        clockwork.step(now);
         map.publish(now);
     }
 

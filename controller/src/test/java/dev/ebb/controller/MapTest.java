@@ -6,9 +6,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.ebb.common.Cidr;
+import dev.ebb.common.IgnoreRule;
 import dev.ebb.common.Times;
 import dev.ebb.controller.World.FakeAgent;
-import dev.ebb.controller.map.IgnoreRule;
 import dev.ebb.controller.request.RequestRefused;
 import dev.ebb.inventory.Pod;
 import dev.ebb.v1.EdgeReport;
@@ -165,7 +165,7 @@ class MapTest {
     }
 
     @Test
-    void probesScrapesAndIgnoredCallersGetTheirClassOnlyOnTheirOwnPorts() {
+    void probesAndIgnoredCallersGetTheirClassOnlyOnTheirOwnPortsAndScrapesOnAny() {
         start(new Controller.Settings(
                 Duration.ofDays(1), List.of(IgnoreRule.parse("from=198.51.100.0/24,to=shop/*,port=8080"))));
         world.inventory.nameRange("monitor", Cidr.parse("198.51.100.0/24"));
@@ -184,7 +184,7 @@ class MapTest {
                         "node2>api:8080 PROBE",
                         "node2>api:7000 USE",
                         "prometheus>api:9090 SCRAPE",
-                        "prometheus>api:8080 USE",
+                        "prometheus>api:8080 SCRAPE",
                         "web>api:9090 USE",
                         "monitor>api:8080 IGNORED",
                         "monitor>api:7000 USE");

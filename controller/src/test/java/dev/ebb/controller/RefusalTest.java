@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import com.google.protobuf.Duration;
+import dev.ebb.common.IgnoreRule;
 import dev.ebb.controller.World.FakeAgent;
-import dev.ebb.controller.map.IgnoreRule;
 import dev.ebb.controller.request.RequestRefused;
 import dev.ebb.inventory.Inventory;
 import dev.ebb.inventory.Pod;

@@ -1,5 +1,7 @@
 package dev.ebb.kube;
 
+import com.google.common.net.UrlEscapers;
+
 /** Where the API server keeps things. */
 public final class ApiPaths {
     /** Of Ebb's own kinds. */
@@ -17,33 +19,31 @@ public final class ApiPaths {
         // A status is text from the cluster like any other.
         int slash = apiVersion.indexOf('/');
         String escaped = slash < 0
-                ? ApiTransport.escape(apiVersion)
-                : ApiTransport.escape(apiVersion.substring(0, slash)) + "/"
-                        + ApiTransport.escape(apiVersion.substring(slash + 1));
-        return ApiTransport.root(escaped)
-                + (namespace.isEmpty() ? "" : "/namespaces/" + ApiTransport.escape(namespace))
-                + "/" + ApiTransport.escape(resource)
-                + (name.isEmpty() ? "" : "/" + ApiTransport.escape(name));
+                ? escape(apiVersion)
+                : escape(apiVersion.substring(0, slash)) + "/" + escape(apiVersion.substring(slash + 1));
+        return root(escaped)
+                + (namespace.isEmpty() ? "" : "/namespaces/" + escape(namespace))
+                + "/" + escape(resource)
+                + (name.isEmpty() ? "" : "/" + escape(name));
     }
 
-    public static String slices(String namespace, String name) {
-        return Kind.SLICE.path(namespace, name);
+    /** Of a resource in the core group. */
+    public static String core(String namespace, String resource, String name) {
+        return of("v1", namespace, resource, name);
     }
 
-    public static String deployments(String namespace, String name) {
-        return Kind.DEPLOYMENT.path(namespace, name);
+    /** Text as one segment of a path, or as one value in a query. */
+    public static String escape(String text) {
+        return UrlEscapers.urlFormParameterEscaper().escape(text).replace("+", "%20");
+    }
+
+    /** The path under which an API version, such as {@code apps/v1}, is served. */
+    public static String root(String apiVersion) {
+        return (apiVersion.contains("/") ? "/apis/" : "/api/") + apiVersion;
     }
 
     public static String scalers(String namespace, String name) {
         return of("keda.sh/v1alpha1", namespace, "scaledobjects", name);
-    }
-
-    public static String services(String namespace, String name) {
-        return Kind.SERVICE.path(namespace, name);
-    }
-
-    public static String ingresses(String namespace, String name) {
-        return Kind.INGRESS.path(namespace, name);
     }
 
     public static String policies(String namespace, String name) {

@@ -3,7 +3,6 @@ package dev.ebb.kube;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Throwables;
-import com.google.common.net.UrlEscapers;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.http.AsyncBody;
 import io.fabric8.kubernetes.client.http.HttpRequest;
@@ -48,21 +47,6 @@ public final class ApiTransport implements ApiClient {
     public ApiTransport(ApiEndpoint endpoint, Duration timeout) {
         this.endpoint = endpoint;
         this.timeout = timeout;
-    }
-
-    /** The path of an object in the core group or, with an empty name, of all of its kind in the namespace. */
-    public static String path(String namespace, String plural, String name) {
-        return "/api/v1/namespaces/" + escape(namespace) + "/" + plural + (name.isEmpty() ? "" : "/" + escape(name));
-    }
-
-    /** Text as one segment of a path, or as one value in a query. */
-    public static String escape(String text) {
-        return UrlEscapers.urlFormParameterEscaper().escape(text).replace("+", "%20");
-    }
-
-    /** The path under which an API version, such as {@code apps/v1}, is served. */
-    public static String root(String apiVersion) {
-        return (apiVersion.contains("/") ? "/apis/" : "/api/") + apiVersion;
     }
 
     public String server() {
@@ -113,7 +97,7 @@ public final class ApiTransport implements ApiClient {
 
     @Override
     public Tree apply(String path, String manager, Map<String, ?> object) throws IOException {
-        HttpRequest.Builder request = request(path + "?force=true&fieldManager=" + escape(manager), WHOLE);
+        HttpRequest.Builder request = request(path + "?force=true&fieldManager=" + ApiPaths.escape(manager), WHOLE);
         return call(request.patch("application/apply-patch+yaml", json(object)), timeout, ApiTransport::tree);
     }
 
@@ -178,8 +162,7 @@ public final class ApiTransport implements ApiClient {
         try (ResponseBody body = new ResponseBody(response.body(), arrived, silence)) {
             if (!response.isSuccessful()) {
                 String status = new String(body.readNBytes(1 << 14), UTF_8);
-                throw new ApiException(
-                        response.code(), ManifestStream.embedded(status).text("message"));
+                throw new ApiException(response.code(), Tree.parse(status).text("message"));
             }
             try (JsonParser parser = ManifestStream.JSON.createParser(ObjectReadContext.empty(), body)) {
                 T result = reader.apply(parser);

@@ -47,7 +47,7 @@ public record Installation(String namespace) {
     }
 
     public String secretPath() {
-        return ApiTransport.path(namespace, "secrets", "ebb-tls");
+        return ApiPaths.core(namespace, "secrets", "ebb-tls");
     }
 
     public String webhookName() {
@@ -55,12 +55,12 @@ public record Installation(String namespace) {
     }
 
     public String webhookSecretPath() {
-        return ApiTransport.path(namespace, "secrets", WEBHOOK + "-tls");
+        return ApiPaths.core(namespace, "secrets", WEBHOOK + "-tls");
     }
 
     /** The ConfigMap whose {@code ca.crt} clients trust. */
     public String authoritiesPath() {
-        return ApiTransport.path(namespace, "configmaps", "ebb-ca");
+        return ApiPaths.core(namespace, "configmaps", "ebb-ca");
     }
 
     /** A call that failed, with the cure. {@code task} completes "can't ...". */

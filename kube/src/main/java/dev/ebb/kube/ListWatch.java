@@ -135,7 +135,7 @@ public final class ListWatch<T> {
         try {
             for (Tree served : api.get("/apis/" + kind.group).each("versions").toList()) {
                 apiVersion = served.text("groupVersion");
-                if (Kind.resource(api.get(ApiTransport.root(apiVersion)), kind.title)
+                if (Kind.resource(api.get(ApiPaths.root(apiVersion)), kind.title)
                         .isPresent()) {
                     return true;
                 }
@@ -149,8 +149,8 @@ public final class ListWatch<T> {
     }
 
     private String path() {
-        return ApiTransport.root(apiVersion) + "/" + kind.plural + "?" + selector + "resourceVersion="
-                + ApiTransport.escape(version);
+        return ApiPaths.root(apiVersion) + "/" + kind.plural + "?" + selector + "resourceVersion="
+                + ApiPaths.escape(version);
     }
 
     private void list() throws IOException {

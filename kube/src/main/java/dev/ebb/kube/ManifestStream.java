@@ -9,7 +9,6 @@ import java.util.Map;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import org.snakeyaml.engine.v2.api.LoadSettings;
-import tools.jackson.core.JacksonException;
 import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonToken;
 import tools.jackson.core.ObjectReadContext;
@@ -42,16 +41,6 @@ public final class ManifestStream {
                 documents.document();
             }
             return documents.found;
-        }
-    }
-
-    /** JSON that a user put in a string, where anything may be. */
-    public static Tree embedded(String json) {
-        try (JsonParser parser = JSON.createParser(ObjectReadContext.empty(), json)) {
-            parser.nextToken();
-            return Tree.read(parser);
-        } catch (JacksonException _) {
-            return Tree.ABSENT;
         }
     }
 

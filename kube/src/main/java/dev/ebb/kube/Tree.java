@@ -11,8 +11,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JacksonException;
 import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonToken;
+import tools.jackson.core.ObjectReadContext;
 
 /**
  * A piece of JSON or YAML as maps, lists and strings. What is absent reads as empty, and what is malformed throws an
@@ -23,7 +25,12 @@ public record Tree(@Nullable Object value) {
 
     /** Absent unless the text is JSON. */
     public static Tree parse(String json) {
-        return ManifestStream.embedded(json);
+        try (JsonParser parser = ManifestStream.JSON.createParser(ObjectReadContext.empty(), json)) {
+            parser.nextToken();
+            return read(parser);
+        } catch (JacksonException _) {
+            return ABSENT;
+        }
     }
 
     /** Reads the value at which the parser stands. Scalars stay as they were spelled: a label 1.10 is not 1.1. */

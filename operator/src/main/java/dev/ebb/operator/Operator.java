@@ -1,7 +1,7 @@
 package dev.ebb.operator;
 
+import dev.ebb.common.IgnoreRule;
 import dev.ebb.controller.Observations;
-import dev.ebb.controller.map.IgnoreRule;
 import dev.ebb.controller.tls.ServerTls;
 import dev.ebb.inventory.Inventory;
 import dev.ebb.inventory.read.ClusterWatch;

@@ -8,7 +8,6 @@ import dev.ebb.api.rule.RuleStatus;
 import dev.ebb.api.rule.Savings;
 import dev.ebb.api.rule.Schedule;
 import dev.ebb.common.Durations;
-import dev.ebb.common.Peers;
 import dev.ebb.common.Times;
 import dev.ebb.controller.RuleSource;
 import dev.ebb.operator.snapshot.RuleWatch;
@@ -25,7 +24,6 @@ import java.time.InstantSource;
 import java.util.List;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Where each rule stands now, for the API and the metrics. Any thread may ask. */
@@ -58,7 +56,7 @@ public final class RuleSummaries implements RuleSource {
         GetRulesResponse.Builder answer = GetRulesResponse.newBuilder().setAsOf(Times.proto(now));
         for (Rule rule : rules.get()) {
             if (selects(filter.getNamespace(), rule.namespace())) {
-                List<Peer> workloads = workloads(rule);
+                List<Peer> workloads = rule.workloads();
                 if (filter.getWorkload().isEmpty()
                         || workloads.stream().anyMatch(each -> selects(filter.getWorkload(), each.getName()))) {
                     answer.addRules(summary(rule, now).addAllWorkloads(workloads));
@@ -68,19 +66,15 @@ public final class RuleSummaries implements RuleSource {
         return answer.build();
     }
 
-    private static boolean selects(String wanted, String name) {
-        return wanted.isEmpty() || wanted.equals(name);
+    @Override
+    public List<Rule> in(String namespace) {
+        return rules.get().stream()
+                .filter(rule -> rule.namespace().equals(namespace))
+                .toList();
     }
 
-    private static List<Peer> workloads(Rule rule) {
-        Stream<Peer> left = rule.status().leftRunning().stream().map(each -> each.peer(rule.namespace()));
-        Stream<Peer> covered = rule.status().workloads().isEmpty()
-                        && rule.status().leftRunning().isEmpty()
-                ? rule.settings().workloads().stream()
-                        .map(each ->
-                                each.toBuilder().setNamespace(rule.namespace()).build())
-                : rule.status().workloads().stream().map(member -> member.peer(rule.namespace()));
-        return Stream.concat(covered, left).sorted(Peers.ORDER).toList();
+    private static boolean selects(String wanted, String name) {
+        return wanted.isEmpty() || wanted.equals(name);
     }
 
     private static AutoStoppingRule.Builder summary(Rule rule, Instant now) {

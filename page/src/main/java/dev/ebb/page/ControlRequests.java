@@ -90,7 +90,12 @@ final class ControlRequests {
                         .map(Value::getStructValue)
                         .map(each -> Peers.of(text(each, "group"), text(each, "kind"), namespace, text(each, "name")))
                         .toList();
-                yield () -> controls.create(namespace, name, workloads, idleAfter);
+                yield () -> controls.create(
+                        namespace,
+                        name,
+                        workloads,
+                        idleAfter,
+                        field(body, "ignoresClockwork").getBoolValue());
             }
             default ->
                 throw Status.NOT_FOUND

@@ -18,5 +18,5 @@ public interface Controls {
     void endKeepAwake(String namespace, String rule);
 
     /** Makes a rule in DryRun mode. */
-    void create(String namespace, String rule, List<Peer> workloads, Duration idleAfter);
+    void create(String namespace, String rule, List<Peer> workloads, Duration idleAfter, boolean ignoresClockwork);
 }

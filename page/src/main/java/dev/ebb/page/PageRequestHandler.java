@@ -48,6 +48,7 @@ final class PageRequestHandler extends SimpleChannelInboundHandler<FullHttpReque
             ApplicationServiceGrpc.getGetApplicationsMethod(),
             ApplicationServiceGrpc.getGetRecommendationsMethod(),
             ApplicationServiceGrpc.getGetExplanationMethod(),
+            ApplicationServiceGrpc.getGetDiagnosesMethod(),
             ApplicationServiceGrpc.getGetActivityMethod(),
             RuleServiceGrpc.getGetRulesMethod(),
             UsageServiceGrpc.getGetUsageMethod());

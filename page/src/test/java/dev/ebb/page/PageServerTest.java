@@ -105,7 +105,8 @@ class PageServerTest {
         }
 
         @Override
-        public void create(String namespace, String rule, List<Peer> workloads, Duration idleAfter) {
+        public void create(
+                String namespace, String rule, List<Peer> workloads, Duration idleAfter, boolean ignoresClockwork) {
             done.add("create " + namespace + "/" + rule + " "
                     + workloads.stream().map(Peers::text).toList() + " " + idleAfter);
         }

@@ -32,6 +32,8 @@ class DemandTest extends Rig {
                 .setApplication("shop")
                 .setClient("127.0.0.1")
                 .setService("web")
+                .setMethod("POST")
+                .setPath("/orders")
                 .build();
         assertThat(awaitDemand().getDemandsList()).containsExactly(demand);
         assertThat(enforce().getDemandsList()).containsExactly(demand);
@@ -60,7 +62,7 @@ class DemandTest extends Rig {
     }
 
     @Test
-    void knocksWakeNothingAndAreForgottenWhenKnockingEnds() throws IOException {
+    void routeProbesWakeNothingAndAreForgottenWhenProbingEnds() throws IOException {
         int second = freePort();
         shop.setProbingRoutes(true)
                 .addRoutes(WakerPlan.Route.newBuilder().setPort(second).addIgnored("127.0.0.0/8"));
@@ -166,5 +168,30 @@ class DemandTest extends Rig {
         awaitConnections(2);
         wake();
         expect(accept(), NAVIGATION);
+    }
+
+    private static final String WEB_SOCKET =
+            "GET /ws?token=secret HTTP/1.1\r\nUpgrade: WebSocket\r\nUser-Agent: Tab/1\r\n\r\n";
+
+    @Test
+    void aDemandSaysWhatWasAskedForWithoutTheQuery() throws IOException {
+        enforce();
+        call(WEB_SOCKET);
+
+        assertThat(awaitDemand().getDemands(0))
+                .extracting(Demand::getMethod, Demand::getPath, Demand::getUserAgent, Demand::getWebSocket)
+                .containsExactly("GET", "/ws", "Tab/1", true);
+    }
+
+    @Test
+    void aRefusedWebSocketWakesNothingAndGetsThroughOnceSomethingElseHas() throws IOException {
+        shop.setRefuseWebSockets(true);
+        enforce();
+
+        assertThat(rest(call(WEB_SOCKET))).startsWith("HTTP/1.1 503").contains("a WebSocket does not wake it");
+        assertNoDemand();
+        wake();
+        call(WEB_SOCKET);
+        expect(accept(), WEB_SOCKET);
     }
 }

@@ -32,7 +32,7 @@ public record Member(
 
         State state,
 
-        @JsonPropertyDescription("The KEDA ScaledObject that is paused.")
+        @JsonPropertyDescription("The KEDA ScaledObject that is paused, as it would keep a replica.")
         String scaler,
 
         @JsonPropertyDescription("Those that its pods had.") Map<String, String> podLabels) {

@@ -1,13 +1,16 @@
 package dev.ebb.api.rule;
 
+import dev.ebb.common.Peers;
 import dev.ebb.kube.ApiPaths;
 import dev.ebb.kube.Kind;
 import dev.ebb.kube.KubeJson;
 import dev.ebb.kube.Tree;
 import dev.ebb.kube.meta.Event;
+import dev.ebb.v1.Peer;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -105,6 +108,17 @@ public record Rule(
                         && pause.until().isAfter(now)
                 ? pause
                 : null;
+    }
+
+    /** What it covers, also what it leaves running. Until it has a status, only those that it names. */
+    public List<Peer> workloads() {
+        Stream<Peer> left = status.leftRunning().stream().map(each -> each.peer(namespace));
+        Stream<Peer> covered = status.workloads().isEmpty()
+                        && status.leftRunning().isEmpty()
+                ? settings.workloads().stream()
+                        .map(each -> each.toBuilder().setNamespace(namespace).build())
+                : status.workloads().stream().map(member -> member.peer(namespace));
+        return Stream.concat(covered, left).sorted(Peers.ORDER).toList();
     }
 
     public List<Map<String, String>> asOwner() {

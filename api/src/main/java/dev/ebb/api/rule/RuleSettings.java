@@ -2,12 +2,14 @@ package dev.ebb.api.rule;
 
 import com.google.common.collect.Comparators;
 import dev.ebb.common.Durations;
+import dev.ebb.common.IgnoreRule;
 import dev.ebb.kube.meta.LabelSelector;
 import dev.ebb.kube.meta.NamePatterns;
 import dev.ebb.v1.Peer;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  *  @param dependsOn an empty namespace is the rule's own
  */
 public record RuleSettings(
+        RuleSpec written,
         List<Peer> workloads,
         @Nullable LabelSelector selector,
         Duration idleAfter,
@@ -27,6 +30,8 @@ public record RuleSettings(
         boolean proxy,
         boolean enforce,
         boolean suspendCronJobs,
+        @Nullable Duration wakeEvery,
+        List<IgnoreRule> ignored,
         KeepAwake keepAwake,
         List<String> startOrder,
         List<RuleName> dependsOn,
@@ -39,27 +44,14 @@ public record RuleSettings(
             int maxHeld,
             Duration settleFor,
             List<String> healthPaths,
-            List<String> healthUserAgents) {}
+            List<String> healthUserAgents,
+            boolean webSocketsWake) {}
 
     private static final Duration LONGEST_HOLD = Duration.ofHours(1);
-    private static final List<String> HEALTH_USER_AGENTS = List.of(
-            "ELB-HealthChecker/",
-            "Amazon-Route53-Health-Check-Service",
-            "GoogleHC/",
-            "Edge Health Probe",
-            "Load Balancer Agent",
-            "Azure Traffic Manager Endpoint Monitor",
-            "Mozilla/5.0 (compatible; Cloudflare-Traffic-Manager/",
-            "Envoy/HC",
-            "Consul Health Check",
-            "kube-probe/",
-            "Prometheus/",
-            "vm_promscrape",
-            "GrafanaAgent/",
-            "Alloy/");
 
-    static RuleSettings of(RuleSpec spec) {
+    public static RuleSettings of(RuleSpec spec) {
         return new RuleSettings(
+                spec,
                 spec.workloads().stream().map(RuleSpec.WorkloadRef::peer).toList(),
                 spec.selector(),
                 duration(spec.idleAfter(), Duration.ofMinutes(15)),
@@ -69,7 +61,9 @@ public record RuleSettings(
                 spec.detection() == RuleSpec.Detection.Proxy,
                 spec.mode() == RuleSpec.Mode.Enforce,
                 spec.suspendCronJobs(),
-                keepAwake(Objects.requireNonNullElse(spec.keepAwake(), RuleSpec.KeepAwakeSpec.NONE), spec.stopAnyway()),
+                spec.wakeEvery().isEmpty() ? null : Durations.parse(spec.wakeEvery()),
+                spec.ignore().stream().map(RuleSpec.Ignored::rule).toList(),
+                keepAwake(Objects.requireNonNullElse(spec.keepAwake(), RuleSpec.KeepAwakeSpec.NONE), spec),
                 spec.startOrder(),
                 spec.dependsOn(),
                 spec.allowDependants(),
@@ -80,13 +74,15 @@ public record RuleSettings(
         return given.isEmpty() ? fallback : Durations.parse(given);
     }
 
-    private static KeepAwake keepAwake(RuleSpec.KeepAwakeSpec given, List<String> stopAnyway) {
+    private static KeepAwake keepAwake(RuleSpec.KeepAwakeSpec given, RuleSpec spec) {
         Duration silentFor = duration(given.silentFor(), KeepAwake.DEFAULT.silentFor());
         return new KeepAwake(
                 isOn(given.openConnections()) ? silentFor : Duration.ZERO,
                 isOn(given.workers()),
                 isOn(given.cpu()),
-                stopAnyway);
+                isOn(given.clockwork()),
+                !spec.wakeEvery().isEmpty(),
+                spec.stopAnyway());
     }
 
     private static boolean isOn(@Nullable Boolean given) {
@@ -104,7 +100,9 @@ public record RuleSettings(
                 Objects.requireNonNullElse(given.maxHeld(), 1000),
                 duration(given.settleFor(), Duration.ofSeconds(2)),
                 given.healthPaths(),
-                Objects.requireNonNullElse(given.healthUserAgents(), HEALTH_USER_AGENTS));
+                Stream.concat(MachineAgents.KNOWN.stream(), given.healthUserAgents().stream())
+                        .toList(),
+                isOn(given.webSocketsWake()));
     }
 
     /** After how much silence a use from before a window has ended. */

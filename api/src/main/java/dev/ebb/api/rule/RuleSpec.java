@@ -10,6 +10,7 @@ import dev.ebb.api.DurationText;
 import dev.ebb.api.ObjectNames;
 import dev.ebb.api.UniqueItems;
 import dev.ebb.common.Durations;
+import dev.ebb.common.IgnoreRule;
 import dev.ebb.common.Peers;
 import dev.ebb.kube.Fields;
 import dev.ebb.kube.Kind;
@@ -79,6 +80,16 @@ public record RuleSpec(
         @JsonInclude(JsonInclude.Include.NON_DEFAULT)
         boolean suspendCronJobs,
 
+        @JsonPropertyDescription(
+                "How long they sleep at most. They then wake, as to drain a queue, and stop again when they are idle.")
+        @DurationText
+        String wakeEvery,
+
+        @JsonPropertyDescription(
+                "Traffic to or from them that is not use, and wakes nothing. All fields of an item must match.")
+        @Size(max = 100)
+        List<Ignored> ignore,
+
         @JsonPropertyDescription("What keeps them awake besides calls.") @Nullable
         KeepAwakeSpec keepAwake,
 
@@ -146,6 +157,29 @@ public record RuleSpec(
         }
     }
 
+    @ValidationRule(value = "has(self.from) || has(self.to) || has(self.port)", message = "must have from, to or port")
+    public record Ignored(
+            @JsonPropertyDescription("The caller: NAMESPACE/WORKLOAD, in which either may be *, or an address range.")
+            @Size(max = 320)
+            @Pattern(END)
+            String from,
+
+            @JsonPropertyDescription("What is called, in the same form.") @Size(max = 320) @Pattern(END)
+            String to,
+
+            @JsonPropertyDescription("The server's own port, and not its Service's.") @Min(1) @Max(65_535) @Nullable
+            Integer port) {
+        private static final String END =
+                "^((\\*|[a-z0-9-]+)/(\\*|[a-z0-9.-]+)|[0-9a-fA-F:.]*[:.][0-9a-fA-F:.]*(/[0-9]{1,3})?)$";
+
+        IgnoreRule rule() {
+            return new IgnoreRule(
+                    from.isEmpty() ? null : IgnoreRule.End.parse(from),
+                    to.isEmpty() ? null : IgnoreRule.End.parse(to),
+                    Objects.requireNonNullElse(port, 0));
+        }
+    }
+
     public record Window(
             @JsonPropertyDescription("When the window opens, such as \"0 20 * * 1-5\".") @Required @CronText
             String sleep,
@@ -180,8 +214,13 @@ public record RuleSpec(
 
             @JsonPropertyDescription("Whether CPU well above a container's quiet level keeps them awake. Default true.")
             @Nullable
-            Boolean cpu) {
-        static final KeepAwakeSpec NONE = new KeepAwakeSpec(null, "", null, null);
+            Boolean cpu,
+
+            @JsonPropertyDescription(
+                    "Whether traffic of a steady period and size, such as an uptime check's or a ping's, keeps them awake. Default true.")
+            @Nullable
+            Boolean clockwork) {
+        static final KeepAwakeSpec NONE = new KeepAwakeSpec(null, "", null, null, null);
     }
 
     public record WakerSpec(
@@ -208,21 +247,30 @@ public record RuleSpec(
             List<@Size(max = 256) @Pattern("^/[^?\\s]*$") String> healthPaths,
 
             @JsonPropertyDescription(
-                    "The starts of the user agents of health checks. They replace the defaults: those of AWS, Google, Azure, Cloudflare, Envoy, Consul, the kubelet and common collectors.")
+                    "Parts of the user agents of health checks, in any case. They add to those of common load balancers, collectors, uptime monitors and link previewers.")
             @Size(max = 50)
-            @JsonSetter(nulls = Nulls.SET)
-            @JsonInclude(JsonInclude.Include.NON_NULL)
+            List<@Size(min = 1, max = 128) String> healthUserAgents,
+
+            @JsonPropertyDescription(
+                    "Whether a request for a WebSocket wakes them. If not, a forgotten tab gets a 503. Default true.")
             @Nullable
-            List<@Size(min = 1, max = 128) String> healthUserAgents) {
+            Boolean webSocketsWake) {
         public static WakerSpec of(boolean hidePage) {
-            return new WakerSpec(hidePage, "", "", null, List.of(), null);
+            return new WakerSpec(hidePage, "", "", null, List.of(), List.of(), null);
         }
     }
 
     /** The rule that Ebb recommends. */
-    public static RuleSpec dryRun(List<Peer> workloads, Duration idleAfter) {
+    public static RuleSpec dryRun(List<Peer> workloads, Duration idleAfter, boolean ignoresClockwork) {
         checkArgument(!workloads.isEmpty(), "the rule needs a workload");
-        return of(workloads, idleAfter, Mode.DryRun, List.of(), List.of(), null);
+        return of(
+                workloads,
+                idleAfter,
+                Mode.DryRun,
+                ignoresClockwork ? new KeepAwakeSpec(null, "", null, null, false) : null,
+                List.of(),
+                List.of(),
+                null);
     }
 
     /** With no workloads, it is for the whole namespace. */
@@ -230,6 +278,7 @@ public record RuleSpec(
             List<Peer> workloads,
             Duration idleAfter,
             Mode mode,
+            @Nullable KeepAwakeSpec keepAwake,
             List<RuleName> dependsOn,
             List<String> allowDependants,
             @Nullable WakerSpec waker) {
@@ -242,7 +291,9 @@ public record RuleSpec(
                 "",
                 null,
                 false,
-                null,
+                "",
+                List.of(),
+                keepAwake,
                 List.of(),
                 List.of(),
                 dependsOn,

@@ -29,6 +29,12 @@ public record RuleStatus(
         @JsonPropertyDescription("What the rule covers, but can't stop safely.")
         List<LeftRunning> leftRunning,
 
+        @JsonPropertyDescription("Each reason why it could not be woken whole, and so is not stopped.")
+        List<Blocker> blockers,
+
+        @JsonPropertyDescription("What ended its last five stops or sleeps, the latest first.")
+        List<Wake> wakes,
+
         @JsonPropertyDescription("The Service ports that lead to the waker.")
         List<Route> routes,
 
@@ -85,6 +91,8 @@ public record RuleStatus(
             return new Route(service, name, protocol, port, scrape, hold);
         }
     }
+
+    public record Blocker(String reason, String message) {}
 
     public record Timer(
             Instant at,

@@ -1,10 +1,10 @@
 package dev.ebb.cli.daemons;
 
 import dev.ebb.cli.options.NameOptions;
+import dev.ebb.common.IgnoreRule;
 import dev.ebb.controller.Controller;
 import dev.ebb.controller.auth.AccessPolicy;
 import dev.ebb.controller.auth.Authenticator;
-import dev.ebb.controller.map.IgnoreRule;
 import dev.ebb.inventory.Inventory;
 import dev.ebb.inventory.read.ClusterWatch;
 import dev.ebb.operator.Operator;

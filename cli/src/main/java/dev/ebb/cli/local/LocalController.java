@@ -2,8 +2,8 @@ package dev.ebb.cli.local;
 
 import dev.ebb.agent.Agent;
 import dev.ebb.common.Durations;
+import dev.ebb.common.IgnoreRule;
 import dev.ebb.controller.Controller;
-import dev.ebb.controller.map.IgnoreRule;
 import dev.ebb.inventory.Inventory;
 import java.time.InstantSource;
 import java.util.List;

@@ -1,7 +1,7 @@
 package dev.ebb.cli.options;
 
 import dev.ebb.common.Cidr;
-import dev.ebb.controller.map.IgnoreRule;
+import dev.ebb.common.IgnoreRule;
 import dev.ebb.inventory.Inventory;
 import java.util.ArrayList;
 import java.util.List;

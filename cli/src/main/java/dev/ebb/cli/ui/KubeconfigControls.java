@@ -33,7 +33,8 @@ record KubeconfigControls(RuleAdmin admin) implements Controls {
     }
 
     @Override
-    public void create(String namespace, String rule, List<Peer> workloads, Duration idleAfter) {
-        admin.create(RuleName.checked(namespace, rule), workloads, idleAfter);
+    public void create(
+            String namespace, String rule, List<Peer> workloads, Duration idleAfter, boolean ignoresClockwork) {
+        admin.create(RuleName.checked(namespace, rule), workloads, idleAfter, ignoresClockwork);
     }
 }

@@ -32,13 +32,14 @@ public final class ApplicationViews {
         if (answer.getApplicationsCount() == 0) {
             out.println("No applications known.");
         } else {
-            Table table = new Table("APPLICATION", "WORKLOADS", "ENTRY POINTS", "DEPENDS ON");
+            Table table = new Table("APPLICATION", "WORKLOADS", "ENTRY POINTS", "DEPENDS ON", "STATE");
             for (Application each : answer.getApplicationsList()) {
                 table.add(
                         each.getId(),
                         some(each.getWorkloadsList(), Peer::getName) + (each.getStandalone() ? " (standalone)" : ""),
                         some(each.getEntryPointsList(), entry -> entry.getKind() + " " + entry.getName()),
-                        some(each.getDependsOnList(), Peers::text));
+                        some(each.getDependsOnList(), Peers::text),
+                        each.getState());
             }
             table.print(out);
         }

@@ -1,9 +1,7 @@
 package dev.ebb.controller.apps;
 
-import dev.ebb.common.Counts;
 import dev.ebb.common.Peers;
 import dev.ebb.controller.use.UseDefinition;
-import dev.ebb.v1.Caller.Clockwork;
 import dev.ebb.v1.Peer;
 import java.time.Duration;
 import java.time.Instant;
@@ -34,9 +32,6 @@ public final class ActivityHistory {
         }
     }
 
-    /** A client that keeps to a rhythm. {@code mixed} if it has also carried other traffic. */
-    record Regular(Peer client, int port, Clockwork clockwork, boolean mixed) {}
-
     private final Map<Peer, WorkloadHistory> tracks = new HashMap<>();
     private final List<Peer> forgotten = new ArrayList<>();
     private Instant sampledAt;
@@ -54,8 +49,9 @@ public final class ActivityHistory {
         return track;
     }
 
-    /** Notes a delta of class {@code USE}. Both sides of an edge may post, and only the server's shows its rhythm. */
-    public synchronized void use(Peer client, Peer server, int port, boolean serverSide, Counts change, Instant last) {
+    /** Notes a delta of class {@code USE}. Both sides of an edge may post. Clockwork is chatter, as a recommended rule leaves it out. */
+    public synchronized void use(
+            Peer client, Peer server, int port, boolean serverSide, boolean clockwork, Instant last) {
         WorkloadHistory from = tracks.get(client);
         WorkloadHistory to = Peers.isWorkload(server) ? track(server) : null;
         if (to != null && to.equals(from)) {
@@ -68,23 +64,17 @@ public final class ActivityHistory {
                 && from.worker
                 && !inside
                 && !serverSide
+                && !clockwork
                 && UseDefinition.isWork(port, to != null && to.infrastructure)) {
             from.minutes.use(minute);
         }
         if (to == null) {
             return;
         }
-        boolean chatter = inside && from != null && from.stoppable;
-        if (chatter) {
+        if (clockwork || (inside && from != null && from.stoppable)) {
             to.chatter(minute);
         } else {
             to.minutes.use(minute);
-        }
-        if (serverSide && !change.equals(Counts.ZERO) && !change.anyNegative()) {
-            long time = last.toEpochMilli();
-            if (to.rhythm(client, port, chatter, time) instanceof CallRhythm rhythm) {
-                rhythm.post(change, time);
-            }
         }
     }
 
@@ -131,7 +121,7 @@ public final class ActivityHistory {
             String circle = groups.names().containsKey(workload)
                     ? circles.computeIfAbsent(workload.getNamespace() + "/" + traits.label(), same -> same)
                     : "";
-            boolean stoppable = !circle.isEmpty() && RecommendedRule.canStop(workload);
+            boolean stoppable = !circle.isEmpty() && RecommendedRule.covers(workload, traits);
             synchronized (this) {
                 WorkloadHistory track = track(workload);
                 track.circle = circle;
@@ -154,17 +144,6 @@ public final class ActivityHistory {
 
     synchronized boolean isCovered(Peer workload) {
         return tracks.get(workload) instanceof WorkloadHistory track && track.isCovered();
-    }
-
-    synchronized List<Regular> regulars(Peer workload, Instant now) {
-        List<Regular> regulars = new ArrayList<>();
-        for (CallRhythm rhythm :
-                tracks.get(workload) instanceof WorkloadHistory track ? track.rhythms() : List.<CallRhythm>of()) {
-            if (rhythm.clockwork(now.toEpochMilli()) instanceof Clockwork clockwork) {
-                regulars.add(new Regular(rhythm.client, rhythm.port, clockwork, rhythm.isMixed()));
-            }
-        }
-        return regulars;
     }
 
     /** The numbers of the blocks that the week before a time touches, the oldest first. */

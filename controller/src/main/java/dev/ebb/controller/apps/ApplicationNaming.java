@@ -16,6 +16,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 
 /**
@@ -39,10 +40,17 @@ final class ApplicationNaming {
             .thenComparing(member -> member.peer, Peers.ORDER);
 
     /** A group's claim to a name that some of its members bore. {@code apt} if it would be named so afresh. */
-    private record Claim(int group, String name, boolean settled, boolean entered, int bearers, boolean apt) {
+    private record Claim(
+            int group, String name, boolean settled, boolean entered, boolean called, int bearers, boolean apt) {
         Claim and(Claim other) {
             return new Claim(
-                    group, name, settled || other.settled, entered || other.entered, bearers + other.bearers, apt);
+                    group,
+                    name,
+                    settled || other.settled,
+                    entered || other.entered,
+                    called || other.called,
+                    bearers + other.bearers,
+                    apt);
         }
     }
 
@@ -53,6 +61,8 @@ final class ApplicationNaming {
     private static final Comparator<Claim> AS_NAME = comparing(Claim::settled)
             .thenComparing(Claim::entered)
             .thenComparingInt(claim -> claim.settled ? claim.bearers : 0)
+            // Whatever calls an application joins it, and does not take it over.
+            .thenComparing(claim -> claim.settled && claim.called)
             .thenComparing(Claim::apt)
             .thenComparingInt(Claim::bearers)
             .thenComparing(Claim::name, Comparator.reverseOrder());
@@ -77,7 +87,14 @@ final class ApplicationNaming {
                     boolean apt = old.text().equals(fresh.get(group));
                     claims.merge(
                             old.text(),
-                            new Claim(group, old.text(), settled, member.hasEntryPoint(), 1, apt),
+                            new Claim(
+                                    group,
+                                    old.text(),
+                                    settled,
+                                    member.hasEntryPoint(),
+                                    !member.callers.isEmpty(),
+                                    1,
+                                    apt),
                             Claim::and);
                 }
             }
@@ -101,10 +118,13 @@ final class ApplicationNaming {
 
     private static String fresh(List<GraphNode> group) {
         GraphNode front = Collections.min(group, FRONT_FIRST);
-        String partOf = front.traits.labels().partOf();
-        // Several groups may be parts of one whole, and a lone workload is better known by its own name.
-        if (!partOf.isEmpty() && (group.size() > 1 || front.hasEntryPoint())) {
-            return valid(partOf);
+        Optional<String> whole = group.stream()
+                .sorted(FRONT_FIRST)
+                .flatMap(member -> member.traits.labels().wholes().stream())
+                .findFirst();
+        // A lone workload is better known by its own name.
+        if (whole.isPresent() && (group.size() > 1 || front.hasEntryPoint())) {
+            return valid(whole.get());
         }
         return valid((front.hasEntryPoint() ? Collections.min(front.entryPoints, Peers.ORDER) : front.peer).getName());
     }

@@ -4,6 +4,7 @@ import com.google.common.collect.Multimaps;
 import dev.ebb.api.rule.KeepAwake;
 import dev.ebb.common.Peers;
 import dev.ebb.common.Times;
+import dev.ebb.controller.use.LastUses;
 import dev.ebb.controller.use.ObservedUse;
 import dev.ebb.controller.use.Traffic;
 import dev.ebb.controller.use.UseDefinition;
@@ -24,6 +25,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -66,6 +68,10 @@ public final class Applications {
     private final ActivityHistory history;
     private volatile Groups groups = Groups.remembering(Map.of());
     private volatile Set<Peer> asleep = Set.of();
+
+    /** By the id of each application. */
+    private volatile Map<String, LastUses> lastUses = Map.of();
+
     private Instant sampledAt = Instant.MIN;
     private Instant groupedAt = Instant.MIN;
     private long edges;
@@ -135,11 +141,14 @@ public final class Applications {
         });
         Groups next = graph.group(groups.names(), now);
         history.follow(next, now.minus(retention), now);
+        Map<String, LastUses> last = new HashMap<>();
         for (Application application : next.applications()) {
-            Set<Peer> members = application.getWorkloadsList().stream()
-                    .filter(RecommendedRule::canStop)
-                    .collect(Collectors.toSet());
-            UseDefinition use = definition(members);
+            Set<Peer> members = covered(application, next);
+            UseDefinition use = definition(members).withoutClockwork();
+            last.put(
+                    application.getId(),
+                    LastUses.of(
+                            use, members, members, use.usage().coverage(Set.copyOf(timed(application, next))), now));
             members.stream()
                     .filter(member -> next.traits(member).pods() > 0)
                     .forEach(member -> history.setWorker(member, use.roles().isWorker(member)));
@@ -151,7 +160,20 @@ public final class Applications {
                     .filter(each -> each.holdsUntil().isAfter(now))
                     .forEach(each -> history.use(each.workload(), each.at(), now));
         }
+        lastUses = last;
         groups = next;
+    }
+
+    /** The members that a recommended rule would cover or, with none, all. */
+    private static Set<Peer> covered(Application application, Groups groups) {
+        Set<Peer> members = application.getWorkloadsList().stream()
+                .filter(each -> RecommendedRule.covers(each, groups.traits(each)))
+                .collect(Collectors.toSet());
+        return members.isEmpty() ? Set.copyOf(application.getWorkloadsList()) : members;
+    }
+
+    public Set<Peer> covered(Application application) {
+        return covered(application, groups);
     }
 
     /** As a rule with the default settings has it. */
@@ -163,10 +185,21 @@ public final class Applications {
         return update(1);
     }
 
-    public GetApplicationsResponse list(Predicate<Peer> wanted) {
+    private Application withState(Application application, Duration window) {
+        Application.State state = application.getWorkloadsList().stream().anyMatch(asleep::contains)
+                ? Application.State.ASLEEP
+                : lastUses.get(application.getId()) instanceof LastUses last
+                        ? last.state(window, clock.instant())
+                        : Application.State.UNKNOWN;
+        return application.toBuilder().setState(state).build();
+    }
+
+    public GetApplicationsResponse list(Predicate<Peer> wanted, Duration window) {
         Groups current = current();
         return GetApplicationsResponse.newBuilder()
-                .addAllApplications(current.applications(wanted))
+                .addAllApplications(current.applications(wanted).stream()
+                        .map(each -> withState(each, window))
+                        .toList())
                 .addAllShared(current.shared().stream()
                         .filter(each -> wanted.test(each.getWorkload()))
                         .toList())
@@ -205,7 +238,7 @@ public final class Applications {
                 .filter(pod -> pod.workload().equals(workload))
                 .map(Pod::node)
                 .collect(Collectors.toSet());
-        return new Explainer(workload, current, history.regulars(workload, now))
+        return new Explainer(workload, current, source.usage(Set.of(workload)).traffic())
                 .explain(map, idleness, history.read(workload, from, from + MinuteHistory.WEEK), from, nodes);
     }
 

@@ -22,7 +22,7 @@ import java.util.stream.Collectors;
 
 /**
  * Who uses whom, to be grouped once. An application is the workloads of one namespace that bear one label, or else
- * those that {@code USE} connects without passing through a shared or a labelled one.
+ * those that a release or {@code USE} connects without passing through a shared or a labelled one.
  *
  * <p>What comes out for a namespace depends only on its own objects and on the edges that touch it, so showing it to a
  * viewer of that namespace gives nothing else away.
@@ -97,8 +97,7 @@ final class CallGraph {
                 List<GraphNode> plain =
                         group.stream().filter(member -> member.label.isEmpty()).toList();
                 for (int i = 1; i < plain.size(); i++) {
-                    plain.getFirst().bedfellows.add(plain.get(i));
-                    plain.get(i).bedfellows.add(plain.getFirst());
+                    plain.getFirst().join(plain.get(i));
                 }
             }
         }
@@ -126,6 +125,7 @@ final class CallGraph {
         List<Application> applications = new ArrayList<>();
         Map<Peer, ApplicationName> names = new HashMap<>();
         for (List<GraphNode> namespace : namespaces.values()) {
+            joinReleases(namespace);
             List<List<GraphNode>> groups = split(namespace);
             List<String> chosen = ApplicationNaming.of(groups, before, now);
             for (int group = 0; group < groups.size(); group++) {
@@ -139,6 +139,17 @@ final class CallGraph {
         }
         applications.sort(Comparator.comparing(Application::getNamespace).thenComparing(Application::getName));
         return new Groups(applications, shared, names, traits, estranged(before), divided(before), entered());
+    }
+
+    private static void joinReleases(List<GraphNode> namespace) {
+        Map<String, GraphNode> first = new HashMap<>();
+        for (GraphNode member : namespace) {
+            for (String whole : member.traits.labels().wholes()) {
+                if (member.label.isEmpty() && first.putIfAbsent(whole, member) instanceof GraphNode other) {
+                    member.join(other);
+                }
+            }
+        }
     }
 
     private static List<List<GraphNode>> split(List<GraphNode> namespace) {
@@ -165,7 +176,7 @@ final class CallGraph {
     private static void grow(List<GraphNode> group) {
         for (int next = 0; next < group.size(); next++) {
             GraphNode member = group.get(next);
-            for (List<GraphNode> neighbours : List.of(member.callees, member.callers, member.bedfellows)) {
+            for (List<GraphNode> neighbours : List.of(member.callees, member.callers, member.companions)) {
                 for (GraphNode neighbour : neighbours) {
                     if (neighbour.group < 0 && !neighbour.isShared() && neighbour.label.isEmpty()) {
                         neighbour.group = member.group;

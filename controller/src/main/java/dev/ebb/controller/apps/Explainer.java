@@ -1,15 +1,17 @@
 package dev.ebb.controller.apps;
 
+import com.google.common.primitives.Ints;
+import dev.ebb.api.rule.SpecChange;
 import dev.ebb.common.Address;
 import dev.ebb.common.Cidr;
+import dev.ebb.common.IgnoreRule;
 import dev.ebb.common.Peers;
 import dev.ebb.common.Times;
-import dev.ebb.controller.apps.ActivityHistory.Regular;
-import dev.ebb.controller.map.IgnoreRule;
+import dev.ebb.controller.use.Clockwork;
+import dev.ebb.controller.use.Traffic;
 import dev.ebb.controller.use.WorkloadRoles;
 import dev.ebb.kube.Installation;
 import dev.ebb.v1.Caller;
-import dev.ebb.v1.Caller.Clockwork;
 import dev.ebb.v1.Edge;
 import dev.ebb.v1.Gap;
 import dev.ebb.v1.GetExplanationResponse;
@@ -28,7 +30,7 @@ import java.util.stream.Stream;
  * Says why one workload is awake. Of a caller in another namespace it uses only the edge, which any viewer of this
  * namespace can see.
  */
-record Explainer(Peer workload, Groups groups, List<Regular> regulars) {
+record Explainer(Peer workload, Groups groups, List<Traffic> traffic) {
     static final int MAX_LISTED = 100;
 
     /** Whence load balancers call: private networks, and the ranges of Google Cloud's proxies and health checks. */
@@ -113,32 +115,42 @@ record Explainer(Peer workload, Groups groups, List<Regular> regulars) {
             return caller.setNote("It passed on the calls that came during a wake.")
                     .build();
         }
-        for (Regular regular : regulars) {
-            if (regular.client().equals(edge.getClient()) && regular.port() == edge.getPort()) {
-                advise(caller.setClockwork(regular.clockwork()), edge, regular);
+        for (Traffic call : traffic) {
+            if (!caller.hasClockwork()
+                    && call.server().equals(workload)
+                    && call.client().equals(edge.getClient())
+                    && call.port() == edge.getPort()
+                    && call.clockwork() instanceof Clockwork clockwork) {
+                Clockwork.Beat beat = clockwork.beats().getFirst();
+                caller.getClockworkBuilder()
+                        .setPeriod(Times.proto(beat.period()))
+                        .setBytes(beat.bytes())
+                        .setCalls(Ints.saturatedCast(beat.calls()));
+                advise(caller, edge, clockwork);
             }
         }
         return caller.build();
     }
 
-    private void advise(Caller.Builder caller, Edge edge, Regular regular) {
+    private void advise(Caller.Builder caller, Edge edge, Clockwork clockwork) {
         Peer client = edge.getClient();
         WorkloadTraits own = groups.traits(workload);
         String target = "to=" + workload.getNamespace() + "/" + workload.getName() + ",port=";
-        boolean mixed = regular.mixed() || exceeds(edge, regular.clockwork());
+        boolean mixed = clockwork.mixed() || exceeds(edge, clockwork);
         boolean sidePort = !mixed && own.exposed() && !own.served().contains(edge.getPort());
         if (!sidePort && (mixed || isWayIn(edge))) {
             caller.setNote((mixed
                             ? "This caller has carried other traffic too, so ignoring it would hide users."
                             : "This looks like the health check of an entry point, so ignoring it would hide its users too.")
-                    + " Serve health checks on a port of their own, and ignore only that: " + target + "PORT");
+                    + " A rule with " + SpecChange.NO_CLOCKWORK.text() + " leaves out only the checks.");
             return;
         }
         boolean nameable = Peers.isWorkload(client) || Peers.is(client, "Address");
         String rule = (nameable ? "from=" + Peers.text(client) + "," : "") + target + edge.getPort();
         if (!nameable && !sidePort) {
             caller.setNote("If nothing else calls from this range, ignore it: from=CIDR," + target + edge.getPort());
-        } else if (isPlain(workload) && (!Peers.isWorkload(client) || isPlain(client)) && isValid(rule)) {
+        } else if (!IgnoreRule.naming(workload).isEmpty()
+                && (!nameable || !IgnoreRule.naming(client).isEmpty())) {
             caller.setIgnoreRule(rule);
             if (!caller.getSameApplication()) {
                 caller.setNote("This looks like a monitor or a poller. If its calls are not use, ignore them.");
@@ -175,23 +187,11 @@ record Explainer(Peer workload, Groups groups, List<Regular> regulars) {
     /** Whether the edge has carried clearly more than its clockwork alone would have. */
     private static boolean exceeds(Edge edge, Clockwork clockwork) {
         Duration life = Duration.between(Times.instant(edge.getFirstSeen()), Times.instant(edge.getLastSeen()));
-        double calls = 2.0 + life.dividedBy(Times.duration(clockwork.getPeriod()));
+        double bytes = clockwork.beats().stream()
+                .mapToDouble(each -> (2.0 + life.dividedBy(each.period())) * each.bytes())
+                .sum();
         int handshake = 8 << 10; // of a connection that is then kept
-        return edge.getBytesToServer() + edge.getBytesToClient() > 1.25 * calls * clockwork.getBytes() + handshake;
-    }
-
-    // An owner reference may hold any name, and one such as "*" or "a,port=1" would widen the rule.
-    private static boolean isPlain(Peer peer) {
-        return (peer.getNamespace() + peer.getName()).matches("[a-z0-9.-]+");
-    }
-
-    private static boolean isValid(String rule) {
-        try {
-            var _ = IgnoreRule.parse(rule);
-            return true;
-        } catch (IllegalArgumentException e) {
-            return false;
-        }
+        return edge.getBytesToServer() + edge.getBytesToClient() > 1.25 * bytes + handshake;
     }
 
     // The time before a workload's history is no gap in it.

@@ -21,8 +21,8 @@ final class GraphNode {
 
     final List<Peer> foreignCallers = new ArrayList<>(0);
 
-    /** Those that it stays with, whatever the edges say, because their application is stopped. */
-    final List<GraphNode> bedfellows = new ArrayList<>(0);
+    /** Those that it stays with, whatever the edges say, as they came together or their application is stopped. */
+    final List<GraphNode> companions = new ArrayList<>(0);
 
     /** Whether it has an edge from, or to, anything that is not a workload. */
     boolean calledByOthers;
@@ -39,6 +39,11 @@ final class GraphNode {
         this.peer = peer;
         this.traits = traits;
         label = traits.label();
+    }
+
+    void join(GraphNode other) {
+        companions.add(other);
+        other.companions.add(this);
     }
 
     boolean isShared() {

@@ -49,6 +49,6 @@ record Groups(
     boolean isChatter(Peer client, Peer server) {
         return !application(server).isEmpty()
                 && application(server).equals(application(client))
-                && RecommendedRule.canStop(client);
+                && RecommendedRule.covers(client, traits(client));
     }
 }

@@ -3,8 +3,11 @@ package dev.ebb.controller.apps;
 import com.google.common.collect.ListMultimap;
 import dev.ebb.api.rule.LeftRunning;
 import dev.ebb.common.Durations;
+import dev.ebb.common.Peers;
 import dev.ebb.common.ResourceRequests;
 import dev.ebb.common.Times;
+import dev.ebb.controller.use.Clockwork;
+import dev.ebb.controller.use.Traffic;
 import dev.ebb.controller.use.UnsafeStops;
 import dev.ebb.controller.use.UseDefinition;
 import dev.ebb.controller.use.WorkloadRoles;
@@ -20,11 +23,15 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -58,6 +65,7 @@ record IdleTimeAdvisor(
     private static final double NEGLIGIBLE = 0.01;
 
     private static final double WORTHWHILE = 0.05;
+    private static final int MAX_COMMENTS = 5;
     private static final double GIB = 1L << 30;
 
     Recommendation advise(Application application) {
@@ -67,7 +75,10 @@ record IdleTimeAdvisor(
                 .filter(RecommendedRule::canStop)
                 .filter(running)
                 .toList();
-        UseDefinition use = definition.apply(Set.copyOf(covered));
+        List<Peer> inRule = members.stream()
+                .filter(each -> covered.contains(each) || (!RecommendedRule.canStop(each) && isCovered(each)))
+                .toList();
+        UseDefinition use = definition.apply(Set.copyOf(inRule));
         List<Peer> stopped = new ArrayList<>(covered);
         for (LeftRunning left :
                 UnsafeStops.among(Set.copyOf(covered), use, Duration.ofMinutes(DEFAULT_IDLE_MINUTES), now)) {
@@ -75,25 +86,31 @@ record IdleTimeAdvisor(
             advice.addNotes(
                     "The rule would leave %s %s running, as %s.".formatted(left.kind(), left.name(), left.message()));
         }
-        note(
-                advice,
-                members,
-                Predicate.not(RecommendedRule::canStop),
-                "A rule can't stop %s, whose calls count as use.");
+        note(advice, members, Predicate.not(this::isCovered), "A rule can't stop %s, whose calls count as use.");
         note(
                 advice,
                 members,
                 each -> RecommendedRule.canStop(each) && !running.test(each),
                 "Left out, with no running pod: %s.");
         if (stopped.isEmpty()) {
-            return advice.setOutcome(Outcome.NOTHING_TO_STOP)
-                    .setSummary(
-                            covered.isEmpty()
-                                    ? "it has no running workload that a rule could stop"
-                                    : "a rule would leave all of its workloads running")
-                    .setHistory(Times.proto(Duration.ZERO))
-                    .setObserved(Times.proto(Duration.ZERO))
-                    .build();
+            return noRule(
+                    advice,
+                    Outcome.NOTHING_TO_STOP,
+                    covered.isEmpty()
+                            ? "it has no running workload that a rule could stop"
+                            : "a rule would leave all of its workloads running");
+        }
+        AutoStoppingRule existing = existingRule(application);
+        if (existing == null
+                && stopped.stream().allMatch(each -> !traits.apply(each).exposed() && !unseenSleeper.test(each))) {
+            return noRule(advice, Outcome.CANNOT_WAKE, "no Service leads to it, so no request could wake it");
+        }
+        if (existing == null && queueOfOthers(application, stopped, use) instanceof Traffic call) {
+            return noRule(
+                    advice,
+                    Outcome.SHARED_BROKER,
+                    "%s is a broker or a queue that %s uses"
+                            .formatted(call.server().getName(), Peers.text(call.client())));
         }
         List<ActivitySeries> parts = stopped.stream().map(week).toList();
         ActivitySeries activity = ActivitySeries.together(MinuteHistory.WEEK, parts);
@@ -131,16 +148,59 @@ record IdleTimeAdvisor(
             }
         }
         caveats(advice, stopped, use.roles());
-        if (existingRule(application) instanceof AutoStoppingRule rule) {
+        if (existing instanceof AutoStoppingRule rule) {
             String replay = advice.getOutcome() == Outcome.RECOMMENDED ? "; " + advice.getSummary() : "";
             return advice.setOutcome(Outcome.HAS_RULE)
                     .setSummary("the rule " + rule.getName() + " exists" + replay)
                     .build();
         }
+        List<String> clockwork = clockwork(Set.copyOf(stopped), Set.copyOf(inRule), use);
+        if (!clockwork.isEmpty()) {
+            advice.addNotes("The rule leaves out clockwork, as the replay does: " + clockwork.getFirst()
+                    + (clockwork.size() > 1 ? ", and more." : "."));
+        }
         return advice.setChosen(chosen)
-                .addAllRuleWorkloads(covered)
-                .setRuleYaml(RecommendedRule.yaml(application, covered, Times.duration(chosen.getIdleAfter())))
+                .addAllRuleWorkloads(inRule)
+                .setRuleIgnoresClockwork(!clockwork.isEmpty())
+                .setRuleYaml(
+                        RecommendedRule.yaml(application, inRule, Times.duration(chosen.getIdleAfter()), clockwork))
                 .build();
+    }
+
+    private boolean isCovered(Peer member) {
+        return RecommendedRule.covers(member, traits.apply(member));
+    }
+
+    private static Recommendation noRule(Recommendation.Builder advice, Outcome outcome, String summary) {
+        return advice.setOutcome(outcome)
+                .setSummary(summary)
+                .setHistory(Times.proto(Duration.ZERO))
+                .setObserved(Times.proto(Duration.ZERO))
+                .build();
+    }
+
+    private static @Nullable Traffic queueOfOthers(Application application, List<Peer> stopped, UseDefinition use) {
+        return use.usage()
+                .into(Set.copyOf(stopped))
+                .filter(call -> Peers.isWorkload(call.client())
+                        && !call.client().getNamespace().equals(application.getNamespace())
+                        && UnsafeStops.mayBeToAQueue(call))
+                .min(Comparator.comparing(Traffic::client, Peers.ORDER))
+                .orElse(null);
+    }
+
+    /** A line for each edge whose clockwork would count as use. */
+    private static List<String> clockwork(Set<Peer> stopped, Set<Peer> inRule, UseDefinition use) {
+        Map<String, String> lines = new TreeMap<>();
+        Stream.concat(
+                        use.usage().into(inRule).filter(call -> stopped.contains(call.server())),
+                        use.workerCalls(stopped, inRule))
+                .forEach(call -> {
+                    if (call.clockwork() instanceof Clockwork clockwork) {
+                        lines.putIfAbsent(call.text(), call.text() + " with " + clockwork.text());
+                    }
+                });
+        return lines.values().stream().limit(MAX_COMMENTS).toList();
     }
 
     /** One that a recommended rule would replace, or share a workload with. */
@@ -153,10 +213,7 @@ record IdleTimeAdvisor(
     }
 
     private void caveats(Recommendation.Builder advice, List<Peer> stopped, WorkloadRoles roles) {
-        Predicate<Peer> hidden = each -> !traits.apply(each).exposed() && !unseenSleeper.test(each);
-        if (stopped.stream().allMatch(hidden)) {
-            advice.addNotes("No Service leads to it, so no request could wake it.");
-        }
+
         note(
                 advice,
                 stopped,

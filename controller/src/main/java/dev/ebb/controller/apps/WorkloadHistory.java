@@ -1,16 +1,11 @@
 package dev.ebb.controller.apps;
 
 import dev.ebb.common.Times;
-import dev.ebb.v1.Peer;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Arrays;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /** All that is kept of one workload's activity. */
 final class WorkloadHistory {
-    static final int MAX_RHYTHMS = 16;
 
     /**
      * An agent that was cut off vouches for that time afterwards, but tells only when each edge was last used. So only
@@ -42,10 +37,6 @@ final class WorkloadHistory {
     private long chatter;
 
     private int lastChatter;
-
-    // A search reads only the hashes, which lie together in memory.
-    private int[] hashes = {};
-    private CallRhythm[] rhythms = {};
 
     WorkloadHistory(Instant now) {
         listedAt = now;
@@ -107,34 +98,5 @@ final class WorkloadHistory {
             }
         }
         return activity;
-    }
-
-    /** Null if there is no room for another client. An application's own members get only half of it. */
-    @Nullable
-    CallRhythm rhythm(Peer client, int port, boolean member, long now) {
-        int hash = client.hashCode() * 31 + port;
-        for (int i = 0; i < hashes.length; i++) {
-            if (hashes[i] == hash && rhythms[i].port == port && rhythms[i].client.equals(client)) {
-                return rhythms[i];
-            }
-        }
-        int place = hashes.length;
-        if (place < (member ? MAX_RHYTHMS / 2 : MAX_RHYTHMS)) {
-            hashes = Arrays.copyOf(hashes, place + 1);
-            rhythms = Arrays.copyOf(rhythms, place + 1);
-        } else {
-            // One place is tried each time, so that a crowd of clients costs little.
-            place = Math.floorMod(hash + now / 1_000 + now, hashes.length);
-            if (!rhythms[place].isSpent(now)) {
-                return null;
-            }
-        }
-        hashes[place] = hash;
-        rhythms[place] = new CallRhythm(client, port);
-        return rhythms[place];
-    }
-
-    List<CallRhythm> rhythms() {
-        return List.of(rhythms);
     }
 }

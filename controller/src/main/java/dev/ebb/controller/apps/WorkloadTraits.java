@@ -102,7 +102,7 @@ record WorkloadTraits(
                 }
             }
         }
-        AppLabels labels = AppLabels.of(newest.labels());
+        AppLabels labels = AppLabels.of(newest.labels(), Map.of());
         ResourceRequests requests =
                 pods.stream().map(Pod::requests).reduce(ResourceRequests.NONE, ResourceRequests::plus);
         return new WorkloadTraits(
@@ -145,5 +145,10 @@ record WorkloadTraits(
 
     boolean exposed() {
         return !served.isEmpty();
+    }
+
+    /** Whether the cluster itself says which application it is in. */
+    boolean isPlaced() {
+        return !label().isEmpty() || !labels().wholes().isEmpty();
     }
 }

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.common.collect.Maps;
 import com.google.common.hash.HashCode;
 import com.google.common.hash.Hashing;
+import dev.ebb.kube.ApiPaths;
 import dev.ebb.kube.ApiTransport;
 import dev.ebb.kube.Installation;
 import dev.ebb.kube.Outage;
@@ -15,7 +16,6 @@ import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -58,15 +58,15 @@ final class TokenReviews {
                         Map.of("spec", Map.of("token", token, "audiences", List.of(Installation.AUDIENCE))))
                 .at("status");
         // An authenticator that knows nothing of audiences says yes to a token for the API server, but names none.
-        if (!status.is("authenticated") || !texts(status.each("audiences")).contains(Installation.AUDIENCE)) {
+        if (!status.is("authenticated") || !status.texts("audiences").contains(Installation.AUDIENCE)) {
             return Optional.empty();
         }
         Tree user = status.at("user");
         return Optional.of(new TokenIdentity(
                 user.text("username"),
                 user.text("uid"),
-                texts(user.each("groups")),
-                Map.copyOf(Maps.transformValues(user.children("extra"), values -> texts(values.each()))),
+                user.texts("groups"),
+                Map.copyOf(Maps.transformValues(user.children("extra"), Tree::texts)),
                 node(user)));
     }
 
@@ -76,7 +76,7 @@ final class TokenReviews {
         if (!claim(user, "node-name").isEmpty() || claim(user, "pod-name").isEmpty() || account.length != 4) {
             return claim(user, "node-name");
         }
-        Tree pod = api.get(ApiTransport.path(account[2], "pods", claim(user, "pod-name")));
+        Tree pod = api.get(ApiPaths.core(account[2], "pods", claim(user, "pod-name")));
         return pod.text("metadata", "uid").equals(claim(user, "pod-uid")) ? pod.text("spec", "nodeName") : "";
     }
 
@@ -98,9 +98,5 @@ final class TokenReviews {
                                 "namespace", right.namespace()));
         Tree review = api.post("/apis/authorization.k8s.io/v1/subjectaccessreviews", Map.of("spec", spec));
         return review.is("status", "allowed") ? Optional.of(right) : Optional.empty();
-    }
-
-    private static List<String> texts(Stream<Tree> values) {
-        return values.map(Tree::text).toList();
     }
 }

@@ -10,6 +10,8 @@ import dev.ebb.v1.GetActivityRequest;
 import dev.ebb.v1.GetActivityResponse;
 import dev.ebb.v1.GetApplicationsRequest;
 import dev.ebb.v1.GetApplicationsResponse;
+import dev.ebb.v1.GetDiagnosesRequest;
+import dev.ebb.v1.GetDiagnosesResponse;
 import dev.ebb.v1.GetExplanationRequest;
 import dev.ebb.v1.GetExplanationResponse;
 import dev.ebb.v1.GetRecommendationsRequest;
@@ -46,11 +48,8 @@ final class ApplicationService extends ApplicationServiceGrpc.ApplicationService
                 responses,
                 () -> applicationQueries.getRecommendations(
                         request,
-                        RuleService.read(
-                                        rules,
-                                        Filter.newBuilder()
-                                                .setNamespace(namespace)
-                                                .build())
+                        RuleService.listed(rules)
+                                .get(Filter.newBuilder().setNamespace(namespace).build())
                                 .getRulesList()));
     }
 
@@ -61,6 +60,16 @@ final class ApplicationService extends ApplicationServiceGrpc.ApplicationService
                 request.getWorkload().getNamespace(),
                 responses,
                 () -> applicationQueries.getExplanation(request));
+    }
+
+    @Override
+    public void getDiagnoses(GetDiagnosesRequest request, StreamObserver<GetDiagnosesResponse> responses) {
+        MapService.answer(
+                access,
+                request.getNamespace(),
+                responses,
+                () -> applicationQueries.getDiagnoses(
+                        request, RuleService.listed(rules).in(request.getNamespace())));
     }
 
     @Override

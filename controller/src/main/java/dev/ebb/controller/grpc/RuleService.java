@@ -2,7 +2,6 @@ package dev.ebb.controller.grpc;
 
 import dev.ebb.controller.RuleSource;
 import dev.ebb.controller.auth.AccessPolicy;
-import dev.ebb.v1.Filter;
 import dev.ebb.v1.GetRulesRequest;
 import dev.ebb.v1.GetRulesResponse;
 import dev.ebb.v1.RuleServiceGrpc;
@@ -21,15 +20,18 @@ final class RuleService extends RuleServiceGrpc.RuleServiceImplBase {
     @Override
     public void getRules(GetRulesRequest request, StreamObserver<GetRulesResponse> responses) {
         MapService.answer(
-                access, request.getFilter().getNamespace(), responses, () -> read(rules, request.getFilter()));
+                access,
+                request.getFilter().getNamespace(),
+                responses,
+                () -> listed(rules).get(request.getFilter()));
     }
 
-    static GetRulesResponse read(RuleSource rules, Filter filter) {
+    static RuleSource listed(RuleSource rules) {
         if (!rules.isReady()) {
             throw Status.UNAVAILABLE
                     .withDescription("it has not listed the cluster's rules yet; its log says why")
                     .asRuntimeException();
         }
-        return rules.get(filter);
+        return rules;
     }
 }

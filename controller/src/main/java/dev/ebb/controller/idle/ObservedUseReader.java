@@ -3,6 +3,7 @@ package dev.ebb.controller.idle;
 import com.google.common.collect.Iterables;
 import dev.ebb.common.Nanos;
 import dev.ebb.common.Times;
+import dev.ebb.controller.clockwork.ClockworkDetector;
 import dev.ebb.controller.map.EdgeSide;
 import dev.ebb.controller.map.NetworkMap;
 import dev.ebb.controller.map.PeerLink;
@@ -27,7 +28,11 @@ import java.util.Set;
 
 /** Reads a {@link ObservedUse} from the sides' totals, since what a join leaves out or holds back is use too. */
 public record ObservedUseReader(
-        Inventory inventory, NetworkMap map, CoverageTrackers trackers, ContainerActivity containers) {
+        Inventory inventory,
+        NetworkMap map,
+        CoverageTrackers trackers,
+        ContainerActivity containers,
+        ClockworkDetector clockwork) {
     /** The map has forgotten what was before {@code remembered}. */
     public ObservedUse of(Set<Peer> workloads, Instant remembered, Instant now) {
         List<Traffic> traffic = new ArrayList<>();
@@ -37,10 +42,10 @@ public record ObservedUseReader(
             coverage.put(workload, coverage(workload, remembered, now));
             containers.uses(workload, now).forEach(inContainers::add);
             if (map.find(workload) instanceof Vertex vertex) {
-                vertex.inbound.values().forEach(link -> add(link, traffic));
+                vertex.inbound.values().forEach(link -> add(link, traffic, now));
                 vertex.outbound.stream()
                         .filter(link -> !workloads.contains(link.server.peer))
-                        .forEach(link -> add(link, traffic));
+                        .forEach(link -> add(link, traffic, now));
             }
         }
         return new ObservedUse(traffic, inContainers, coverage);
@@ -71,7 +76,7 @@ public record ObservedUseReader(
                                 .reduce(Long.MIN_VALUE, Math::max));
     }
 
-    private static void add(PeerLink link, List<Traffic> to) {
+    private void add(PeerLink link, List<Traffic> to, Instant now) {
         for (SideTotals sideTotals :
                 Iterables.concat(link.own, Iterables.filter(link.shared, SideTotals::isFailedCallToSeveral))) {
             EdgeSide side = sideTotals.side;
@@ -88,7 +93,8 @@ public record ObservedUseReader(
                         open ? Times.later(Instant.EPOCH, Nanos.time(sideTotals.openedNanos)) : null,
                         side.via() instanceof Via via ? via.getName() : "",
                         !side.serverSide(),
-                        sideTotals.counts()));
+                        sideTotals.counts(),
+                        clockwork.clockwork(sideTotals, now)));
             }
         }
     }

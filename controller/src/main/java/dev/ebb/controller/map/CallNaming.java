@@ -2,12 +2,14 @@ package dev.ebb.controller.map;
 
 import dev.ebb.common.Address;
 import dev.ebb.common.Counts;
+import dev.ebb.common.IgnoreRule;
 import dev.ebb.common.Peers;
 import dev.ebb.inventory.Destination;
 import dev.ebb.inventory.Inventory;
 import dev.ebb.inventory.Pod;
 import dev.ebb.v1.Edge;
 import dev.ebb.v1.Peer;
+import dev.ebb.v1.Protocol;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
@@ -107,7 +109,10 @@ public final class CallNaming {
             if (call.kubelet() && pod.probePorts().contains(server.port())) {
                 return Edge.Class.PROBE;
             }
-            if (!upload && clientPod != null && clientPod.collector() && inventory.isScrapePort(pod, server.port())) {
+            if (!upload
+                    && clientPod != null
+                    && clientPod.collector()
+                    && (call.protocol() == Protocol.TCP || inventory.isScrapePort(pod, server.port()))) {
                 return Edge.Class.SCRAPE;
             }
         }

@@ -7,6 +7,11 @@ public record MapLimits(int maxHalves) {
         return Math.max(maxHalves + maxHalves / 4, 100_000);
     }
 
+    /** Of how many halves the rhythms are followed. Each takes up to 6 KiB. */
+    public int maxFollowedHalves() {
+        return Math.max(maxHalves / 32, 2_000);
+    }
+
     /** How many of the halves may have a bare address. Those cost the most, and must not crowd out the others. */
     public int maxAddressHalves() {
         return Math.max(maxHalves / 4, 1_000);

@@ -30,11 +30,11 @@ public final class NetworkMap {
     public record Use(Peer client, Instant last) {}
 
     /**
-     * Hears of traffic as it is posted, from each side that saw it. If it is later found to be another peer's, it is
+     * Hears of traffic just before it is added, from each side that saw it. If it is later found to be another peer's, it is
      * told again under its new name. It is called tens of thousands of times a second, under the controller's lock.
      */
     public interface Listener {
-        void posted(EdgeSide side, Counts change, Instant last);
+        void posted(SideTotals before, Counts change, Instant last);
     }
 
     private static final Interner<Via> VIAS = Interners.newWeakInterner();
@@ -85,12 +85,13 @@ public final class NetworkMap {
         allTotals.values().forEach(changes::putAgain);
     }
 
-    public void restore(StoredSide row) {
+    public SideTotals restore(StoredSide row) {
         SideTotals sideTotals = add(row.id(), row.side());
         sideTotals.set(row.counts());
         sideTotals.set(row.seen());
         sideTotals.settle(row.seen());
         sideTotals.rowState().markStored();
+        return sideTotals;
     }
 
     private SideTotals add(long id, EdgeSide named) {
@@ -158,14 +159,14 @@ public final class NetworkMap {
 
     /** Adds traffic to a side's totals. */
     public void post(SideTotals sideTotals, Figures traffic) {
+        if (traffic.wasSeen()) {
+            for (Listener listener : listeners) {
+                listener.posted(sideTotals, traffic.counts(), Nanos.time(traffic.lastNanos()));
+            }
+        }
         sideTotals.add(traffic.counts());
         sideTotals.see(traffic);
         changed(sideTotals);
-        if (traffic.wasSeen()) {
-            for (Listener listener : listeners) {
-                listener.posted(sideTotals.side, traffic.counts(), Nanos.time(traffic.lastNanos()));
-            }
-        }
     }
 
     /** Notes that a side's totals has changed, and drops it if nothing is left of it. */

@@ -34,7 +34,7 @@ public final class Store implements AutoCloseable {
 
     /** Kept in SQLite's {@code user_version}. Version N is reached by running {@code schema-N.sql} on version N - 1, and
      * the first by running its script on an empty file. */
-    static final int VERSION = 4;
+    static final int VERSION = 5;
 
     private static final int FIRST_VERSION = 3;
 
@@ -46,6 +46,7 @@ public final class Store implements AutoCloseable {
     private final Controller controller;
     private final ApplicationTables applications;
     private final ProfileTable profiles;
+    private final ClockworkTable clockwork;
     private Connection database;
     private boolean damaged;
     private volatile boolean failing;
@@ -64,6 +65,7 @@ public final class Store implements AutoCloseable {
             tables.loadInto(controller);
             applications = new ApplicationTables(database, controller.applications(), clock.instant());
             profiles = new ProfileTable(database, controller.profiles(), clock.instant());
+            clockwork = new ClockworkTable(controller, clock.instant());
         } catch (SQLException | IOException | RuntimeException e) {
             database.close();
             throw e;
@@ -132,7 +134,10 @@ public final class Store implements AutoCloseable {
                         || (is(sql, SQLiteErrorCode.SQLITE_ERROR)
                                 && String.valueOf(sql.getMessage()).contains("no such "));
             // A sound page may hold a value that can't be read.
-            case InvalidProtocolBufferException _, IllegalArgumentException _, IndexOutOfBoundsException _ -> true;
+            case InvalidProtocolBufferException _,
+                    IllegalArgumentException _,
+                    IllegalStateException _,
+                    IndexOutOfBoundsException _ -> true;
             default -> false;
         };
     }
@@ -228,6 +233,7 @@ public final class Store implements AutoCloseable {
             new Tables(database).save(unsaved);
             applications.save(clock.instant());
             profiles.save(database, clock.instant());
+            clockwork.save(database, clock.instant());
             execute("COMMIT");
         } catch (SQLException e) {
             rollBack();
@@ -241,6 +247,7 @@ public final class Store implements AutoCloseable {
         unsaved.rows().written();
         applications.committed();
         profiles.committed();
+        clockwork.committed(clock.instant());
     }
 
     private void replaceFile() throws SQLException, IOException {
@@ -260,6 +267,7 @@ public final class Store implements AutoCloseable {
         controller.storeAllAgain();
         applications.storeAllAgain(database, clock.instant());
         profiles.storeAllAgain(clock.instant());
+        clockwork.storeAllAgain();
         damaged = false;
     }
 
@@ -298,6 +306,8 @@ public final class Store implements AutoCloseable {
                 execute("BEGIN");
                 applications.save(clock.instant());
                 profiles.save(database, clock.instant());
+                clockwork.storeAllAgain();
+                clockwork.save(database, clock.instant());
                 execute("COMMIT");
             }
         } catch (SQLException e) {

@@ -70,7 +70,11 @@ final class Tables {
     /** Restores the halves and the agents' totals. */
     void loadInto(Controller controller) throws SQLException, InvalidProtocolBufferException {
         Map<String, Peer> peers = new HashMap<>(); // each is read once, however many halves it has
-        forEach("half", row -> half(row, text -> peers.computeIfAbsent(text, Columns::peer)), controller::restore);
+        Map<Long, byte[]> rhythms = ClockworkTable.load(database);
+        forEach(
+                "half",
+                row -> half(row, text -> peers.computeIfAbsent(text, Columns::peer)),
+                side -> controller.restore(side, rhythms.get(side.id())));
         forEach(
                 "ledger",
                 row -> new LedgerRow(

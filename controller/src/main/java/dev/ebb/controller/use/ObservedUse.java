@@ -1,6 +1,10 @@
 package dev.ebb.controller.use;
 
+import com.google.common.net.InetAddresses;
+import dev.ebb.common.Address;
+import dev.ebb.common.IgnoreRule;
 import dev.ebb.common.Peers;
+import dev.ebb.inventory.Inventory;
 import dev.ebb.v1.Peer;
 import java.util.List;
 import java.util.Map;
@@ -18,6 +22,41 @@ public record ObservedUse(List<Traffic> traffic, List<Use> inContainers, Map<Pee
 
     public ObservedUse without(Predicate<Traffic> unwanted) {
         return new ObservedUse(traffic.stream().filter(unwanted.negate()).toList(), inContainers, coverage);
+    }
+
+    /** Without the traffic of these members that one of a rule's own ignore rules matches. */
+    public ObservedUse ignoring(List<IgnoreRule> rules, Set<Peer> members, Inventory inventory) {
+        return without(call -> (members.contains(call.client()) || members.contains(call.server()))
+                && rules.stream().anyMatch(rule -> matches(rule, call, inventory)));
+    }
+
+    /** The map has a workload's traffic as one, so a range must have all of its pods. */
+    private static boolean matches(IgnoreRule rule, Traffic call, Inventory inventory) {
+        List<Address> servers = addresses(call.server(), inventory);
+        return addresses(call.client(), inventory).stream()
+                .allMatch(from -> servers.stream()
+                        .allMatch(to -> rule.matches(call.client(), from, call.server(), to, call.port())));
+    }
+
+    private static List<Address> addresses(Peer peer, Inventory inventory) {
+        List<Address> known = Peers.is(peer, "Address") && InetAddresses.isInetAddress(peer.getName())
+                ? List.of(Address.parse(peer.getName()))
+                : inventory.runningPods(peer).stream()
+                        .flatMap(pod -> pod.addresses().stream().limit(1))
+                        .toList();
+        return known.isEmpty() ? List.of(Address.FOLDED) : known;
+    }
+
+    /** Without what these workloads do by themselves: their CPU, and their calls. */
+    public ObservedUse withoutWorkOf(Set<Peer> workloads) {
+        return new ObservedUse(
+                traffic.stream()
+                        .filter(call -> !workloads.contains(call.client()))
+                        .toList(),
+                inContainers.stream()
+                        .filter(use -> use.kind() != Use.Kind.CPU || !workloads.contains(use.workload()))
+                        .toList(),
+                coverage);
     }
 
     /** Of class {@code USE}, as are the next three. */

@@ -82,6 +82,11 @@ public final class UnsafeStops {
         return List.copyOf(left.values());
     }
 
+    /** Whether it is to a broker, or to Redis, which may be one. */
+    public static boolean mayBeToAQueue(Traffic call) {
+        return BROKER_PORTS.contains(call.port()) || call.port() == 6379;
+    }
+
     private static Stream<Traffic> inOrder(Stream<Traffic> calls) {
         return calls.sorted(Comparator.comparing(Traffic::server, Peers.ORDER));
     }

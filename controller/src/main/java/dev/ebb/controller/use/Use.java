@@ -21,7 +21,8 @@ public record Use(
         WORKER_CALL("Working"),
         CPU("Computing"),
         EXEC("Exec"),
-        JOB("JobRunning");
+        JOB("JobRunning"),
+        TRIGGER("Triggered");
 
         private final String reason;
 
@@ -33,6 +34,11 @@ public record Use(
         public String reason() {
             return reason;
         }
+    }
+
+    /** Whether it keeps awake what would be idle with no use after {@code since}. */
+    public boolean counts(Instant since, Instant now) {
+        return underWay || at.isAfter(since) || holdsUntil.isAfter(now);
     }
 
     /** One that is over. */

@@ -40,15 +40,23 @@ public record UseDefinition(KeepAwake settings, ObservedUse usage, WorkloadRoles
     public Stream<Use> uses(Set<Peer> members, Set<Peer> application) {
         return Streams.concat(
                 usage.into(members).flatMap(this::of),
-                workerCalls(members, application),
-                usage.inContainers().stream()
-                        .filter(use ->
-                                members.contains(use.workload()) && (settings.cpu() || use.kind() != Use.Kind.CPU)));
+                workerCalls(members, application).flatMap(this::ofWorker),
+                inContainers(members));
+    }
+
+    public Stream<Use> inContainers(Set<Peer> members) {
+        return usage.inContainers().stream()
+                .filter(use -> members.contains(use.workload()) && (settings.cpu() || use.kind() != Use.Kind.CPU));
     }
 
     /** What a call from outside counts for. */
     public Stream<Use> of(Traffic call) {
-        return call(call.server(), Peers.text(call.client()), call.last(), call.isOpen());
+        Traffic counted = settings.clockwork() ? call : call.irregular();
+        return call(call.server(), Peers.text(call.client()), counted.last(), counted.isOpen());
+    }
+
+    public UseDefinition withoutClockwork() {
+        return new UseDefinition(settings.withoutClockwork(), usage, roles);
     }
 
     public Stream<Use> call(Peer server, String client, Instant last, boolean open) {
@@ -63,20 +71,27 @@ public record UseDefinition(KeepAwake settings, ObservedUse usage, WorkloadRoles
                 new Use(Use.Kind.OPEN_CONNECTION, server, last, last, last.plus(settings.silentFor()), false, what));
     }
 
-    // Whoever has a consumer stopped anyway does not want its waiting to keep the rest awake.
-    private Stream<Use> workerCalls(Set<Peer> members, Set<Peer> application) {
+    /** The calls out of the application that show one of these members to be at work. */
+    public Stream<Traffic> workerCalls(Set<Peer> members, Set<Peer> application) {
         Set<Peer> workers = members.stream()
                 .filter(each -> settings.workers() && roles.isWorker(each))
                 .collect(Collectors.toSet());
-        return usage.outOf(application)
-                .filter(call -> workers.contains(call.client()) && isWork(call))
-                .filter(call ->
-                        !(call.isOpen() && settings.stopsAnyway(call.client().getName())))
-                .map(call -> Use.past(
-                        Use.Kind.WORKER_CALL,
-                        call.client(),
-                        call.last(),
-                        "%s, whose work comes through no Service, calls %s; keepAwake.workers turns this off"
-                                .formatted(call.client().getName(), Peers.text(call.server()))));
+        return usage.outOf(application).filter(call -> workers.contains(call.client()) && isWork(call));
+    }
+
+    /** What one of those counts for. */
+    public Stream<Use> ofWorker(Traffic call) {
+        // Whoever has a consumer stopped anyway does not want its waiting to keep the rest awake, but may want it to
+        // finish its queue.
+        boolean waits = call.isOpen() && settings.stopsAnyway(call.client().getName());
+        if (waits && !settings.drains()) {
+            return Stream.empty();
+        }
+        return Stream.of(Use.past(
+                Use.Kind.WORKER_CALL,
+                call.client(),
+                (waits || !settings.clockwork() ? call.irregular() : call).last(),
+                "%s, whose work comes through no Service, calls %s; keepAwake.workers turns this off"
+                        .formatted(call.client().getName(), Peers.text(call.server()))));
     }
 }

@@ -21,8 +21,7 @@ import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 class ExplainerTest {
-    private static final String ADVICE =
-            "Serve health checks on a port of their own, and ignore only that: to=shop/web,port=PORT";
+    private static final String ADVICE = "A rule with keepAwake.clockwork: false leaves out only the checks.";
 
     private final Scene scene = new Scene();
     private final Peer web = scene.add("shop/web");
@@ -43,8 +42,9 @@ class ExplainerTest {
         Edge.Builder edge = edge(client).setPort(port).addVia(Via.newBuilder().setName("web"));
         for (int i = 0; i < 8; i++) {
             scene.pass(Duration.ofSeconds(10));
-            scene.post(client, web, port, 300);
+            scene.post(client, web, port);
         }
+        scene.clockwork(client, web, port);
         return edge.setLastSeen(Times.proto(scene.now)).setBytesToClient(8 * 300);
     }
 

@@ -12,6 +12,7 @@ import dev.ebb.v1.Application;
 import dev.ebb.v1.GetApplicationsResponse;
 import dev.ebb.v1.Peer;
 import dev.ebb.v1.SharedWorkload;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -108,7 +109,7 @@ class GroupingTest {
         Peer own = scene.run(deployment("shop/proxy"), PodRole.INGRESS, Map.of(AppLabels.SHARED, "false"));
         Peer lone = scene.run(deployment("shop/lone"), PodRole.NONE, Map.of(AppLabels.APPLICATION, "other"));
         scene.inventory.putWorkload("lone", lone);
-        scene.inventory.label("lone", new AppLabels("tools-1", "", ""));
+        scene.inventory.label("lone", new AppLabels("tools-1", "", "", ""));
         scene.call(poller, web, bus);
         scene.call(own, web);
 
@@ -256,12 +257,47 @@ class GroupingTest {
             }
         }
 
-        GetApplicationsResponse answer = scene.applications.list(mine);
+        GetApplicationsResponse answer = scene.applications.list(mine, Duration.ofMinutes(15));
 
         assertThat(answer).isEqualTo(visible.list());
         assertThat(Stream.concat(
                         answer.getApplicationsList().stream().flatMap(each -> each.getWorkloadsList().stream()),
                         answer.getSharedList().stream().map(SharedWorkload::getWorkload)))
                 .containsExactlyInAnyOrderElementsOf(all.subList(0, 8));
+    }
+
+    @Test
+    void aReleaseIsOneApplicationBeforeAnyCallAndTrafficJoinsTheRest() {
+        scene.run(deployment("pr/front"), PodRole.NONE, Map.of("app.kubernetes.io/instance", "shop"));
+        scene.run(deployment("pr/old"), PodRole.NONE, Map.of("heritage", "Helm", "release", "shop"));
+        Peer api = scene.run(deployment("pr/api"), PodRole.NONE, Map.of("argocd.argoproj.io/instance", "shop"));
+        scene.run(
+                deployment("pr/blog"), PodRole.NONE, Map.of("app.kubernetes.io/instance", "other", "release", "shop"));
+        Peer db = scene.add("pr/db");
+        assertThat(scene.groups()).containsExactly("pr/blog: blog", "pr/db: db", "pr/shop: api front old");
+
+        scene.call(api, db);
+        assertThat(scene.groups()).containsExactly("pr/blog: blog", "pr/shop: api db front old");
+    }
+
+    @Test
+    void helmsAndArgosAnnotationsNameARelease() {
+        assertThat(AppLabels.of(Map.of("app.kubernetes.io/instance", "x"), Map.of("meta.helm.sh/release-name", "shop"))
+                        .release())
+                .isEqualTo("shop");
+        assertThat(AppLabels.of(Map.of(), Map.of("argocd.argoproj.io/tracking-id", "shop:apps/Deployment:pr/api"))
+                        .release())
+                .isEqualTo("shop");
+    }
+
+    @Test
+    void aSettledNameStaysWhenAnotherWorkloadCallsIt() {
+        Peer web = scene.add("shop/web");
+        Peer solo = scene.add("shop/solo");
+        scene.passMinutes(10);
+
+        scene.call(solo, web);
+
+        assertThat(scene.groups()).containsExactly("shop/web: solo web");
     }
 }

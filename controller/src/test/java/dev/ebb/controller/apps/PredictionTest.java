@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ebb.common.Peers;
 import dev.ebb.inventory.PodRole;
+import dev.ebb.kube.Kind;
 import dev.ebb.v1.AutoStoppingRule;
 import dev.ebb.v1.GetRecommendationsRequest;
 import dev.ebb.v1.Peer;
@@ -43,7 +44,7 @@ class PredictionTest {
         Peer worker = scene.run(Scene.deployment("shop/worker"), PodRole.NONE, Map.of());
         for (int port : List.of(3100, 514, 53, 443)) {
             scene.passMinutes(2);
-            scene.post(worker, Peers.address("198.51.100.7"), port, 300);
+            scene.post(worker, Peers.address("198.51.100.7"), port);
         }
         scene.passMinutes(2);
         assertThat(usedMinutes(worker)).isOne();
@@ -56,7 +57,7 @@ class PredictionTest {
         scene.call(worker, web);
         scene.connect(worker, broker, 5672);
         for (int minutes = 0; minutes < 26 * 60; minutes += 2) {
-            scene.post(worker, broker, 5672, 300);
+            scene.post(worker, broker, 5672);
             scene.passMinutes(2);
         }
         Recommendation advice = advice();
@@ -79,5 +80,32 @@ class PredictionTest {
                     .extracting(Recommendation::getOutcome, Recommendation::getRuleYaml)
                     .containsExactly(Recommendation.Outcome.HAS_RULE, "");
         }
+    }
+
+    @Test
+    void theRuleTakesInTheReleasesCronJobWhoseCallsAreThenNoUseButNoOther() {
+        Map<String, String> release = Map.of("app.kubernetes.io/instance", "shop");
+        scene.run(web, PodRole.NONE, release);
+        Peer cleanup = scene.run(Kind.CRON_JOB.peer("shop", "cleanup"), PodRole.NONE, release);
+        Peer backup = scene.run(Kind.CRON_JOB.peer("shop", "backup"), PodRole.NONE, Map.of());
+        for (Peer job : List.of(cleanup, cleanup, backup)) {
+            scene.passMinutes(2);
+            scene.call(job, web);
+        }
+        scene.passMinutes(2);
+
+        assertThat(usedMinutes(web)).isOne();
+        assertThat(advice().getRuleWorkloadsList()).containsExactly(cleanup, web);
+        assertThat(advice().getRuleYaml()).contains("# A CronJob is suspended");
+    }
+
+    @Test
+    void noRuleIsRecommendedForABrokerThatAnotherNamespaceUses() {
+        scene.connect(Scene.deployment("other/worker"), web, 4222);
+        scene.passMinutes(1);
+
+        assertThat(advice())
+                .extracting(Recommendation::getOutcome, Recommendation::getRuleYaml)
+                .containsExactly(Recommendation.Outcome.SHARED_BROKER, "");
     }
 }

@@ -101,6 +101,7 @@ class RecommendationTest {
                     - kind: Deployment
                       name: web
                   idleAfter: 30m
+                  # Enforce has it stop them.
                   mode: DryRun
                 """);
     }
@@ -229,9 +230,8 @@ class RecommendationTest {
             scene.post(
                     worker,
                     minute == 0 ? api : VISITOR,
-                    List.of(8080, 53, 4317, 5672).get(minute),
-                    200);
-            scene.post(web, VISITOR, 443, 200);
+                    List.of(8080, 53, 4317, 5672).get(minute));
+            scene.post(web, VISITOR, 443);
         });
 
         assertThat(timelines(worker, 5, 1).getLast()).isEqualTo("QQQUQ");

@@ -4,6 +4,7 @@ import dev.ebb.common.Address;
 import dev.ebb.common.Counts;
 import dev.ebb.common.Peers;
 import dev.ebb.common.ResourceRequests;
+import dev.ebb.controller.use.Clockwork;
 import dev.ebb.controller.use.ObservedUse;
 import dev.ebb.controller.use.Traffic;
 import dev.ebb.inventory.IngressRoute;
@@ -81,8 +82,16 @@ final class Scene implements InstantSource, Applications.Source {
 
     /** Opens a connection, which then stays silent. */
     void connect(Peer client, Peer server, int port) {
-        post(client, server, port, 300);
-        open.add(new Traffic(client, server, port, Edge.Class.USE, now, now, "", true, Counts.ZERO));
+        post(client, server, port);
+        open.add(new Traffic(client, server, port, Edge.Class.USE, now, now, "", true, Counts.ZERO, null));
+    }
+
+    /** Has an edge carry 300 bytes every 10 s, and nothing else. */
+    void clockwork(Peer client, Peer server, int port) {
+        uses.add(new Use(client, server));
+        Clockwork clockwork = new Clockwork(
+                List.of(new Clockwork.Beat(Duration.ofSeconds(10), 300, 8)), Instant.EPOCH, 0, false, false);
+        open.add(new Traffic(client, server, port, Edge.Class.USE, now, null, "", false, Counts.ZERO, clockwork));
     }
 
     /** From {@code shop/web}. */
@@ -155,14 +164,14 @@ final class Scene implements InstantSource, Applications.Source {
     /** Each calls the next, now. */
     void call(Peer... chain) {
         for (int i = 1; i < chain.length; i++) {
-            post(chain[i - 1], chain[i], 8080, 300);
+            post(chain[i - 1], chain[i], 8080);
         }
     }
 
-    void post(Peer client, Peer server, int port, long bytes) {
+    void post(Peer client, Peer server, int port) {
         uses.add(new Use(client, server));
         for (boolean serverSide : List.of(false, true)) {
-            applications.history().use(client, server, port, serverSide, new Counts(1, 0, 0, 100, bytes - 100), now);
+            applications.history().use(client, server, port, serverSide, false, now);
         }
     }
 
@@ -180,7 +189,7 @@ final class Scene implements InstantSource, Applications.Source {
 
     GetApplicationsResponse list() {
         now = now.plusSeconds(2);
-        return applications.list(_ -> true);
+        return applications.list(_ -> true, Duration.ofMinutes(15));
     }
 
     /** Each like {@code shop/web: api db web}. */

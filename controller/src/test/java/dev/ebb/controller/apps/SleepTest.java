@@ -80,7 +80,7 @@ class SleepTest {
     void whatTheWakerPassesOnIsUseButNeverClockworkToIgnore() {
         for (int i = 0; i < 8; i++) {
             scene.pass(Duration.ofSeconds(10));
-            scene.post(WAKER, api, 8080, 300);
+            scene.post(WAKER, api, 8080);
         }
         GetMapResponse.Builder map = GetMapResponse.newBuilder();
         map.addEdgesBuilder()

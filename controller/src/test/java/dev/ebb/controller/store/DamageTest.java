@@ -166,7 +166,10 @@ class DamageTest {
                         .setContainer("main")
                         .setSpanMillis(15_000))
                 .build());
-        world.pass(400);
+        for (int checks = 2; checks <= 40; checks++) {
+            agent.report(served(1, "203.0.113.1", api, 80, checks));
+            world.pass(10);
+        }
         store.flush();
         close();
         Map<String, Integer> rows = rows();
@@ -175,7 +178,7 @@ class DamageTest {
         open();
         overwrite(0, (int) Files.size(file));
         agent.connect();
-        visit(2);
+        visit(41);
         List<String> edges = world.edges();
         assertThat(store.flush()).isTrue();
         assertThat(new DamagedFiles(file).names()).hasSize(1);
@@ -185,7 +188,7 @@ class DamageTest {
         open();
         assertThat(world.edges()).isEqualTo(edges);
         agent.connect();
-        visit(2);
+        visit(41);
         assertThat(world.edges()).isEqualTo(edges);
         assertThat(world.map().getGapsList()).extracting(Gap::getKind).containsExactly(Gap.Kind.FOLDED);
     }

@@ -4,6 +4,7 @@ import com.google.common.util.concurrent.Uninterruptibles;
 import dev.ebb.common.SteadyClock;
 import dev.ebb.inventory.Inventory;
 import dev.ebb.kube.ApiEndpoint;
+import dev.ebb.kube.ApiPaths;
 import dev.ebb.kube.ApiTransport;
 import dev.ebb.kube.Kind;
 import dev.ebb.kube.ListWatch;
@@ -70,8 +71,8 @@ public final class ClusterWatch implements AutoCloseable {
 
     ClusterWatch watchNode(String node) {
         return syncAfter(List.of(
-                feed(Kind.POD, "fieldSelector=" + ApiTransport.escape("spec.nodeName=" + node), List.of()),
-                feed(Kind.NODE, "fieldSelector=" + ApiTransport.escape("metadata.name=" + node), List.of())));
+                feed(Kind.POD, "fieldSelector=" + ApiPaths.escape("spec.nodeName=" + node), List.of()),
+                feed(Kind.NODE, "fieldSelector=" + ApiPaths.escape("metadata.name=" + node), List.of())));
     }
 
     // Owners are listed before what they own, so that none needs a request of its own.
@@ -81,7 +82,7 @@ public final class ClusterWatch implements AutoCloseable {
         all.addAll(feeds(List.of(), Kind.SERVICE, Kind.NODE, Kind.INGRESS));
         all.addAll(feeds(
                 List.of(), Stream.of(Kind.values()).filter(Kind::isGatewayRoute).toArray(Kind[]::new)));
-        all.add(feed(Kind.SLICE, "labelSelector=" + ApiTransport.escape(WITHOUT_SELECTOR), List.of()));
+        all.add(feed(Kind.SLICE, "labelSelector=" + ApiPaths.escape(WITHOUT_SELECTOR), List.of()));
         return syncAfter(all);
     }
 

@@ -1,5 +1,6 @@
 package dev.ebb.inventory.read;
 
+import com.google.common.collect.Maps;
 import dev.ebb.inventory.AppLabels;
 import dev.ebb.inventory.EndpointSlice;
 import dev.ebb.inventory.IngressRoute;
@@ -43,7 +44,9 @@ public record InventoryEntry(
     }
 
     private static @Nullable AppLabels labels(Tree object) {
-        AppLabels labels = AppLabels.of(object.labels("metadata", "labels"));
+        AppLabels labels = AppLabels.of(
+                object.labels("metadata", "labels"),
+                Maps.transformValues(object.children("metadata", "annotations"), Tree::text));
         return labels.equals(AppLabels.NONE) ? null : labels;
     }
 

@@ -3,6 +3,7 @@ package dev.ebb.inventory.read;
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import dev.ebb.kube.ApiException;
+import dev.ebb.kube.ApiPaths;
 import dev.ebb.kube.ApiTransport;
 import dev.ebb.kube.Kind;
 import dev.ebb.kube.KubeClients;
@@ -102,9 +103,9 @@ public final class Owners {
     }
 
     private @Nullable String path(ObjectReference object) throws IOException {
-        String root = ApiTransport.root(object.apiVersion());
-        String namespace = "/namespaces/" + ApiTransport.escape(object.namespace());
-        String name = "/" + ApiTransport.escape(object.name());
+        String root = ApiPaths.root(object.apiVersion());
+        String namespace = "/namespaces/" + ApiPaths.escape(object.namespace());
+        String name = "/" + ApiPaths.escape(object.name());
         if (Kind.of(object) instanceof Kind kind) {
             return root + namespace + "/" + kind.plural + name;
         }

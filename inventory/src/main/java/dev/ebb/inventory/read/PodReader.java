@@ -5,7 +5,6 @@ import dev.ebb.common.Times;
 import dev.ebb.inventory.Container;
 import dev.ebb.inventory.Lifetime;
 import dev.ebb.inventory.Pod;
-import dev.ebb.kube.ManifestStream;
 import dev.ebb.kube.ObjectReference;
 import dev.ebb.kube.Tree;
 import dev.ebb.kube.resources.PodRequests;
@@ -184,7 +183,7 @@ public final class PodReader {
         return container
                 .each("env")
                 .filter(variable -> variable.text("name").equals("ISTIO_KUBE_APP_PROBERS"))
-                .flatMap(variable -> ManifestStream.embedded(variable.text("value")).children().values().stream());
+                .flatMap(variable -> Tree.parse(variable.text("value")).children().values().stream());
     }
 
     /** What a port that is given by number or by name stands for. */

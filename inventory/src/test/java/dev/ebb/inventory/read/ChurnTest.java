@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ebb.common.Address;
 import dev.ebb.inventory.Inventory;
-import dev.ebb.kube.ManifestStream;
 import dev.ebb.kube.Tree;
 import dev.ebb.v1.Protocol;
 import java.lang.reflect.Field;
@@ -51,8 +50,7 @@ class ChurnTest {
             // Each /16 that has been used is remembered, so both are used from the start.
             Address address = Address.v4(0x0a00_0000 + i % 2 * 65_536 + i / 2);
             for (String object : List.of(POD, SERVICE)) {
-                Tree tree =
-                        ManifestStream.embedded(object.replace("#", "" + i).replace("\"IP\"", "\"" + address + "\""));
+                Tree tree = Tree.parse(object.replace("#", "" + i).replace("\"IP\"", "\"" + address + "\""));
                 InventoryEntry.read(tree, now).addTo(inventory, _ -> null);
             }
             assertThat(inventory.target(address, 80, Protocol.TCP, now).pod()).isNotNull();

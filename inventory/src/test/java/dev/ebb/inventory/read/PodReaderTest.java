@@ -159,7 +159,7 @@ class PodReaderTest {
                 .sees("00:00", """
                         {kind: ReplicaSet, metadata: {name: web-1, uid: r, labels: {ebb.dev/application: old},
                           ownerReferences: [{kind: Deployment, name: web, uid: d}]}}""");
-        assertThat(cluster.inventory.labels().values()).containsExactly(new AppLabels("a", "", ""));
+        assertThat(cluster.inventory.labels().values()).containsExactly(new AppLabels("a", "", "", ""));
         cluster.sees("00:01", "{kind: Deployment, metadata: {name: web, uid: d}}");
         assertThat(cluster.inventory.labels()).isEmpty();
     }

@@ -1,6 +1,7 @@
 package dev.ebb.kube.installation;
 
 import dev.ebb.kube.ApiException;
+import dev.ebb.kube.ApiPaths;
 import dev.ebb.kube.ApiTransport;
 import dev.ebb.kube.Installation;
 import dev.ebb.kube.meta.Condition;
@@ -56,8 +57,8 @@ public final class ControllerTunnel implements AutoCloseable {
 
     /** The oldest first, as it knows the most. */
     private List<String> readyPods() throws IOException {
-        String path = ApiTransport.path(installation.namespace(), "pods", "");
-        List<String> names = api.get(path + "?labelSelector=" + ApiTransport.escape(Installation.CONTROLLERS))
+        String path = ApiPaths.core(installation.namespace(), "pods", "");
+        List<String> names = api.get(path + "?labelSelector=" + ApiPaths.escape(Installation.CONTROLLERS))
                 .each("items")
                 .filter(pod -> !pod.at("metadata", "deletionTimestamp").exists())
                 .flatMap(pod -> Condition.holding(pod, "Ready").stream()
@@ -76,7 +77,7 @@ public final class ControllerTunnel implements AutoCloseable {
     // and then fails for being no WebSocket.
     private void checkRight(String pod) throws IOException {
         try {
-            api.get(ApiTransport.path(installation.namespace(), "pods", pod) + "/portforward");
+            api.get(ApiPaths.core(installation.namespace(), "pods", pod) + "/portforward");
         } catch (ApiException e) {
             if (e.isForbidden()) {
                 throw e;

@@ -1,6 +1,7 @@
 package dev.ebb.kube.installation;
 
 import dev.ebb.kube.ApiException;
+import dev.ebb.kube.ApiPaths;
 import dev.ebb.kube.ApiTransport;
 import dev.ebb.kube.Installation;
 import dev.ebb.kube.KubeClients;
@@ -61,7 +62,7 @@ public final class ViewerToken implements Supplier<String> {
         Map<String, ?> spec =
                 Map.of("audiences", List.of(Installation.AUDIENCE), "expirationSeconds", LIFE.toSeconds());
         return api.post(
-                        ApiTransport.path(namespace, "serviceaccounts", Installation.VIEWER) + "/token",
+                        ApiPaths.core(namespace, "serviceaccounts", Installation.VIEWER) + "/token",
                         Map.of("spec", spec))
                 .text("status", "token");
     }

@@ -3,7 +3,6 @@ package dev.ebb.kube.meta;
 import com.google.common.base.Ascii;
 import dev.ebb.kube.ApiClient;
 import dev.ebb.kube.ApiPaths;
-import dev.ebb.kube.ApiTransport;
 import dev.ebb.kube.Fields;
 import dev.ebb.kube.KubeClients;
 import java.io.IOException;
@@ -46,7 +45,7 @@ public record Event(boolean warning, Reason reason) {
                 "lastTimestamp", now,
                 "count", 1);
         try {
-            api.post(ApiTransport.path(subject.namespace, "events", ""), object);
+            api.post(ApiPaths.core(subject.namespace, "events", ""), object);
         } catch (IOException e) {
             LOG.debug("{}: no Event was written: {}", id, KubeClients.cause(e));
         }

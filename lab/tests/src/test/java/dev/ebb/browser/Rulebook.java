@@ -178,7 +178,8 @@ final class Rulebook implements Controls {
     }
 
     @Override
-    public void create(String namespace, String rule, List<Peer> workloads, Duration idleAfter) {
+    public void create(
+            String namespace, String rule, List<Peer> workloads, Duration idleAfter, boolean ignoresClockwork) {
         List<String> names = workloads.stream().map(Peer::getName).toList();
         entries.put(namespace + "/" + rule, new Entry(names, idleAfter, "DryRun", "", Map.of()));
     }

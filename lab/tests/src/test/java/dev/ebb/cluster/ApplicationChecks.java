@@ -30,7 +30,7 @@ abstract class ApplicationChecks extends Checks {
                 new App("web", "node1", SERVE).service().deployment(),
                 new App("db", "node2", SERVE).service().as("StatefulSet", "{}"),
                 // YAML would read this name as false.
-                new App("'no'", "node1", SERVE).deployment().replace("'no'", "no"));
+                new App("'no'", "node1", SERVE).service().deployment().replace("'no'", "no"));
         String check = Cluster.calls("web." + NS + ".svc.cluster.local", 80, 1);
         cluster.apply(
                 MONITORS,
@@ -49,6 +49,7 @@ abstract class ApplicationChecks extends Checks {
         cluster.awaitRouted(NS, "db", "node1");
         cluster.call(NS, "deployment/web", "db", 80, 1);
         eventually(() -> assertThat(ebb.run("apps", "-n", NS)).containsPattern(NS + "/web +db, web "));
+        eventually(() -> assertThat(ebb.run("recommend", "-n", NS)).contains("leaves out clockwork"));
 
         String said = cluster.onHost(
                 "outside",
@@ -56,7 +57,7 @@ abstract class ApplicationChecks extends Checks {
 
         assertThat(said).contains("the history is too short", "is in DryRun mode", "ebb.dev/no created");
         assertThat(cluster.field(NS, "autostoppingrule/web", ".spec")).isEqualTo("""
-                {"idleAfter":"1h","mode":"DryRun","workloads":[{"group":"apps","kind":"StatefulSet","name":"db"},\
+                {"idleAfter":"1h","keepAwake":{"clockwork":false},"mode":"DryRun","workloads":[{"group":"apps","kind":"StatefulSet","name":"db"},\
                 {"group":"apps","kind":"Deployment","name":"web"}]}""");
     }
 

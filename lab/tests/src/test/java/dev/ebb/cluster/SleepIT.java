@@ -65,6 +65,15 @@ class SleepIT {
         }
 
         @Nested
+        @Order(0)
+        @Execution(ExecutionMode.CONCURRENT)
+        class Machines extends MachineChecks {
+            Machines() {
+                super(lab);
+            }
+        }
+
+        @Nested
         @Order(2)
         @Execution(ExecutionMode.CONCURRENT)
         class Rules extends RuleChecks {

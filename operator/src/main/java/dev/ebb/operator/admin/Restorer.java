@@ -9,7 +9,6 @@ import dev.ebb.api.rule.StopAnnotations;
 import dev.ebb.kube.ApiClient;
 import dev.ebb.kube.ApiException;
 import dev.ebb.kube.ApiPaths;
-import dev.ebb.kube.ApiTransport;
 import dev.ebb.kube.Kind;
 import dev.ebb.kube.KubeClients;
 import dev.ebb.kube.Tree;
@@ -91,18 +90,18 @@ public final class Restorer {
             }
         }
         for (Tree object :
-                api.get(ApiPaths.ingresses(namespace, "")).each("items").toList()) {
+                api.get(Kind.INGRESS.path(namespace, "")).each("items").toList()) {
             IngressView ingress = IngressView.read(object);
             if (!attempt("the Ingress " + ingress.namespace() + "/" + ingress.name(), () -> putBack(ingress))) {
                 unfinished.add(ingress.namespace());
             }
         }
-        String slices = "?labelSelector="
-                + ApiTransport.escape(WakerObjects.SLICE_MANAGED_BY + "=" + WakerObjects.SLICE_MANAGER);
-        removeAll(namespace, ApiPaths::services, WakerObjects.OWN, unfinished);
-        removeAll(namespace, ApiPaths::slices, slices, unfinished);
+        String slices =
+                "?labelSelector=" + ApiPaths.escape(WakerObjects.SLICE_MANAGED_BY + "=" + WakerObjects.SLICE_MANAGER);
+        removeAll(namespace, Kind.SERVICE::path, WakerObjects.OWN, unfinished);
+        removeAll(namespace, Kind.SLICE::path, slices, unfinished);
         removeAll(namespace, ApiPaths::autoscalers, WakerObjects.OWN, unfinished);
-        removeAll(namespace, ApiPaths::deployments, WakerObjects.OWN, unfinished);
+        removeAll(namespace, Kind.DEPLOYMENT::path, WakerObjects.OWN, unfinished);
         removeAll(namespace, ApiPaths::policies, WakerObjects.OWN, unfinished);
     }
 
@@ -143,7 +142,7 @@ public final class Restorer {
                 builder.routes.stream().map(route -> route.holding(false)).toList();
         builder.conditions.drop(RuleStatus.WOKEN);
         Rule released = writer.status(rule, builder.step().status());
-        for (Tree slice : api.listMetadata(ApiPaths.slices(rule.namespace(), ""))) {
+        for (Tree slice : api.listMetadata(Kind.SLICE.path(rule.namespace(), ""))) {
             if (held.contains(slice.text("metadata", "labels", WakerObjects.SLICE_SERVICE))) {
                 writer.resync(rule.namespace(), slice.text("metadata", "name"), now);
             }

@@ -72,11 +72,11 @@ public final class RuleAdmin {
     }
 
     /** Makes a rule in DryRun mode, for workloads of its own namespace. It never replaces one. */
-    public void create(RuleName rule, List<Peer> workloads, Duration idleAfter) {
+    public void create(RuleName rule, List<Peer> workloads, Duration idleAfter, boolean ignoresClockwork) {
         try {
             var _ = api.post(
                     Rule.path(rule.namespace(), ""),
-                    RuleSpec.dryRun(workloads, idleAfter).manifest(rule));
+                    RuleSpec.dryRun(workloads, idleAfter, ignoresClockwork).manifest(rule));
         } catch (IOException e) {
             throw failure("create", rule, e);
         }

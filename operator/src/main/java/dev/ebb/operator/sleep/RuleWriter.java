@@ -7,7 +7,7 @@ import dev.ebb.api.rule.StopAnnotations;
 import dev.ebb.kube.ApiClient;
 import dev.ebb.kube.ApiException;
 import dev.ebb.kube.ApiPaths;
-import dev.ebb.kube.ApiTransport;
+import dev.ebb.kube.Kind;
 import dev.ebb.kube.KubeJson;
 import dev.ebb.kube.Tree;
 import dev.ebb.kube.meta.Event;
@@ -34,7 +34,7 @@ public record RuleWriter(ApiClient api) {
             case RuleStep.Withdraw(PodView pod) -> withdraw(rule, pod);
             case RuleStep.PauseScaler(String name, boolean paused) -> pause(rule.namespace(), name, paused);
             case RuleStep.Unroute(String slice) ->
-                api.patch(ApiPaths.slices(rule.namespace(), slice) + ApiPaths.AS_EBB, Map.of("endpoints", List.of()));
+                api.patch(Kind.SLICE.path(rule.namespace(), slice) + ApiPaths.AS_EBB, Map.of("endpoints", List.of()));
             case RuleStep.EndKeepAwake _ ->
                 api.patch(
                         rule.path() + ApiPaths.AS_EBB,
@@ -99,7 +99,7 @@ public record RuleWriter(ApiClient api) {
     /** Has Kubernetes write a slice of its own again now. After a refusal it would wait for up to minutes. */
     public void resync(String namespace, String slice, Instant now) throws IOException {
         api.patch(
-                ApiPaths.slices(namespace, slice) + ApiPaths.AS_EBB,
+                Kind.SLICE.path(namespace, slice) + ApiPaths.AS_EBB,
                 Map.of("metadata", Map.of("labels", Map.of("ebb.dev/resync", Long.toString(now.getEpochSecond())))));
     }
 
@@ -115,7 +115,7 @@ public record RuleWriter(ApiClient api) {
                 "message",
                 "the rule " + rule.name() + " is about to stop it, and its calls go to the waker");
         api.patchStrategically(
-                ApiTransport.path(rule.namespace(), "pods", pod.name()) + "/status" + ApiPaths.AS_EBB,
+                ApiPaths.core(rule.namespace(), "pods", pod.name()) + "/status" + ApiPaths.AS_EBB,
                 Map.of("metadata", Map.of("uid", pod.uid()), "status", Map.of("conditions", List.of(condition))));
     }
 

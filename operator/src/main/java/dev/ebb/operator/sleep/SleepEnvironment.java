@@ -1,7 +1,7 @@
 package dev.ebb.operator.sleep;
 
 import dev.ebb.api.rule.Rule;
-import dev.ebb.controller.map.IgnoreRule;
+import dev.ebb.common.IgnoreRule;
 import dev.ebb.controller.use.ObservedUse;
 import dev.ebb.inventory.Inventory;
 import dev.ebb.inventory.Pod;

@@ -4,7 +4,6 @@ import dev.ebb.api.rule.Rule;
 import dev.ebb.kube.ApiClient;
 import dev.ebb.kube.ApiException;
 import dev.ebb.kube.ApiPaths;
-import dev.ebb.kube.ApiTransport;
 import dev.ebb.kube.KubeClients;
 import dev.ebb.kube.Tree;
 import dev.ebb.v1.Peer;
@@ -58,13 +57,13 @@ public record CustomKinds(List<WorkloadView> workloads, Map<String, String> unre
         String kind = peers.getFirst().getKind();
         List<String> versions = group.isEmpty()
                 ? List.of("v1")
-                : api.find("/apis/" + ApiTransport.escape(group))
+                : api.find("/apis/" + ApiPaths.escape(group))
                         .each("versions")
                         .map(each -> each.text("groupVersion"))
                         .toList();
         for (String apiVersion : versions) {
             List<Tree> served =
-                    api.get(ApiTransport.root(apiVersion)).each("resources").toList();
+                    api.get(ApiPaths.root(apiVersion)).each("resources").toList();
             for (Tree each : served) {
                 String resource = each.text("name");
                 if (each.text("kind").equals(kind)

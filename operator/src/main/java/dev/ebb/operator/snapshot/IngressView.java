@@ -1,6 +1,6 @@
 package dev.ebb.operator.snapshot;
 
-import dev.ebb.kube.ApiPaths;
+import dev.ebb.kube.Kind;
 import dev.ebb.kube.Tree;
 import java.util.ArrayList;
 import java.util.List;
@@ -57,6 +57,6 @@ public record IngressView(String namespace, String name, Map<String, String> bac
     }
 
     public String path() {
-        return ApiPaths.ingresses(namespace, name);
+        return Kind.INGRESS.path(namespace, name);
     }
 }

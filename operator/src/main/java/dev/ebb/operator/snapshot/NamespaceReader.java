@@ -7,7 +7,6 @@ import dev.ebb.api.rule.Rule;
 import dev.ebb.kube.ApiClient;
 import dev.ebb.kube.ApiException;
 import dev.ebb.kube.ApiPaths;
-import dev.ebb.kube.ApiTransport;
 import dev.ebb.kube.Kind;
 import dev.ebb.kube.Tree;
 import dev.ebb.kube.resources.NamespaceLimits;
@@ -43,7 +42,7 @@ public final class NamespaceReader {
     public static final String POLICIES = "networkpolicies";
     private static final Duration FRESH = Duration.ofMinutes(10);
 
-    /** For policies, limits, custom kinds and the namespace itself, which no watch tells of. */
+    /** For policies, ScaledObjects, limits, custom kinds and the namespace itself, which no watch tells of. */
     private static final Duration FRESH_UNWATCHED = Duration.ofSeconds(30);
 
     public static final String BUDGETS = "poddisruptionbudgets";
@@ -51,7 +50,7 @@ public final class NamespaceReader {
 
     /** A wake can go by their last reading while the API server sheds load. */
     private static final Set<String> DISPENSABLE =
-            Set.of(POLICIES, NAMESPACE, LIMITS, CALLERS, INGRESSES, PROXY_SERVICES);
+            Set.of(POLICIES, SCALERS, NAMESPACE, LIMITS, CALLERS, INGRESSES, PROXY_SERVICES);
 
     private interface Reader<T> {
         T read() throws IOException;
@@ -72,8 +71,10 @@ public final class NamespaceReader {
         }
 
         T get() throws IOException {
-            Duration fresh =
-                    Set.of(POLICIES, CUSTOM, NAMESPACE, LIMITS, CALLERS).contains(resource) ? FRESH_UNWATCHED : FRESH;
+            Duration fresh = Set.of(POLICIES, SCALERS, CUSTOM, NAMESPACE, LIMITS, CALLERS)
+                            .contains(resource)
+                    ? FRESH_UNWATCHED
+                    : FRESH;
             if (stale.remove(resource) || value == null || readAt.plus(fresh).isBefore(clock.instant())) {
                 T old = value;
                 readAt = clock.instant();
@@ -146,7 +147,7 @@ public final class NamespaceReader {
         ingresses = listing("networking.k8s.io/v1", INGRESSES, _ -> true, IngressView::read);
         proxyServices = new Kept<>(
                 PROXY_SERVICES,
-                () -> api.listMetadata(ApiPaths.services(namespace, "") + WakerObjects.OWN).stream()
+                () -> api.listMetadata(Kind.SERVICE.path(namespace, "") + WakerObjects.OWN).stream()
                         .map(ProxyServiceView::read)
                         .toList());
         limits = new Kept<>(
@@ -267,7 +268,7 @@ public final class NamespaceReader {
         try {
             String version = kind == null ? apiVersion : kind.apiVersion();
             String resource = kind == null
-                    ? Kind.resource(api.find(ApiTransport.root(version)), peer.getKind())
+                    ? Kind.resource(api.find(ApiPaths.root(version)), peer.getKind())
                             .map(each -> each.text("name"))
                             .orElse("")
                     : kind.plural;
@@ -348,7 +349,7 @@ public final class NamespaceReader {
 
     private Slices readSlices() throws IOException {
         Slices found = new Slices(ArrayListMultimap.create(), new HashMap<>());
-        for (Tree slice : api.get(ApiPaths.slices(namespace, "")).each("items").toList()) {
+        for (Tree slice : api.get(Kind.SLICE.path(namespace, "")).each("items").toList()) {
             Tree metadata = slice.at("metadata");
             if (metadata.text("labels", WakerObjects.SLICE_MANAGED_BY).equals(WakerObjects.SLICE_MANAGER)) {
                 found.own.put(metadata.text("name"), metadata.text("annotations", WakerObjects.DIGEST));

@@ -4,6 +4,7 @@ import com.google.common.collect.ListMultimap;
 import dev.ebb.api.rule.Member;
 import dev.ebb.api.rule.Rule;
 import dev.ebb.kube.Tree;
+import dev.ebb.kube.meta.Condition;
 import dev.ebb.kube.meta.LabelSelector;
 import dev.ebb.kube.resources.NamespaceLimits;
 import dev.ebb.kube.resources.Resource;
@@ -58,18 +59,35 @@ public record NamespaceSnapshot(
         }
     }
 
-    /** A KEDA ScaledObject. */
-    public record ScaledObject(String name, String kind, String target, boolean paused) {
+    /**
+     * A KEDA ScaledObject.
+     *
+     * @param restsAtZero whether KEDA leaves its workload at zero replicas until a trigger is active
+     * @param active whether a trigger is. KEDA says so at all times of one that has only those of CPU and memory.
+     */
+    public record ScaledObject(
+            String name, String kind, String target, boolean paused, boolean restsAtZero, boolean active) {
         public static final String PAUSED = "autoscaling.keda.sh/paused";
 
         static ScaledObject read(Tree object) {
             Tree annotations = object.at("metadata", "annotations");
+            Tree spec = object.at("spec");
+            boolean hasEvents = spec.each("triggers")
+                    .anyMatch(each -> !Set.of("cpu", "memory").contains(each.text("type")));
             return new ScaledObject(
                     object.text("metadata", "name"),
                     object.at("spec", "scaleTargetRef", "kind").or("Deployment"),
                     object.text("spec", "scaleTargetRef", "name"),
                     annotations.is(PAUSED)
-                            || annotations.at(PAUSED + "-replicas").exists());
+                            || annotations.at(PAUSED + "-replicas").exists(),
+                    hasEvents
+                            && (spec.number("minReplicaCount") == 0
+                                    || spec.text("idleReplicaCount").equals("0")),
+                    hasEvents && Condition.holding(object, "Active").isPresent());
+        }
+
+        public boolean scales(WorkloadView workload) {
+            return kind.equals(workload.id().kind()) && target.equals(workload.name());
         }
     }
 

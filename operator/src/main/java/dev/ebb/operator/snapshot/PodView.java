@@ -192,4 +192,10 @@ public record PodView(
     public boolean isCrashing(Instant now) {
         return statuses.stream().anyMatch(each -> each.isCrashing(now));
     }
+
+    /** Whether a container has ended soon after its start more than once, and has not recovered. */
+    public boolean isInCrashLoop(Instant now) {
+        return trouble.equals("CrashLoopBackOff")
+                || statuses.stream().anyMatch(each -> each.restarts() > 1 && each.isCrashing(now));
+    }
 }

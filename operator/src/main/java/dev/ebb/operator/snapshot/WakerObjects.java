@@ -1,6 +1,6 @@
 package dev.ebb.operator.snapshot;
 
-import dev.ebb.kube.ApiTransport;
+import dev.ebb.kube.ApiPaths;
 import dev.ebb.kube.Installation;
 import dev.ebb.kube.Kind;
 import dev.ebb.v1.Peer;
@@ -22,7 +22,7 @@ public final class WakerObjects {
     public static final Map<String, String> OWN_LABELS = Map.of("app.kubernetes.io/name", NAME, MANAGED_BY, "ebb");
 
     public static final String OWN =
-            "?labelSelector=" + ApiTransport.escape(MANAGED_BY + "=ebb,app.kubernetes.io/name=" + NAME);
+            "?labelSelector=" + ApiPaths.escape(MANAGED_BY + "=ebb,app.kubernetes.io/name=" + NAME);
 
     /** The annotation by which Ebb tells whether an object is as it should be. */
     public static final String DIGEST = "ebb.dev/digest";

@@ -2,6 +2,7 @@ package dev.ebb.waker.http;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import dev.ebb.v1.WakerReport.Demand;
 import dev.ebb.waker.plan.PlannedApplication;
 import dev.ebb.waker.plan.RequestKind;
 import java.nio.ByteBuffer;
@@ -37,6 +38,7 @@ public final class RequestHead {
     private boolean navigates;
     private boolean prefersHtml;
     private boolean unfitForPage;
+    private boolean webSocket;
 
     public void add(ByteBuffer more) {
         int from = length;
@@ -78,7 +80,7 @@ public final class RequestHead {
     private void readRequestLine(String line) {
         String[] words = line.split(" ", 4);
         http = words.length == 3 && (words[2].equals("HTTP/1.1") || words[2].equals("HTTP/1.0"));
-        part = http && isRead() ? Part.FIELDS : Part.END;
+        part = http ? Part.FIELDS : Part.END;
         if (part == Part.FIELDS) {
             String target = words[1].split("\\?", 2)[0];
             int scheme = target.startsWith("/") ? -1 : target.indexOf("://");
@@ -99,7 +101,10 @@ public final class RequestHead {
             case "accept" -> prefersHtml = favourite(value).equalsIgnoreCase("text/html");
             case "content-length" -> unfitForPage |= !value.equals("0");
             case "transfer-encoding" -> unfitForPage = true;
-            case "upgrade" -> unfitForPage |= !value.equalsIgnoreCase("h2c");
+            case "upgrade" -> {
+                unfitForPage |= !value.equalsIgnoreCase("h2c");
+                webSocket = value.equalsIgnoreCase("websocket");
+            }
             case "x-requested-with" -> unfitForPage |= value.equalsIgnoreCase("XMLHttpRequest");
             default -> {}
         }
@@ -150,6 +155,9 @@ public final class RequestHead {
         if (undecided) {
             return RequestKind.UNKNOWN;
         }
+        if (webSocket && application.refusesWebSockets()) {
+            return RequestKind.REFUSED_WEB_SOCKET;
+        }
         return application.showsPage() && isNavigation() ? RequestKind.NAVIGATION : RequestKind.READ;
     }
 
@@ -174,6 +182,14 @@ public final class RequestHead {
     /** Whether it began with a whole HTTP/1 request line. */
     public boolean isHttp() {
         return http;
+    }
+
+    /** What it has asked for, as far as that has come and is HTTP/1. */
+    public Demand.Builder request() {
+        Demand.Builder request = Demand.newBuilder();
+        return http
+                ? request.setMethod(method).setPath(path).setUserAgent(agent).setWebSocket(webSocket)
+                : request;
     }
 
     /** Whether it began with a TLS handshake. */

@@ -11,6 +11,8 @@ public enum CallerAction {
     SHOW_PAGE,
     /** Say until when it is down. */
     TURN_AWAY,
+    /** Say that it sleeps. */
+    DECLINE,
     CLOSE;
 
     public static CallerAction of(ApplicationPhase phase, CallerKind caller, boolean hasBackend, RequestKind intent) {
@@ -32,6 +34,7 @@ public enum CallerAction {
             case UNKNOWN -> LISTEN;
             case HEALTH_CHECK -> REASSURE;
             case NAVIGATION -> ignored ? REASSURE : SHOW_PAGE;
+            case REFUSED_WEB_SOCKET -> phase == ApplicationPhase.WAKING ? HOLD : DECLINE;
             case READ -> ignored ? REASSURE : wanted;
             case OTHER -> ignored ? CLOSE : wanted;
         };

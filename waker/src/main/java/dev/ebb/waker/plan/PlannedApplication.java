@@ -2,6 +2,7 @@ package dev.ebb.waker.plan;
 
 import dev.ebb.v1.WakerPlan;
 import java.net.InetAddress;
+import java.util.Locale;
 import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -47,6 +48,10 @@ public final class PlannedApplication {
         return planned.getProbingRoutes();
     }
 
+    public boolean refusesWebSockets() {
+        return planned.getRefuseWebSockets();
+    }
+
     public boolean showsPage() {
         return !planned.getHidePage();
     }
@@ -60,8 +65,9 @@ public final class PlannedApplication {
     }
 
     public boolean isHealthCheck(String path, String agent) {
-        for (String start : planned.getHealthAgentsList()) {
-            if (!start.isEmpty() && agent.regionMatches(true, 0, start, 0, start.length())) {
+        String lowered = agent.toLowerCase(Locale.ROOT);
+        for (String part : planned.getHealthAgentsList()) {
+            if (!part.isEmpty() && lowered.contains(part.toLowerCase(Locale.ROOT))) {
                 return true;
             }
         }

@@ -7,6 +7,8 @@ public enum RequestKind {
     HEALTH_CHECK,
     /** A browser's, which can be shown the page and will ask again. */
     NAVIGATION,
+    /** For a WebSocket, where those wake nothing. */
+    REFUSED_WEB_SOCKET,
     /** Any other HTTP/1 GET or HEAD. */
     READ,
     OTHER

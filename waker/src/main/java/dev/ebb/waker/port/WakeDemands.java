@@ -23,12 +23,16 @@ public final class WakeDemands {
     }
 
     public void add(Route route, InetAddress client) {
+        add(route, client, Demand.newBuilder());
+    }
+
+    /** {@code request} says what the caller asked for. */
+    public void add(Route route, InetAddress client, Demand.Builder request) {
         String application = route.application().name();
         if (!first.containsKey(application)) {
             first.put(
                     application,
-                    Demand.newBuilder()
-                            .setApplication(application)
+                    request.setApplication(application)
                             .setClient(InetAddresses.toAddrString(client))
                             .setService(route.service())
                             .build());

@@ -138,7 +138,7 @@ public final class HeldConnection implements CallerConnection {
             verdict = CallerAction.LISTEN;
         }
         if (orphaned == null && verdict.isDemandIn(phase)) {
-            context.demands().add(route, client);
+            context.demands().add(route, client, head.request());
         }
         if (verdict.isUnmet()
                 && intent != RequestKind.HEALTH_CHECK
@@ -163,6 +163,8 @@ public final class HeldConnection implements CallerConnection {
                     timer.at(now < patientUntil ? patientUntil : resetAt);
                     refuse(HttpReplies.forcedDown(head, application), now >= resetAt || !canListen());
                 }
+                case DECLINE ->
+                    answer(HttpReplies.unavailable(head, name() + " is asleep, and a WebSocket does not wake it"));
                 case CLOSE -> {
                     leave();
                     SocketSetup.close(channel);

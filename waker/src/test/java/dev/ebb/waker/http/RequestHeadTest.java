@@ -42,7 +42,8 @@ class RequestHeadTest {
             READ         | GET / HTTP/1.1~Sec-Fetch-Mode: navigate~Transfer-Encoding: chunked~~0~~
             READ         | HEAD / HTTP/1.1~Sec-Fetch-Mode: navigate~~
             READ         | GET / HTTP/1.1~~Sec-Fetch-Mode: navigate~~
-            READ         | GET /healthz/x HTTP/1.1~User-Agent: not ELB-HealthChecker/2~~
+            READ         | GET /healthz/x HTTP/1.1~User-Agent: ELB-Health/2~~
+            HEALTH_CHECK | GET / HTTP/1.1~User-Agent: Mozilla/5.0 (compatible; elb-healthchecker/2)~~
             HEALTH_CHECK | GET /healthz?a=/b HTTP/1.1~Sec-Fetch-Mode: navigate~~
             HEALTH_CHECK | HEAD http://shop/healthz HTTP/1.1~~
             HEALTH_CHECK | GET / HTTP/1.1~USER-AGENT: elb-HEALTHchecker/2.0~~

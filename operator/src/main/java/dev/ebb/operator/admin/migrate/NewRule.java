@@ -52,6 +52,7 @@ final class NewRule {
                         workloads,
                         idleAfter,
                         enforce && enabled ? RuleSpec.Mode.Enforce : RuleSpec.Mode.DryRun,
+                        null,
                         dependsOn.stream()
                                 .map(each ->
                                         each.namespace().equals(id.namespace()) ? new RuleName("", each.name()) : each)

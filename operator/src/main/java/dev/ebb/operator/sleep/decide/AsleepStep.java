@@ -6,12 +6,14 @@ import dev.ebb.api.rule.Phase;
 import dev.ebb.api.rule.Rule;
 import dev.ebb.api.rule.RuleSettings;
 import dev.ebb.api.rule.Schedule;
+import dev.ebb.common.Durations;
 import dev.ebb.controller.use.Use;
 import dev.ebb.kube.meta.Reason;
 import dev.ebb.operator.snapshot.PodView;
 import dev.ebb.operator.snapshot.WorkloadView;
 import dev.ebb.operator.trial.Verdict;
 import dev.ebb.v1.Peer;
+import dev.ebb.v1.WakerReport;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -24,13 +26,15 @@ import org.jspecify.annotations.Nullable;
 /** The step of a rule that is stopping or asleep: wake it if anything calls for that, or else go on stopping. */
 record AsleepStep(StepBuilder builder, RuleContext context) {
     static final String SCHEDULED = "Scheduled";
+    static final String PERIODIC = "WakeEvery";
 
     static final Duration RETRY_AFTER = Duration.ofMinutes(10);
 
     void step(@Nullable Reason fault) {
-        Reason wake = fault != null ? fault : whyWake();
         builder.request = builder.rule.request();
-        if (wake != null) {
+        if (fault == null && context.waker().demand() instanceof WakerReport.Demand demand && !context.isForcedDown()) {
+            new CalledStep(builder, context).step(demand);
+        } else if ((fault != null ? fault : whyWake()) instanceof Reason wake) {
             builder.beginWake(wake);
         } else if (builder.phase == Phase.STOPPING) {
             new StoppingStep(builder, context).step();
@@ -49,9 +53,7 @@ record AsleepStep(StepBuilder builder, RuleContext context) {
 
     private @Nullable Reason whyWake() {
         Rule rule = builder.rule;
-        if (context.waker().demand() instanceof String demand && !context.isForcedDown()) {
-            return new Reason("Called", demand);
-        }
+
         if (rule.asks("wake")) {
             return new Reason("Requested", "asked to wake");
         }
@@ -68,10 +70,20 @@ record AsleepStep(StepBuilder builder, RuleContext context) {
                         this::regrouped,
                         this::cutOff,
                         () -> context.isForcedDown() ? null : used(),
+                        this::periodic,
                         this::stranded)
                 .flatMap(check -> Stream.ofNullable(check.get()))
                 .findFirst()
                 .orElse(null);
+    }
+
+    private @Nullable Reason periodic() {
+        return builder.phase == Phase.ASLEEP
+                        && !context.isForcedDown()
+                        && builder.rule.settings().wakeEvery() instanceof Duration every
+                        && builder.hasPassed(builder.since, every)
+                ? Reason.of(PERIODIC, "it has slept for its wakeEvery of %s", Durations.text(every))
+                : null;
     }
 
     private @Nullable Reason scheduled() {
@@ -93,7 +105,10 @@ record AsleepStep(StepBuilder builder, RuleContext context) {
                         builder,
                         workload,
                         context.scaledBy().getOrDefault(workload.peer(), ""),
-                        ReplicaConflicts.expected(member) == 0 && !deployed);
+                        ReplicaConflicts.expected(member) == 0
+                                && !deployed
+                                && context.snapshot().scaledObjects().stream()
+                                        .noneMatch(each -> each.scales(workload) && each.restsAtZero()));
             }
         }
         return null;
@@ -120,7 +135,10 @@ record AsleepStep(StepBuilder builder, RuleContext context) {
     private @Nullable Reason cutOff() {
         List<Member> ran =
                 builder.members.stream().filter(member -> member.replicas() > 0).toList();
-        Reason blocker = WakeBlockers.find(builder.rule, RuleStateMachine.recorded(ran, context.snapshot()), context);
+        Reason blocker =
+                WakeBlockers.find(builder.rule, RuleStateMachine.recorded(ran, context.snapshot()), context).stream()
+                        .findFirst()
+                        .orElse(null);
         if (blocker != null) {
             builder.conditions.check("Stoppable", blocker);
         }

@@ -15,6 +15,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -161,7 +162,7 @@ public record AutoDelete(StepBuilder builder, RuleContext context, Duration limi
         }
         if (builder.phase == Phase.WAKING
                 && rule.status().phase() != Phase.WAKING
-                && !builder.reason.word().equals(AsleepStep.SCHEDULED)) {
+                && !Set.of(AsleepStep.SCHEDULED, AsleepStep.PERIODIC).contains(builder.reason.word())) {
             return new Restart(now, builder.reason.message(), true);
         }
         if (rule.deleting() || rule.isKeptAwake(now)) {

@@ -57,8 +57,12 @@ record AwakeStep(StepBuilder builder, RuleContext context) {
         builder.lookAt(idle.due());
 
         boolean asked = rule.asks("sleep");
-        Reason blocker = refusal != null || running.isEmpty() ? null : WakeBlockers.find(rule, running, context);
-        Reason obstacle = blocker != null || asked ? blocker : paused();
+        List<Reason> blockers =
+                refusal != null || running.isEmpty() ? List.of() : WakeBlockers.find(rule, running, context);
+        builder.blockers = blockers.stream()
+                .map(each -> new RuleStatus.Blocker(each.word(), each.message()))
+                .toList();
+        Reason obstacle = !blockers.isEmpty() ? blockers.getFirst() : asked ? null : paused();
         if (refusal == null) {
             builder.conditions.check("Stoppable", obstacle);
         }
@@ -251,11 +255,10 @@ record AwakeStep(StepBuilder builder, RuleContext context) {
                 : workload.id().recorded(workload.replicas(), stage, scaler(workload), labels);
     }
 
-    // One that somebody else paused stays theirs, and one that has scaled to zero by itself may still scale up.
+    // One that somebody else paused stays theirs, and one that can rest at zero is left to wake its workload.
     private String scaler(WorkloadView workload) {
         return context.snapshot().scaledObjects().stream()
-                .filter(each -> each.kind().equals(workload.id().kind())
-                        && each.target().equals(workload.name()))
+                .filter(each -> each.scales(workload) && (!each.restsAtZero() || context.isForcedDown()))
                 .filter(each -> !each.paused() && workload.replicas() > 0)
                 .map(NamespaceSnapshot.ScaledObject::name)
                 .findFirst()

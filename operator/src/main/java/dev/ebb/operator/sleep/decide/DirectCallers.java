@@ -13,13 +13,12 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Finds a caller on the map that goes past every Service, and so would neither reach the waker nor wake anything. */
+/** Finds the callers on the map that go past every Service, and so would neither reach the waker nor wake anything. */
 record DirectCallers(Rule rule, RuleContext context) {
     /** Nothing says whether what is behind an address still exists. */
     private static final Duration ADDRESS_KNOWN_FOR = Duration.ofDays(1);
 
-    @Nullable
-    Reason blocker(List<WorkloadView> members) {
+    Stream<Reason> blockers(List<WorkloadView> members) {
         return context.usage()
                 .into(Membership.peers(context.membership().workloads()))
                 .filter(call -> isKnown(call)
@@ -28,9 +27,7 @@ record DirectCallers(Rule rule, RuleContext context) {
                 .flatMap(call -> members.stream()
                         .filter(member -> member.peer().equals(call.server())
                                 && !rule.settings().keepAwake().stopsAnyway(member.name()))
-                        .flatMap(member -> Stream.ofNullable(blocker(call, member))))
-                .findFirst()
-                .orElse(null);
+                        .flatMap(member -> Stream.ofNullable(blocker(call, member))));
     }
 
     /** Whether it got through, and may call again. */
@@ -73,7 +70,7 @@ record DirectCallers(Rule rule, RuleContext context) {
     private static Reason reason(Traffic call, String how, WorkloadView server) {
         return Reason.of(
                 "DirectCaller",
-                "%s has called %s %s, where it would not reach the waker: have it call a Service, put it in this rule, or add %s to stopAnyway",
+                "%s has called %s %s, where it would not reach the waker: have it call a Service, put it in this rule or its ignore, or add %s to stopAnyway",
                 Peers.text(call.client()),
                 server.title(),
                 how,

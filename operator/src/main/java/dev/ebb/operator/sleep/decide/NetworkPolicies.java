@@ -7,6 +7,7 @@ import dev.ebb.api.rule.RuleStatus;
 import dev.ebb.common.Peers;
 import dev.ebb.kube.Tree;
 import dev.ebb.kube.meta.Reason;
+import dev.ebb.operator.sleep.decide.RuleContext.CallerEgress;
 import dev.ebb.operator.snapshot.NamespaceSnapshot;
 import dev.ebb.operator.snapshot.NetworkPolicyView;
 import dev.ebb.operator.snapshot.ServiceView;

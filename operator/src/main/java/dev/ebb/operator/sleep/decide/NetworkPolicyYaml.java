@@ -6,6 +6,7 @@ import dev.ebb.api.rule.RuleStatus;
 import dev.ebb.kube.Fields;
 import dev.ebb.kube.KubeJson;
 import dev.ebb.kube.Tree;
+import dev.ebb.operator.sleep.decide.RuleContext.CallerEgress;
 import dev.ebb.operator.snapshot.NetworkPolicyView;
 import dev.ebb.operator.snapshot.ServiceView;
 import dev.ebb.operator.snapshot.WakerObjects;

@@ -4,16 +4,19 @@ import dev.ebb.api.rule.Member;
 import dev.ebb.api.rule.Phase;
 import dev.ebb.api.rule.Rule;
 import dev.ebb.api.rule.Schedule;
+import dev.ebb.common.Address;
 import dev.ebb.controller.use.Coverage;
 import dev.ebb.controller.use.ObservedUse;
 import dev.ebb.controller.use.Traffic;
 import dev.ebb.controller.use.UseDefinition;
 import dev.ebb.operator.snapshot.NamespaceSnapshot;
+import dev.ebb.operator.snapshot.NetworkPolicyView;
 import dev.ebb.operator.snapshot.PodView;
 import dev.ebb.operator.snapshot.ServiceView;
 import dev.ebb.operator.snapshot.WakerObjects;
 import dev.ebb.v1.Peer;
 import dev.ebb.v1.WakerPlan;
+import dev.ebb.v1.WakerReport;
 import java.time.Instant;
 import java.util.HashSet;
 import java.util.List;
@@ -68,12 +71,18 @@ public record RuleContext(
             @Nullable Instant probedFrom,
             @Nullable Instant routedAt,
             String unrouted,
-            @Nullable String demand,
+            WakerReport.@Nullable Demand demand,
             Set<WakerPlan.Backend> accepting) {}
+
+    /** A workload that calls a rule's, with its pods' labels and the NetworkPolicies of its namespace. */
+    public record CallerEgress(Peer caller, Map<String, String> labels, List<NetworkPolicyView> policies) {}
 
     /** What this replica remembers. None of it takes a call. */
     public interface Facts {
         boolean isScraped(PodView pod, int port);
+
+        /** Who has this address now. */
+        Peer holder(Address address);
 
         /** Whether the workload was stopped so lately that a pod of it may be ending, and not show it yet. */
         boolean isFalling(Peer workload);

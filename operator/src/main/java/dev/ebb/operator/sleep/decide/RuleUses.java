@@ -6,6 +6,7 @@ import com.google.common.collect.Sets;
 import com.google.common.collect.Streams;
 import dev.ebb.api.rule.Member;
 import dev.ebb.api.rule.Rule;
+import dev.ebb.controller.use.Traffic;
 import dev.ebb.controller.use.Use;
 import dev.ebb.kube.Installation;
 import dev.ebb.kube.meta.Reason;
@@ -26,7 +27,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Every sign of use that bears on a rule: what the agents show, and what only Kubernetes or the waker does. */
-record RuleUses(Rule rule, RuleContext context) {
+public record RuleUses(Rule rule, RuleContext context) {
     /** An ephemeral container that still runs after this long has been forgotten. */
     private static final Duration ABANDONED = Duration.ofDays(1);
 
@@ -57,6 +58,7 @@ record RuleUses(Rule rule, RuleContext context) {
                 throughSharedServices(members, peers),
                 members.stream().flatMap(this::job),
                 members.stream().flatMap(this::debugging),
+                members.stream().flatMap(this::triggers),
                 // The webhook sees a port-forward begin, but not end: so it is an open connection, silent since then.
                 Stream.ofNullable(rule.forward().at()).flatMap(at -> call("kubectl port-forward", at, true)));
     }
@@ -92,6 +94,20 @@ record RuleUses(Rule rule, RuleContext context) {
                 : Stream.empty();
     }
 
+    /** To no member in particular, so that it counts for one that is stopped. What somebody else paused has an old status. */
+    private Stream<Use> triggers(WorkloadView member) {
+        return context.snapshot().scaledObjects().stream()
+                .filter(each -> each.scales(member) && each.active())
+                .filter(each -> !each.paused()
+                        || rule.status().workloads().stream()
+                                .anyMatch(own -> own.scaler().equals(each.name())))
+                .map(each -> Use.ongoing(
+                        Use.Kind.TRIGGER,
+                        Peer.getDefaultInstance(),
+                        context.now(),
+                        "a trigger of the ScaledObject " + each.name() + " is active"));
+    }
+
     private Stream<Use> debugging(WorkloadView member) {
         return context.snapshot().pods(member.peer()).stream()
                 .filter(pod -> pod.debuggedSince() instanceof Instant since
@@ -104,12 +120,24 @@ record RuleUses(Rule rule, RuleContext context) {
     }
 
     private Stream<Use> throughWaker(Predicate<WakerReport.Activity> which) {
+        // A waker can't tell clockwork. What it has passed on is then left to the agents, where they have found some.
+        if (context.usage().calls().anyMatch(call -> isWakersClockwork(call, rule))) {
+            return Stream.empty();
+        }
         return context.facts().heard(rule).stream()
                 .filter(each -> each.activity().hasUsedMillisAgo() && which.test(each.activity()))
                 .flatMap(each -> call(
                         each.activity().getClient(),
                         each.at().minusMillis(each.activity().getUsedMillisAgo()),
                         each.activity().getOpen() > 0));
+    }
+
+    /** Whether a waker has passed on clockwork that the rule leaves out. */
+    public static boolean isWakersClockwork(Traffic call, Rule rule) {
+        return Installation.isWaker(call.client())
+                && call.clockwork() != null
+                && !rule.settings().keepAwake().clockwork()
+                && !rule.settings().proxy();
     }
 
     /** To no member in particular. */
@@ -120,9 +148,7 @@ record RuleUses(Rule rule, RuleContext context) {
     /** The one that best explains why something is in use that would be idle with no use after {@code from}. */
     static @Nullable Use after(List<Use> uses, Instant from, Instant now) {
         return uses.stream()
-                .filter(use -> use.underWay()
-                        || use.at().isAfter(from)
-                        || use.holdsUntil().isAfter(now))
+                .filter(use -> use.counts(from, now))
                 .max(Comparator.comparing(Use::underWay)
                         .thenComparing(Use::at)
                         .thenComparing(Use::kind, Comparator.reverseOrder())

@@ -7,6 +7,7 @@ import dev.ebb.api.rule.Phase;
 import dev.ebb.api.rule.Rule;
 import dev.ebb.api.rule.RuleStatus;
 import dev.ebb.api.rule.Savings;
+import dev.ebb.api.rule.Wake;
 import dev.ebb.common.Times;
 import dev.ebb.kube.meta.Conditions;
 import dev.ebb.kube.meta.Reason;
@@ -15,11 +16,13 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A {@link RuleStep} in the making. */
 public final class StepBuilder {
     private static final Duration LOOK_EVERY = Duration.ofSeconds(10);
+    private static final int MAX_WAKES = 5;
 
     final Rule rule;
     final Instant now;
@@ -30,6 +33,8 @@ public final class StepBuilder {
     Reason reason;
     List<Member> members;
     List<LeftRunning> leftRunning;
+    List<RuleStatus.Blocker> blockers;
+    List<Wake> wakes;
     public List<RuleStatus.Route> routes;
     RuleStatus.@Nullable Timer timer;
     RuleStatus.@Nullable Pause pause;
@@ -59,6 +64,8 @@ public final class StepBuilder {
         reason = new Reason(status.reason(), status.message());
         members = new ArrayList<>(status.workloads());
         leftRunning = status.leftRunning();
+        blockers = status.blockers();
+        wakes = status.wakes();
         routes = status.routes();
         waivedKeepAwake = status.waivedKeepAwake();
         timer = status.timer();
@@ -92,6 +99,13 @@ public final class StepBuilder {
     }
 
     void beginWake(Reason why) {
+        beginWake(why, null, "", 0);
+    }
+
+    void beginWake(Reason why, Wake.@Nullable Call call, String cure, int inARow) {
+        Wake wake = new Wake(
+                now, why.word(), why.message().lines().findFirst().orElse(""), call, cure, inARow, rule.generation());
+        wakes = Stream.concat(Stream.of(wake), wakes.stream()).limit(MAX_WAKES).toList();
         saved = saved.end(now);
         waivedKeepAwake = null;
         conditions.set(AwakeStep.IDLE, "False", why);
@@ -136,6 +150,8 @@ public final class StepBuilder {
                 conditions.all(),
                 List.copyOf(members),
                 leftRunning,
+                blockers,
+                wakes,
                 routes,
                 timer,
                 pause,

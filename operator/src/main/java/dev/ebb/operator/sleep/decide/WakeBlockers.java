@@ -1,5 +1,6 @@
 package dev.ebb.operator.sleep.decide;
 
+import com.google.common.collect.Streams;
 import dev.ebb.api.rule.Phase;
 import dev.ebb.api.rule.Rule;
 import dev.ebb.api.rule.Schedule;
@@ -11,48 +12,52 @@ import dev.ebb.operator.snapshot.PodView;
 import dev.ebb.operator.snapshot.ServiceView;
 import dev.ebb.operator.snapshot.WorkloadView;
 import java.util.List;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Finds why workloads, once stopped, could not be woken whole. */
 final class WakeBlockers {
+    private static final int MAX = 20;
+
     private WakeBlockers() {}
 
-    /** The first, or null. */
-    static @Nullable Reason find(Rule rule, List<WorkloadView> members, RuleContext context) {
-        for (WorkloadView workload : members) {
-            if (of(workload, context) instanceof Reason reason) {
-                return reason;
-            }
-        }
+    static List<Reason> find(Rule rule, List<WorkloadView> members, RuleContext context) {
+        return Stream.concat(
+                        members.stream().flatMap(each -> Stream.ofNullable(of(each, context))),
+                        ofRoutes(rule, members, context))
+                .distinct()
+                .limit(MAX)
+                .toList();
+    }
+
+    private static Stream<Reason> ofRoutes(Rule rule, List<WorkloadView> members, RuleContext context) {
         WakerRoutes routes = WakerRoutes.of(rule, members, context);
         if (routes.blocker() != null) {
-            return routes.blocker();
+            return Stream.of(routes.blocker());
         }
         if (routes.all().isEmpty()
                 && !context.dependencies().hasDependants()
+                && rule.settings().wakeEvery() == null
                 && context.schedule().state() == Schedule.State.AWAKE) {
-            return new Reason(
-                    "NoService",
-                    "no Service with a port leads to its workloads, and no rule depends on it, so no call could wake it");
+            return Stream.of(
+                    new Reason(
+                            "NoService",
+                            "no Service with a port leads to its workloads, and no rule depends on it, so no call could wake it"));
         }
         NetworkPolicies policies = new NetworkPolicies(rule, context);
         // These two rest on the pods that run, and so hold only before a stop.
         boolean awake = rule.status().phase() == Phase.AWAKE;
-        return Stream.<Supplier<@Nullable Reason>>of(
-                        () -> policies.blocker(members, routes.all()),
-                        () -> policies.callerShutOut(members, routes.all()),
-                        () -> awake ? new DirectCallers(rule, context).blocker(members) : null,
-                        () -> awake && !routes.all().isEmpty()
+        return Streams.concat(
+                Stream.ofNullable(policies.blocker(members, routes.all())),
+                Stream.ofNullable(policies.callerShutOut(members, routes.all())),
+                awake ? new DirectCallers(rule, context).blockers(members) : Stream.empty(),
+                Stream.ofNullable(
+                        awake && !routes.all().isEmpty()
                                 ? new WakerSize(
                                                 context.snapshot(),
                                                 context.facts().wakerReplicas())
                                         .blocker()
-                                : null)
-                .flatMap(check -> Stream.ofNullable(check.get()))
-                .findFirst()
-                .orElse(null);
+                                : null));
     }
 
     private static @Nullable Reason of(WorkloadView workload, RuleContext context) {

@@ -9,6 +9,7 @@ import dev.ebb.operator.snapshot.NamespaceSnapshot;
 import dev.ebb.operator.snapshot.ServiceView;
 import dev.ebb.operator.snapshot.WakerObjects;
 import dev.ebb.operator.snapshot.WorkloadView;
+import dev.ebb.v1.Edge;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -124,7 +125,11 @@ public record WakerRoutes(
 
     private static boolean isScraped(ServiceView service, ServiceView.Port port, RuleContext context) {
         return context.snapshot().pods().stream()
-                .anyMatch(
-                        pod -> service.selects(pod.labels()) && context.facts().isScraped(pod, port.on(pod)));
+                .anyMatch(pod -> service.selects(pod.labels())
+                        && (context.facts().isScraped(pod, port.on(pod))
+                                || context.usage().traffic().stream()
+                                        .anyMatch(call -> call.edgeClass() == Edge.Class.SCRAPE
+                                                && call.server().equals(pod.workload())
+                                                && call.port() == port.on(pod))));
     }
 }

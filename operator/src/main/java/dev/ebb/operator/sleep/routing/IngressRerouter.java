@@ -7,6 +7,7 @@ import dev.ebb.common.Digests;
 import dev.ebb.kube.ApiClient;
 import dev.ebb.kube.ApiPaths;
 import dev.ebb.kube.Fields;
+import dev.ebb.kube.Kind;
 import dev.ebb.operator.sleep.decide.ProxyDetection;
 import dev.ebb.operator.sleep.decide.RuleContext;
 import dev.ebb.operator.snapshot.IngressView;
@@ -179,7 +180,7 @@ public final class IngressRerouter {
                         rule.asOwner());
                 reader.changed(NamespaceReader.PROXY_SERVICES);
                 api.apply(
-                        ApiPaths.services(rule.namespace(), name),
+                        Kind.SERVICE.path(rule.namespace(), name),
                         ApiPaths.MANAGER,
                         Fields.of("apiVersion", "v1", "kind", "Service", "metadata", metadata, "spec", spec));
                 wrote = true;
@@ -230,7 +231,7 @@ public final class IngressRerouter {
         for (String name : unwanted) {
             if (unwantedSince.computeIfAbsent(name, _ -> now).plus(wait).isBefore(now)) {
                 reader.changed(NamespaceReader.PROXY_SERVICES);
-                api.delete(ApiPaths.services(rule.namespace(), name));
+                api.delete(Kind.SERVICE.path(rule.namespace(), name));
                 wrote = true;
             }
         }

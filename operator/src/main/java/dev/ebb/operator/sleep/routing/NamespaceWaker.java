@@ -2,6 +2,7 @@ package dev.ebb.operator.sleep.routing;
 
 import dev.ebb.kube.ApiException;
 import dev.ebb.kube.ApiPaths;
+import dev.ebb.kube.Kind;
 import dev.ebb.kube.KubeClients;
 import dev.ebb.kube.resources.ContainerResources;
 import dev.ebb.operator.sleep.SleepEnvironment;
@@ -130,7 +131,7 @@ public final class NamespaceWaker implements AutoCloseable {
     /** Makes or removes the Deployment, and says whether there is one. What the API server refuses shows as trouble. */
     public boolean run(boolean needed, NamespaceSnapshot snapshot) throws IOException {
         Instant now = environment.clock().instant();
-        String path = ApiPaths.deployments(namespace, WakerObjects.NAME);
+        String path = Kind.DEPLOYMENT.path(namespace, WakerObjects.NAME);
         WorkloadView deployment = snapshot.workload(WakerObjects.peer(namespace));
         if (deployment != null && !WakerObjects.isOurs(deployment.labels())) {
             refused = "the namespace has a Deployment " + WakerObjects.NAME + " that is not Ebb's";

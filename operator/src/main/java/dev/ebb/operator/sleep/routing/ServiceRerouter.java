@@ -5,6 +5,7 @@ import dev.ebb.api.rule.Rule;
 import dev.ebb.api.rule.RuleStatus;
 import dev.ebb.kube.ApiClient;
 import dev.ebb.kube.ApiPaths;
+import dev.ebb.kube.Kind;
 import dev.ebb.operator.sleep.RuleWriter;
 import dev.ebb.operator.sleep.SleepEnvironment;
 import dev.ebb.operator.sleep.decide.RuleContext;
@@ -16,6 +17,7 @@ import dev.ebb.operator.snapshot.NamespaceSnapshot;
 import dev.ebb.operator.snapshot.PodView;
 import dev.ebb.operator.snapshot.ServiceView;
 import dev.ebb.v1.WakerPlan;
+import dev.ebb.v1.WakerReport;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -60,10 +62,9 @@ public final class ServiceRerouter implements AutoCloseable {
     }
 
     public RuleContext.WakerState wakerState(Rule rule, NamespaceSnapshot snapshot) {
-        String demand = wakers.reports(rule.name())
+        WakerReport.Demand demand = wakers.reports(rule.name())
                 .flatMap(report -> report.getDemandsList().stream())
                 .filter(each -> each.getApplication().equals(rule.name()))
-                .map(each -> "the Service %s was called from %s".formatted(each.getService(), each.getClient()))
                 .findFirst()
                 .orElse(null);
         Set<WakerPlan.Backend> accepting = wakers.reports(rule.name())
@@ -184,13 +185,13 @@ public final class ServiceRerouter implements AutoCloseable {
             for (WakerSlices.Slice slice : service.getValue()) {
                 unwanted.remove(slice.name());
                 if (!slice.digest().equals(snapshot.slices().get(slice.name()))) {
-                    api.apply(ApiPaths.slices(rule.namespace(), slice.name()), ApiPaths.MANAGER, slice.manifest());
+                    api.apply(Kind.SLICE.path(rule.namespace(), slice.name()), ApiPaths.MANAGER, slice.manifest());
                     wrote = true;
                 }
             }
         }
         for (String name : unwanted) {
-            api.delete(ApiPaths.slices(rule.namespace(), name));
+            api.delete(Kind.SLICE.path(rule.namespace(), name));
         }
         return wrote || !unwanted.isEmpty();
     }

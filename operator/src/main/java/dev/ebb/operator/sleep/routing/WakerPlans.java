@@ -6,6 +6,7 @@ import dev.ebb.api.rule.Rule;
 import dev.ebb.api.rule.RuleSettings;
 import dev.ebb.api.rule.RuleStatus;
 import dev.ebb.api.rule.Schedule;
+import dev.ebb.common.IgnoreRule;
 import dev.ebb.controller.use.Traffic;
 import dev.ebb.kube.Installation;
 import dev.ebb.operator.sleep.decide.Membership;
@@ -37,8 +38,8 @@ public record WakerPlans(Rule rule, RuleContext context, Callers callers) {
 
     /** Whose calls are not use. */
     public interface Callers {
-        /** Address ranges. {@code port} is the pod's own, or 0 if that is not known. */
-        List<String> ignored(List<Peer> servers, int port);
+        /** Address ranges. {@code own} are the rule's, and {@code port} is the pod's own, or 0 if that is not known. */
+        List<String> ignored(List<IgnoreRule> own, List<Peer> servers, int port);
 
         /** Address ranges. */
         List<String> collectors();
@@ -55,6 +56,7 @@ public record WakerPlans(Rule rule, RuleContext context, Callers callers) {
                                 ? WakerPlan.Phase.WAKING
                                 : WakerPlan.Phase.valueOf(status.phase().name()))
                 .setHidePage(settings.hidePage())
+                .setRefuseWebSockets(!settings.webSocketsWake())
                 .setHoldMillis((int) settings.holdFor().toMillis())
                 .setMaxHeld(settings.maxHeld())
                 .addAllHealthPaths(settings.healthPaths())
@@ -139,8 +141,10 @@ public record WakerPlans(Rule rule, RuleContext context, Callers callers) {
             int number = servers.isEmpty()
                     ? 0
                     : port.among(servers.getFirst().template().ports());
-            plan.addAllIgnored(
-                    callers.ignored(servers.stream().map(WorkloadView::peer).toList(), number));
+            plan.addAllIgnored(callers.ignored(
+                    rule.settings().ignored(),
+                    servers.stream().map(WorkloadView::peer).toList(),
+                    number));
             plan.setTimeoutMillis(
                     (int) FirstByteTimeout.timeout(port, number, servers).toMillis());
             if (route.scrape()) {

@@ -19,12 +19,13 @@ import dev.ebb.kube.meta.ManagedFields;
 import dev.ebb.kube.meta.NamePatterns;
 import dev.ebb.operator.sleep.SleepEnvironment;
 import dev.ebb.operator.sleep.decide.AutoDelete;
-import dev.ebb.operator.sleep.decide.CallerEgress;
 import dev.ebb.operator.sleep.decide.Dependencies;
 import dev.ebb.operator.sleep.decide.Membership;
 import dev.ebb.operator.sleep.decide.ProxyDetection;
 import dev.ebb.operator.sleep.decide.ReplicaConflicts;
 import dev.ebb.operator.sleep.decide.RuleContext;
+import dev.ebb.operator.sleep.decide.RuleContext.CallerEgress;
+import dev.ebb.operator.sleep.decide.RuleUses;
 import dev.ebb.operator.sleep.decide.WakerActivity;
 import dev.ebb.operator.sleep.routing.NamespaceWaker;
 import dev.ebb.operator.sleep.routing.ServiceRerouter;
@@ -101,9 +102,16 @@ final class RuleContexts {
                 || (rule.status().phase() == Phase.ASLEEP
                         && wakerState.demand() != null
                         && schedule.state() != Schedule.State.FORCED);
-        ObservedUse usage = observed(new UseKey(rule.uid(), false), withNeighbours(covered, snapshot), waking)
-                .without(call -> isJudgedByWaker(call, heard)
-                        || (rule.status().phase() == Phase.STOPPING && mayBeRouteProbe(call, wakerState)));
+        Set<Peer> crashing = Membership.peers(covered.all().stream()
+                .filter(each -> isCrashing(each, snapshot, now))
+                .toList());
+        ObservedUse observed = observed(new UseKey(rule.uid(), false), withNeighbours(covered, snapshot), waking)
+                .ignoring(rule.settings().ignored(), Membership.peers(covered.all()), environment.inventory())
+                .withoutWorkOf(crashing);
+        List<WakerActivity> judges =
+                observed.calls().anyMatch(call -> RuleUses.isWakersClockwork(call, rule)) ? List.of() : heard;
+        ObservedUse usage = observed.without(call -> isJudgedByWaker(call, judges)
+                || (rule.status().phase() == Phase.STOPPING && mayBeRouteProbe(call, wakerState)));
         UseDefinition use = new UseDefinition(rule.settings().keepAwake(), usage, environment.inventory());
         // What a stop has left running stays so until the wake is over.
         Membership membership = covered.leaving(
@@ -121,8 +129,11 @@ final class RuleContexts {
                 Dependencies.of(rule, related),
                 use,
                 usage.coverage(Membership.peers(withPods(membership.workloads()).stream()
-                        .filter(each -> !isBroken(
-                                each, snapshot, now.minus(rule.settings().idleAfter())))
+                        .filter(each -> !crashing.contains(each.peer())
+                                && !isBroken(
+                                        each,
+                                        snapshot,
+                                        now.minus(rule.settings().idleAfter())))
                         .toList())),
                 callers(usage.into(Membership.peers(membership.workloads())).toList()),
                 wakerState,
@@ -206,6 +217,12 @@ final class RuleContexts {
                         .noneMatch(pod -> pod.ready() || pod.readinessChanged().isAfter(since));
     }
 
+    /** It may be ready for a moment at each start, and be busy starting, but it serves nobody. */
+    private static boolean isCrashing(WorkloadView workload, NamespaceSnapshot snapshot, Instant now) {
+        List<PodView> pods = snapshot.pods(workload.peer());
+        return !pods.isEmpty() && !workload.id().isCronJob() && pods.stream().allMatch(pod -> pod.isInCrashLoop(now));
+    }
+
     private List<CallerEgress> callers(List<Traffic> calls) throws IOException {
         List<CallerEgress> callers = new ArrayList<>();
         for (Peer client : calls.stream()
@@ -243,6 +260,7 @@ final class RuleContexts {
         Set<Peer> all = Sets.union(present, Membership.peers(membership.all())).immutableCopy();
         // Each rule answers for what its waker passes on.
         ObservedUse usage = observed(new UseKey(rule.uid(), true), all, waking)
+                .ignoring(rule.settings().ignored(), Membership.peers(membership.all()), environment.inventory())
                 .without(call -> Installation.isWaker(call.client()));
         return new AutoDelete.Scope(
                 environment.powers().delete(),

@@ -1,7 +1,8 @@
 package dev.ebb.operator.sleep.run;
 
 import dev.ebb.api.rule.Rule;
-import dev.ebb.controller.map.IgnoreRule;
+import dev.ebb.common.Address;
+import dev.ebb.common.IgnoreRule;
 import dev.ebb.inventory.Inventory;
 import dev.ebb.inventory.Pod;
 import dev.ebb.operator.sleep.SleepEnvironment;
@@ -20,6 +21,8 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Answers for one namespace from the inventory, and from what this replica has lately done. */
@@ -38,7 +41,10 @@ final class RuleLookups implements RuleContext.Facts, WakerPlans.Callers {
     }
 
     /** A hostNetwork pod is left out, as it shares its address with the users whom its node hides. */
-    static List<Pod> quietPods(Inventory inventory, List<IgnoreRule> ignored) {
+    static List<Pod> quietPods(Inventory inventory, List<IgnoreRule> everywhere, List<Rule> rules) {
+        Set<IgnoreRule> ignored = Stream.concat(
+                        everywhere.stream(), rules.stream().flatMap(rule -> rule.settings().ignored().stream()))
+                .collect(Collectors.toSet());
         return inventory.runningPods().stream()
                 .filter(pod -> !pod.hostNetwork())
                 .filter(pod -> pod.collector() || ignored.stream().anyMatch(rule -> rule.namesClient(pod.workload())))
@@ -76,6 +82,11 @@ final class RuleLookups implements RuleContext.Facts, WakerPlans.Callers {
     }
 
     @Override
+    public Peer holder(Address address) {
+        return environment.inventory().holder(address, environment.clock().instant());
+    }
+
+    @Override
     public List<WakerActivity> heard(Rule rule) {
         return wakers.heard(rule.name());
     }
@@ -86,8 +97,8 @@ final class RuleLookups implements RuleContext.Facts, WakerPlans.Callers {
     }
 
     @Override
-    public List<String> ignored(List<Peer> servers, int port) {
-        List<IgnoreRule> rules = environment.ignored().stream()
+    public List<String> ignored(List<IgnoreRule> own, List<Peer> servers, int port) {
+        List<IgnoreRule> rules = Stream.concat(environment.ignored().stream(), own.stream())
                 .filter(rule -> !servers.isEmpty() && servers.stream().allMatch(server -> rule.leadsTo(server, port)))
                 .toList();
         Set<String> ranges = new TreeSet<>();

@@ -5,8 +5,8 @@ import com.google.common.util.concurrent.Uninterruptibles;
 import dev.ebb.api.rule.Phase;
 import dev.ebb.api.rule.Rule;
 import dev.ebb.api.rule.RuleName;
+import dev.ebb.common.IgnoreRule;
 import dev.ebb.controller.Observations;
-import dev.ebb.controller.map.IgnoreRule;
 import dev.ebb.controller.tls.ServerTls;
 import dev.ebb.kube.ApiTransport;
 import dev.ebb.kube.Installation;
@@ -87,7 +87,9 @@ public final class SleepOperator implements AutoCloseable {
                 tls.authorities(),
                 ignored,
                 Suppliers.memoizeWithExpiration(
-                        () -> RuleLookups.quietPods(cluster.inventory(), ignored), Duration.ofSeconds(2)),
+                        () -> RuleLookups.quietPods(
+                                cluster.inventory(), ignored, cluster.rules().all()),
+                        Duration.ofSeconds(2)),
                 cluster.leader()::isLeading,
                 cluster.leader()::mayWake,
                 Thread::startVirtualThread);

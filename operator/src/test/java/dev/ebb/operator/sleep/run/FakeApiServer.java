@@ -122,10 +122,12 @@ final class FakeApiServer implements ApiClient {
                                                 each.getValue())));
             case "networkpolicies" -> simulation.policies.stream().map(SimulatedNamespace::tree);
             case "scaledobjects" ->
-                simulation.scalers.entrySet().stream()
-                        .map(each -> SimulatedNamespace.tree(
-                                "{metadata: {name: %s, annotations: {autoscaling.keda.sh/paused: %b}}, spec: {scaleTargetRef: {name: %1$s}}}"
-                                        .formatted(each.getKey(), each.getValue())));
+                !simulation.objects.get(resource).isEmpty()
+                        ? simulation.objects.get(resource).stream().map(SimulatedNamespace::tree)
+                        : simulation.scalers.entrySet().stream()
+                                .map(each -> SimulatedNamespace.tree(
+                                        "{metadata: {name: %s, annotations: {autoscaling.keda.sh/paused: %b}}, spec: {scaleTargetRef: {name: %1$s}}}"
+                                                .formatted(each.getKey(), each.getValue())));
             default ->
                 Stream.concat(
                         simulation.objects.get(resource).stream().map(SimulatedNamespace::tree),

@@ -30,6 +30,9 @@ final class FakeWaker implements SleepEnvironment.Network {
     /** The Service of each call that it holds. */
     final List<String> held = new ArrayList<>();
 
+    /** What a demand says of its request. */
+    WakerReport.Demand request = WakerReport.Demand.getDefaultInstance();
+
     /** Why Kubernetes makes no pod for it, or empty. */
     String refusal = "";
 
@@ -138,7 +141,11 @@ final class FakeWaker implements SleepEnvironment.Network {
         if ((simulation.demand != null || !held.isEmpty())
                 && !isUp()
                 && !application().getName().isEmpty()) {
-            report.addDemandsBuilder().setApplication("shop").setService("web").setClient("203.0.113.9");
+            report.addDemandsBuilder()
+                    .setApplication("shop")
+                    .setService("web")
+                    .setClient("203.0.113.9")
+                    .mergeFrom(request);
         }
         for (WakerPlan.Application application : plan.getApplicationsList()) {
             for (WakerPlan.Route route : application.getRoutesList()) {

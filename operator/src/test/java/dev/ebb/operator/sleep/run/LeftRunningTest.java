@@ -77,7 +77,8 @@ class LeftRunningTest {
                 simulation.now,
                 "",
                 true,
-                new Counts(1, 0, 1, 900_000, 5_000)));
+                new Counts(1, 0, 1, 900_000, 5_000),
+                null));
         simulation.connect(simulation.peer("api"), BROKER, 4222);
         assertThat(simulation.asleep().leftRunning()).containsExactly("api Consumer");
     }
@@ -98,7 +99,7 @@ class LeftRunningTest {
         simulation.connect(web.peer(), EDGE, 443);
         assertThat(simulation.pass("20s").leftRunning()).isEmpty();
         simulation.traffic.add(new Traffic(
-                web.peer(), web.peer(), 8080, Edge.Class.LOCAL, simulation.now, null, "", false, Counts.ZERO));
+                web.peer(), web.peer(), 8080, Edge.Class.LOCAL, simulation.now, null, "", false, Counts.ZERO, null));
         assertThat(simulation.pass("20s").leftRunning()).contains("web Tunnel");
         web.programs = List.of(new Program(Program.Kind.OTHER, 1), Program.OTHER);
         assertThat(simulation.pass("20s").leftRunning())

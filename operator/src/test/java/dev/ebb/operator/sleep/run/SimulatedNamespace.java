@@ -159,20 +159,20 @@ final class SimulatedNamespace implements InstantSource {
 
     /** A short call, as its server sees it. */
     void call(Peer client, Peer server, int port) {
-        traffic.add(
-                new Traffic(client, server, port, Edge.Class.USE, now, null, "", false, new Counts(1, 0, 0, 100, 100)));
+        traffic.add(new Traffic(
+                client, server, port, Edge.Class.USE, now, null, "", false, new Counts(1, 0, 0, 100, 100), null));
     }
 
     /** A connection that stays open. */
     void connect(Peer client, Peer server, int port) {
-        traffic.add(
-                new Traffic(client, server, port, Edge.Class.USE, now, now, "", false, new Counts(1, 0, 1, 100, 100)));
+        traffic.add(new Traffic(
+                client, server, port, Edge.Class.USE, now, now, "", false, new Counts(1, 0, 1, 100, 100), null));
     }
 
     /** A short call as its client sees it: to a Service or, with no name, to a pod's address. */
     void dial(Peer client, Peer server, int port, String service) {
         traffic.add(new Traffic(
-                client, server, port, Edge.Class.USE, now, null, service, true, new Counts(1, 0, 0, 100, 100)));
+                client, server, port, Edge.Class.USE, now, null, service, true, new Counts(1, 0, 0, 100, 100), null));
     }
 
     /** A visitor calls a Service, and reaches any one of its endpoints. */
@@ -285,7 +285,7 @@ final class SimulatedNamespace implements InstantSource {
                     waker,
                     () -> "PEM",
                     List.of(),
-                    () -> RuleLookups.quietPods(inventory, List.of()),
+                    () -> RuleLookups.quietPods(inventory, List.of(), List.of(rule())),
                     () -> leading,
                     () -> true,
                     Runnable::run);

@@ -12,7 +12,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class DiagnosisTest {
+class ProbeDiagnosisTest {
     private static Machine linux(String release) {
         return new Machine("Linux", release, 0);
     }
@@ -27,7 +27,7 @@ class DiagnosisTest {
         "10.2.1, 22, errno 22, CONFIG_CGROUP_BPF",
     })
     void aRefusedLoadIsOneLineWithCauseAndCure(String release, int errno, String cause, String cure) {
-        assertThat(Diagnosis.ofLoad(errno, "", linux(release)).getMessage())
+        assertThat(ProbeDiagnosis.ofLoad(errno, "", linux(release)).getMessage())
                 .hasLineCount(1)
                 .containsSubsequence(cause, ": ", cure);
     }
@@ -35,7 +35,7 @@ class DiagnosisTest {
     @Test
     void aRejectionGivesTheVerifiersReasonAndKeepsItsLog() {
         String log = "0: (bf) r6 = r1\n1: (85) call 999\ninvalid func unknown#999\nprocessed 2 insns (limit 1000000)\n";
-        ProbeFailure failure = Diagnosis.ofLoad(22, log, linux("6.1.0"));
+        ProbeFailure failure = ProbeDiagnosis.ofLoad(22, log, linux("6.1.0"));
         assertThat(failure.getMessage()).hasLineCount(1).contains("(invalid func unknown#999)");
         assertThat(failure.verifierLog()).isEqualTo(log);
     }

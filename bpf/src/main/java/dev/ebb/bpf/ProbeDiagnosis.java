@@ -3,14 +3,14 @@ package dev.ebb.bpf;
 import java.nio.file.Path;
 
 /** Turns the kernel's refusals into a cause and a cure. */
-final class Diagnosis {
+final class ProbeDiagnosis {
     private static final int EPERM = 1;
     private static final int E2BIG = 7;
     private static final int ENOMEM = 12;
     private static final int EACCES = 13;
     private static final int ENOSYS = 38;
 
-    private Diagnosis() {}
+    private ProbeDiagnosis() {}
 
     static ProbeFailure ofLoad(int errno, String log, Machine machine) {
         return new ProbeFailure(cause(errno, log, machine), log);
