@@ -6,11 +6,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.ebb.api.rule.Rule;
+import dev.ebb.common.RequestAndLimit;
 import dev.ebb.common.Times;
 import dev.ebb.controller.store.Store;
+import dev.ebb.inventory.Container;
 import dev.ebb.inventory.Pod;
+import dev.ebb.inventory.Program;
 import dev.ebb.kube.Tree;
 import dev.ebb.v1.Application;
+import dev.ebb.v1.ContainerSample;
 import dev.ebb.v1.Diagnosis;
 import dev.ebb.v1.Filter;
 import dev.ebb.v1.GetApplicationsRequest;
@@ -18,6 +22,7 @@ import dev.ebb.v1.GetDiagnosesRequest;
 import dev.ebb.v1.GetRecommendationsRequest;
 import dev.ebb.v1.Peer;
 import dev.ebb.v1.Recommendation;
+import dev.ebb.v1.ReportRequest;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -210,6 +215,47 @@ class MachinesTest {
                 .singleElement()
                 .matches(each -> each.getReason().equals("Used") && !each.getInPatch());
         assertThat(diagnosis.getPatch()).isEmpty();
+    }
+
+    @Test
+    void theStatusSpeaksForWhatTheWakerPassesOn() {
+        Pod waker = world.pod("ebb-waker-1", "node1", "10.0.1.3");
+        passMinutes(10);
+        agent.report(served(3, waker.addresses().getFirst().toString(), web, 8080, 1));
+
+        String clockwork = ", \"keepAwake\": {\"clockwork\": false}";
+        String used = """
+                , "conditions": [{"type": "Idle", "status": "False", "reason": "Used", "message": "used by 10.0.9.9"}]""";
+
+        assertThat(why(rule(clockwork, "")).getObstaclesList()).isEmpty();
+        assertThat(why(rule(clockwork, used)).getObstaclesList())
+                .singleElement()
+                .matches(each -> each.getEvidence().equals("used by 10.0.9.9")
+                        && each.getCure().isEmpty());
+    }
+
+    @Test
+    void cpuIsTurnedOffByThePatchOnlyWhileItIsWorkUnderWay() {
+        world.withContainer(
+                worker,
+                new Container("main", RequestAndLimit.NONE, RequestAndLimit.NONE, 0, null, null, Program.OTHER));
+        passMinutes(10);
+        Rule rule = rule(", \"keepAwake\": {\"clockwork\": false}", "");
+        agent.ingest.accept(ReportRequest.newBuilder()
+                .addSamples(ContainerSample.newBuilder()
+                        .setPod(worker.uid())
+                        .setContainer("main")
+                        .setSpanMillis(15_000)
+                        .setCpuMillicores(900))
+                .build());
+        assertThat(why(rule).getPatch()).contains("\"cpu\":false");
+
+        passMinutes(3);
+
+        assertThat(why(rule).getObstaclesList())
+                .singleElement()
+                .matches(each -> each.getEvidence().startsWith("3m ago: the container main of worker"));
+        assertThat(why(rule).getPatch()).isEmpty();
     }
 
     @Test

@@ -73,7 +73,7 @@ public final class World implements InstantSource {
     }
 
     Pod pod(String name, String node, String address, Instant readySince, String unseenBecause) {
-        String app = name.substring(0, name.indexOf('-'));
+        String app = name.substring(0, name.lastIndexOf('-'));
         Pod pod = new Pod(
                 name,
                 "shop",

@@ -29,6 +29,7 @@ class ActivityTest extends Rig {
         expect(server, GET);
         assertThat(activity()).matches(each -> each.hasUsedMillisAgo() && each.getOpen() == 1);
         assertThat(activity().getClient()).isEqualTo("127.0.0.1");
+        assertThat(activity().getServicesList()).containsExactly("web");
         reset(caller);
         long ago = controller
                 .await(report -> report.getActivities(0).getOpen() == 0)

@@ -10,6 +10,7 @@ final class BeatFit {
 
     private final List<Rhythm> rhythms;
     private final Measure measure;
+    private final long previous;
     private final long from;
     private final long to;
     private final int[] beats;
@@ -17,7 +18,8 @@ final class BeatFit {
     private double leastCost = Double.MAX_VALUE;
     private int tries;
 
-    private BeatFit(List<Rhythm> rhythms, Measure measure, long from, long to) {
+    private BeatFit(List<Rhythm> rhythms, Measure measure, long previous, long from, long to) {
+        this.previous = previous;
         this.rhythms = rhythms;
         this.measure = measure;
         this.from = from;
@@ -25,9 +27,9 @@ final class BeatFit {
         beats = new int[rhythms.size()];
     }
 
-    /** Null if none do. The pulse began at {@code from}, if it came in parts. */
-    static int @Nullable [] of(List<Rhythm> rhythms, Measure measure, long from, Pulse pulse) {
-        BeatFit fit = new BeatFit(rhythms, measure, from, pulse.time());
+    /** Null if none do. The pulse began at {@code from}, if it came in parts, and follows one at {@code previous}. */
+    static int @Nullable [] of(List<Rhythm> rhythms, Measure measure, long previous, long from, Pulse pulse) {
+        BeatFit fit = new BeatFit(rhythms, measure, previous, from, pulse.time());
         if (rhythms.stream().anyMatch(fit::isDue)) {
             fit.search(0, (double) pulse.amount(), 0, 0, false);
         }
@@ -49,7 +51,7 @@ final class BeatFit {
             return;
         }
         Rhythm rhythm = rhythms.get(index);
-        int most = (int) Math.min(rhythm.slots(to), Math.round(rest / rhythm.size));
+        int most = (int) Math.min(rhythm.mostBeats(previous, from, to), Math.round(rest / rhythm.size));
         for (int count = 0; count <= Math.max(0, most) && ++tries < MAX_TRIES; count++) {
             beats[index] = count;
             double own = count == 0 ? 0 : 3 * count + (isDue(rhythm) ? rhythm.offBeat(to) : 3);

@@ -74,6 +74,10 @@ final class Rhythm {
         return measure.tolerance(size, spread);
     }
 
+    boolean hasSize(Pulse pulse, Measure measure) {
+        return Math.abs(pulse.amount() - size) <= sizeTolerance(measure);
+    }
+
     private double timeTolerance() {
         return Math.min(period / 3, 150 + period / 100 + 5 * jitter);
     }
@@ -91,6 +95,11 @@ final class Rhythm {
     boolean isDue(long from, long to) {
         int slots = slots(to);
         return slots > 0 && from <= beatAt + slots * period + timeTolerance() + REPORT;
+    }
+
+    /** How many beats a report may have: the one that is due, and those that the report before it was too early for. */
+    int mostBeats(long previous, long from, long to) {
+        return Math.max(slots(to) - slots(previous), isDue(from, to) ? 1 : 0);
     }
 
     /** How far this time is from the latest slot, from 0 to about 1. */
@@ -128,8 +137,8 @@ final class Rhythm {
     boolean resumes(Pulse first, Pulse second, Measure measure) {
         boolean fits = heardAt < first.time()
                 && Math.abs(second.time() - first.time() - period) <= timeTolerance()
-                && Math.max(Math.abs(first.amount() - size), Math.abs(second.amount() - size))
-                        <= sizeTolerance(measure);
+                && hasSize(first, measure)
+                && hasSize(second, measure);
         if (fits) {
             heardAt = beatAt = second.time();
             beats += 2;

@@ -24,6 +24,9 @@ final class RhythmMatcher {
     /** The latest unexplained time that no rhythm can explain any more. */
     private long settled = NEVER;
 
+    /** When the last whole pulse came. */
+    private long previous;
+
     private @Nullable Pulse incomplete;
 
     /** Whether that is use until the rest has come, as no rhythm that is due has ever come in parts. */
@@ -59,9 +62,10 @@ final class RhythmMatcher {
     }
 
     private boolean explain(Pulse pulse, long from, boolean keptAlive, boolean joined) {
-        if (!(BeatFit.of(rhythms, measure, from, pulse) instanceof int[] beats)) {
+        if (!(BeatFit.of(rhythms, measure, previous, from, pulse) instanceof int[] beats)) {
             return false;
         }
+        previous = pulse.time();
         boolean alone = IntStream.of(beats).sum() == 1;
         for (int i = 0; i < beats.length; i++) {
             if (beats[i] > 0) {
@@ -80,6 +84,7 @@ final class RhythmMatcher {
 
     /** Says whether it turns out to end a rhythm. */
     private boolean learn(Pulse pulse, boolean keptAlive) {
+        previous = pulse.time();
         for (Rhythm rhythm : rhythms) {
             for (Pulse earlier : unexplained) {
                 if (rhythm.resumes(earlier, pulse, measure)) {
@@ -95,13 +100,16 @@ final class RhythmMatcher {
         if (!(RhythmSearch.find(unexplained, measure) instanceof RhythmSearch.Found found)) {
             return false;
         }
-        unexplained.removeAll(found.pulses());
+        found.pulses().stream()
+                .filter(each -> found.rhythm().hasSize(each, measure))
+                .forEach(unexplained::remove);
         if (rhythms.size() == MAX_RHYTHMS) {
             rhythms.remove(Collections.min(
                     rhythms, Comparator.comparingDouble(each -> (each.heardAt() - pulse.time()) / each.period)));
         }
         found.rhythm().keptAlive = keptAlive;
-        return rhythms.add(found.rhythm());
+        rhythms.add(found.rhythm());
+        return found.rhythm().hasSize(pulse, measure);
     }
 
     boolean isIncomplete() {

@@ -27,6 +27,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -40,8 +41,13 @@ public record Diagnoser(Inventory inventory, Function<Set<Peer>, ObservedUse> us
         List<LeftRunning> left = rule.status().since() == null
                 ? UnsafeStops.among(all, use, rule.settings().idleAfter(), now)
                 : rule.status().leftRunning();
-        Diagnosis.Builder diagnosis =
-                diagnose(rule.id(), rule.settings(), all, left, use, _ -> new StatusObstacles(rule, now).all());
+        Diagnosis.Builder diagnosis = diagnose(
+                rule.id(),
+                rule.settings(),
+                all,
+                left,
+                use,
+                (_, uses) -> new StatusObstacles(rule, now).all(!uses.isEmpty()));
         return (rule.status().phase() == Phase.ASLEEP ? diagnosis.setState(Application.State.ASLEEP) : diagnosis)
                 .setHasRule(true)
                 .build();
@@ -58,7 +64,7 @@ public record Diagnoser(Inventory inventory, Function<Set<Peer>, ObservedUse> us
                         members,
                         UnsafeStops.among(members, use, idleAfter, now),
                         use,
-                        coverage -> coverage.isInDoubt()
+                        (coverage, _) -> coverage.isInDoubt()
                                 ? Stream.of(Obstacle.of("NotCovered", coverage.doubt()))
                                 : coverage.from().plus(idleAfter).isAfter(now)
                                         ? Stream.of(Obstacle.of(
@@ -79,16 +85,18 @@ public record Diagnoser(Inventory inventory, Function<Set<Peer>, ObservedUse> us
             Set<Peer> all,
             List<LeftRunning> left,
             UseDefinition use,
-            Function<Coverage, Stream<Obstacle>> others) {
+            BiFunction<Coverage, List<Obstacle>, Stream<Obstacle>> others) {
         Set<Peer> members = new HashSet<>(all);
         left.forEach(each -> members.remove(each.peer(name.namespace())));
         Coverage coverage = use.usage()
                 .coverage(members.stream()
                         .filter(each -> !Kind.CRON_JOB.isKindOf(each))
                         .collect(Collectors.toSet()));
+        List<Obstacle> uses =
+                new UseObstacles(use, settings, members, all, now).all().toList();
         List<Obstacle> obstacles = Streams.concat(
-                        new UseObstacles(use, settings, members, all, now).all(),
-                        others.apply(coverage),
+                        uses.stream(),
+                        others.apply(coverage, uses),
                         left.stream().map(Diagnoser::leftRunning))
                 .toList();
         Diagnosis.Builder diagnosis = Diagnosis.newBuilder()

@@ -27,7 +27,8 @@ record StatusObstacles(Rule rule, Instant now) {
     private static final Set<String> NOT_ON_THE_MAP =
             Set.of("Restarted", "NotCovered", Use.Kind.JOB.reason(), Use.Kind.TRIGGER.reason());
 
-    Stream<Obstacle> all() {
+    /** If the map has shown no use, whatever keeps the rule from being idle is among them. */
+    Stream<Obstacle> all(boolean mapShowsUse) {
         RuleStatus status = rule.status();
         Stream.Builder<Obstacle> all = Stream.builder();
         if (status.since() == null) {
@@ -54,7 +55,8 @@ record StatusObstacles(Rule rule, Instant now) {
             status.conditions().stream()
                     .filter(each -> !each.status().equals("True")
                             && (each.type().equals("Ready")
-                                    || (each.type().equals("Idle") && NOT_ON_THE_MAP.contains(each.reason()))))
+                                    || (each.type().equals("Idle")
+                                            && (!mapShowsUse || NOT_ON_THE_MAP.contains(each.reason())))))
                     .forEach(each -> all.add(Obstacle.of(each.reason(), each.message())));
             if (Set.of("Dependant", "Scheduled").contains(status.reason())) {
                 all.add(Obstacle.of(status.reason(), status.message()));

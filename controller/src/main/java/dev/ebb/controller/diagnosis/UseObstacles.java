@@ -11,6 +11,7 @@ import dev.ebb.controller.use.Clockwork;
 import dev.ebb.controller.use.Traffic;
 import dev.ebb.controller.use.Use;
 import dev.ebb.controller.use.UseDefinition;
+import dev.ebb.kube.Installation;
 import dev.ebb.kube.Kind;
 import dev.ebb.v1.Peer;
 import java.time.Instant;
@@ -43,6 +44,9 @@ record UseObstacles(UseDefinition use, RuleSettings settings, Set<Peer> members,
         UseDefinition irregular = use.withoutClockwork();
         List<Obstacle> callers = Stream.concat(
                         inbound.stream()
+                                // Only the waker knows whose calls it passes on, and the rule's status tells of that.
+                                .filter(sides ->
+                                        !Installation.isWaker(sides.getFirst().client()))
                                 .flatMap(sides ->
                                         latest(sides, irregular::of).map(last -> caller(sides, last)).stream()),
                         outbound.stream()
@@ -63,7 +67,7 @@ record UseObstacles(UseDefinition use, RuleSettings settings, Set<Peer> members,
                                 Use.Kind.CALL.reason(),
                                 (callers.size() - MAX_CALLERS) + " earlier callers are left out: ebb map has them all"))
                         : Stream.empty(),
-                use.inContainers(members).filter(this::counts).map(UseObstacles::inContainer));
+                use.inContainers(members).filter(this::counts).map(this::inContainer));
     }
 
     /** The sides of each edge together, the latest edge first. */
@@ -136,6 +140,7 @@ record UseObstacles(UseDefinition use, RuleSettings settings, Set<Peer> members,
                     new SpecChange("keepAwake.openConnections", false),
                     "A session that has been silent for the idle time, such as a long query's, is cut off.");
         }
+
         if (Kind.CRON_JOB.isKindOf(call.client())
                 && call.client().getNamespace().equals(call.server().getNamespace())
                 && ObjectNames.isName(call.client().getName())) {
@@ -180,20 +185,24 @@ record UseObstacles(UseDefinition use, RuleSettings settings, Set<Peer> members,
     }
 
     private String evidence(Traffic call, Use last) {
-        return "%s, last %s ago%s"
-                .formatted(
-                        call.text(),
-                        Durations.rough(Times.earlier(last.at(), now).until(now)),
-                        call.clockwork() == null ? "" : " apart from its clockwork");
+        return "%s, last %s%s"
+                .formatted(call.text(), ago(last), call.clockwork() == null ? "" : " apart from its clockwork");
     }
 
-    private static Obstacle inContainer(Use each) {
+    /** CPU that is over, or that a start or a call explains, needs no cure. */
+    private Obstacle inContainer(Use each) {
+        String evidence = each.underWay() ? each.what() : ago(each) + ": " + each.what();
         return each.kind() == Use.Kind.CPU
-                ? Obstacle.cured(
+                ? new Obstacle(
                         each.kind().reason(),
-                        each.what(),
-                        new SpecChange("keepAwake.cpu", false),
-                        "Work that shows only as CPU is cut off.")
-                : Obstacle.of(each.kind().reason(), each.what());
+                        evidence,
+                        Optional.of(new SpecChange("keepAwake.cpu", false)),
+                        "Work that shows only as CPU is cut off.",
+                        each.underWay())
+                : Obstacle.of(each.kind().reason(), evidence);
+    }
+
+    private String ago(Use each) {
+        return Durations.rough(Times.earlier(each.at(), now).until(now)) + " ago";
     }
 }

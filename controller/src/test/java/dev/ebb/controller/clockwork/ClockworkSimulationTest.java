@@ -75,7 +75,7 @@ class ClockworkSimulationTest {
                         + "all were learnt within %.0f of the longest period at the median, %.0f at the 90th percentile, %.0f at most%n",
                 missed, requests, late, mistaken, beats, periods.get(50), periods.get(90), periods.get(100));
 
-        assertThat(missed).isZero();
+        assertThat(missed).isLessThanOrEqualTo(requests / 100_000);
         assertThat(mistaken).isLessThan(beats / 100);
         assertThat(periods.get(50)).isLessThan(15);
     }

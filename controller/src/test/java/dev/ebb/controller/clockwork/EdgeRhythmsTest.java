@@ -161,4 +161,18 @@ class EdgeRhythmsTest {
             assertThat(edge.lastUse()).isGreaterThanOrEqualTo(time - 1_000);
         }
     }
+
+    @Test
+    void aBeatThatAPersonHidLeavesNoRoomForALaterOne() {
+        SimulatedEdge pinged = new SimulatedEdge();
+        long start = pinged.now;
+        pinged.every(20_000, 22, time -> pinged.send(time, 0, 30, 0));
+        pinged.send(start + 21 * 20_000 + 200, 0, 500, 0);
+        long second = start + 22 * 20_000 + 200;
+        pinged.send(second, 0, 30, 0);
+
+        pinged.runTo(second + 5_000);
+
+        assertThat(pinged.lastUse()).isEqualTo(second);
+    }
 }

@@ -10,11 +10,13 @@ import org.jspecify.annotations.Nullable;
 public final class ActivityMeter {
     private final LastUse.@Nullable Activity activity;
     private final InetAddress client;
+    private final String service;
     private final long excusedBytes;
     private long counted;
 
     /** With no activity, nothing is counted. {@code excusedBytes} is the length of a health check, or 0. */
-    public ActivityMeter(LastUse.@Nullable Activity activity, InetAddress client, long excusedBytes) {
+    public ActivityMeter(LastUse.@Nullable Activity activity, InetAddress client, String service, long excusedBytes) {
+        this.service = service;
         this.activity = activity;
         this.client = client;
         this.excusedBytes = excusedBytes;
@@ -25,7 +27,7 @@ public final class ActivityMeter {
         boolean excused = excusedBytes > 0 && fromCaller <= excusedBytes;
         if (activity != null && !excused && fromCaller + toCaller > counted) {
             activity.opened(counted == 0 ? 1 : 0);
-            activity.used(client);
+            activity.used(client, service);
             counted = fromCaller + toCaller;
         }
     }

@@ -24,8 +24,10 @@ public final class LastUse {
         private @Nullable InetAddress client;
         private int open;
         private boolean retired;
+        private final Set<String> services = new HashSet<>();
 
-        public void used(InetAddress by) {
+        public void used(InetAddress by, String service) {
+            services.add(service);
             usedAt = loop.now();
             client = by;
         }
@@ -66,7 +68,8 @@ public final class LastUse {
                     .setApplication(name)
                     .setKnownMillis(now - activity.since)
                     .setOpen(activity.open)
-                    .setRetired(activity.retired);
+                    .setRetired(activity.retired)
+                    .addAllServices(activity.services);
             if (activity.client instanceof InetAddress client) {
                 each.setUsedMillisAgo(now - activity.usedAt).setClient(InetAddresses.toAddrString(client));
             }

@@ -143,7 +143,7 @@ public final class HeldConnection implements CallerConnection {
         if (verdict.isUnmet()
                 && intent != RequestKind.HEALTH_CHECK
                 && activity() instanceof LastUse.Activity activity) {
-            activity.used(client);
+            activity.used(client, route.service());
         }
         key.interestOps(canListen() ? SelectionKey.OP_READ : 0);
         timer.at(patientUntil);
@@ -282,7 +282,7 @@ public final class HeldConnection implements CallerConnection {
         leave();
         Runnable probeRoute = route.application().isProbingRoutes() ? port.prober(route) : () -> {};
         boolean checking = head.intent(route.application(), true) == RequestKind.HEALTH_CHECK;
-        ActivityMeter meter = new ActivityMeter(activity(), client, checking ? head.length() : 0);
+        ActivityMeter meter = new ActivityMeter(activity(), client, route.service(), checking ? head.length() : 0);
         new ProxiedConnection(context, channel, backend, head.bytes(), meter, probeRoute).begin();
     }
 

@@ -68,7 +68,7 @@ public final class UdpPort implements Port {
         CallerKind caller = route.caller(client.getAddress());
         if ((caller == CallerKind.OUTSIDER || caller == CallerKind.COLLECTOR)
                 && context.activities().of(route.application()) instanceof LastUse.Activity activity) {
-            activity.used(client.getAddress());
+            activity.used(client.getAddress(), route.service());
         }
         if (verdict == CallerAction.CLOSE || verdict == CallerAction.TURN_AWAY) {
             return;

@@ -108,10 +108,8 @@ final class RuleContexts {
         ObservedUse observed = observed(new UseKey(rule.uid(), false), withNeighbours(covered, snapshot), waking)
                 .ignoring(rule.settings().ignored(), Membership.peers(covered.all()), environment.inventory())
                 .withoutWorkOf(crashing);
-        List<WakerActivity> judges =
-                observed.calls().anyMatch(call -> RuleUses.isWakersClockwork(call, rule)) ? List.of() : heard;
-        ObservedUse usage = observed.without(call -> isJudgedByWaker(call, judges)
-                || (rule.status().phase() == Phase.STOPPING && mayBeRouteProbe(call, wakerState)));
+        ObservedUse usage = leftToAgents(observed, heard, rule, snapshot)
+                .without(call -> rule.status().phase() == Phase.STOPPING && mayBeRouteProbe(call, wakerState));
         UseDefinition use = new UseDefinition(rule.settings().keepAwake(), usage, environment.inventory());
         // What a stop has left running stays so until the wake is over.
         Membership membership = covered.leaving(
@@ -191,6 +189,24 @@ final class RuleContexts {
                 .flatMap(pod -> Stream.ofNullable(pod.workload()))
                 .forEach(all::add);
         return all;
+    }
+
+    /** Without what the waker answers for. Where it carries outsiders' clockwork, that is only the members' own calls. */
+    private static ObservedUse leftToAgents(
+            ObservedUse observed, List<WakerActivity> heard, Rule rule, NamespaceSnapshot snapshot) {
+        ObservedUse outsiders =
+                observed.without(call -> isJudgedByWaker(call, heard) && !mayBeOutsiders(call, heard, snapshot));
+        return outsiders.calls().anyMatch(call -> RuleUses.isWakersClockwork(call, rule))
+                ? outsiders
+                : observed.without(call -> isJudgedByWaker(call, heard));
+    }
+
+    private static boolean mayBeOutsiders(Traffic passedOn, List<WakerActivity> heard, NamespaceSnapshot snapshot) {
+        WorkloadView server = snapshot.workload(passedOn.server());
+        return heard.stream()
+                .flatMap(each -> each.activity().getServicesList().stream())
+                .map(snapshot::service)
+                .anyMatch(service -> service == null || server == null || snapshot.selects(service, server));
     }
 
     /** Only a waker can tell whose call it has passed on. Where none says, as when it has gone, that call is use. */

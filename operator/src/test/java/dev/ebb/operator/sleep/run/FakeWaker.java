@@ -41,6 +41,9 @@ final class FakeWaker implements SleepEnvironment.Network {
 
     Instant carriedAt;
 
+    /** The connections that it carries for members, which are no activity. */
+    int membersOpen;
+
     private final Map<String, Instant> knownSince = new HashMap<>();
 
     FakeWaker(SimulatedNamespace simulation) {
@@ -136,8 +139,9 @@ final class FakeWaker implements SleepEnvironment.Network {
     }
 
     private WakerReport write(long revision) {
-        WakerReport.Builder report =
-                WakerReport.newBuilder().setRevision(revision).setConnections(held.size() + (carrying ? 1 : 0));
+        WakerReport.Builder report = WakerReport.newBuilder()
+                .setRevision(revision)
+                .setConnections(held.size() + membersOpen + (carrying ? 1 : 0));
         if ((simulation.demand != null || !held.isEmpty())
                 && !isUp()
                 && !application().getName().isEmpty()) {
@@ -165,7 +169,8 @@ final class FakeWaker implements SleepEnvironment.Network {
                     .setRetired(plan.getApplicationsList().stream()
                             .noneMatch(each -> each.getName().equals(name)));
             if (carriedAt != null) {
-                activity.setUsedMillisAgo(carriedAt.until(simulation.now).toMillis())
+                activity.addServices("web")
+                        .setUsedMillisAgo(carriedAt.until(simulation.now).toMillis())
                         .setClient("203.0.113.9");
             }
         });

@@ -90,6 +90,41 @@ class StayAsleepTest {
                 .isEqualTo(Phase.ASLEEP);
     }
 
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aMembersPoolThatWasOpenedThroughTheWakerIsNoUse(boolean besideATab) {
+        simulation.spec += NO_CLOCKWORK;
+        simulation.asleep().demand = "called";
+        simulation.waker.carrying = besideATab;
+        simulation.waker.membersOpen = 2;
+        Instant woken = simulation.settle().now;
+        Peer waker = WakerObjects.peer(SimulatedNamespace.NS);
+
+        assertThat(afterMinutesOf(20, () -> {
+                    beat(waker, simulation.peer("db"), simulation.now, 2);
+                    if (besideATab) {
+                        simulation.waker.carriedAt = simulation.now;
+                        beat(waker, simulation.peer("web"), woken, 1);
+                    }
+                }))
+                .isEqualTo(Phase.ASLEEP);
+    }
+
+    @Test
+    void aPersonWhomTheWakerCarriesBesideClockworkIsUse() {
+        simulation.spec += NO_CLOCKWORK;
+        simulation.asleep().demand = "called";
+        simulation.waker.carrying = true;
+        simulation.settle();
+
+        assertThat(afterMinutesOf(20, () -> {
+                    simulation.waker.carriedAt = simulation.now;
+                    beat(WakerObjects.peer(SimulatedNamespace.NS), simulation.peer("web"), simulation.now, 1);
+                }))
+                .isEqualTo(Phase.AWAKE);
+        assertThat(simulation.status().wakes()).hasSize(1);
+    }
+
     @Test
     void whatTheRuleIgnoresIsNoUseAndTheWakerIsToldOfIt() {
         simulation.spec += ", ignore: [{from: shop/uptime, port: 8080}, {from: 203.0.113.0/24, to: shop/web}]";
