@@ -49,11 +49,11 @@ test("an application is idle only if each workload is, and since the latest of t
   assert.equal(statusOf([], NOW).state, "UNKNOWN");
 });
 
-test("an application is asleep in part beside a member that no rule stops, unless that is in use", () => {
+test("an application is asleep in part beside a member that is left running", () => {
   const asleep = workload("web", { state: "ASLEEP" });
   assert.deepEqual(statusOf([asleep], NOW), { state: "ASLEEP", text: "asleep" });
   assert.equal(statusOf([asleep, workload("cron", { state: "UNKNOWN" })], NOW).text, "1 of 2 asleep");
-  assert.equal(statusOf([asleep, workload("api", { state: "ACTIVE" })], NOW).state, "ACTIVE");
+  assert.equal(statusOf([asleep, workload("api", { state: "ACTIVE" })], NOW).text, "1 of 2 asleep");
 });
 
 test("a name in a command to copy stays one word", () => {

@@ -22,18 +22,18 @@ const rough = (ms: number) => duration(ms < 60_000 ? ms : ms - (ms % 60_000));
 
 /** Of one workload, or of several together, which are idle only if each is. */
 export function statusOf(workloads: Idleness[], now: number): Status {
-  const active = workloads.filter((each) => each.state === "ACTIVE");
-  if (active.length > 0) {
-    const age = now - latest(active.map((each) => each.lastUsed));
-    const when = age < JUST_NOW_MS ? "now" : `${rough(age)} ago`;
-    return { state: "ACTIVE", text: isChatter(workloads) ? "active, own calls only" : `active ${when}` };
-  }
   const asleep = workloads.filter((each) => each.state === "ASLEEP").length;
   if (asleep > 0) {
     return {
       state: "ASLEEP",
       text: asleep === workloads.length ? "asleep" : `${asleep} of ${workloads.length} asleep`,
     };
+  }
+  const active = workloads.filter((each) => each.state === "ACTIVE");
+  if (active.length > 0) {
+    const age = now - latest(active.map((each) => each.lastUsed));
+    const when = age < JUST_NOW_MS ? "now" : `${rough(age)} ago`;
+    return { state: "ACTIVE", text: isChatter(workloads) ? "active, own calls only" : `active ${when}` };
   }
   if (workloads.length === 0 || workloads.some((each) => each.state !== "IDLE")) {
     return { state: "UNKNOWN", text: "unknown" };

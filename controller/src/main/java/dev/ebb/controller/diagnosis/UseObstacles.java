@@ -41,12 +41,13 @@ record UseObstacles(UseDefinition use, RuleSettings settings, Set<Peer> members,
     Stream<Obstacle> all() {
         List<List<Traffic>> inbound = byEdge(use.usage().into(members));
         List<List<Traffic>> outbound = byEdge(use.workerCalls(members, application));
+        // Only the waker knows whose calls it passes on, and the rule's status tells of those.
+        List<List<Traffic>> direct = inbound.stream()
+                .filter(sides -> !Installation.isWaker(sides.getFirst().client()))
+                .toList();
         UseDefinition irregular = use.withoutClockwork();
         List<Obstacle> callers = Stream.concat(
-                        inbound.stream()
-                                // Only the waker knows whose calls it passes on, and the rule's status tells of that.
-                                .filter(sides ->
-                                        !Installation.isWaker(sides.getFirst().client()))
+                        direct.stream()
                                 .flatMap(sides ->
                                         latest(sides, irregular::of).map(last -> caller(sides, last)).stream()),
                         outbound.stream()
@@ -60,7 +61,7 @@ record UseObstacles(UseDefinition use, RuleSettings settings, Set<Peer> members,
                 outbound.stream()
                         .flatMap(sides -> clockwork(sides, use::ofWorker))
                         .limit(MAX_CALLERS),
-                inbound.stream().flatMap(this::webSocket).limit(1),
+                direct.stream().flatMap(this::webSocket).limit(1),
                 callers.stream().limit(MAX_CALLERS),
                 callers.size() > MAX_CALLERS
                         ? Stream.of(Obstacle.of(
