@@ -27,6 +27,7 @@ import java.util.List;
 import java.util.Queue;
 import java.util.UUID;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Takes a source's sightings, names them, keeps their totals, and makes reports of them. Any thread may call it. */
@@ -91,12 +92,21 @@ public final class Agent implements Consumer<Sighting> {
     }
 
     @Override
-    public synchronized void accept(Sighting sighting) {
-        var _ = add(sighting, clock.instant());
+    public void accept(Sighting sighting) {
+        accept(sighting, this::name);
+    }
+
+    /** For a source that names its sightings itself. */
+    public synchronized void accept(Sighting sighting, Function<Sighting, EdgeName> naming) {
+        var _ = add(sighting, naming, clock.instant());
+    }
+
+    private EdgeName name(Sighting sighting) {
+        return resolver.name(sighting.flow(), sighting.time());
     }
 
     /** Returns the edge, if it is the one that the resolver names for the flow. */
-    private EdgeTable.@Nullable Entry add(Sighting sighting, Instant now) {
+    private EdgeTable.@Nullable Entry add(Sighting sighting, Function<Sighting, EdgeName> naming, Instant now) {
         boolean echo = resolver.isEcho(sighting.flow());
         if (echo) {
             if (sighting.change().failed() == 0) {
@@ -109,8 +119,7 @@ public final class Agent implements Consumer<Sighting> {
             table.add(sighting, name, now);
             return null;
         }
-        Instant time = sighting.last() instanceof Instant last ? last : sighting.first();
-        EdgeTable.Entry entry = table.add(sighting, resolver.name(sighting.flow(), time), now);
+        EdgeTable.Entry entry = table.add(sighting, naming.apply(sighting), now);
         return echo ? null : entry;
     }
 
@@ -126,7 +135,7 @@ public final class Agent implements Consumer<Sighting> {
             table.add(sighting, entry, now);
         } else {
             cursor.version = version;
-            cursor.entry = add(sighting, now);
+            cursor.entry = add(sighting, this::name, now);
         }
     }
 

@@ -87,6 +87,7 @@ public final class Ebb {
 
     public static void main(String[] arguments) {
         EarlyProbe.attach(arguments);
+        Thread.setDefaultUncaughtExceptionHandler(new OutOfMemory());
         SLF4JBridgeHandler.removeHandlersForRootLogger();
         SLF4JBridgeHandler.install();
         // Not System.out, which hides a closed pipe from checkError().

@@ -102,7 +102,7 @@ class ConsumerIT {
                 .redirectErrorStream(true)
                 .redirectOutput(output.toFile())
                 .start();
-        Inventory inventory = ClusterFile.read(List.of(SHOP));
+        Inventory inventory = ClusterFile.read(List.of(SHOP), _ -> {});
         var agent = new Agent("node1", inventory, InstantSource.system(), 100);
         try (var uplinks = new Uplinks(agent, List.of(socket), Dialer.PLAINTEXT)) {
             await().atMost(Duration.ofMinutes(1))

@@ -313,4 +313,20 @@ class MigrateTest {
         assertThat(migrate()).isEqualTo(1);
         assertThat(err).contains("rules.yaml is not valid YAML at line");
     }
+
+    @Test
+    void aClusterFileIsReadAsByTheOtherCommands() throws IOException {
+        rule("a", "service: {name: web}");
+        rule("b", "workloadName: stopped");
+        cluster.append(cluster.toString()).append("--- {kind: Deploymnet, metadata: {name: typo}}\n");
+        workload("shop", "Deployment", "stopped", "replicas: 1", "readyReplicas: 1");
+
+        assertThat(migrate()).isZero();
+        assertThat(made()).as("of two with one name, the later counts").hasSize(2);
+        assertThat(err).contains("ebb: warning: the cluster file", "was Deployment of apps/v1 meant?");
+
+        cluster.append("--- {kind: Service, metadata: {namespace: shop, name: web}, spec: {ports: 80}}\n");
+        assertThat(migrate()).isOne();
+        assertThat(err.lines()).last().asString().contains("a bad Service 'web': ports is not a list");
+    }
 }

@@ -112,4 +112,20 @@ class ReplayIT {
     private String read(String name) throws IOException {
         return Files.readString(folder.resolve(name));
     }
+
+    @Test
+    void runningOutOfMemoryIsOneLineOnStderr() throws Exception {
+        Path cluster =
+                Files.writeString(folder.resolve("large.json"), "{\"a\": [" + "\"text\", ".repeat(3_000_000) + "0]}");
+
+        Run run = Run.of("env", "JAVA_OPTS=-Xmx64m", EBB, "replay", CAPTURE, "--cluster", cluster.toString());
+
+        assertThat(run.status()).isOne();
+        assertThat(run.out()).isEmpty();
+        assertThat(run.err().lines())
+                .singleElement()
+                .asString()
+                .startsWith("ebb: out of memory")
+                .contains("JAVA_OPTS=-Xmx");
+    }
 }

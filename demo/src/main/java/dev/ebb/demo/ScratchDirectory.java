@@ -28,7 +28,7 @@ final class ScratchDirectory implements AutoCloseable {
 
     Inventory inventory(String clusterFile) {
         try {
-            return ClusterFile.read(List.of(Files.writeString(directory.resolve("shop.yaml"), clusterFile)));
+            return ClusterFile.read(List.of(Files.writeString(directory.resolve("shop.yaml"), clusterFile)), _ -> {});
         } catch (IOException e) {
             throw failure(e);
         }

@@ -12,6 +12,7 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.function.Consumer;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.snakeyaml.engine.v2.api.YamlUnicodeReader;
 import org.snakeyaml.engine.v2.exceptions.MarkedYamlEngineException;
@@ -26,6 +27,10 @@ import tools.jackson.core.JacksonException;
  */
 public record ManifestFile(Path file, String title, String cure) {
     private static final String NOT_TEXT = "is not text in UTF-8, or in UTF-16 or UTF-32 with a byte-order mark";
+
+    /** What the parser says of its own classes and settings. */
+    private static final Pattern PARSER_DETAIL = Pattern.compile(
+            "(?s)( \\(start marker| \\(for \\w+ starting at|: enable `| \\(not recognized as one since).*|, from `[^`]*`");
 
     /**
      * Throws a {@link Failure} that names the file and what is wrong with it. The sink may refuse an object with an
@@ -65,7 +70,7 @@ public record ManifestFile(Path file, String title, String cure) {
                         + (e.getLocation() == null
                                 ? ""
                                 : " at line " + e.getLocation().getLineNr())
-                        + ": " + e.getOriginalMessage().replaceFirst("(?s)( \\(start marker|: enable `).*", "");
+                        + ": " + PARSER_DETAIL.matcher(e.getOriginalMessage()).replaceAll("");
         };
     }
 

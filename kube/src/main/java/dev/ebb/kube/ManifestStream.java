@@ -38,7 +38,7 @@ public final class ManifestStream {
         try (JsonParser parser = format.createParser(ObjectReadContext.empty(), text)) {
             ManifestStream documents = new ManifestStream(parser, sink);
             while (parser.nextToken() != null) {
-                documents.document();
+                documents.document(true);
             }
             return documents.found;
         }
@@ -62,24 +62,25 @@ public final class ManifestStream {
         return YAMLAnchorReplayingFactory.builder().loadSettings(settings).build();
     }
 
-    private void document() {
+    private void document(boolean outermost) {
         if (parser.currentToken() == JsonToken.START_ARRAY) {
             while (parser.nextToken() != JsonToken.END_ARRAY) {
-                document();
+                document(false);
             }
         } else if (parser.currentToken() == JsonToken.START_OBJECT) {
-            objects();
+            objects(outermost);
         }
     }
 
     // Appending one command's YAML to another's leaves no "---" between them, so a repeated field starts an object.
-    private void objects() {
+    // Within a list it overrides, as after a merge key.
+    private void objects(boolean outermost) {
         Map<String, Object> fields = new HashMap<>();
         List<Tree> kindless = new ArrayList<>();
         while (parser.nextName() instanceof String written) {
             // YAML lets each document start with a byte-order mark, and the reader knows only the first.
             String name = written.replace("\uFEFF", "");
-            if (fields.containsKey(name)) {
+            if (outermost && fields.containsKey(name)) {
                 finish(fields, kindless);
                 fields = new HashMap<>();
                 kindless.clear();

@@ -6,6 +6,7 @@ import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.time.format.DateTimeParseException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -96,6 +97,20 @@ public record Tree(@Nullable Object value) {
         Map<String, @Nullable Object> fields = new HashMap<>();
         defaults.children().forEach((name, child) -> fields.put(name, child.value));
         children().forEach((name, child) -> fields.put(name, child.over(defaults.at(name)).value));
+        return new Tree(fields);
+    }
+
+    /** This, but for the field at the end of the path. */
+    public Tree without(String... path) {
+        if (!at(path).exists() || !(value instanceof Map<?, ?> own)) {
+            return this;
+        }
+        Map<Object, @Nullable Object> fields = new HashMap<>(own);
+        fields.compute(
+                path[0],
+                (_, child) -> path.length == 1
+                        ? null
+                        : new Tree(child).without(Arrays.copyOfRange(path, 1, path.length)).value);
         return new Tree(fields);
     }
 

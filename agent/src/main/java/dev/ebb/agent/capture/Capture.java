@@ -11,7 +11,6 @@ import dev.ebb.agent.capture.packet.Fragments;
 import dev.ebb.agent.capture.packet.PacketDecoder;
 import dev.ebb.agent.capture.track.ClientServerRoles;
 import dev.ebb.agent.capture.track.ConversationTracker;
-import dev.ebb.agent.capture.track.FlowFolding;
 import dev.ebb.agent.capture.track.FlowTotals;
 import dev.ebb.agent.flow.Sighting;
 import dev.ebb.inventory.Inventory;
@@ -45,8 +44,7 @@ public final class Capture {
             LongConsumer progress,
             ReplayLimits limits) {
         CaptureStats stats = new CaptureStats();
-        FlowTotals reporter = new FlowTotals(
-                new ClientServerRoles(inventory), new FlowFolding(inventory, limits.flows(), stats), sightings, stats);
+        FlowTotals reporter = new FlowTotals(new ClientServerRoles(inventory), sightings, stats);
         ConversationTracker tracker = new ConversationTracker(reporter, stats, limits);
         PacketDecoder decoder = new PacketDecoder(tracker::accept, new Fragments(limits.fragments(), stats));
         try (FrameMerger timeline = new FrameMerger(sources, stats)) {

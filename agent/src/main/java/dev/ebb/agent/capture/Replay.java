@@ -4,7 +4,10 @@ import dev.ebb.agent.Agent;
 import dev.ebb.agent.capture.file.CaptureSource;
 import dev.ebb.agent.capture.file.CaptureSummary;
 import dev.ebb.agent.capture.file.ReplayLimits;
+import dev.ebb.agent.resolve.PodCgroups;
+import dev.ebb.agent.resolve.Resolver;
 import dev.ebb.inventory.Inventory;
+import dev.ebb.v1.Gap;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.List;
@@ -17,17 +20,23 @@ import java.util.function.LongConsumer;
  * @param clock the agent's, which stands at the last packet
  */
 public record Replay(Agent agent, InstantSource clock, CaptureSummary summary) {
-    /** Room for all flows, also where each is named anew several times as its addresses pass to other pods. */
-    private static final int MAX_EDGES = 10 * ReplayLimits.DEFAULT.flows();
-
     /** See {@link Capture#read}. */
     public static Replay of(List<CaptureSource> sources, Inventory inventory, String node, LongConsumer progress) {
+        return of(sources, inventory, node, progress, ReplayLimits.DEFAULT);
+    }
+
+    static Replay of(
+            List<CaptureSource> sources, Inventory inventory, String node, LongConsumer progress, ReplayLimits limits) {
         // The agent drops an edge some time after its last change. Dated at the end of time, none is ever due.
         AtomicReference<Instant> now = new AtomicReference<>(Instant.MAX);
-        Agent agent = new Agent(node, inventory, now::get, MAX_EDGES);
-        CaptureSummary summary = Capture.read(sources, inventory, agent, progress);
+        Agent agent = new Agent(node, inventory, now::get, Integer.MAX_VALUE);
+        EdgeFolding folding = new EdgeFolding(new Resolver(inventory, PodCgroups.NONE, node), limits.edges());
+        CaptureSummary summary =
+                Capture.read(sources, inventory, each -> agent.accept(each, folding::name), progress, limits);
         now.set(summary.last());
-        summary.losses().forEach(loss -> agent.lose(loss.kind(), loss.count(), loss.from(), loss.to(), loss.detail()));
+        summary.losses()
+                .forEach(loss -> agent.lose(Gap.Kind.LOST, loss.count(), loss.from(), loss.to(), loss.detail()));
+        folding.report(agent);
         return new Replay(agent, now::get, summary);
     }
 }

@@ -13,4 +13,9 @@ import org.jspecify.annotations.Nullable;
  *     Null if it has had neither.
  */
 public record Sighting(
-        Flow flow, Counts change, Instant first, @Nullable Instant last) {}
+        Flow flow, Counts change, Instant first, @Nullable Instant last) {
+    /** As of when its addresses are named. */
+    public Instant time() {
+        return last == null ? first : last;
+    }
+}

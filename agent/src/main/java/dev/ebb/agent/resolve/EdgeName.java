@@ -30,6 +30,10 @@ public record EdgeName(
             return new End(address, pod.workload(), pod.uid());
         }
 
+        private End anyPod() {
+            return peer == null ? this : new End(Address.FOLDED, peer, "");
+        }
+
         End at(Address other) {
             return new End(other, peer, pod);
         }
@@ -40,6 +44,11 @@ public record EdgeName(
                     .setPod(pod);
             return (peer == null ? end : end.setPeer(peer)).build();
         }
+    }
+
+    /** Equal for all names of the same edge in the map, whichever pods are at its ends. */
+    public EdgeName betweenPeers() {
+        return new EdgeName(side, client.anyPod(), server.anyPod(), port, protocol, edgeClass, via, kubelet);
     }
 
     public EdgeReport.Builder report() {

@@ -34,6 +34,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Files that are odd, cut, damaged or no captures. */
 class FilesTest {
@@ -240,5 +241,41 @@ class FilesTest {
                 .hasMessageStartingWith("a.pcap is not a pcap or pcapng capture: ")
                 .hasMessageContaining(expected)
                 .hasMessageNotContaining("\n");
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {-3650, -40, 40, 3650})
+    void onePacketWithAWrongTimeChangesNothingWhereverItStands(int days) {
+        Traffic slow = new Traffic(1);
+        slow.between("10.0.0.1:40000", "10.0.0.2:80")
+                .connect()
+                .request(10)
+                .reply(20)
+                .request(30)
+                .close(true);
+        Replayed right = Replayed.of(slow.pcap());
+        for (int i = 0; i < slow.packets.size(); i++) {
+            List<Tapped> packets = new ArrayList<>(slow.packets);
+            packets.set(i, packets.get(i).later(Duration.ofDays(days).toNanos()));
+            Replayed replayed = Replayed.of(Container.PCAP.write(packets, Link.COOKED_V2));
+
+            assertThat(replayed.edges()).as("packet %d", i).isEqualTo(right.edges());
+            assertThat(replayed.summary().first()).isBetween(Traffic.START, slow.now());
+            assertThat(replayed.summary().last()).isBetween(Traffic.START, slow.now());
+            assertThat(replayed.summary().warnings()).singleElement().asString().contains("timestamps far from");
+        }
+    }
+
+    @Test
+    void packetsThatAreHoursApartKeepTheirTimes() {
+        Traffic sparse = new Traffic(1);
+        for (int hours : new int[] {5, 1, 100, 2}) {
+            sparse.between("10.0.0.1:40000", "10.0.0.2:53").datagram(true, 1);
+            sparse.pass(Duration.ofHours(hours));
+        }
+        Replayed replayed = Replayed.of(sparse.pcap());
+
+        assertThat(replayed.summary().warnings()).isEmpty();
+        assertThat(replayed.lastSeen()).isAfter(Traffic.START.plus(Duration.ofHours(106)));
     }
 }

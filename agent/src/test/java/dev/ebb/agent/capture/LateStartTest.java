@@ -22,7 +22,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** The lab's captures, as if tcpdump had been started at any later packet. */
 class LateStartTest {
     private static final Path LAB = Path.of(System.getProperty("ebb.root"), "test-fixtures/lab");
-    private static final Inventory CLUSTER = ClusterFile.read(List.of(LAB.resolve("cluster.yaml")));
+    private static final Inventory CLUSTER = ClusterFile.read(List.of(LAB.resolve("cluster.yaml")), _ -> {});
     private static final ReplayLimits SMALL = new ReplayLimits(1000, 1024, 16, 100);
     private static final int FILE_HEADER = 24;
 

@@ -3,11 +3,9 @@ package dev.ebb.agent.capture;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ebb.agent.capture.Traffic.Talk;
-import dev.ebb.agent.capture.file.CaptureSummary;
 import dev.ebb.agent.capture.file.ReplayLimits;
 import dev.ebb.common.Counts;
 import dev.ebb.inventory.Inventory;
-import dev.ebb.v1.Gap;
 import java.time.Duration;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -59,27 +57,6 @@ class LimitsTest {
             talk.datagram(true, 1);
         }
         assertThat(replay(50, 8, 1).losses()).singleElement().asString().contains("counted twice");
-    }
-
-    @Test
-    void pastTheLimitOfEdgesAddressesAreFoldedAndTheTotalsStay() {
-        for (int i = 1; i <= 30; i++) {
-            traffic.between("203.0.113." + i + ":40000", "10.0.0.2:80")
-                    .connect()
-                    .request(1);
-        }
-        for (int port = 1; port <= 10; port++) {
-            traffic.between("203.0.113.1:40000", "10.0.0.3:" + port).syn();
-            traffic.pass(Duration.ofSeconds(3));
-        }
-        Replayed replayed = replay(50, 1024, 1);
-        assertThat(replayed.edges())
-                .hasSize(8 + 2 + 1)
-                .containsEntry("TCP :: > 10.0.0.2:80", new Counts(22, 0, 22, 22, 0))
-                .containsEntry("TCP :: > :::0", Counts.ZERO.withFailed(9));
-        assertThat(replayed.summary().losses())
-                .extracting(CaptureSummary.Loss::kind)
-                .containsExactly(Gap.Kind.FOLDED);
     }
 
     @Test

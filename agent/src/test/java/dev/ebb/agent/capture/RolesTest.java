@@ -41,7 +41,8 @@ class RolesTest {
 
     @BeforeAll
     static void readCluster(@TempDir Path folder) throws IOException {
-        cluster = ClusterFile.read(List.of(Files.writeString(folder.resolve("cluster.yaml"), "---\n" + CLUSTER)));
+        cluster = ClusterFile.read(
+                List.of(Files.writeString(folder.resolve("cluster.yaml"), "---\n" + CLUSTER)), _ -> {});
     }
 
     private Set<String> edges(Link link) {

@@ -43,12 +43,14 @@ class ContainerSamplerTest {
                 ? Files.createDirectories(folder.resolve("cpu").resolve(cgroup)).resolve("cpu.stat")
                 : cpu;
         Files.writeString(memory.resolve("memory.stat"), "anon 7\nactive_file 9\n" + inactive + " 1000\n");
-        Inventory inventory = ClusterFile.read(List.of(
-                Files.writeString(folder.resolve("pod.yaml"), """
+        Inventory inventory = ClusterFile.read(
+                List.of(Files.writeString(
+                        folder.resolve("pod.yaml"), """
                 {kind: Pod, apiVersion: v1, metadata: {name: web, namespace: shop, uid: %s}, spec: {containers: [{name: main, resources: {limits: {cpu: 1, memory: 1Gi}}}]},
                  status: {podIP: 10.0.0.1, conditions: [{type: Ready, status: 'True', lastTransitionTime: '%s'}],
                   containerStatuses: [{name: main, containerID: 'containerd://%s', state: {running: {startedAt: '%s'}}}]}}
-                """.formatted(UID, START.plusSeconds(20), ID, START))));
+                """.formatted(UID, START.plusSeconds(20), ID, START))),
+                _ -> {});
         CgroupTree tree = new CgroupTree(root);
         tree.step(START);
         ContainerSampler meters =

@@ -1,12 +1,12 @@
 package dev.ebb.cli.admin;
 
+import dev.ebb.cli.options.NameOptions;
 import dev.ebb.cli.query.QueryCommand;
 import dev.ebb.common.Printable;
-import dev.ebb.inventory.read.ClusterFile;
+import dev.ebb.inventory.read.ObjectFiles;
 import dev.ebb.kube.ApiTransport;
 import dev.ebb.kube.Installation;
 import dev.ebb.kube.KubeClients;
-import dev.ebb.kube.ManifestFile;
 import dev.ebb.kube.Tree;
 import dev.ebb.operator.admin.migrate.ClusterObjects;
 import dev.ebb.operator.admin.migrate.Migration;
@@ -78,9 +78,11 @@ public final class MigrateCommand implements Runnable {
             throw new ParameterException(command.commandLine(), "--apply needs a cluster, so it takes no --cluster");
         }
         PrintWriter out = command.commandLine().getOut();
-        ClusterObjects given = files.isEmpty() ? null : read(files, "the file");
+        ClusterObjects given =
+                files.isEmpty() ? null : read(new ObjectFiles(files, "the file", "", NameOptions.warnings(command)));
         if (!clusterFiles.isEmpty()) {
-            out.print(plan(given, read(clusterFiles, "the cluster file")).yaml(mode == Mode.Enforce));
+            ObjectFiles cluster = new ObjectFiles(clusterFiles, "the cluster file", "", NameOptions.warnings(command));
+            out.print(plan(given, read(cluster)).yaml(mode == Mode.Enforce));
             return;
         }
         try (KubernetesClient client = KubeClients.client(kubeconfig)) {
@@ -98,17 +100,12 @@ public final class MigrateCommand implements Runnable {
         return namespace.isEmpty() ? "default" : namespace;
     }
 
-    private ClusterObjects read(List<Path> paths, String title) {
-        List<Tree> objects = new ArrayList<>();
-        paths.forEach(path -> new ManifestFile(path, title, "").read(object -> {
-            ClusterFile.requireKindAndName(object);
-            objects.add(object);
-        }));
+    private ClusterObjects read(ObjectFiles objects) {
         return ClusterObjects.of(objects, fallbackNamespace());
     }
 
     private Migration plan(@Nullable ClusterObjects given, ClusterObjects cluster) {
-        List<Tree> old = Migration.oldRules(given == null ? cluster : given, namespace);
+        List<Tree> old = (given == null ? cluster : given).oldRules(namespace);
         // A cluster that has none left is a migration that is done, but such a file is a mistake.
         if (old.isEmpty() && given != null) {
             throw new Failure("there is no AutoStoppingRule of ccm.harness.io/v1 in those files"

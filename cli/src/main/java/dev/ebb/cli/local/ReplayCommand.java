@@ -11,7 +11,6 @@ import dev.ebb.cli.options.OutputOptions;
 import dev.ebb.cli.ui.PageOptions;
 import dev.ebb.cli.views.MapViews;
 import dev.ebb.cli.views.ProgressLine;
-import dev.ebb.common.Printable;
 import dev.ebb.common.ProtoJson;
 import dev.ebb.controller.grpc.LocalApi;
 import dev.ebb.daemon.HeapKeeper;
@@ -76,7 +75,10 @@ public final class ReplayCommand implements Runnable {
         PrintWriter err = command.commandLine().getErr();
         List<CaptureSource> sources =
                 captures.stream().distinct().map(this::source).toList();
-        Inventory inventory = map.named(clusterFiles.isEmpty() ? Inventory.fixed() : ClusterFile.read(clusterFiles));
+        Inventory inventory = map.named(
+                clusterFiles.isEmpty()
+                        ? Inventory.fixed()
+                        : ClusterFile.read(clusterFiles, NameOptions.warnings(command)));
         boolean remote = !connect.controllers().isEmpty();
         // A controller takes one agent for each node, and replays must displace neither an agent nor each other.
         String node = remote ? "replay-" + UUID.randomUUID().toString().substring(0, 8) : "replay";
@@ -126,8 +128,8 @@ public final class ReplayCommand implements Runnable {
         return CaptureSource.of("standard input", System.in);
     }
 
-    private static void warn(CaptureSummary summary, PrintWriter err) {
-        summary.warnings().forEach(warning -> err.println("ebb: warning: " + Printable.printable(warning)));
+    private void warn(CaptureSummary summary, PrintWriter err) {
+        summary.warnings().forEach(NameOptions.warnings(command));
         summary.skipped()
                 .forEach((reason, count) -> err.println(
                         "ebb: skipped " + count + " of " + summary.packets() + " packets: " + reason.description()));

@@ -1,5 +1,6 @@
 package dev.ebb.cli.options;
 
+import dev.ebb.common.Printable;
 import dev.ebb.inventory.Inventory;
 import dev.ebb.inventory.read.ClusterFile;
 import dev.ebb.inventory.read.ClusterWatch;
@@ -10,6 +11,7 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
@@ -47,7 +49,14 @@ public final class NameOptions implements AutoCloseable {
 
     /** A live one stays empty until a watch is started. */
     public Inventory inventory() {
-        return isLive() ? Inventory.live() : files.isEmpty() ? Inventory.fixed() : ClusterFile.read(files);
+        return isLive()
+                ? Inventory.live()
+                : files.isEmpty() ? Inventory.fixed() : ClusterFile.read(files, warnings(command));
+    }
+
+    /** Prints each as a line on the command's stderr. */
+    public static Consumer<String> warnings(CommandSpec command) {
+        return warning -> command.commandLine().getErr().println("ebb: warning: " + Printable.printable(warning));
     }
 
     /** Null unless names come from Kubernetes. */

@@ -5,8 +5,6 @@ import dev.ebb.inventory.Inventory;
 import dev.ebb.inventory.Lifetime;
 import dev.ebb.inventory.Node;
 import dev.ebb.inventory.Pod;
-import dev.ebb.kube.Kind;
-import dev.ebb.kube.ManifestFile;
 import dev.ebb.kube.ObjectReference;
 import dev.ebb.kube.Tree;
 import dev.ebb.v1.Peer;
@@ -16,13 +14,11 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Reads what {@code kubectl get -o yaml} or {@code -o json} printed, or what someone wrote in its likeness. */
 public final class ClusterFile {
-    /** A file does not say when it was saved, so no time in it is too late. */
-    private static final Instant SAVED = Instant.parse("9999-01-01T00:00:00Z");
-
     private static final String CURE = "; save it with: kubectl get pods,services,nodes,replicasets,jobs -A -o yaml";
 
     private final Map<String, InventoryEntry> entries = new LinkedHashMap<>();
@@ -32,49 +28,16 @@ public final class ClusterFile {
     private ClusterFile() {}
 
     /** Throws a {@code Failure} that names the file and what is wrong with it. */
-    public static Inventory read(List<Path> files) {
+    public static Inventory read(List<Path> files, Consumer<String> warnings) {
         ClusterFile cluster = new ClusterFile();
-        files.forEach(file -> new ManifestFile(file, "the cluster file", CURE).read(cluster::add));
+        new ObjectFiles(files, "the cluster file", CURE, warnings).read(cluster::add);
         return cluster.inventory();
     }
 
-    /** Whether an object in a file is of this kind, in any version. With no apiVersion, its kind tells its group. */
-    public static boolean isOfKind(Tree object, String apiVersion, String kind) {
-        ObjectReference self = ObjectReference.to(object);
-        return self.kind().equals(kind)
-                && self.group().equals(new ObjectReference(apiVersion, kind, "", "", "").group());
-    }
-
-    /** Refuses an object that would be overlooked or misnamed, with a message that completes "the file has". */
-    public static void requireKindAndName(Tree object) {
-        String kind = object.text("kind");
-        String name = object.text("metadata", "name");
-        if (kind.isEmpty()) {
-            throw new IllegalArgumentException("an object with no kind, named '" + name + "'; is it cut short?");
-        }
-        for (Kind known : Kind.values()) {
-            if (!kind.equals(known.title) && kind.equalsIgnoreCase(known.title)) {
-                throw new IllegalArgumentException("the kind '" + kind + "'; write it as " + known.title);
-            }
-        }
-        if (name.isEmpty() && Kind.of(ObjectReference.to(object)) != null) {
-            throw new IllegalArgumentException("a " + kind + " with no metadata.name");
-        }
-    }
-
-    private void add(Tree object) {
-        requireKindAndName(object);
-        String kind = object.text("kind");
-        String name = object.text("metadata", "name");
-        InventoryEntry entry;
-        try {
-            entry = InventoryEntry.read(object, SAVED);
-            if (entry.content() instanceof Pod pod && !pod.node().isEmpty()) {
-                List<Address> addresses = pod.hostNetwork() ? pod.addresses() : PodReader.addresses(object, "hostIP");
-                hosts.merge(pod.node(), addresses, (a, b) -> a.size() < b.size() ? b : a);
-            }
-        } catch (IllegalArgumentException e) {
-            throw new IllegalArgumentException("a bad " + kind + " '" + name + "': " + e.getMessage(), e);
+    private void add(Tree object, InventoryEntry entry) {
+        if (entry.content() instanceof Pod pod && !pod.node().isEmpty()) {
+            List<Address> addresses = pod.hostNetwork() ? pod.addresses() : PodReader.addresses(object, "hostIP");
+            hosts.merge(pod.node(), addresses, (a, b) -> a.size() < b.size() ? b : a);
         }
         byName.put(entry.self().peer(), entries.merge(entry.key(), entry, ClusterFile::merge));
     }

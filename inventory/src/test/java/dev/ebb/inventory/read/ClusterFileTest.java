@@ -24,6 +24,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import tools.jackson.databind.JsonNode;
@@ -33,6 +34,8 @@ class ClusterFileTest {
     private static final Instant NOW = Instant.parse("2026-01-05T10:05:00Z");
     private static final Peer WEB = Peers.of("apps", "Deployment", "shop", "web");
     private static final String MARK = Character.toString(0xfeff);
+
+    private final List<String> warnings = new ArrayList<>();
 
     @TempDir
     Path directory;
@@ -46,7 +49,7 @@ class ClusterFileTest {
         for (String text : texts) {
             files.add(Files.write(directory.resolve("file" + files.size()), text.getBytes(charset)));
         }
-        return ClusterFile.read(files);
+        return ClusterFile.read(files, warnings::add);
     }
 
     private Inventory read(String... texts) throws IOException {
@@ -170,6 +173,12 @@ class ClusterFileTest {
                 Arguments.of("{kind: Pod, metadata: {name: a}, status: {startTime: noon}}", "startTime 'noon'"),
                 Arguments.of("{kind: Service, metadata: {name: a}, spec: {ports: [{port: 70000}]}}", "port '70000'"),
                 Arguments.of("{kind: Service, metadata: {name: \"a\\e\\n\"}, spec: {ports: 80}}", "is not a list"),
+                Arguments.of("{\"kind\": \"Pod\" // a comment\n}", "comment"),
+                Arguments.of("{\"kind\": NaN}", "NaN"),
+                Arguments.of("{\"items\": [{\"kind\": \"Pod\"]}", "expected '}'"),
+                Arguments.of("{\"kind\": +1}", "plus sign"),
+                Arguments.of("{\"a\": " + "1".repeat(5000) + "}", "exceeds"),
+                Arguments.of("a: *nowhere", "nowhere"),
                 Arguments.of("a: " + "[".repeat(5000), "nesting depth"));
     }
 
@@ -180,15 +189,63 @@ class ClusterFileTest {
                 .isInstanceOf(Failure.class)
                 .hasMessageContainingAll("file0", cause)
                 .message()
-                .doesNotContainPattern("\\p{Cntrl}");
+                .doesNotContainPattern("\\p{Cntrl}|`|Feature|Source:|Exception");
     }
 
     @Test
     void aMissingFileAndADirectoryAreNamedAsSuch() {
-        assertThatThrownBy(() -> ClusterFile.read(List.of(directory.resolve("absent"))))
+        assertThatThrownBy(() -> ClusterFile.read(List.of(directory.resolve("absent")), _ -> {}))
                 .hasMessageEndingWith("absent does not exist");
-        assertThatThrownBy(() -> ClusterFile.read(List.of(directory)))
+        assertThatThrownBy(() -> ClusterFile.read(List.of(directory), _ -> {}))
                 .isInstanceOf(Failure.class)
                 .hasMessageContaining("Is a directory");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"", "items:\n"})
+    void whatFollowsAMergeKeyOverridesIt(String start) throws IOException {
+        Inventory inventory = read(start + """
+                - &base
+                  kind: Pod
+                  metadata: {name: gateway, namespace: shop}
+                  status: {podIP: 10.0.0.1}
+                - <<: *base
+                  metadata: {name: web, namespace: shop}
+                  status: {podIP: 10.0.0.2}
+                """);
+
+        assertThat(inventory.holder(Address.parse("10.0.0.1"), NOW).getName()).isEqualTo("gateway");
+        assertThat(inventory.holder(Address.parse("10.0.0.2"), NOW).getName()).isEqualTo("web");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "'', Pods, Pod",
+        "v1, Sevrice, Service",
+        "apps/v1, Deploymant, Deployment",
+        "v1, Deployment, Deployment",
+        "extensions/v1beta1, Ingress, Ingress"
+    })
+    void aKindThatIsNearlyAKnownOneGetsOneWarning(String apiVersion, String kind, String meant) throws IOException {
+        read("- {apiVersion: '%s', kind: %s, metadata: {name: a}}\n"
+                .formatted(apiVersion, kind)
+                .repeat(2));
+
+        assertThat(warnings).singleElement().asString().contains("file0", "'" + kind + "'", "was " + meant + " of");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "v1, Secret",
+        "'', Role",
+        "v1, Endpoints",
+        "serving.knative.dev/v1, Service",
+        "jobset.x-k8s.io/v1, JobSet",
+        "'', Deployment"
+    })
+    void otherKindsGetNone(String apiVersion, String kind) throws IOException {
+        read("{apiVersion: '%s', kind: %s, metadata: {name: a}}".formatted(apiVersion, kind));
+
+        assertThat(warnings).isEmpty();
     }
 }

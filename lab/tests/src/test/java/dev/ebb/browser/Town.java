@@ -125,7 +125,7 @@ final class Town {
     }
 
     Inventory inventory(Path folder) throws IOException {
-        inventory = ClusterFile.read(List.of(Files.writeString(folder.resolve("town.yaml"), manifests)));
+        inventory = ClusterFile.read(List.of(Files.writeString(folder.resolve("town.yaml"), manifests)), _ -> {});
         return inventory;
     }
 

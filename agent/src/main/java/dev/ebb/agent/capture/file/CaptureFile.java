@@ -7,6 +7,9 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.PushbackInputStream;
 import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.ZipException;
 import org.jspecify.annotations.Nullable;
@@ -15,7 +18,16 @@ import org.jspecify.annotations.Nullable;
 final class CaptureFile implements AutoCloseable {
     private static final int GZIP_BUFFER_BYTES = 32 << 10;
 
+    /** A packet this far from both of its neighbours in time, and not between them, has a wrong timestamp. */
+    private static final long STRAY = Duration.ofMinutes(1).toNanos();
+
+    /** The same for the first and the last, which have only one. */
+    private static final long STRAY_AT_AN_END = Duration.ofDays(30).toNanos();
+
     final Frame frame = new Frame();
+
+    /** Those that were read only to check the time of an earlier one. */
+    private final List<Frame> ahead = new ArrayList<>();
 
     private final String name;
     private final boolean isFile;
@@ -23,8 +35,12 @@ final class CaptureFile implements AutoCloseable {
     private InputStream stream;
     private @Nullable CaptureFormat format;
     private @Nullable String fault;
+    private boolean ended;
     private long packets;
-    private long firstTime;
+    private long strays;
+    private long readTime;
+    private long previousTime = Frame.NO_TIME;
+    private long firstTime = Frame.NO_TIME;
     private long lastTime;
 
     CaptureFile(CaptureSource source) {
@@ -40,13 +56,68 @@ final class CaptureFile implements AutoCloseable {
 
     /** Moves to the next frame, if there is one. */
     boolean advance() {
+        if (!ahead.isEmpty()) {
+            frame.copy(ahead.removeFirst());
+        } else if (!read(frame)) {
+            return false;
+        }
+        if (frame.time != Frame.NO_TIME) {
+            long time = trustedTime(frame.time);
+            strays += time == frame.time ? 0 : 1;
+            previousTime = frame.time = time;
+            lastTime = Math.max(lastTime, time);
+            firstTime = firstTime == Frame.NO_TIME ? time : firstTime;
+        }
+        return true;
+    }
+
+    /** A neighbour's time, if this one is a stray. */
+    private long trustedTime(long time) {
+        if (previousTime == Frame.NO_TIME) {
+            long next = timeAhead(0);
+            return next != Frame.NO_TIME
+                            && Math.abs(time - next) > STRAY_AT_AN_END
+                            && isNearer(timeAhead(1), next, time)
+                    ? next
+                    : time;
+        }
+        long jump = Math.abs(time - previousTime);
+        if (jump <= STRAY) {
+            return time;
+        }
+        long next = timeAhead(0);
+        boolean stray = next == Frame.NO_TIME
+                ? jump > STRAY_AT_AN_END
+                : Math.abs(next - previousTime) < Math.min(jump, Math.abs(time - next));
+        return stray ? previousTime : time;
+    }
+
+    private static boolean isNearer(long time, long to, long than) {
+        return time != Frame.NO_TIME && Math.abs(time - to) < Math.abs(time - than);
+    }
+
+    private long timeAhead(int index) {
+        if (ahead.size() == index) {
+            Frame next = new Frame();
+            if (read(next)) {
+                ahead.add(next);
+            }
+        }
+        return index < ahead.size() ? ahead.get(index).time : Frame.NO_TIME;
+    }
+
+    private boolean read(Frame into) {
+        if (ended) {
+            return false;
+        }
         try {
             if (format == null) {
                 format = recognise();
             }
-            if (format != null && format.read(frame)) {
-                lastTime = Math.max(lastTime, frame.time);
-                firstTime = packets++ == 0 ? lastTime : firstTime;
+            into.time = readTime;
+            if (format != null && format.read(into)) {
+                readTime = into.time;
+                packets++;
                 return true;
             }
         } catch (EOFException _) {
@@ -59,6 +130,7 @@ final class CaptureFile implements AutoCloseable {
         } catch (IOException e) {
             throw unreadable(e);
         }
+        ended = true;
         return false;
     }
 
@@ -97,6 +169,9 @@ final class CaptureFile implements AutoCloseable {
     void account(CaptureStats stats) {
         if (isEmpty()) {
             stats.warn(name + " is empty");
+        }
+        if (strays > 0) {
+            stats.warn(name + " has timestamps far from their neighbours', which were taken in their place: " + strays);
         }
         if (fault != null) {
             stats.warn(name + " " + fault);

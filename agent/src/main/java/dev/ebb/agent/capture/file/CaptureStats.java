@@ -1,7 +1,6 @@
 package dev.ebb.agent.capture.file;
 
 import dev.ebb.common.Durations;
-import dev.ebb.v1.Gap;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -14,9 +13,9 @@ import java.util.Map;
 public final class CaptureStats {
     private static final long MAX_SPAN = Durations.MAX.toNanos();
 
-    private record Stretch(Gap.Kind kind, long count, long from, long to) {
+    private record Stretch(long count, long from, long to) {
         Stretch plus(Stretch other) {
-            return new Stretch(kind, count + other.count, Math.min(from, other.from), Math.max(to, other.to));
+            return new Stretch(count + other.count, Math.min(from, other.from), Math.max(to, other.to));
         }
     }
 
@@ -60,11 +59,7 @@ public final class CaptureStats {
 
     /** Adds to the loss with this detail, which is the same for each loss of one cause. */
     public void lose(String detail, long count, long from, long to) {
-        losses.merge(detail, new Stretch(Gap.Kind.LOST, count, from, to), Stretch::plus);
-    }
-
-    public void fold(String detail, long count, long time) {
-        losses.merge(detail, new Stretch(Gap.Kind.FOLDED, count, time, time), Stretch::plus);
+        losses.merge(detail, new Stretch(count, from, to), Stretch::plus);
     }
 
     public void warn(String warning) {
@@ -73,8 +68,8 @@ public final class CaptureStats {
 
     public CaptureSummary summary() {
         List<CaptureSummary.Loss> all = new ArrayList<>();
-        losses.forEach((detail, stretch) -> all.add(new CaptureSummary.Loss(
-                stretch.kind, detail, stretch.count, within(stretch.from), within(stretch.to))));
+        losses.forEach((detail, stretch) ->
+                all.add(new CaptureSummary.Loss(detail, stretch.count, within(stretch.from), within(stretch.to))));
         return new CaptureSummary(
                 packets,
                 instant(first()),

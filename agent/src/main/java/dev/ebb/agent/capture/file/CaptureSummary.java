@@ -1,6 +1,5 @@
 package dev.ebb.agent.capture.file;
 
-import dev.ebb.v1.Gap;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -26,5 +25,5 @@ public record CaptureSummary(
      *
      * @param count how many packets or connections it affected; 0 if that is not known
      */
-    public record Loss(Gap.Kind kind, String detail, long count, Instant from, Instant to) {}
+    public record Loss(String detail, long count, Instant from, Instant to) {}
 }

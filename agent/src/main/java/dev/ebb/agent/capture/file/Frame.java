@@ -48,6 +48,16 @@ public final class Frame {
         input.skip(captured - kept);
     }
 
+    /** Takes all but the lane. */
+    void copy(Frame other) {
+        System.arraycopy(other.bytes, 0, bytes, 0, other.kept);
+        kept = other.kept;
+        length = other.length;
+        time = other.time;
+        linkType = other.linkType;
+        device = other.device;
+    }
+
     public int u8(int at) {
         return bytes[at] & 0xff;
     }

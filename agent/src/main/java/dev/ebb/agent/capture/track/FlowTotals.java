@@ -26,15 +26,15 @@ public final class FlowTotals {
     }
 
     private final ClientServerRoles roles;
-    private final FlowFolding folding;
+
     private final Consumer<Sighting> sightings;
     private final CaptureStats stats;
     private final Queue<Conversation> waiting = new ArrayDeque<>();
     private final Map<Key, Sum> sums = new LinkedHashMap<>();
 
-    public FlowTotals(ClientServerRoles roles, FlowFolding folding, Consumer<Sighting> sightings, CaptureStats stats) {
+    public FlowTotals(ClientServerRoles roles, Consumer<Sighting> sightings, CaptureStats stats) {
         this.roles = roles;
-        this.folding = folding;
+
         this.sightings = sightings;
         this.stats = stats;
     }
@@ -87,9 +87,7 @@ public final class FlowTotals {
         boolean active = conversation.lastActive != Conversation.NEVER;
         long from = active ? conversation.firstActive : stats.first();
         long to = active ? conversation.lastActive : stats.first();
-        Flow flow = conversation.flow == null
-                ? folding.admit(roles.flow(conversation, CaptureStats.instant(to)), to)
-                : conversation.flow;
+        Flow flow = conversation.flow == null ? roles.flow(conversation, CaptureStats.instant(to)) : conversation.flow;
         conversation.flow = flow;
         conversation.reported = true;
         sums.merge(

@@ -1,5 +1,7 @@
 package dev.ebb.operator.admin.migrate;
 
+import com.google.common.collect.ListMultimap;
+import com.google.common.collect.Multimaps;
 import dev.ebb.api.rule.Rule;
 import dev.ebb.api.rule.RuleName;
 import dev.ebb.kube.ApiException;
@@ -46,11 +48,6 @@ public final class Migration {
 
     private final List<String> notes = new ArrayList<>();
 
-    /** The old rules in one namespace or, if that is empty, in all. */
-    public static List<Tree> oldRules(ClusterObjects source, String namespace) {
-        return source.list(OldRule.API_VERSION, Rule.KIND, namespace);
-    }
-
     /** An old rule with no namespace is in {@code fallbackNamespace}. */
     public Migration(List<Tree> oldRules, ClusterObjects objects, String fallbackNamespace) {
         this.objects = objects;
@@ -73,7 +70,13 @@ public final class Migration {
             noteDropped(old);
             link(old, rule);
         });
-        implied.forEach(rule -> enableImplied(rule, all));
+        ListMultimap<String, OldRule> given =
+                Multimaps.index(all, old -> old.id().namespace());
+        Map<String, Optional<OldRule>> disabled = new HashMap<>();
+        implied.forEach(rule -> enableImplied(
+                rule,
+                disabled.computeIfAbsent(
+                        rule.id.namespace(), namespace -> disabledIn(namespace, given.get(namespace)))));
     }
 
     private NewRule convert(OldRule old) {
@@ -100,19 +103,20 @@ public final class Migration {
         return rule;
     }
 
-    /** It must not stop what the old tool was told to leave running. Old rules that were not asked for count too. */
-    private void enableImplied(NewRule rule, List<OldRule> given) {
-        String namespace = rule.id.namespace();
-        Optional<OldRule> disabled = Stream.concat(
-                        given.stream(),
-                        oldRules(objects, namespace).stream().map(each -> OldRule.read(each, namespace)))
-                .filter(old -> old.id().namespace().equals(namespace))
+    /** An old rule that may be disabled, and was not converted. Those that were not asked for count too. */
+    private Optional<OldRule> disabledIn(String namespace, List<OldRule> given) {
+        return Stream.concat(
+                        given.stream(), objects.oldRules(namespace).stream().map(each -> OldRule.read(each, namespace)))
                 .filter(old -> old.mayBeDisabled() && !successors.containsKey(old.id()))
                 .findFirst();
+    }
+
+    /** It must not stop what the old tool was told to leave running. */
+    private void enableImplied(NewRule rule, Optional<OldRule> disabled) {
         if (disabled.isPresent()) {
             notes.add("%s: stays in DryRun: it may cover the workload of %s, which is not enabled and was not converted"
                     .formatted(rule.id, disabled.get().id()));
-        } else if (claims.made().stream().noneMatch(other -> other.enabled && other.needs.contains(rule))) {
+        } else if (rule.neededBy.stream().noneMatch(other -> other.enabled)) {
             notes.add(rule.id + ": stays in DryRun: only disabled rules depend on it");
         } else {
             rule.enabled = true;
@@ -250,6 +254,7 @@ public final class Migration {
                 throw new NotConvertible(name + " depends on this rule in turn");
             }
             rule.needs.add(other);
+            other.neededBy.add(rule);
             if (foreign) {
                 other.allowDependants.add(rule.id.namespace());
             }

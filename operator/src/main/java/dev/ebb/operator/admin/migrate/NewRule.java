@@ -19,6 +19,7 @@ final class NewRule {
 
     final Duration idleAfter;
     final Set<NewRule> needs = new LinkedHashSet<>();
+    final Set<NewRule> neededBy = new LinkedHashSet<>();
     final Set<RuleName> dependsOn = new LinkedHashSet<>();
     final Set<String> allowDependants = new TreeSet<>();
     private final boolean hidePage;

@@ -1,5 +1,7 @@
 package dev.ebb.operator.admin.migrate;
 
+import com.google.common.collect.ArrayListMultimap;
+import com.google.common.collect.ListMultimap;
 import dev.ebb.api.Exclusion;
 import dev.ebb.common.Peers;
 import dev.ebb.kube.Installation;
@@ -7,13 +9,26 @@ import dev.ebb.kube.Kind;
 import dev.ebb.kube.Tree;
 import dev.ebb.operator.snapshot.IngressView;
 import dev.ebb.v1.Peer;
+import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Finds what an old rule stops, and throws a {@link NotConvertible} unless that exists and works. */
-record OldRuleTargets(ClusterObjects objects) {
-    private static final List<String> KINDS = List.of(Kind.DEPLOYMENT.title, Kind.STATEFUL_SET.title);
+final class OldRuleTargets {
+    private static final List<Kind> KINDS = List.of(Kind.DEPLOYMENT, Kind.STATEFUL_SET);
+
+    private final ClusterObjects objects;
+
+    /** For each namespace, its workloads by each label of their pods. */
+    private final Map<String, ListMultimap<Map.Entry<String, String>, Workload>> byLabel = new HashMap<>();
+
+    OldRuleTargets(ClusterObjects objects) {
+        this.objects = objects;
+    }
 
     record Workload(String kind, String namespace, String name, Tree object) {
         Peer peer() {
@@ -22,6 +37,10 @@ record OldRuleTargets(ClusterObjects objects) {
 
         String title() {
             return kind + " " + name;
+        }
+
+        Set<Map.Entry<String, String>> podLabels() {
+            return object.labels("spec", "template", "metadata", "labels").entrySet();
         }
 
         /** Whether a rule's selector can take it in: none takes Ebb's waker, or what an operator controls. */
@@ -36,7 +55,7 @@ record OldRuleTargets(ClusterObjects objects) {
         String namespace = rule.id().namespace();
         Tree spec = rule.spec();
         String ingress = spec.text("ingress", "name");
-        if (!ingress.isEmpty() && objects.find("networking.k8s.io/v1", "Ingress", namespace, ingress) == null) {
+        if (!ingress.isEmpty() && objects.find(Kind.INGRESS, namespace, ingress) == null) {
             throw new NotConvertible("there is no Ingress " + ingress);
         }
         String service = spec.text("service", "name");
@@ -51,8 +70,7 @@ record OldRuleTargets(ClusterObjects objects) {
         if (service.isEmpty()) {
             throw new NotConvertible("it has neither service.name nor workloadName");
         }
-        List<Workload> behind =
-                all(KINDS, namespace).filter(each -> selects(selector, each)).toList();
+        List<Workload> behind = selected(namespace, selector);
         if (behind.size() != 1) {
             throw new NotConvertible("the Service %s leads to %d Deployments and StatefulSets, and not to one"
                     .formatted(service, behind.size()));
@@ -63,7 +81,7 @@ record OldRuleTargets(ClusterObjects objects) {
     private Map<String, String> selector(String namespace, Tree wanted) {
         String name = wanted.text("name");
         String port = wanted.text("port");
-        if (!(objects.find("v1", "Service", namespace, name) instanceof Tree service)) {
+        if (!(objects.find(Kind.SERVICE, namespace, name) instanceof Tree service)) {
             throw new NotConvertible("there is no Service " + name);
         }
         if (!port.isEmpty()
@@ -79,41 +97,59 @@ record OldRuleTargets(ClusterObjects objects) {
     }
 
     private static boolean selects(Map<String, String> selector, Workload workload) {
-        return workload.object
-                .labels("spec", "template", "metadata", "labels")
-                .entrySet()
-                .containsAll(selector.entrySet());
+        return workload.podLabels().containsAll(selector.entrySet());
+    }
+
+    private List<Workload> selected(String namespace, Map<String, String> selector) {
+        var labelled = byLabel.computeIfAbsent(namespace, this::indexByLabel);
+        return selector.entrySet().stream().map(labelled::get).min(Comparator.comparingInt(List::size)).stream()
+                .flatMap(List::stream)
+                .filter(each -> selects(selector, each))
+                .toList();
+    }
+
+    private ListMultimap<Map.Entry<String, String>, Workload> indexByLabel(String namespace) {
+        ListMultimap<Map.Entry<String, String>, Workload> index = ArrayListMultimap.create();
+        all(namespace).forEach(workload -> workload.podLabels().forEach(label -> index.put(label, workload)));
+        return index;
     }
 
     /** With an empty type, of either kind. */
     Workload named(String type, String namespace, String name) {
-        List<String> kinds = KINDS.stream()
-                .filter(kind -> type.isEmpty() || kind.equalsIgnoreCase(type))
+        List<Kind> kinds = KINDS.stream()
+                .filter(kind -> type.isEmpty() || kind.title.equalsIgnoreCase(type))
                 .toList();
         if (kinds.isEmpty()) {
             throw new NotConvertible("the type '" + type + "' is neither Deployment nor StatefulSet");
         }
-        return all(kinds, namespace)
-                .filter(each -> each.name.equals(name))
+        requireNamespace(namespace);
+        return kinds.stream()
+                .flatMap(kind -> Stream.ofNullable(objects.find(kind, namespace, name))
+                        .map(each -> new Workload(kind.title, namespace, name, each)))
                 .findFirst()
                 .orElseThrow(() -> new NotConvertible(
-                        "there is no " + String.join(" or ", kinds) + " " + name + " in " + namespace));
+                        "there is no " + kinds.stream().map(kind -> kind.title).collect(Collectors.joining(" or "))
+                                + " " + name + " in " + namespace));
     }
 
     /** What a rule for the whole namespace would cover. */
     List<Workload> selectable(String namespace) {
-        return all(KINDS, namespace)
+        return all(namespace)
                 .filter(each -> each.isSelectable() && !Exclusion.isMarked(each.object.at("metadata")))
                 .toList();
     }
 
-    private Stream<Workload> all(List<String> kinds, String namespace) {
+    private Stream<Workload> all(String namespace) {
+        requireNamespace(namespace);
+        return KINDS.stream()
+                .flatMap(kind -> objects.list(kind, namespace).stream()
+                        .map(each -> new Workload(kind.title, namespace, each.text("metadata", "name"), each)));
+    }
+
+    private static void requireNamespace(String namespace) {
         if (!Installation.isNamespace(namespace)) {
             throw new NotConvertible("'" + namespace + "' is not the name of a namespace");
         }
-        return kinds.stream()
-                .flatMap(kind -> objects.list("apps/v1", kind, namespace).stream()
-                        .map(each -> new Workload(kind, namespace, each.text("metadata", "name"), each)));
     }
 
     static void requireWorking(Workload workload) {
@@ -136,11 +172,7 @@ record OldRuleTargets(ClusterObjects objects) {
     boolean isRerouted(OldRule rule) {
         String service = rule.spec().text("service", "name");
         return !service.isEmpty()
-                && objects.find(
-                                "networking.k8s.io/v1",
-                                "Ingress",
-                                rule.id().namespace(),
-                                rule.spec().text("ingress", "name"))
+                && objects.find(Kind.INGRESS, rule.id().namespace(), rule.spec().text("ingress", "name"))
                         instanceof Tree ingress
                 && !IngressView.read(ingress).services().contains(service);
     }
