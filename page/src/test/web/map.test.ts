@@ -90,3 +90,15 @@ test("a search in a large application shows what it found, with its neighbours",
   const shown = scene([names("w", 500)], [edge("w1", "w499"), edge("w1", "w2")], "search=w499");
   assert.deepEqual(titles(shown, "shop/w0"), ["w1", "w499"]);
 });
+
+test("workloads that have gone are drawn only on request, and then displace no outside peer", () => {
+  const edges = [
+    ...names("old", 20).map((name) => edge(name, "web", { clientGone: true })),
+    edge("192.0.2.1", "web", { lastSeen: "2020-01-01T00:00:00Z" }),
+  ];
+  assert.deepEqual(titles(scene([["web"]], edges), "Callers"), ["192.0.2.1"]);
+
+  const all = scene([["web"]], edges, "?gone=true");
+  assert.ok(titles(all, "Callers")?.includes("192.0.2.1"));
+  assert.ok(all.boxes.some((box) => box.cards.some((card) => card.caption === "gone from shop")));
+});

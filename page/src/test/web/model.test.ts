@@ -27,6 +27,7 @@ test("every choice survives the address", () => {
     search: "a&b=c %2F #é+",
     classes: [],
     since: "1h",
+    gone: true,
     after: "1h30m",
     span: "7d",
     by: "pool",

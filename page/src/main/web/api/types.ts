@@ -37,6 +37,8 @@ export interface Edge {
   bytesToClient: Count;
   firstSeen?: Timestamp;
   lastSeen?: Timestamp;
+  clientGone: boolean;
+  serverGone: boolean;
 }
 
 export interface Gap {

@@ -52,7 +52,12 @@ export interface Scene {
 
 export function filterEdges(picture: Picture, view: View): Edge[] {
   const oldest = picture.now - (parseDuration(view.since) ?? Infinity);
-  return picture.edges.filter((edge) => view.classes.includes(edge.class) && lastSeenOf(edge) >= oldest);
+  return picture.edges.filter(
+    (edge) =>
+      view.classes.includes(edge.class) &&
+      lastSeenOf(edge) >= oldest &&
+      (view.gone || !(edge.clientGone || edge.serverGone)),
+  );
 }
 
 /** What the map shows: the groups that the filters leave, and whatever those talk to. */
@@ -138,19 +143,20 @@ function addOutside(stage: Stage, ends: Ends, view: View): void {
     if (!stage.has(end.id)) file(sides, ends.mostlyCalls(end.id) ? "callers" : "called", end);
   }
   const matches = matcher(view.search);
-  const rank = (end: End) => (matches(nameOf(end.peer)) ? 2 : 0) + (end.peer.kind === "Address" ? 0 : 1);
+  const rank = (end: End) => (matches(nameOf(end.peer)) ? 3 : 0) + (end.gone ? 0 : end.peer.kind === "Address" ? 1 : 2);
   sides.forEach((side, band) => {
     const box = { id: `outside:${band}`, band, title: band === "callers" ? "Callers" : "Called", caption: "" };
     // By the minute, or cards would swap places with each report.
     const minute = (end: End) => Math.floor(end.lastSeen / 60_000);
     side.sort((a, b) => rank(b) - rank(a) || minute(b) - minute(a) || byName(a.id, b.id));
     const rest = side.length > MAX_OUTSIDE ? side.splice(MAX_OUTSIDE - 1) : [];
-    for (const { id, peer } of side.sort((a, b) => byName(a.id, b.id))) {
+    for (const { id, peer, gone } of side.sort((a, b) => byName(a.id, b.id))) {
+      const place = gone ? "gone from" : peer.kind === "Service" ? "Service in" : "in";
       stage.add(box, {
         id,
         kind: "outside",
         title: peer.name,
-        caption: peer.namespace ? `${peer.kind === "Service" ? "Service in" : "in"} ${peer.namespace}` : peer.kind,
+        caption: peer.namespace ? `${place} ${peer.namespace}` : peer.kind,
       });
     }
     if (rest.length > 0) {
@@ -172,6 +178,7 @@ function addOutside(stage: Stage, ends: Ends, view: View): void {
 interface End {
   id: string;
   peer: Peer;
+  gone: boolean;
   /** Edges out, less edges in. */
   balance: number;
   lastSeen: number;
@@ -183,14 +190,14 @@ class Ends {
 
   constructor(edges: Edge[]) {
     for (const edge of edges) {
-      this.note(edge.client, 1, lastSeenOf(edge));
-      this.note(edge.server, -1, lastSeenOf(edge));
+      this.note(edge.client, edge.clientGone, 1, lastSeenOf(edge));
+      this.note(edge.server, edge.serverGone, -1, lastSeenOf(edge));
     }
   }
 
-  private note(peer: Peer, direction: number, seen: number): void {
+  private note(peer: Peer, gone: boolean, direction: number, seen: number): void {
     const id = keyOf(peer);
-    const end = this.ends.get(id) ?? { id, peer, balance: 0, lastSeen: 0 };
+    const end = this.ends.get(id) ?? { id, peer, gone, balance: 0, lastSeen: 0 };
     end.balance += direction;
     end.lastSeen = Math.max(end.lastSeen, seen);
     this.ends.set(id, end);

@@ -18,6 +18,8 @@ export interface View {
   classes: EdgeClass[];
   /** Edges are shown only if seen this recently; empty for all. */
   since: string;
+  /** Whether workloads that the cluster no longer has are drawn. */
+  gone: boolean;
   /** The idle window. */
   after: string;
   span: keyof typeof SPANS;
@@ -34,6 +36,7 @@ export const DEFAULT_VIEW: View = {
   search: "",
   classes: ["USE"],
   since: "",
+  gone: false,
   after: "15m",
   span: "1d",
   by: "workload",
@@ -47,7 +50,7 @@ export const isPrice = (text: string): boolean => /^(\d{1,9}(\.\d*)?|\.\d+)$/.te
 /** A value that makes no sense gives way to its default, which the controls then show. */
 export function readView(query: string): View {
   const given = new URLSearchParams(query);
-  const text = (name: Exclude<keyof View, "classes">, isValid: (value: string) => boolean = () => true) => {
+  const text = (name: Exclude<keyof View, "classes" | "gone">, isValid: (value: string) => boolean = () => true) => {
     const value = given.get(name);
     return value !== null && isValid(value) ? value : DEFAULT_VIEW[name];
   };
@@ -60,6 +63,7 @@ export function readView(query: string): View {
     search: text("search"),
     classes: classes ? CLASSES.filter((each) => classes.includes(each)) : DEFAULT_VIEW.classes,
     since: text("since", isDuration),
+    gone: given.get("gone") === "true",
     after: text("after", isDuration),
     span: text("span", (value) => Object.hasOwn(SPANS, value)) as View["span"],
     by: GROUPINGS.find((by) => by === given.get("by")) ?? DEFAULT_VIEW.by,

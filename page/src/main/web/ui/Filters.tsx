@@ -60,6 +60,18 @@ export function Filters({ view, go, picture }: Props) {
               </button>
             ))}
           </div>
+          {picture?.edges.some((edge) => edge.clientGone || edge.serverGone) && (
+            <div class="classes">
+              <button
+                id="gone"
+                title="Workloads that the cluster no longer has"
+                aria-pressed={view.gone}
+                onClick={() => go({ gone: !view.gone })}
+              >
+                gone
+              </button>
+            </div>
+          )}
         </>
       )}
       {view.application && (

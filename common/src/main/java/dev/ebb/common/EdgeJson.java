@@ -76,6 +76,8 @@ final class EdgeJson {
         if (edge.hasLastSeen()) {
             quoted("lastSeen", Times.instant(edge.getLastSeen()).toString());
         }
+        field("clientGone").append(edge.getClientGone());
+        field("serverGone").append(edge.getServerGone());
         out.append(outer).append('}');
     }
 

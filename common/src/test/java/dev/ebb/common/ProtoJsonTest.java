@@ -65,6 +65,7 @@ class ProtoJsonTest {
                     case ENUM -> field.getEnumType().findValueByNumberCreatingIfUnknown(random.nextInt(7));
                     case INT -> (Object) random.nextInt();
                     case LONG -> (Object) random.nextLong();
+                    case BOOLEAN -> (Object) random.nextBoolean();
                     default -> throw new AssertionError("no value for " + field);
                 };
                 if (field.isRepeated()) {

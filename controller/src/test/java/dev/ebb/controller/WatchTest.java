@@ -77,7 +77,9 @@ class WatchTest {
                         EventCase.EDGE_NEW,
                         EventCase.WORKLOAD_UNKNOWN,
                         EventCase.GAP,
-                        EventCase.WORKLOAD_REMOVED);
+                        EventCase.WORKLOAD_REMOVED,
+                        EventCase.EDGE_UPDATED,
+                        EventCase.EDGE_UPDATED);
     }
 
     @Test

@@ -55,6 +55,23 @@ public final class MapViews {
         }
     }
 
+    /** Without the edges of workloads that have gone, which it only counts. */
+    public static void currentMap(GetMapResponse map, PrintWriter out) {
+        List<Edge> current = map.getEdgesList().stream()
+                .filter(edge -> !edge.getClientGone() && !edge.getServerGone())
+                .toList();
+        map(map.toBuilder().clearEdges().addAllEdges(current).build(), out);
+        if (current.size() < map.getEdgesCount()) {
+            out.println();
+            out.println(
+                    "Edges of workloads that have gone, which --gone shows: " + (map.getEdgesCount() - current.size()));
+        }
+    }
+
+    private static String end(Peer peer, boolean gone) {
+        return Peers.text(peer) + (gone ? " (gone)" : "");
+    }
+
     private static Table edges(List<Edge> edges, Timestamp now) {
         Table table = new Table(
                 "CLIENT",
@@ -70,8 +87,8 @@ public final class MapViews {
                 "LAST SEEN");
         for (Edge edge : edges) {
             table.add(
-                    Peers.text(edge.getClient()),
-                    Peers.text(edge.getServer()),
+                    end(edge.getClient(), edge.getClientGone()),
+                    end(edge.getServer(), edge.getServerGone()),
                     edge.getPort() + "/" + edge.getProtocol(),
                     list(edge.getViaList(), MapViews::via),
                     edge.getClass_(),
@@ -148,8 +165,8 @@ public final class MapViews {
         return String.format(
                 Locale.ROOT,
                 "%s -> %s %d/%s %s: %d connections, %d failed, %d open, %s to server, %s to client",
-                Peers.text(edge.getClient()),
-                Peers.text(edge.getServer()),
+                end(edge.getClient(), edge.getClientGone()),
+                end(edge.getServer(), edge.getServerGone()),
                 edge.getPort(),
                 edge.getProtocol(),
                 edge.getClass_(),

@@ -71,6 +71,7 @@ public final class CoverageTrackers {
         saved.timers().forEach(row -> trackers.put(row.workload(), CoverageTracker.restore(row, saved.lookedAt())));
         turns.addAll(trackers.keySet());
         steppedAt = saved.lookedAt();
+        markGone();
     }
 
     /** A time since which every timer has been stepped. */
@@ -132,6 +133,14 @@ public final class CoverageTrackers {
             trackers.put(workload, new CoverageTracker());
             turns.add(workload);
             step(workload, runningPods, now);
+        }
+        markGone();
+    }
+
+    /** Only a cluster can say that a workload has gone. */
+    private void markGone() {
+        if (inventory.isLive()) {
+            map.setExisting(workloads());
         }
     }
 

@@ -93,6 +93,8 @@ public final class EdgeRow extends Figures {
         Edge.Builder edge = Edge.newBuilder()
                 .setClient(link.client.peer)
                 .setServer(link.server.peer)
+                .setClientGone(link.client.gone)
+                .setServerGone(link.server.gone)
                 .setPort(key.port)
                 .setProtocol(key.protocol)
                 .addAllVia(via)

@@ -58,6 +58,11 @@ public final class EdgeRows {
         }
     }
 
+    /** Tells of a link's edges again, as one of its ends has changed. */
+    void repeat(PeerLink link) {
+        link.rows.stream().filter(EdgeRow::isShown).forEach(row -> events.accept(Change.UPDATED, row));
+    }
+
     /** Tells of each edge that differs, and returns the links that were looked at. */
     List<PeerLink> publish(Instant now) {
         List<PeerLink> batch = stale;

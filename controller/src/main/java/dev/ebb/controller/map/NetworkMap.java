@@ -44,11 +44,14 @@ public final class NetworkMap {
     private final Map<EdgeSide, SideTotals> allTotals = new HashMap<>();
     private final Map<Peer, Vertex> vertices = new HashMap<>();
     private final List<Listener> listeners = new ArrayList<>();
+    private final Inventory inventory;
+    private Predicate<Peer> isGone = _ -> false;
     private long lastId;
     private int addressHalves;
 
     public NetworkMap(DirtyRows<SideTotals> changes, Inventory inventory, BiConsumer<EdgeRows.Change, EdgeRow> events) {
         this.changes = changes;
+        this.inventory = inventory;
         this.edges = new EdgeRows(inventory, this::isAnswered, events);
     }
 
@@ -118,7 +121,26 @@ public final class NetworkMap {
     }
 
     private Vertex vertex(Peer peer) {
-        return vertices.computeIfAbsent(peer, Vertex::new);
+        return vertices.computeIfAbsent(peer, _ -> {
+            Vertex vertex = new Vertex(peer);
+            // The inventory has a new workload a moment before it is listed.
+            vertex.gone = isGone.test(peer) && !inventory.hasWorkload(peer);
+            return vertex;
+        });
+    }
+
+    /** Marks every other workload as gone, and tells of the edges that this changes. It keeps the set. */
+    public void setExisting(Set<Peer> workloads) {
+        isGone = peer -> Peers.isWorkload(peer) && !workloads.contains(peer);
+        Set<PeerLink> changed = new HashSet<>();
+        for (Vertex vertex : vertices.values()) {
+            if (vertex.gone != isGone.test(vertex.peer)) {
+                vertex.gone = !vertex.gone;
+                changed.addAll(vertex.inbound.values());
+                changed.addAll(vertex.outbound);
+            }
+        }
+        changed.forEach(edges::repeat);
     }
 
     private PeerLink link(Vertex client, Peer to) {

@@ -30,6 +30,9 @@ public final class Vertex {
     /** The latest {@link PeerLink#lastUse} of the inbound links. */
     public long lastUse = Long.MIN_VALUE;
 
+    /** Whether it is a workload that the cluster no longer has. */
+    boolean gone;
+
     Vertex(Peer peer) {
         this.peer = peer;
     }
