@@ -41,7 +41,7 @@ class FailureIT {
                 "controller --range 10.0.0.0/8 | NAME=CIDR",
                 "map -o xml | xml",
                 "apps -o dot | only for map",
-                "why web | NAMESPACE/WORKLOAD",
+                "why shop//web | NAMESPACE/NAME",
                 "recommend --cpu-price NaN | is not a price",
                 "obsrve | ebb observe",
             })
