@@ -29,8 +29,6 @@ export function edge(client: string, server: string, rest: Partial<Edge> = {}): 
     via: [],
     class: "USE",
     lastSeen: secondsAgo(1),
-    clientGone: false,
-    serverGone: false,
     ...counts,
     ...rest,
   };

@@ -37,8 +37,8 @@ export interface Edge {
   bytesToClient: Count;
   firstSeen?: Timestamp;
   lastSeen?: Timestamp;
-  clientGone: boolean;
-  serverGone: boolean;
+  clientGone?: true;
+  serverGone?: true;
 }
 
 export interface Gap {

@@ -50,13 +50,12 @@ export interface Scene {
   tiled: boolean;
 }
 
+export const hasGoneEnd = (edge: Edge): boolean => edge.clientGone ?? edge.serverGone ?? false;
+
 export function filterEdges(picture: Picture, view: View): Edge[] {
   const oldest = picture.now - (parseDuration(view.since) ?? Infinity);
   return picture.edges.filter(
-    (edge) =>
-      view.classes.includes(edge.class) &&
-      lastSeenOf(edge) >= oldest &&
-      (view.gone || !(edge.clientGone || edge.serverGone)),
+    (edge) => view.classes.includes(edge.class) && lastSeenOf(edge) >= oldest && (view.gone || !hasGoneEnd(edge)),
   );
 }
 
@@ -190,8 +189,8 @@ class Ends {
 
   constructor(edges: Edge[]) {
     for (const edge of edges) {
-      this.note(edge.client, edge.clientGone, 1, lastSeenOf(edge));
-      this.note(edge.server, edge.serverGone, -1, lastSeenOf(edge));
+      this.note(edge.client, edge.clientGone ?? false, 1, lastSeenOf(edge));
+      this.note(edge.server, edge.serverGone ?? false, -1, lastSeenOf(edge));
     }
   }
 

@@ -41,7 +41,7 @@ export function Steer({ rule }: { rule: Rule }) {
     return (
       <details class="commands">
         <summary>Enforce it</summary>
-        <Code text={`kubectl -n ${quoted(namespace)} patch autostoppingrule ${quoted(name)} ${patch}`} />
+        <Code text={`kubectl -n ${quoted(namespace)} patch autostoppingrules.ebb.dev ${quoted(name)} ${patch}`} />
       </details>
     );
   }

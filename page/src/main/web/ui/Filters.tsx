@@ -2,6 +2,7 @@ import { useRef, useState } from "preact/hooks";
 import { ask } from "../api/client";
 import { CLASSES, type EdgeClass } from "../api/types";
 import { byName } from "../model/peers";
+import { hasGoneEnd } from "../model/scene";
 import type { Picture } from "../model/picture";
 import { SPANS, type View } from "../model/view";
 import type { Go } from "./context";
@@ -60,7 +61,7 @@ export function Filters({ view, go, picture }: Props) {
               </button>
             ))}
           </div>
-          {picture?.edges.some((edge) => edge.clientGone || edge.serverGone) && (
+          {picture?.edges.some(hasGoneEnd) && (
             <div class="classes">
               <button
                 id="gone"

@@ -76,8 +76,12 @@ final class EdgeJson {
         if (edge.hasLastSeen()) {
             quoted("lastSeen", Times.instant(edge.getLastSeen()).toString());
         }
-        field("clientGone").append(edge.getClientGone());
-        field("serverGone").append(edge.getServerGone());
+        if (edge.hasClientGone()) {
+            field("clientGone").append(edge.getClientGone());
+        }
+        if (edge.hasServerGone()) {
+            field("serverGone").append(edge.getServerGone());
+        }
         out.append(outer).append('}');
     }
 

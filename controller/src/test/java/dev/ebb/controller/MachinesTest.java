@@ -270,7 +270,7 @@ class MachinesTest {
         assertThat(why(rule(clockwork, ", \"wakes\": [%s, %<s, %<s]".formatted(wake)))
                         .getPatchCommand())
                 .isEqualTo(
-                        "kubectl -n shop patch autostoppingrule shop --type merge -p '{\"spec\":{\"waker\":{\"healthPaths\":[\"/a\\u0027;b\"]}}}'");
+                        "kubectl -n shop patch autostoppingrules.ebb.dev shop --type merge -p '{\"spec\":{\"waker\":{\"healthPaths\":[\"/a\\u0027;b\"]}}}'");
     }
 
     @Test

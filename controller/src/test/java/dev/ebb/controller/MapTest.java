@@ -165,7 +165,7 @@ class MapTest {
     }
 
     @Test
-    void probesAndIgnoredCallersGetTheirClassOnlyOnTheirOwnPortsAndScrapesOnAny() {
+    void probesScrapesAndIgnoredCallersGetTheirClassOnlyOnTheirOwnPorts() {
         start(new Controller.Settings(
                 Duration.ofDays(1), List.of(IgnoreRule.parse("from=198.51.100.0/24,to=shop/*,port=8080"))));
         world.inventory.nameRange("monitor", Cidr.parse("198.51.100.0/24"));
@@ -184,10 +184,25 @@ class MapTest {
                         "node2>api:8080 PROBE",
                         "node2>api:7000 USE",
                         "prometheus>api:9090 SCRAPE",
-                        "prometheus>api:8080 SCRAPE",
+                        "prometheus>api:8080 USE",
                         "web>api:9090 USE",
                         "monitor>api:8080 IGNORED",
                         "monitor>api:7000 USE");
+    }
+
+    @Test
+    void aCollectorsDownloadFromAnyPortIsAScrapeOnceItRecursAndSoWasItsFirst() {
+        world.pod("prometheus-1", "node1", "10.0.1.2");
+        two.report(served(1, "10.0.1.2", api, 8080, 1));
+        world.pass(15);
+        assertThat(world.edges()).containsExactly("prometheus>api:8080 USE 1/0/0 10/20");
+
+        two.report(served(1, "10.0.1.2", api, 8080, 2));
+        assertThat(world.edges()).containsExactly("prometheus>api:8080 SCRAPE 2/0/0 20/40");
+
+        world.pass(400);
+        two.report(served(1, "10.0.1.2", api, 8080, 3));
+        assertThat(world.edges()).contains("prometheus>api:8080 USE 1/0/0 10/20");
     }
 
     @Test

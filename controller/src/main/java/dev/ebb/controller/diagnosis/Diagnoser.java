@@ -115,7 +115,7 @@ public record Diagnoser(Inventory inventory, Function<Set<Peer>, ObservedUse> us
             String patch = SpecChange.patch(cures, settings.written()).replace("'", "\\u0027");
             diagnosis
                     .setPatch(patch)
-                    .setPatchCommand("kubectl -n %s patch autostoppingrule %s --type merge -p '%s'"
+                    .setPatchCommand("kubectl -n %s patch autostoppingrules.ebb.dev %s --type merge -p '%s'"
                             .formatted(name.namespace(), name.name(), patch));
         }
         return diagnosis;

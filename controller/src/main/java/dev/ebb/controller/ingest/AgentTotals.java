@@ -29,6 +29,11 @@ public final class AgentTotals {
     /** A time is worked out from an age anew in each report, and so wobbles with the network's delay. */
     private static final Duration WOBBLE = Duration.ofSeconds(1);
 
+    /** Traffic recurs if it spans more than one exchange would, and has had no pause longer than a scrape's. */
+    private static final Duration ONE_EXCHANGE = Duration.ofSeconds(4);
+
+    private static final Duration LONGEST_SCRAPE_INTERVAL = Duration.ofSeconds(330);
+
     /** One of the agent's edges. Its span is the one moment at which it was last seen. */
     public static final class Entry extends Figures implements TrackedRow {
         public final long id;
@@ -40,6 +45,9 @@ public final class AgentTotals {
 
         /** Its latest delta, while that may be corrected. */
         ProvisionalDeltas.@Nullable Delta latest;
+
+        /** Whether its traffic comes again and again. */
+        boolean recurs;
 
         private @Nullable Call call;
         private boolean mentioned;
@@ -133,7 +141,12 @@ public final class AgentTotals {
         Span seen = Span.NEVER;
         if (active) {
             if (report.hasLastSeenAge()) {
-                seen = new Span(known ? last : now.minus(Times.duration(report.getFirstSeenAge())), last);
+                Instant first = now.minus(Times.duration(report.getFirstSeenAge()));
+                seen = new Span(known ? last : first, last);
+                entry.recurs = (known ? Times.earlier(first, held) : first)
+                                .plus(ONE_EXCHANGE)
+                                .isBefore(last)
+                        && !(known && held.plus(LONGEST_SCRAPE_INTERVAL).isBefore(last));
             }
             held = Times.later(held, last);
             entry.set(totals);

@@ -7,15 +7,18 @@ import dev.ebb.common.Span;
 import dev.ebb.controller.ingest.ProvisionalDeltas.Delta;
 import dev.ebb.controller.map.Call;
 import dev.ebb.controller.map.CallNaming;
+import dev.ebb.controller.map.CallNaming.Transfer;
 import dev.ebb.controller.map.EdgeSide;
 import dev.ebb.controller.map.MapLimits;
 import dev.ebb.controller.map.NetworkMap;
 import dev.ebb.controller.map.SideTotals;
 import dev.ebb.inventory.Inventory;
+import dev.ebb.v1.Edge;
 import dev.ebb.v1.Gap;
 import dev.ebb.v1.Peer;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.BitSet;
 import java.util.HashSet;
 import java.util.Set;
 
@@ -34,6 +37,10 @@ public final class EdgeAttributor {
     private final Gaps gaps;
     private final MapLimits limits;
     private final ProvisionalDeltas provisional;
+
+    /** The marks of the deltas that are due to be named again, such as a collector's first calls once they turn out to be scrapes. */
+    private final BitSet toRename = new BitSet();
+
     private long reviewedVersion;
 
     public EdgeAttributor(Inventory inventory, CallNaming naming, NetworkMap map, Gaps gaps, MapLimits limits) {
@@ -50,7 +57,12 @@ public final class EdgeAttributor {
         if (provisional.isFull()) {
             settleOldest();
         }
-        SideTotals sideTotals = sideTotals(call, CallNaming.isUpload(change, entry.counts()), seen, now, now);
+        SideTotals sideTotals = sideTotals(call, Transfer.of(change, entry.counts(), entry.recurs), seen, now, now);
+        if (sideTotals.side.edgeClass() == Edge.Class.SCRAPE
+                && entry.latest instanceof Delta earlier
+                && earlier.sideTotals.side.edgeClass() == Edge.Class.USE) {
+            toRename.set(call.server().mark());
+        }
         Delta delta = provisional.add(entry, call, sideTotals);
         delta.set(change);
         delta.set(seen);
@@ -92,8 +104,8 @@ public final class EdgeAttributor {
         entry.set(entry.counts().withOpen(open));
     }
 
-    private SideTotals sideTotals(Call call, boolean upload, Span seen, Instant postedAt, Instant now) {
-        EdgeSide side = naming.half(call, upload, seen.happened() ? seen.last() : postedAt);
+    private SideTotals sideTotals(Call call, Transfer transfer, Span seen, Instant postedAt, Instant now) {
+        EdgeSide side = naming.half(call, transfer, seen.happened() ? seen.last() : postedAt);
         boolean full = map.size() >= limits.maxHalves() || map.addressHalves() >= limits.maxAddressHalves();
         if (full && side.hasAddress() && !map.has(side)) {
             Peer server = fold(side.server());
@@ -113,9 +125,11 @@ public final class EdgeAttributor {
 
     public void review(Instant now) {
         long version = inventory.version();
-        if (version != reviewedVersion && inventory.isLive()) {
+        if ((version != reviewedVersion || !toRename.isEmpty()) && inventory.isLive()) {
+            toRename.or(inventory.changedSince(reviewedVersion));
             Set<SideTotals> reduced = new HashSet<>();
-            provisional.forEachMarked(inventory.changedSince(reviewedVersion), delta -> rename(delta, reduced, now));
+            provisional.forEachMarked(toRename, delta -> rename(delta, reduced, now));
+            toRename.clear();
             reviewedVersion = version;
             if (!reduced.isEmpty()) {
                 retime(reduced);
@@ -129,8 +143,8 @@ public final class EdgeAttributor {
 
     private void rename(Delta delta, Set<SideTotals> reduced, Instant now) {
         SideTotals from = delta.sideTotals;
-        boolean upload = CallNaming.isUpload(delta.counts(), delta.entry.counts());
-        SideTotals to = sideTotals(delta.call, upload, delta.seen(), Nanos.time(delta.postedNanos), now);
+        Transfer transfer = Transfer.of(delta.counts(), delta.entry.counts(), delta.entry.recurs);
+        SideTotals to = sideTotals(delta.call, transfer, delta.seen(), Nanos.time(delta.postedNanos), now);
         if (to.equals(from)) {
             return;
         }

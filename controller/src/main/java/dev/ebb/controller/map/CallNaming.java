@@ -19,6 +19,24 @@ import org.jspecify.annotations.Nullable;
 public final class CallNaming {
     private static final int SCRAPE_REQUEST_BYTES = 2 << 10;
 
+    /** What tells a collector's scrape from its other calls. */
+    public enum Transfer {
+        UPLOAD,
+        DOWNLOAD,
+        RECURRING_DOWNLOAD;
+
+        /**
+         * By an edge's latest change or by its totals. A scrape's request is at most a few headers and a token, and it may be
+         * reported before its answer.
+         */
+        public static Transfer of(Counts change, Counts totals, boolean recurs) {
+            boolean upload = change.bytesToServer()
+                            > 2 * change.bytesToClient() + SCRAPE_REQUEST_BYTES * Math.max(1, change.connections())
+                    || totals.bytesToServer() > 2 * totals.bytesToClient() + SCRAPE_REQUEST_BYTES;
+            return upload ? UPLOAD : recurs ? RECURRING_DOWNLOAD : DOWNLOAD;
+        }
+    }
+
     private final Inventory inventory;
     private final List<IgnoreRule> ignored;
 
@@ -27,17 +45,7 @@ public final class CallNaming {
         this.ignored = ignored;
     }
 
-    /**
-     * Whether the data goes to the server, by an edge's latest change or by its totals. A scrape's request is at most a
-     * few headers and a token, and it may be reported before its answer.
-     */
-    public static boolean isUpload(Counts change, Counts totals) {
-        return change.bytesToServer()
-                        > 2 * change.bytesToClient() + SCRAPE_REQUEST_BYTES * Math.max(1, change.connections())
-                || totals.bytesToServer() > 2 * totals.bytesToClient() + SCRAPE_REQUEST_BYTES;
-    }
-
-    public EdgeSide half(Call call, boolean upload, Instant time) {
+    public EdgeSide half(Call call, Transfer transfer, Instant time) {
         Call.End from = call.client();
         Pod clientPod = inventory.pod(from.pod());
         if (clientPod == null && from.peer() == null) {
@@ -45,7 +53,7 @@ public final class CallNaming {
         }
         Peer client = clientPod != null ? clientPod.workload() : named(from, time);
         Destination server = server(call, time);
-        Edge.Class edgeClass = classOf(call, upload, clientPod, client, server);
+        Edge.Class edgeClass = classOf(call, transfer, clientPod, client, server);
         return new EdgeSide(
                 call.serverSide(),
                 client,
@@ -101,7 +109,7 @@ public final class CallNaming {
         return to.peer() == null || target.peer().equals(to.peer()) ? target : Destination.of(to.peer(), call.port());
     }
 
-    private Edge.Class classOf(Call call, boolean upload, @Nullable Pod clientPod, Peer client, Destination server) {
+    private Edge.Class classOf(Call call, Transfer transfer, @Nullable Pod clientPod, Peer client, Destination server) {
         if (call.edgeClass() != Edge.Class.USE) {
             return call.edgeClass();
         }
@@ -109,10 +117,11 @@ public final class CallNaming {
             if (call.kubelet() && pod.probePorts().contains(server.port())) {
                 return Edge.Class.PROBE;
             }
-            if (!upload
+            if (transfer != Transfer.UPLOAD
                     && clientPod != null
                     && clientPod.collector()
-                    && (call.protocol() == Protocol.TCP || inventory.isScrapePort(pod, server.port()))) {
+                    && ((call.protocol() == Protocol.TCP && transfer == Transfer.RECURRING_DOWNLOAD)
+                            || inventory.isScrapePort(pod, server.port()))) {
                 return Edge.Class.SCRAPE;
             }
         }

@@ -93,8 +93,6 @@ public final class EdgeRow extends Figures {
         Edge.Builder edge = Edge.newBuilder()
                 .setClient(link.client.peer)
                 .setServer(link.server.peer)
-                .setClientGone(link.client.gone)
-                .setServerGone(link.server.gone)
                 .setPort(key.port)
                 .setProtocol(key.protocol)
                 .addAllVia(via)
@@ -107,6 +105,12 @@ public final class EdgeRow extends Figures {
         if (wasSeen()) {
             Span seen = seen();
             edge.setFirstSeen(Times.proto(seen.first())).setLastSeen(Times.proto(seen.last()));
+        }
+        if (link.client.gone) {
+            edge.setClientGone(true);
+        }
+        if (link.server.gone) {
+            edge.setServerGone(true);
         }
         return edge.build();
     }

@@ -22,6 +22,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.function.Predicate;
 
 /** A made-up cluster of one node, and what its agent would report. Workloads go by {@code NAMESPACE/NAME}. */
@@ -39,6 +40,7 @@ final class Town {
             """.formatted(NODE, NODE_ADDRESS));
     private final Map<String, String> addresses = new HashMap<>();
     private final List<Call> calls = new ArrayList<>();
+    private final Random sizes = new Random(1);
     private Inventory inventory;
     private Instant sampledAt = Instant.EPOCH;
     private long revision;
@@ -151,8 +153,8 @@ final class Town {
             if (call.when.test(now)) {
                 EdgeReport.Builder edge = call.edge;
                 report.addEdges(edge.setConnections(edge.getConnections() + (edge.getPort() == 53 ? 0 : 1))
-                        .setBytesToServer(edge.getBytesToServer() + 200)
-                        .setBytesToClient(edge.getBytesToClient() + (call.steady ? 300 : 100 << (++revision % 7)))
+                        .setBytesToServer(edge.getBytesToServer() + (call.steady ? 200 : 100 + sizes.nextInt(2_000)))
+                        .setBytesToClient(edge.getBytesToClient() + (call.steady ? 300 : 100 + sizes.nextInt(50_000)))
                         .setFirstSeenAge(Times.age(started, now))
                         .setLastSeenAge(justNow));
             }

@@ -93,6 +93,7 @@ abstract class CrashChecks extends Checks {
 
     @Test
     @Order(2)
+    @Tag("slow")
     void aStreamThroughAWakerOnANodeWithNoAgentKeepsItsApplicationAwake() {
         Sleeper app = new Sleeper(cluster, "unseen");
         cluster.kubectl(

@@ -7,6 +7,7 @@ import dev.ebb.harness.Lab;
 import dev.ebb.v1.GetDiagnosesResponse;
 import java.time.Duration;
 import org.awaitility.Awaitility;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
@@ -19,9 +20,10 @@ abstract class MachineChecks extends Checks {
 
     @Test
     @Execution(ExecutionMode.CONCURRENT)
+    @Tag("slow")
     void aReleaseSleepsUnderItsRecommendedRuleAndStaysAsleepAfterOnePatch() {
         Sleeper shop = new Sleeper(cluster, "machines");
-        String rule = "autostoppingrule/shop";
+        String rule = "autostoppingrules.ebb.dev/shop";
         cluster.apply("machines");
         cluster.helm(
                         "machines",

@@ -8,6 +8,7 @@ import dev.ebb.harness.Lab;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.MethodOrderer;
 import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.api.parallel.Execution;
@@ -23,6 +24,7 @@ abstract class WakeChecks extends Checks {
     @Test
     @Order(1)
     @Execution(ExecutionMode.CONCURRENT)
+    @Tag("slow")
     void aMemberThatNeverGetsReadyIsNamedAndTheRuleWorksAgain() {
         Sleeper app = new Sleeper(cluster, "broken");
         app.deploy(
