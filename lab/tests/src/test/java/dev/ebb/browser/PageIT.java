@@ -86,7 +86,7 @@ class PageIT {
 
         browser.clickOnMap(API + ">Deployment.apps/shop/db");
 
-        browser.awaitText(".panel", "shop/api → shop/db", "Port 5432/TCP", "0 failed", "KiB");
+        browser.awaitText(".panel", "shop/api → shop/db", "Port 5432/TCP", "0 failed", "MiB");
         String before = browser.text(".panel dl").replaceAll("\\S+ ago", "");
         eventually(() ->
                 assertThat(browser.text(".panel dl").replaceAll("\\S+ ago", "")).isNotEqualTo(before));
