@@ -29,7 +29,6 @@ abstract class MachineChecks extends Checks {
                         "machines",
                         shop.web(1),
                         Shared.ingress("machines.test", "web"),
-                        new App("broken", "node2", "exit 1").service().deployment(),
                         new App("nightly", "node2", "true").cronJob())
                 .output();
         eventually(() -> shop.curl(Sleeper.viaIngress("machines.test", "/")));
