@@ -200,9 +200,9 @@ spec:
                         minimum: 1.0
                         type: integer
                       to:
-                        description: "What is called, in the same form."
+                        description: "What is called, in the same form or, with DNS names, as a hostname that may start with *."
                         maxLength: 320
-                        pattern: "^((\\*|[a-z0-9-]+)/(\\*|[a-z0-9.-]+)|[0-9a-fA-F:.]*[:.][0-9a-fA-F:.]*(/[0-9]{1,3})?)$"
+                        pattern: "^((\\*|[a-z0-9-]+)/(\\*|[a-z0-9.-]+)|[0-9a-fA-F:.]*[:.][0-9a-fA-F:.]*(/[0-9]{1,3})?|(\\*|[a-z0-9_-]+)\\.[a-z0-9._-]*[a-z])$"
                         type: string
                     type: object
                     x-kubernetes-validations:

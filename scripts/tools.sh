@@ -155,4 +155,5 @@ need_test_tools() {
   need bpftool bpftool
   need sysctl procps
   need tcpdump tcpdump
+  need dnsmasq dnsmasq-base
 }

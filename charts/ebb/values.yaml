@@ -58,6 +58,8 @@ agent:
   enabled: true
   # The CPU use, such as `200m`, above which the agent reports less often.
   cpuThreshold: ""
+  # Name outside servers by what their clients looked up. The agent then reads the DNS answers that pods get.
+  dnsNames: false
   # What the agent mounts. It finds the cgroup v2 root there, or in `unified` below it.
   cgroupPath: /sys/fs/cgroup
   # If it is empty, the chart's `ebb-agent` is used. That displaces no pod, so a full node gets no agent.

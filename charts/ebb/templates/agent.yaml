@@ -33,6 +33,9 @@ spec:
             - agent
             - --controller=ebb-controller.{{ .Release.Namespace }}.svc:7447
             - --token-file=/var/run/secrets/ebb/token
+            {{- if $agent.dnsNames }}
+            - --dns-names
+            {{- end }}
           ports:
             - {name: metrics, containerPort: 9447}
           {{- include "ebb.readiness" 5 | nindent 10 }}

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: (BSD-2-Clause OR GPL-2.0-only)
 //
-// Reads IP, TCP and UDP headers, and never the payload. At a socket's hooks a packet starts at its
+// Reads IP, TCP and UDP headers. At a socket's hooks a packet starts at its
 // IP header, is whole rather than in fragments, and has its headers in linear memory.
 #pragma once
 
@@ -34,6 +34,7 @@ struct datagram {
     struct address source, destination;
     __u16 source_port, destination_port;
     __u32 payload_bytes;
+    __u32 id; // the IPv4 identification or the IPv6 flow label, both of which NAT keeps
 };
 
 static __always_inline struct address mapped(__be32 v4)
@@ -120,12 +121,14 @@ static __always_inline bool read_datagram(struct __sk_buff *skb, struct datagram
             return false;
         datagram->source = mapped(ip->saddr);
         datagram->destination = mapped(ip->daddr);
+        datagram->id = ip->id;
     } else {
         struct ipv6hdr *ip = header(skb, 0, sizeof(*ip));
         if (!ip)
             return false;
         datagram->source = *(struct address *)&ip->saddr;
         datagram->destination = *(struct address *)&ip->daddr;
+        datagram->id = bpf_ntohl(*(__be32 *)ip) & 0xfffff;
     }
     return true;
 }

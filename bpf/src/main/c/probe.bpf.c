@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: (BSD-2-Clause OR GPL-2.0-only)
 //
-// Ebb's probe: socket hooks on a cgroup that count traffic by edge. No event leaves the kernel, and
-// every hook lets the packet or the call pass.
+// Ebb's probe: socket hooks on a cgroup that count traffic by edge. No event leaves the kernel but
+// for DNS answers, if those are asked for, and every hook lets the packet or the call pass.
+#include "dns.h"
 #include "tcp.h"
 #include "udp.h"
 
@@ -28,17 +29,6 @@ static __always_inline bool has_kubelet_name(void)
     return false;
 }
 
-// Only here is the calling process known on every kernel.
-static __always_inline int note_caller(struct bpf_sock_addr *call)
-{
-    struct socket_state *state = call->type == SOCK_STREAM ? make_state(call->sk) : NULL;
-    if (state && !carries_payload(state)) {
-        state->key.cgroup = bpf_get_current_cgroup_id();
-        state->key.kubelet = has_kubelet_name();
-    }
-    return PASS;
-}
-
 static __always_inline int see_packet(struct __sk_buff *skb, bool leaving)
 {
     struct bpf_sock *sk = skb->sk;
@@ -61,10 +51,26 @@ static __always_inline int see_packet(struct __sk_buff *skb, bool leaving)
         if (state || full->type != SOCK_STREAM || !(state = tcp_met(skb, full)))
             return PASS;
     }
-    if (leaving)
+    if (leaving) {
         tcp_leaving(&segment, sk, state);
-    else
+    } else {
         tcp_arriving(&segment, sk, state);
+        copy_dns_answer(skb, &state->key, segment.payload_bytes);
+    }
+    return PASS;
+}
+
+// Only here are the process and the network namespace known on every kernel.
+SEC("cgroup/sock_create")
+int ebb_create(struct bpf_sock *sk)
+{
+    struct socket_state *state = sk->type == SOCK_STREAM || sk->protocol == IPPROTO_UDP ? make_state(sk) : NULL;
+    if (state) {
+        state->seen_created = true;
+        state->key.cgroup = bpf_get_current_cgroup_id();
+        state->key.netns = bpf_get_netns_cookie(sk);
+        state->key.kubelet = has_kubelet_name();
+    }
     return PASS;
 }
 
@@ -101,18 +107,6 @@ int ebb_sockops(struct bpf_sock_ops *ops)
     else
         tcp_accepted(ops, sk, state);
     return PASS;
-}
-
-SEC("cgroup/connect4")
-int ebb_connect4(struct bpf_sock_addr *call)
-{
-    return note_caller(call);
-}
-
-SEC("cgroup/connect6")
-int ebb_connect6(struct bpf_sock_addr *call)
-{
-    return note_caller(call);
 }
 
 SEC("cgroup_skb/ingress")

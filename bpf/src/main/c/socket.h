@@ -8,8 +8,6 @@
 #define AF_INET 2
 #define SOCK_STREAM 1
 #define SOCK_DGRAM 2
-#define FIRST_EPHEMERAL_PORT 32768
-#define FIRST_UNPRIVILEGED_PORT 1024
 
 enum phase {
     PHASE_NEW,        // not yet connected, or a listener
@@ -20,16 +18,34 @@ enum phase {
     PHASE_CLOSED,
 };
 
+// A remote end whose datagrams count under another port than the one that they carry.
+struct second_port {
+    struct address remote;
+    __u16 remote_port; // 0 if there is none
+    __u16 counted_port;
+    __u8 side;
+};
+
 struct socket_state {
-    struct slot_ref ref;
-    __u64 touched_tick; // TCP: when it last set the time of `ref`, in jiffies
-    __u32 sent_seq;     // payload before this sequence number has been counted
-    __u32 received_seq; // likewise
-    __u32 fin_seq;      // of the peer's FIN, if fin_seen
-    __u8 fin_seen;
+    union {
+        struct { // TCP
+            struct slot_ref ref;
+            __u64 touched_tick; // when it last set the time of `ref`, in jiffies
+            __u32 sent_seq;     // payload before this sequence number has been counted
+            __u32 received_seq; // likewise
+            __u32 fin_seq;      // of the peer's FIN, if fin_seen
+            __u8 fin_seen;
+            __u8 counted_open; // whether `ref` has this connection among its open ones
+        };
+        struct { // UDP
+            struct second_port second;
+            __u32 waiting_since_s; // for the answer to what it sent as a client; 0 if it is not
+            __u8 takes_both_sides; // whether it was seen on the side other than key.side
+            __u8 doubts;           // how many of its edges have a client_port
+        };
+    };
     __u8 phase;
-    __u8 counted_open;     // whether `ref` has this connection among its open ones
-    __u8 takes_both_sides; // UDP: whether it was seen on the side other than key.side
+    __u8 seen_created;
     struct edge_key key;
 };
 
@@ -65,6 +81,7 @@ static __always_inline void set_ends(struct edge_key *key, const struct ends *en
 {
     key->side = side;
     key->protocol = protocol;
+    key->client_port = 0;
     if (side == SIDE_CLIENT) {
         key->client = ends->local;
         key->server = ends->remote;
@@ -76,7 +93,9 @@ static __always_inline void set_ends(struct edge_key *key, const struct ends *en
     }
 }
 
-static __always_inline bool is_ephemeral(__u16 port)
+// With both ports, the controller can turn it round.
+static __always_inline void set_ends_in_doubt(struct edge_key *key, const struct ends *ends, __u8 side, __u8 protocol)
 {
-    return port >= FIRST_EPHEMERAL_PORT;
+    set_ends(key, ends, side, protocol);
+    key->client_port = side == SIDE_CLIENT ? ends->local_port : ends->remote_port;
 }

@@ -7,6 +7,8 @@
 
 #include "packet.h"
 
+const volatile struct settings settings SEC(".rodata.settings");
+
 // Names a slot for as long as the slot's generation is the same. Generations start at 1.
 struct slot_ref {
     __u32 slot;
@@ -93,6 +95,7 @@ static __noinline bool resolve_slot(const struct edge_key *key, struct slot_ref 
         return true;
 
     struct edge_key folded = *key;
+    folded.client_port = 0;
     if (folded.side == SIDE_SERVER) {
         folded.client = (struct address){};
     } else {
@@ -123,6 +126,13 @@ static __always_inline struct edge *edge_of(const struct edge_key *key, struct s
 static __always_inline void touch(struct edge *edge)
 {
     edge->last_seen_ns = bpf_ktime_get_coarse_ns();
+}
+
+static __always_inline void note_fingerprint(struct edge *edge, __u64 fingerprint)
+{
+    if (!edge->first_fingerprint)
+        edge->first_fingerprint = fingerprint;
+    edge->last_fingerprint = fingerprint;
 }
 
 static __always_inline void add_payload(struct edge *edge, __u8 side, __u32 sent_bytes, __u32 received_bytes)

@@ -9,6 +9,10 @@
 
 #include "socket.h"
 
+#define MAX_OLDER_IN_DOUBT 1024 // each takes a slot
+
+static __u64 older_in_doubt;
+
 // Both initial sequence numbers. Both ends know them, NAT keeps them, and no netns shares them.
 struct handshake {
     __u32 client_seq;
@@ -17,7 +21,8 @@ struct handshake {
 
 struct origin {
     __u64 cgroup;
-    __u64 kubelet;
+    __u32 netns;
+    __u32 kubelet;
 };
 
 // Hands a client's identity to the server's socket on the same node, whatever NAT lies between them.
@@ -111,8 +116,18 @@ static __always_inline void follow_state_changes(struct bpf_sock_ops *ops)
     bpf_sock_ops_cb_flags_set(ops, ops->bpf_sock_ops_cb_flags | BPF_SOCK_OPS_STATE_CB_FLAG);
 }
 
-static __always_inline void name_connection(struct socket_state *state, struct bpf_sock *sk, __u8 side)
+// The same at both ends, whichever each takes itself for.
+static __always_inline __u64 fingerprint(const struct socket_state *state)
 {
+    __u64 sent = state->sent_seq, received = state->received_seq;
+    return sent < received ? sent << 32 | received : received << 32 | sent;
+}
+
+static __always_inline void name_connection(struct bpf_sock_ops *ops, struct bpf_sock *sk, struct socket_state *state,
+                                            __u8 side)
+{
+    if (!state->key.netns) // the socket, or its listener, is older than the probe
+        state->key.netns = bpf_get_netns_cookie(ops);
     struct ends ends = {};
     read_ends(sk, &ends);
     set_ends(&state->key, &ends, side, IPPROTO_TCP);
@@ -122,7 +137,7 @@ static __always_inline void name_connection(struct socket_state *state, struct b
 
 static __always_inline void tcp_connecting(struct bpf_sock_ops *ops, struct bpf_sock *sk, struct socket_state *state)
 {
-    name_connection(state, sk, SIDE_CLIENT);
+    name_connection(ops, sk, state, SIDE_CLIENT);
     state->phase = PHASE_CONNECTING;
     follow_state_changes(ops);
     touched_edge(state);
@@ -135,6 +150,7 @@ static __always_inline void count_open(struct socket_state *state, __u32 sent_se
     state->phase = PHASE_OPEN;
     struct edge *edge = touched_edge(state);
     if (edge) {
+        note_fingerprint(edge, fingerprint(state));
         ADD(edge->connections, 1);
         state->counted_open = 1;
     }
@@ -149,7 +165,7 @@ static __always_inline void tcp_connected(struct bpf_sock_ops *ops, struct bpf_s
     // What has been acknowledged is the SYN, and any payload that it carried.
     __u32 acked = ops->bytes_acked;
     struct handshake handshake = {ops->snd_una - (acked ? acked - 1 : 0), ops->rcv_nxt};
-    struct origin origin = {state->key.cgroup, state->key.kubelet};
+    struct origin origin = {state->key.cgroup, state->key.netns, state->key.kubelet};
     bpf_map_update_elem(&origins, &handshake, &origin, BPF_ANY);
     count_open(state, handshake.client_seq, handshake.server_seq);
     count_progress(state, ops->snd_nxt, ops->rcv_nxt);
@@ -157,11 +173,12 @@ static __always_inline void tcp_connected(struct bpf_sock_ops *ops, struct bpf_s
 
 static __always_inline void tcp_accepted(struct bpf_sock_ops *ops, struct bpf_sock *sk, struct socket_state *state)
 {
-    name_connection(state, sk, SIDE_SERVER);
+    name_connection(ops, sk, state, SIDE_SERVER);
     follow_state_changes(ops);
     struct handshake handshake = {ops->rcv_nxt, ops->snd_nxt};
     struct origin *origin = bpf_map_lookup_elem(&origins, &handshake);
     state->key.origin_cgroup = origin ? origin->cgroup : 0;
+    state->key.origin_netns = origin ? origin->netns : 0;
     state->key.kubelet = origin ? origin->kubelet : 0;
     if (origin)
         bpf_map_delete_elem(&origins, &handshake);
@@ -202,15 +219,20 @@ static __always_inline struct bpf_sock *find_socket(struct __sk_buff *skb, const
     return bpf_sk_lookup_tcp(skb, &tuple, sizeof(tuple.ipv6), BPF_F_CURRENT_NETNS, 0);
 }
 
-// A listener on its port makes a socket a server's. If that has closed, the ports have to tell.
-static __always_inline __u8 side_of_older(struct __sk_buff *skb, const struct ends *ends)
+// A listener on its port makes a socket a server's. With none it is a client's, or else its listener has
+// closed. Of two ends with no listener, the one with the lower port is in doubt, so that they can agree.
+static __always_inline void name_older(struct __sk_buff *skb, const struct ends *ends, struct edge_key *key)
 {
     struct bpf_sock *listener = find_socket(skb, &ends->remote, 0, &ends->local, ends->local_port);
     if (listener) {
         bpf_sk_release(listener);
-        return SIDE_SERVER;
+        set_ends(key, ends, SIDE_SERVER, IPPROTO_TCP);
+    } else if (ends->local_port < ends->remote_port && older_in_doubt < MAX_OLDER_IN_DOUBT) {
+        ADD(older_in_doubt, 1);
+        set_ends_in_doubt(key, ends, SIDE_SERVER, IPPROTO_TCP);
+    } else {
+        set_ends(key, ends, SIDE_CLIENT, IPPROTO_TCP);
     }
-    return !is_ephemeral(ends->local_port) && is_ephemeral(ends->remote_port) ? SIDE_SERVER : SIDE_CLIENT;
 }
 
 // Takes on a connection that is older than the probe. Its bytes count from here on.
@@ -220,11 +242,12 @@ static __noinline struct socket_state *adopt(struct __sk_buff *skb, struct bpf_s
     read_ends(sk, &ends);
     __u32 tcp_state = sk->state;
     // In any other state its owner may have released it already, and then nothing would tell of its end.
-    bool held = tcp_state == BPF_TCP_ESTABLISHED || tcp_state == BPF_TCP_CLOSE_WAIT;
+    bool held = (tcp_state == BPF_TCP_ESTABLISHED || tcp_state == BPF_TCP_CLOSE_WAIT) &&
+                bpf_skb_cgroup_id(skb) != settings.cgroup_without_release;
     struct socket_state fresh = {.sent_seq = tcp->snd_nxt, .phase = held ? PHASE_ADOPTED : PHASE_RELEASED};
     fresh.received_seq = received_end(&fresh, tcp->rcv_nxt, tcp_state);
     fresh.key.cgroup = bpf_skb_cgroup_id(skb);
-    set_ends(&fresh.key, &ends, side_of_older(skb, &ends), IPPROTO_TCP);
+    name_older(skb, &ends, &fresh.key);
     if (fresh.key.side == SIDE_SERVER && stays_in_netns(&fresh.key)) {
         struct bpf_sock *client = find_socket(skb, &ends.local, ends.local_port, &ends.remote, ends.remote_port);
         if (client) {
@@ -243,6 +266,7 @@ static __noinline struct socket_state *adopt(struct __sk_buff *skb, struct bpf_s
     if (held && state->fin_seq == mark) {
         struct edge *edge = edge_of(&state->key, &state->ref);
         if (edge) {
+            note_fingerprint(edge, fingerprint(&fresh));
             ADD(edge->adopted, 1);
             state->counted_open = 1;
         }

@@ -8,6 +8,7 @@ import dev.ebb.agent.resolve.PodCgroups;
 import dev.ebb.agent.resolve.Resolver;
 import dev.ebb.agent.table.EdgeTable;
 import dev.ebb.agent.table.FlowCursor;
+import dev.ebb.common.Address;
 import dev.ebb.common.Counts;
 import dev.ebb.common.Nanos;
 import dev.ebb.common.Times;
@@ -39,6 +40,9 @@ public final class Agent implements Consumer<Sighting> {
     private static final int EDGES_PER_NAME = 4;
     private static final int FORGOTTEN_PER_REPORT = 50_000;
 
+    /** For this long after traffic that has no owner, the pods whose containers it may have been are not vouched for. */
+    private static final Duration OWNERLESS_FOR = Duration.ofMinutes(1);
+
     /**
      * How the agent stands.
      *
@@ -61,6 +65,8 @@ public final class Agent implements Consumer<Sighting> {
     private long rounds;
     private long podsVersion;
     private boolean allPodsSeen;
+    private @Nullable Address ownerless;
+    private Instant ownerlessUntil = Instant.MIN;
 
     /**
      * An agent for a source that knows no cgroups.
@@ -93,7 +99,7 @@ public final class Agent implements Consumer<Sighting> {
 
     @Override
     public void accept(Sighting sighting) {
-        accept(sighting, this::name);
+        accept(sighting, resolver::name);
     }
 
     /** For a source that names its sightings itself. */
@@ -101,8 +107,9 @@ public final class Agent implements Consumer<Sighting> {
         var _ = add(sighting, naming, clock.instant());
     }
 
-    private EdgeName name(Sighting sighting) {
-        return resolver.name(sighting.flow(), sighting.time());
+    /** For the source's thread, before it hands over sightings. */
+    public Resolver resolver() {
+        return resolver;
     }
 
     /** Returns the edge, if it is the one that the resolver names for the flow. */
@@ -120,27 +127,36 @@ public final class Agent implements Consumer<Sighting> {
             return null;
         }
         EdgeTable.Entry entry = table.add(sighting, naming.apply(sighting), now);
+        noteOwnerless(entry.name, sighting, now);
         return echo ? null : entry;
+    }
+
+    private void noteOwnerless(EdgeName name, Sighting sighting, Instant now) {
+        if (name.ownerless() && sighting.last() != null) {
+            if (ownerless == null) {
+                ownerless = sighting.flow().local();
+                allPodsSeen = false;
+            }
+            ownerlessUntil = now.plus(OWNERLESS_FOR);
+        }
     }
 
     /** Like {@link #accept(Sighting)}, for a flow that is seen again and again. */
     public synchronized void accept(Sighting sighting, FlowCursor cursor, Instant now) {
-        long version = namesVersion();
+        long version = resolver.version();
         // In a cluster the agent names by cgroup alone, so a name does not depend on the time.
         if (inventory.isLive()
                 && cursor.version == version
                 && sighting.change().open() == 0
                 && cursor.entry instanceof EdgeTable.Entry entry
-                && !entry.isForgotten()) {
+                && !entry.isForgotten()
+                && entry.name.hostname().equals(sighting.hostname())) {
             table.add(sighting, entry, now);
+            noteOwnerless(entry.name, sighting, now);
         } else {
             cursor.version = version;
-            cursor.entry = add(sighting, this::name, now);
+            cursor.entry = add(sighting, resolver::name, now);
         }
-    }
-
-    private long namesVersion() {
-        return inventory.version() + cgroups.version();
     }
 
     /**
@@ -149,10 +165,13 @@ public final class Agent implements Consumer<Sighting> {
      */
     public synchronized void observed(Instant from, Instant to) {
         coverage.observed(from, to);
-        long version = namesVersion();
+        if (to.isAfter(ownerlessUntil)) {
+            ownerless = null;
+        }
+        long version = resolver.version();
         if (version != podsVersion || !allPodsSeen) {
             podsVersion = version;
-            pods = LocalPods.of(inventory, cgroups, hello.getNode());
+            pods = LocalPods.of(inventory, cgroups, hello.getNode(), ownerless);
             allPodsSeen = inventory.isLive()
                     && pods.stream().allMatch(pod -> pod.unseenBecause().isEmpty());
         }

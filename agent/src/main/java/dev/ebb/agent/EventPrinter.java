@@ -35,7 +35,12 @@ public final class EventPrinter {
 
     private static void name(EdgeReport.End.Builder end) {
         if (!end.hasPeer()) {
-            end.setPeer(end.getAddress().isEmpty() ? Peers.FOLDED : Peers.address(end.getAddress()));
+            end.setPeer(
+                    end.getAddress().isEmpty()
+                            ? Peers.FOLDED
+                            : end.getHostname().isEmpty()
+                                    ? Peers.address(end.getAddress())
+                                    : Peers.hostname(end.getHostname()));
         }
     }
 }

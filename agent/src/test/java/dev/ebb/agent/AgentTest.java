@@ -29,8 +29,7 @@ class AgentTest {
     private final Agent.Feed feed = agent.feed();
 
     private void see(int client, long connections, long open) {
-        Flow flow = new Flow(
-                EdgeReport.Side.SERVER, 0, 0, false, Address.v4(client), Address.v4(-2), 80, Protocol.TCP, null);
+        Flow flow = Flow.between(Address.v4(client), Address.v4(-2), 80, Protocol.TCP, false, null);
         agent.accept(new Sighting(flow, new Counts(connections, 0, open, 0, 0), START, now));
     }
 

@@ -90,14 +90,15 @@ class NodeIdentityTest {
         tree.step(now);
         FlowCursor cursor = new FlowCursor(new Flow(
                 EdgeReport.Side.SERVER,
-                cgroup("kubepods/pod" + uid + "/app"),
-                0,
+                new Flow.Socket(cgroup("kubepods/pod" + uid + "/app"), 0),
+                new Flow.Socket(0, 0),
                 false,
                 Address.parse("10.0.0.2"),
                 Address.parse("10.0.0.1"),
                 80,
                 Protocol.TCP,
-                null));
+                null,
+                0));
         for (int second = 0; second < 7; second++) {
             if (second == 4) {
                 lagging.put(web);
@@ -116,14 +117,15 @@ class NodeIdentityTest {
         tree.step(now);
         Flow flow = new Flow(
                 Side.SERVER,
-                cgroup,
-                origin,
+                new Flow.Socket(cgroup, 0),
+                new Flow.Socket(origin, 0),
                 kubelet,
                 Address.parse(client),
                 Address.parse(server),
                 port,
                 Protocol.TCP,
-                null);
+                null,
+                0);
         EdgeName name = new Resolver(inventory, tree, "node1").name(flow, now);
         return text(name.client()) + ">" + text(name.server()) + " " + name.edgeClass();
     }
@@ -187,11 +189,31 @@ class NodeIdentityTest {
         Address loopback = Address.parse("127.0.0.1");
         Resolver resolver = new Resolver(Inventory.fixed(), tree, "node1");
         tree.step(now);
-        assertThat(resolver.isEcho(new Flow(Side.CLIENT, system, 0, false, loopback, loopback, 80, Protocol.TCP, null)))
+        assertThat(resolver.isEcho(new Flow(
+                        Side.CLIENT,
+                        new Flow.Socket(system, 0),
+                        new Flow.Socket(0, 0),
+                        false,
+                        loopback,
+                        loopback,
+                        80,
+                        Protocol.TCP,
+                        null,
+                        0)))
                 .isFalse();
         long api = run("api", "10.0.1.5");
         tree.step(now.plusSeconds(1));
-        assertThat(resolver.isEcho(new Flow(Side.CLIENT, api, 0, false, loopback, loopback, 80, Protocol.TCP, null)))
+        assertThat(resolver.isEcho(new Flow(
+                        Side.CLIENT,
+                        new Flow.Socket(api, 0),
+                        new Flow.Socket(0, 0),
+                        false,
+                        loopback,
+                        loopback,
+                        80,
+                        Protocol.TCP,
+                        null,
+                        0)))
                 .isTrue();
     }
 
@@ -200,7 +222,7 @@ class NodeIdentityTest {
         run("inside", "10.0.1.5");
         list("outside", "10.0.1.6");
         tree.step(now);
-        assertThat(LocalPods.of(inventory, tree, "node1"))
+        assertThat(LocalPods.of(inventory, tree, "node1", null))
                 .hasSize(2)
                 .allMatch(pod -> pod.unseenBecause().isEmpty() == pod.name().equals("inside"));
     }

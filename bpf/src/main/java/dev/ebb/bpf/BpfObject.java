@@ -8,6 +8,7 @@ import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -53,6 +54,13 @@ final class BpfObject implements AutoCloseable {
         }
     }
 
+    /** Sets the probe's read-only settings, before it is loaded. */
+    void configure(MemorySegment settings) {
+        if (Lib.bpf_map__set_initial_value(map(".rodata.settings"), settings, settings.byteSize()) != 0) {
+            throw new IllegalStateException("the probe has no such settings, or is loaded already");
+        }
+    }
+
     int descriptor(String map) {
         return Lib.bpf_map__fd(map(map));
     }
@@ -74,24 +82,17 @@ final class BpfObject implements AutoCloseable {
         }
     }
 
-    /** Attaches the hooks beside any that are there, those that see a connection end before those that see it start. */
-    void attach(Path cgroup) {
+    /** Attaches a hook beside any that are there. A cgroup that has been removed needs none. */
+    void attach(String name, Path cgroup) {
         int directory = Libc.open(cgroup);
-        if (directory < 0) {
-            throw new ProbeFailure(cgroup + " can't be opened: let the agent's user read it");
-        }
-        try {
-            for (String name : List.of("release", "sockops", "connect4", "connect6", "ingress", "egress")) {
-                MemorySegment program = Lib.bpf_object__find_program_by_name(object, arena.allocateFrom("ebb_" + name));
-                int type = Lib.bpf_program__expected_attach_type(program);
-                int link = Lib.bpf_link_create(Lib.bpf_program__fd(program), directory, type, NULL);
-                if (link < 0) {
-                    throw ProbeDiagnosis.ofAttach(-link, name, cgroup);
-                }
-                links.push(link);
-            }
-        } finally {
-            Lib.close(directory);
+        MemorySegment program = Lib.bpf_object__find_program_by_name(object, arena.allocateFrom("ebb_" + name));
+        int type = Lib.bpf_program__expected_attach_type(program);
+        int link = Lib.bpf_link_create(Lib.bpf_program__fd(program), directory, type, NULL);
+        Lib.close(directory);
+        if (link >= 0) {
+            links.push(link);
+        } else if (Files.exists(cgroup)) {
+            throw directory < 0 ? CgroupRoot.unreadable(cgroup) : ProbeDiagnosis.ofAttach(-link, name, cgroup);
         }
     }
 

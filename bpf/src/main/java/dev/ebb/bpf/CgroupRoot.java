@@ -1,5 +1,6 @@
 package dev.ebb.bpf;
 
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -33,6 +34,34 @@ public final class CgroupRoot {
             throw new ProbeFailure(cgroup + (Files.exists(cgroup) ? " is not a cgroup v2 directory" : " does not exist")
                     + ": pass --cgroup a directory under a mount that findmnt -t cgroup2 lists");
         }
+    }
+
+    /**
+     * Whether this is the top of a mounted tree. There, Cilium detaches every release hook as it starts, and fails for good on one
+     * that it can't.
+     */
+    static boolean isTop(Path cgroup) {
+        return !isV2(cgroup.resolve(".."));
+    }
+
+    static long id(Path cgroup) {
+        try {
+            return (Long) Files.getAttribute(cgroup, "unix:ino");
+        } catch (IOException e) {
+            throw unreadable(cgroup);
+        }
+    }
+
+    static List<Path> children(Path cgroup) {
+        try (Stream<Path> entries = Files.list(cgroup)) {
+            return entries.filter(Files::isDirectory).toList();
+        } catch (IOException e) {
+            throw unreadable(cgroup);
+        }
+    }
+
+    static ProbeFailure unreadable(Path cgroup) {
+        return new ProbeFailure(cgroup + " can't be opened: let the agent's user read it");
     }
 
     private static boolean isV2(Path directory) {

@@ -37,8 +37,8 @@ public final class Doctor {
         checks.add(check("libbpf", Libbpf::load));
         if (checks.stream().allMatch(Check::ok)) {
             checks.add(check("probe", () -> {
-                int size = Probe.DEFAULT_MAX_EDGES;
-                (cgroup == null ? Probe.load(machine, size) : Probe.attach(cgroup, size)).close();
+                var settings = new Probe.Settings(Probe.DEFAULT_MAX_EDGES, true); // so that the verifier sees all of it
+                (cgroup == null ? Probe.load(machine, settings, 0) : Probe.attach(cgroup, settings)).close();
                 return cgroup == null ? "loads; pass --cgroup to try attaching it too" : "loads and attaches";
             }));
         }

@@ -8,6 +8,7 @@ package dev.ebb.bpf;
  * @param isFirst whether the slot has not told of this key since it last held another
  * @param open negative if more connections closed than opened
  * @param lastSeenNanos 0 if it has had no attempt and no payload, as on an older connection that is only kept alive
+ * @param firstFingerprint what the other side also reads off the first connection or datagram, whatever NAT lies between; or 0
  */
 public record EdgeChange(
         EdgeKey key,
@@ -19,4 +20,6 @@ public record EdgeChange(
         long bytesToServer,
         long bytesToClient,
         long firstSeenNanos,
-        long lastSeenNanos) {}
+        long lastSeenNanos,
+        long firstFingerprint,
+        long lastFingerprint) {}

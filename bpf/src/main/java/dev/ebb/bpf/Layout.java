@@ -8,10 +8,14 @@ import static java.lang.foreign.ValueLayout.JAVA_SHORT;
 
 import java.lang.foreign.MemoryLayout;
 import java.lang.foreign.StructLayout;
+import java.lang.foreign.ValueLayout;
+import java.nio.ByteOrder;
 
 /** The structs of {@code layout.h}. */
 final class Layout {
     static final int SIDE_SERVER = 2;
+    static final int IPPROTO_TCP = 6;
+    static final ValueLayout.OfLong NETWORK_LONG = JAVA_LONG.withOrder(ByteOrder.BIG_ENDIAN);
 
     static final StructLayout ADDRESS =
             structLayout(MemoryLayout.sequenceLayout(4, JAVA_INT).withName("words"));
@@ -24,7 +28,10 @@ final class Layout {
             JAVA_SHORT.withName("port"),
             JAVA_BYTE.withName("protocol"),
             JAVA_BYTE.withName("side"),
-            JAVA_INT.withName("kubelet"));
+            JAVA_SHORT.withName("client_port"),
+            JAVA_SHORT.withName("kubelet"),
+            JAVA_INT.withName("netns"),
+            JAVA_INT.withName("origin_netns"));
 
     static final StructLayout EDGE = structLayout(
             JAVA_INT.withName("generation"),
@@ -37,9 +44,25 @@ final class Layout {
             JAVA_LONG.withName("adopted"),
             JAVA_LONG.withName("closed"),
             JAVA_LONG.withName("first_seen_ns"),
+            JAVA_LONG.withName("first_fingerprint"),
+            JAVA_LONG.withName("last_fingerprint"),
+            JAVA_LONG.withName("unused"),
             EDGE_KEY.withName("key"));
 
-    static final StructLayout LOSSES = structLayout(JAVA_LONG.withName("folded"), JAVA_LONG.withName("lost"));
+    static final StructLayout LOSSES =
+            structLayout(JAVA_LONG.withName("folded"), JAVA_LONG.withName("lost"), JAVA_LONG.withName("dns_answers"));
+
+    static final StructLayout SETTINGS = structLayout(
+            JAVA_LONG.withName("loaded_ns"),
+            JAVA_LONG.withName("cgroup_without_release"),
+            JAVA_LONG.withName("copies_dns_answers"));
+
+    static final StructLayout DNS_ANSWER = structLayout(
+            JAVA_LONG.withName("cgroup"),
+            ADDRESS.withName("client"),
+            JAVA_INT.withName("netns"),
+            JAVA_SHORT.withName("length"),
+            JAVA_SHORT.withName("protocol"));
 
     private Layout() {}
 

@@ -6,7 +6,9 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** The probe, counting the traffic of a cgroup and all below it until it is closed. For one thread at a time. */
 public final class Probe implements AutoCloseable {
@@ -17,33 +19,55 @@ public final class Probe implements AutoCloseable {
      *
      * @param folded connections and datagrams counted under a folded address, as the table was full
      * @param lost events that could not be counted at all
+     * @param dnsAnswers those that came faster than they were taken
      */
-    public record Losses(long folded, long lost) {}
+    public record Losses(long folded, long lost, long dnsAnswers) {}
+
+    /** {@code copiesDnsAnswers} is the only setting under which a payload is read. */
+    public record Settings(int maxEdges, boolean copiesDnsAnswers) {
+        public static final Settings DEFAULT = new Settings(DEFAULT_MAX_EDGES, false);
+    }
 
     private static final long FOLDED = Layout.offset(Layout.LOSSES, "folded");
     private static final long LOST = Layout.offset(Layout.LOSSES, "lost");
+    private static final long DNS_ANSWERS = Layout.offset(Layout.LOSSES, "dns_answers");
 
     private final BpfObject object;
     private final Arena arena;
     private final Slots slots;
     private final MemorySegment losses;
 
-    private Probe(BpfObject object, Arena arena, int maxEdges) {
+    private final Settings settings;
+    private final @Nullable DnsAnswerRing dnsAnswers;
+
+    private Probe(BpfObject object, Arena arena, Settings settings) {
+        this.settings = settings;
         this.object = object;
         this.arena = arena;
-        this.slots = new Slots(object, maxEdges, arena);
+        this.slots = new Slots(object, settings.maxEdges, arena);
         this.losses = Libc.map(object.descriptor("losses"), Layout.LOSSES.byteSize(), arena);
+        this.dnsAnswers = settings.copiesDnsAnswers ? new DnsAnswerRing(object, arena) : null;
     }
 
     /** Loads the probe and attaches it, or throws a {@link ProbeFailure}. */
-    public static Probe attach(Path cgroup, int maxEdges) {
+    public static Probe attach(Path cgroup, Settings settings) {
         Machine machine = Machine.current();
         machine.requireLinux();
         CgroupRoot.require(cgroup);
         machine.requireCapabilities();
-        Probe probe = load(machine, maxEdges);
+        boolean top = CgroupRoot.isTop(cgroup);
+        Probe probe = load(machine, settings, top ? CgroupRoot.id(cgroup) : 0);
         try {
-            probe.object.attach(cgroup);
+            // No hook sees a connection start before the one that sees it end is there. Only older connections need the
+            // release
+            // hook, and those are in the cgroups that exist by then.
+            probe.object.attach("sockops", cgroup);
+            for (Path each : top ? CgroupRoot.children(cgroup) : List.of(cgroup)) {
+                probe.object.attach("release", each);
+            }
+            for (String hook : List.of("create", "ingress", "egress")) {
+                probe.object.attach(hook, cgroup);
+            }
             return probe;
         } catch (RuntimeException e) {
             probe.close();
@@ -61,14 +85,21 @@ public final class Probe implements AutoCloseable {
         }
     }
 
-    static Probe load(Machine machine, int maxEdges) {
+    static Probe load(Machine machine, Settings settings, long cgroupWithoutRelease) {
         Libbpf.load();
         BpfObject object = new BpfObject();
         Arena arena = Arena.ofShared();
         try {
-            Slots.size(object, maxEdges);
+            Slots.size(object, settings.maxEdges);
+            DnsAnswerRing.size(object, settings.copiesDnsAnswers);
+            MemorySegment values = arena.allocate(Layout.SETTINGS);
+            values.set(JAVA_LONG, Layout.offset(Layout.SETTINGS, "loaded_ns"), System.nanoTime());
+            values.set(JAVA_LONG, Layout.offset(Layout.SETTINGS, "cgroup_without_release"), cgroupWithoutRelease);
+            values.set(
+                    JAVA_LONG, Layout.offset(Layout.SETTINGS, "copies_dns_answers"), settings.copiesDnsAnswers ? 1 : 0);
+            object.configure(values);
             object.load(machine);
-            return new Probe(object, arena, maxEdges);
+            return new Probe(object, arena, settings);
         } catch (RuntimeException e) {
             arena.close();
             object.close();
@@ -81,13 +112,23 @@ public final class Probe implements AutoCloseable {
         slots.poll(nowNanos, changes);
     }
 
+    /** Those that have come since the last call. */
+    public List<DnsAnswer> takeDnsAnswers() {
+        return dnsAnswers == null ? List.of() : dnsAnswers.take();
+    }
+
+    public Settings settings() {
+        return settings;
+    }
+
     /** Whether a slot held an edge after the last poll. */
     public boolean isUsed(int slot) {
         return slots.isUsed(slot);
     }
 
     public Losses losses() {
-        return new Losses(losses.get(JAVA_LONG, FOLDED), losses.get(JAVA_LONG, LOST));
+        return new Losses(
+                losses.get(JAVA_LONG, FOLDED), losses.get(JAVA_LONG, LOST), losses.get(JAVA_LONG, DNS_ANSWERS));
     }
 
     /** How many slots the table has, its spare ones included. */
@@ -102,6 +143,9 @@ public final class Probe implements AutoCloseable {
 
     @Override
     public void close() {
+        if (dnsAnswers != null) {
+            dnsAnswers.close();
+        }
         arena.close();
         object.close();
     }

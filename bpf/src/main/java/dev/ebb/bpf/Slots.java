@@ -34,6 +34,8 @@ final class Slots {
     private static final int ADOPTED = (int) offset(EDGE, "adopted");
     private static final int CLOSED = (int) offset(EDGE, "closed");
     private static final int FIRST_SEEN = (int) offset(EDGE, "first_seen_ns");
+    private static final int FIRST_FINGERPRINT = (int) offset(EDGE, "first_fingerprint");
+    private static final int LAST_FINGERPRINT = (int) offset(EDGE, "last_fingerprint");
     private static final int KEY = (int) offset(EDGE, "key");
     private static final int BYTES = (int) EDGE.byteSize();
 
@@ -163,7 +165,9 @@ final class Slots {
                 toServer - edge.toServer,
                 toClient - edge.toClient,
                 numbers.getLong(at + FIRST_SEEN),
-                lastSeenNanos));
+                lastSeenNanos,
+                numbers.getLong(at + FIRST_FINGERPRINT),
+                numbers.getLong(at + LAST_FINGERPRINT)));
         edge.told = true;
         edge.connections = connections;
         edge.failed = failed;

@@ -15,19 +15,25 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.LongFunction;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 @NeedsKernel
 class OlderConnectionTest extends OnTwoHosts {
-    // Where both ports are high, or both low, only the listener tells which end is the server.
     @ParameterizedTest
-    @CsvSource({"50000, 0, false, true", "2049, 900, false, false", "80, 0, true, true"})
-    void itHasTheRightDirectionAndIsOpenButNotNew(
-            int port, int clientPort, boolean listenerCloses, boolean serverSpeaks) {
+    @CsvSource({
+        "900, 2049, false, true, client, server",
+        "50000, 60000, false, false, client, server",
+        "80, 40000, true, true, client, doubt",
+        "50000, 900, false, true, doubt, server"
+    })
+    void aListenerMarksTheServerAndOfAnEndWithNoneOnlyTheLowerPortIsInDoubt(
+            int port, int clientPort, boolean listenerCloses, boolean serverSpeaks, String nearSide, String farSide) {
         Listener listener = server.listenDualStack(port);
         Connection near = client.connect(Dial.to(serverHost.ipv4(port)).from(clientHost.ipv4(clientPort)));
         Connection far = listener.accept();
@@ -42,10 +48,26 @@ class OlderConnectionTest extends OnTwoHosts {
                 near.sendTo(far, 7);
             }
             long toServer = serverSpeaks ? 0 : 7;
-            watched.awaitExactly(bothSides("tcp", port, new Totals(0, 0, 1, toServer, 7 - toServer)));
+            LongFunction<Map<String, Totals>> withOpen = open -> {
+                Totals totals = new Totals(0, 0, open, toServer, 7 - toServer);
+                String farName = name(farSide, "tcp", clientHost.ipv4(), serverHost.ipv4(), port);
+                return nearSide.equals("client")
+                        ? Map.of(
+                                farName,
+                                totals,
+                                name("client", "tcp", clientHost.ipv4(), serverHost.ipv4(), port),
+                                totals)
+                        : Map.of(
+                                farName,
+                                totals,
+                                name("doubt", "tcp", serverHost.ipv4(), clientHost.ipv4(), clientPort),
+                                new Totals(0, 0, open, 7 - toServer, toServer));
+            };
+            watched.awaitExactly(withOpen.apply(1));
+
             near.close();
             far.close();
-            watched.awaitExactly(bothSides("tcp", port, new Totals(0, 0, 0, toServer, 7 - toServer)));
+            watched.awaitExactly(withOpen.apply(0));
         }
     }
 

@@ -46,7 +46,7 @@ class TableTest extends OnTwoHosts {
                     .containsEntry(
                             name("server", "tcp", FOLDED, serverHost.ipv4(), 80), new Totals(84, 0, 0, 840, 1680))
                     .allSatisfy((_, totals) -> assertThat(totals.open()).isZero()));
-            assertThat(watched.probe.losses()).isEqualTo(new Probe.Losses(84, 0));
+            assertThat(watched.probe.losses()).isEqualTo(new Probe.Losses(84, 0, 0));
 
             watched.pollAfter(Duration.ofSeconds(3));
             watched.pollAfter(Duration.ofSeconds(3));
@@ -54,7 +54,7 @@ class TableTest extends OnTwoHosts {
             until(() -> assertThat(watched.poll().values())
                     .filteredOn(new Totals(1, 0, 0, 10, 20)::equals)
                     .hasSize(32));
-            assertThat(watched.probe.losses()).isEqualTo(new Probe.Losses(84, 0));
+            assertThat(watched.probe.losses()).isEqualTo(new Probe.Losses(84, 0, 0));
         }
     }
 
@@ -67,7 +67,7 @@ class TableTest extends OnTwoHosts {
                 outsider.udp().sendTo(serverHost.ipv4(port), 1);
             }
             // One slot, and 64 spare ones.
-            until(() -> assertThat(watched.probe.losses()).isEqualTo(new Probe.Losses(64, 5)));
+            until(() -> assertThat(watched.probe.losses()).isEqualTo(new Probe.Losses(64, 5, 0)));
         }
     }
 

@@ -8,6 +8,7 @@ import dev.ebb.testbed.Actor;
 import dev.ebb.testbed.Datagram;
 import dev.ebb.testbed.Exchange;
 import dev.ebb.testbed.UdpSocket;
+import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
@@ -35,8 +36,8 @@ class UdpTest extends OnTwoHosts {
     @ParameterizedTest
     @ValueSource(ints = {53, 8125, 51820})
     void aReplyThatComesAfterItsEdgeWasRetiredIsStillAReply(int port) {
-        UdpSocket service = server.udp(port);
         try (Watched watched = new Watched(testbed)) {
+            UdpSocket service = server.udp(port);
             UdpSocket asker = client.udp();
             asker.sendTo(serverHost.ipv4(port), 10);
             Datagram query = service.receive();
@@ -52,7 +53,7 @@ class UdpTest extends OnTwoHosts {
     }
 
     @Test
-    void aReplyToAQueryOlderThanTheProbeIsAReply() {
+    void whatMayAnswerAQueryOlderThanTheProbeIsInDoubtAtBothEnds() {
         UdpSocket service = server.udp(53);
         UdpSocket asker = client.udp();
         asker.sendTo(serverHost.ipv4(53), 10);
@@ -60,7 +61,53 @@ class UdpTest extends OnTwoHosts {
         try (Watched watched = new Watched(testbed)) {
             service.sendTo(query.sender(), 20);
             asker.receive();
-            watched.awaitExactly(bothSides("udp", 53, new Totals(0, 0, 0, 0, 20)));
+            watched.awaitExactly(Map.of(
+                    Watched.name("doubt", "udp", clientHost.ipv4(), serverHost.ipv4(), 53), new Totals(0, 0, 0, 0, 20),
+                    Watched.name(
+                                    "doubt",
+                                    "udp",
+                                    serverHost.ipv4(),
+                                    clientHost.ipv4(),
+                                    query.sender().getPort()),
+                            new Totals(0, 0, 0, 20, 0)));
+        }
+    }
+
+    @Test
+    void answersFromNewSocketsCountOnThePortThatWasAsked() {
+        try (Watched watched = new Watched(testbed)) {
+            UdpSocket service = server.udp(69);
+            UdpSocket asker = client.udp();
+            for (int transfer = 0; transfer < 3; transfer++) {
+                asker.sendTo(serverHost.ipv4(69), 3);
+                InetSocketAddress sender = service.receive().sender();
+                UdpSocket data = server.udp().connect(sender);
+                for (int block = 0; block < 2; block++) {
+                    data.sendTo(sender, 500);
+                    asker.sendTo(asker.receive().sender(), 4);
+                    data.receive();
+                }
+            }
+
+            watched.awaitExactly(bothSides("udp", 69, new Totals(0, 0, 0, 33, 3000)));
+        }
+    }
+
+    @Test
+    void aServerThatHasAnsweredCallsItsClientAsAClient() {
+        try (Watched watched = new Watched(testbed)) {
+            UdpSocket one = client.udp(7946);
+            UdpSocket other = server.udp(7947);
+            one.sendTo(serverHost.ipv4(7947), 1);
+            other.sendTo(other.receive().sender(), 2);
+            one.receive();
+            one.serve(20);
+            server.query(clientHost.ipv4(7946), 10, 2);
+
+            Map<String, Totals> expected = new HashMap<>(bothSides("udp", 7947, new Totals(0, 0, 0, 1, 2)));
+            expected.putAll(
+                    Watched.bothSides("udp", serverHost.ipv4(), clientHost.ipv4(), 7946, new Totals(0, 0, 0, 20, 40)));
+            watched.awaitExactly(expected);
         }
     }
 
@@ -94,7 +141,7 @@ class UdpTest extends OnTwoHosts {
                     new HashMap<>(bothSides("tcp", 80, new Totals(5_000, 0, 0, 320_000, 320_000)));
             expected.putAll(bothSides("udp", 53, new Totals(0, 0, 0, 600_000, 1_500_000)));
             watched.awaitExactly(expected);
-            assertThat(watched.probe.losses()).isEqualTo(new Probe.Losses(0, 0));
+            assertThat(watched.probe.losses()).isEqualTo(new Probe.Losses(0, 0, 0));
         }
     }
 }

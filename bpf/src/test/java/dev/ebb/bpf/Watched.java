@@ -36,7 +36,7 @@ final class Watched implements AutoCloseable {
     }
 
     Watched(Testbed testbed, int maxEdges) {
-        probe = Probe.attach(testbed.cgroup(), maxEdges);
+        probe = Probe.attach(testbed.cgroup(), new Probe.Settings(maxEdges, false));
     }
 
     /** The totals by a name such as {@code server tcp 10.77.0.2>10.77.0.3:80}. */
@@ -97,7 +97,7 @@ final class Watched implements AutoCloseable {
 
     private static String name(EdgeKey key) {
         return name(
-                key.serverSide() ? "server" : "client",
+                key.clientPort() != 0 ? "doubt" : key.serverSide() ? "server" : "client",
                 key.tcp() ? "tcp" : "udp",
                 address(key.clientHigh(), key.clientLow()),
                 address(key.serverHigh(), key.serverLow()),

@@ -108,7 +108,12 @@ class ConsumerIT {
             await().atMost(Duration.ofMinutes(1))
                     .untilAsserted(() -> assertThat(Files.readString(output)).contains("reports is UNKNOWN"));
 
-            Capture.read(List.of(CaptureSource.of(ROOT.resolve("test-fixtures/shop.pcap"))), inventory, agent, _ -> {});
+            Capture.read(
+                    List.of(CaptureSource.of(ROOT.resolve("test-fixtures/shop.pcap"))),
+                    inventory,
+                    false,
+                    agent,
+                    _ -> {});
             Instant start = Instant.now();
 
             await().atMost(Duration.ofMinutes(1)).pollInSameThread().untilAsserted(() -> {

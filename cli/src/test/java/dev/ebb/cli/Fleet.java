@@ -10,7 +10,6 @@ import dev.ebb.agent.uplink.Uplinks;
 import dev.ebb.common.Address;
 import dev.ebb.common.Counts;
 import dev.ebb.inventory.Inventory;
-import dev.ebb.v1.EdgeReport;
 import dev.ebb.v1.GetMapResponse;
 import dev.ebb.v1.Protocol;
 import dev.ebb.wire.Dialer;
@@ -56,7 +55,7 @@ final class Fleet implements AutoCloseable {
             for (int edge = 0; edge < edgesEach; edge++) {
                 Address client = Address.v4(0x0a01_0000 + edge);
                 Address server = Address.v4(0x0a02_0000 + node);
-                Flow flow = new Flow(EdgeReport.Side.SERVER, 0, 0, false, client, server, PORT, Protocol.TCP, null);
+                Flow flow = Flow.between(client, server, PORT, Protocol.TCP, false, null);
                 agents.get(node).accept(new Sighting(flow, new Counts(1, 0, 0, 1, 1), Instant.now(), Instant.now()));
             }
         }

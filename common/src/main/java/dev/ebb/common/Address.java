@@ -32,6 +32,11 @@ public record Address(long high, long low) {
         return isV4() ? (low >>> 24 & 0xff) == 127 : high == 0 && low == 1;
     }
 
+    /** Whether every node may have it: loopback, 169.254.0.0/16 or fe80::/10. */
+    public boolean isLinkOrHostLocal() {
+        return isLoopback() || (isV4() ? (low >>> 16 & 0xffff) == 0xa9fe : high >>> 54 == 0x3fa);
+    }
+
     /** The /16 or the /48 that it lies in. */
     public Address neighbourhood() {
         return isV4() ? new Address(0, low & ~0xffffL) : new Address(high & ~0xffffL, 0);

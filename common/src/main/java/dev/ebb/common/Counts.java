@@ -32,6 +32,11 @@ public record Counts(long connections, long failed, long open, long bytesToServe
                 Math.min(bytesToClient, other.bytesToClient));
     }
 
+    /** With client and server changed round. */
+    public Counts reversed() {
+        return new Counts(connections, failed, open, bytesToClient, bytesToServer);
+    }
+
     public Counts withOpen(long open) {
         return new Counts(connections, failed, open, bytesToServer, bytesToClient);
     }

@@ -17,7 +17,13 @@ import org.jspecify.annotations.Nullable;
 public record IgnoreRule(@Nullable End from, @Nullable End to, int port) {
     private static final Pattern WORKLOAD = Pattern.compile("(\\*|[a-z0-9-]+)/(\\*|[a-z0-9.-]+)");
 
-    /** An address range or, with none, workloads by name. Either name may be {@code *}. */
+    /** As a regular expression. */
+    public static final String HOSTNAME = "(\\*|[a-z0-9_-]+)\\.[a-z0-9._-]*[a-z]";
+
+    /**
+     * An address range or, with none, workloads by name, of which either part may be {@code *}. With no namespace either, a hostname, which
+     * may start with {@code *.}.
+     */
     public record End(@Nullable Cidr range, String namespace, String name) {
         /** Throws an {@link IllegalArgumentException}. */
         public static End parse(String text) {
@@ -35,7 +41,18 @@ public record IgnoreRule(@Nullable End from, @Nullable End to, int port) {
             }
         }
 
+        /** Like {@link #parse}. Only a server is known by a hostname. */
+        public static End parseServer(String text) {
+            return text.matches(HOSTNAME) ? new End(null, "", text) : parse(text);
+        }
+
         boolean has(Peer peer, Address address) {
+            if (range == null && namespace.isEmpty()) {
+                return Peers.is(peer, "Hostname")
+                        && (name.startsWith("*")
+                                ? peer.getName().endsWith(name.substring(1))
+                                : peer.getName().equals(name));
+            }
             return range != null
                     ? !address.equals(Address.FOLDED) && range.contains(address)
                     : (Peers.isWorkload(peer) || Peers.is(peer, "Service"))
@@ -55,7 +72,7 @@ public record IgnoreRule(@Nullable End from, @Nullable End to, int port) {
             String value = pair.length == 2 ? pair[1].strip() : "";
             switch (pair[0].strip()) {
                 case "from" -> from = End.parse(value);
-                case "to" -> to = End.parse(value);
+                case "to" -> to = End.parseServer(value);
                 case "port" -> port = port(value);
                 default -> throw new IllegalArgumentException("'" + part + "' must start with from=, to= or port=");
             }
@@ -79,7 +96,9 @@ public record IgnoreRule(@Nullable End from, @Nullable End to, int port) {
         // An owner reference may hold any name, and one such as "*" or "a,port=1" would widen the rule.
         boolean plain = Peers.is(peer, "Address")
                 ? InetAddresses.isInetAddress(peer.getName())
-                : Peers.isWorkload(peer) && Peers.text(peer).matches("[a-z0-9-]*[a-z][a-z0-9-]*/[a-z0-9.-]+");
+                : Peers.is(peer, "Hostname")
+                        ? peer.getName().matches(HOSTNAME) && !peer.getName().startsWith("*")
+                        : Peers.isWorkload(peer) && Peers.text(peer).matches("[a-z0-9-]*[a-z][a-z0-9-]*/[a-z0-9.-]+");
         return plain ? Peers.text(peer) : "";
     }
 

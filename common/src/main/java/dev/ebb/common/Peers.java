@@ -13,7 +13,8 @@ public final class Peers {
             .thenComparing(Peer::getKind)
             .thenComparing(Peer::getGroup);
 
-    private static final Set<String> NOT_WORKLOADS = Set.of("Service", "Node", "Address", "Range", "Folded");
+    private static final Set<String> NOT_WORKLOADS =
+            Set.of("Service", "Node", "Address", "Hostname", "Range", "Folded");
 
     private Peers() {}
 
@@ -28,6 +29,10 @@ public final class Peers {
 
     public static Peer address(String ip) {
         return of("", "Address", "", ip);
+    }
+
+    public static Peer hostname(String name) {
+        return of("", "Hostname", "", name);
     }
 
     public static Peer node(String name) {
@@ -46,6 +51,11 @@ public final class Peers {
         return !peer.getGroup().isEmpty() || !NOT_WORKLOADS.contains(peer.getKind());
     }
 
+    /** Whether it is an address or a hostname. Nothing bounds the number of those. */
+    public static boolean isExternal(Peer peer) {
+        return is(peer, "Address") || is(peer, "Hostname");
+    }
+
     /** Whether the peer is of this kind in the core group. */
     public static boolean is(Peer peer, String kind) {
         return peer.getGroup().isEmpty() && peer.getKind().equals(kind);
@@ -54,6 +64,6 @@ public final class Peers {
     /** For people: {@code shop/web}, {@code 203.0.113.9}, {@code shop/db (Service)}. */
     public static String text(Peer peer) {
         String name = peer.getNamespace().isEmpty() ? peer.getName() : peer.getNamespace() + "/" + peer.getName();
-        return isWorkload(peer) || is(peer, "Address") ? name : name + " (" + peer.getKind() + ")";
+        return isWorkload(peer) || isExternal(peer) ? name : name + " (" + peer.getKind() + ")";
     }
 }

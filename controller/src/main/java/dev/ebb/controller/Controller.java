@@ -3,7 +3,6 @@ package dev.ebb.controller;
 import dev.ebb.common.IgnoreRule;
 import dev.ebb.common.Peers;
 import dev.ebb.common.Times;
-import dev.ebb.controller.apps.ActivityHistory;
 import dev.ebb.controller.apps.Applications;
 import dev.ebb.controller.changes.DirtyRows;
 import dev.ebb.controller.changes.PendingChanges;
@@ -18,8 +17,6 @@ import dev.ebb.controller.ingest.AgentSessions;
 import dev.ebb.controller.ingest.AgentTotals;
 import dev.ebb.controller.ingest.EdgeAttributor;
 import dev.ebb.controller.ingest.Gaps;
-import dev.ebb.controller.map.Call;
-import dev.ebb.controller.map.CallNaming;
 import dev.ebb.controller.map.EdgeFilter;
 import dev.ebb.controller.map.EdgeRow;
 import dev.ebb.controller.map.EdgeSide;
@@ -27,6 +24,7 @@ import dev.ebb.controller.map.MapLimits;
 import dev.ebb.controller.map.NetworkMap;
 import dev.ebb.controller.map.SideTotals;
 import dev.ebb.controller.map.StoredSide;
+import dev.ebb.controller.naming.Call;
 import dev.ebb.controller.request.RequestRefused;
 import dev.ebb.controller.request.RequestValidator;
 import dev.ebb.controller.usage.UsageProfiles;
@@ -157,10 +155,12 @@ public final class Controller implements Observations {
         unsaved = new Unsaved(changes, changes.track(), changes.track());
         map = new NetworkMap(unsaved.halves, inventory, subscriptions::changed);
         gaps = new Gaps(changes, subscriptions::tell);
-        attributor = new EdgeAttributor(inventory, new CallNaming(inventory, settings.ignored), map, gaps, limits);
+        attributor = new EdgeAttributor(inventory, settings.ignored, map, gaps, limits);
         sessions = new AgentSessions(inventory, attributor, gaps, changes, unsaved.totals);
         trackers = new CoverageTrackers(inventory, sessions, map, changes, settings.retention, subscriptions::removed);
-        clockwork = new ClockworkDetector(limits.maxFollowedHalves(), this::note);
+        clockwork = new ClockworkDetector(
+                limits.maxFollowedHalves(),
+                (side, failed, last, regular) -> applications().history().use(side, failed, last, regular));
         usages = new ObservedUseReader(inventory, map, trackers, containers, clockwork);
         applications = new Applications(
                 inventory, clock, settings.retention, new ApplicationSource(lock, map, trackers, usages, clock));
@@ -170,16 +170,6 @@ public final class Controller implements Observations {
             saved.pods().forEach(row -> sessions.of(row.node(), expiredAt).restore(row));
             saved.gaps().forEach(gaps::restore);
             trackers.restore(saved);
-        }
-    }
-
-    /** Counts as use what the timers do: a failed call to a Service with several backends was meant for any. */
-    private void note(EdgeSide side, boolean failed, Instant last, boolean regular) {
-        ActivityHistory history = applications.history();
-        history.use(side.client(), side.server(), side.port(), side.serverSide(), regular, last);
-        if (failed) {
-            side.candidates()
-                    .forEach(each -> history.use(side.client(), each.workload(), each.port(), false, regular, last));
         }
     }
 

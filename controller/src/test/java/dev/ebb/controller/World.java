@@ -113,7 +113,8 @@ public final class World implements InstantSource {
                 plain.life(),
                 ResourceRequests.NONE,
                 PodRole.NONE,
-                List.of(container));
+                List.of(container),
+                false);
         inventory.put(pod);
         return pod;
     }

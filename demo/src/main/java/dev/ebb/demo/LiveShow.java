@@ -57,7 +57,11 @@ final class LiveShow implements Show {
             view(); // The first call is slow, so it is made before the clock starts.
 
             observer = new KernelObserver(
-                    testbed.cgroup(), Path.of("/proc"), Probe.DEFAULT_MAX_EDGES, Shop.NODE, inventory);
+                    Probe.attach(testbed.cgroup(), Probe.Settings.DEFAULT),
+                    testbed.cgroup(),
+                    Path.of("/proc"),
+                    Shop.NODE,
+                    inventory);
             closers.push(observer::close);
             uplinks = new Uplinks(observer.agent(), List.of(address), Dialer.PLAINTEXT);
             closers.push(uplinks::close);

@@ -57,7 +57,7 @@ final class RecordedShow implements Show {
         Instant now = Times.earlier(recording.first().plus(elapsed).plus(LEAD), recording.last());
         InstantSource clock = InstantSource.fixed(now);
         var agent = new Agent(Shop.NODE, inventory, clock, Probe.DEFAULT_MAX_EDGES);
-        Capture.read(List.of(recording.upTo(now)), inventory, agent, _ -> {});
+        Capture.read(List.of(recording.upTo(now)), inventory, false, agent, _ -> {});
         // Unlike just any capture, this one is known to hold all of the pods' traffic.
         agent.observed(recording.first(), now);
 

@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param collector whether it runs a known metrics collector
  * @param readySince null while it is not ready
  * @param unseenBecause why its traffic may bypass the node's sockets; empty if it does not
+ * @param mayRunContainers whether it has the rights to start containers of its own, outside its cgroup
  */
 public record Pod(
         String uid,
@@ -40,7 +41,8 @@ public record Pod(
         Lifetime life,
         ResourceRequests requests,
         PodRole role,
-        List<Container> containers) {
+        List<Container> containers,
+        boolean mayRunContainers) {
 
     /** A pod that requests nothing, and has no role and no known containers. */
     public Pod(
@@ -77,7 +79,8 @@ public record Pod(
                 life,
                 ResourceRequests.NONE,
                 PodRole.NONE,
-                List.of());
+                List.of(),
+                false);
     }
 
     /** A declared container port. {@code hostPort} is 0 if it has none. */
@@ -142,6 +145,7 @@ public record Pod(
                 life,
                 requests,
                 role,
-                containers);
+                containers,
+                mayRunContainers);
     }
 }

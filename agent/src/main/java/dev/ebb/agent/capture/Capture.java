@@ -9,6 +9,7 @@ import dev.ebb.agent.capture.file.ReplayLimits;
 import dev.ebb.agent.capture.file.SkipReason;
 import dev.ebb.agent.capture.packet.Fragments;
 import dev.ebb.agent.capture.packet.PacketDecoder;
+import dev.ebb.agent.capture.track.CapturedHostnames;
 import dev.ebb.agent.capture.track.ClientServerRoles;
 import dev.ebb.agent.capture.track.ConversationTracker;
 import dev.ebb.agent.capture.track.FlowTotals;
@@ -29,24 +30,32 @@ public final class Capture {
      * to its real server, and those still open are reported as such at the end.
      *
      * @param inventory tells servers from clients where no handshake does, and which addresses are nodes'
+     * @param dnsNames whether to read the DNS answers in it, for the servers' hostnames
      * @param progress is told now and then how many bytes of the sources have been read
      * @throws Failure if a source can't be read or is no capture, before any sighting is made
      */
     public static CaptureSummary read(
-            List<CaptureSource> sources, Inventory inventory, Consumer<Sighting> sightings, LongConsumer progress) {
-        return read(sources, inventory, sightings, progress, ReplayLimits.DEFAULT);
+            List<CaptureSource> sources,
+            Inventory inventory,
+            boolean dnsNames,
+            Consumer<Sighting> sightings,
+            LongConsumer progress) {
+        return read(sources, inventory, dnsNames, sightings, progress, ReplayLimits.DEFAULT);
     }
 
     static CaptureSummary read(
             List<CaptureSource> sources,
             Inventory inventory,
+            boolean dnsNames,
             Consumer<Sighting> sightings,
             LongConsumer progress,
             ReplayLimits limits) {
         CaptureStats stats = new CaptureStats();
-        FlowTotals reporter = new FlowTotals(new ClientServerRoles(inventory), sightings, stats);
+        CapturedHostnames hostnames = new CapturedHostnames(inventory);
+        FlowTotals reporter = new FlowTotals(new ClientServerRoles(inventory), hostnames, sightings, stats);
         ConversationTracker tracker = new ConversationTracker(reporter, stats, limits);
-        PacketDecoder decoder = new PacketDecoder(tracker::accept, new Fragments(limits.fragments(), stats));
+        PacketDecoder decoder = new PacketDecoder(
+                tracker::accept, dnsNames ? hostnames::read : (_, _) -> {}, new Fragments(limits.fragments(), stats));
         try (FrameMerger timeline = new FrameMerger(sources, stats)) {
             while (timeline.next() instanceof Frame frame) {
                 stats.count(frame);

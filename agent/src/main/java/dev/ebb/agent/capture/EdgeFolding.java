@@ -64,7 +64,7 @@ final class EdgeFolding {
     EdgeName name(Sighting sighting) {
         Flow flow = sighting.flow();
         Instant time = sighting.time();
-        EdgeName name = resolver.name(flow, time);
+        EdgeName name = resolver.name(sighting);
         Category category = categoryOf(name, sighting.change());
         if (admit(name, category) instanceof EdgeName admitted) {
             return admitted;
@@ -131,6 +131,6 @@ final class EdgeFolding {
 
     private static Flow between(Address client, Address server, int port, Flow like) {
         boolean kubelet = like.kubelet() && port != 0;
-        return new Flow(like.side(), 0, 0, kubelet, client, server, port, like.protocol(), null);
+        return Flow.between(client, server, port, like.protocol(), kubelet, null);
     }
 }

@@ -4,8 +4,6 @@ import dev.ebb.agent.Agent;
 import dev.ebb.agent.capture.file.CaptureSource;
 import dev.ebb.agent.capture.file.CaptureSummary;
 import dev.ebb.agent.capture.file.ReplayLimits;
-import dev.ebb.agent.resolve.PodCgroups;
-import dev.ebb.agent.resolve.Resolver;
 import dev.ebb.inventory.Inventory;
 import dev.ebb.v1.Gap;
 import java.time.Instant;
@@ -21,18 +19,24 @@ import java.util.function.LongConsumer;
  */
 public record Replay(Agent agent, InstantSource clock, CaptureSummary summary) {
     /** See {@link Capture#read}. */
-    public static Replay of(List<CaptureSource> sources, Inventory inventory, String node, LongConsumer progress) {
-        return of(sources, inventory, node, progress, ReplayLimits.DEFAULT);
+    public static Replay of(
+            List<CaptureSource> sources, Inventory inventory, boolean dnsNames, String node, LongConsumer progress) {
+        return of(sources, inventory, dnsNames, node, progress, ReplayLimits.DEFAULT);
     }
 
     static Replay of(
-            List<CaptureSource> sources, Inventory inventory, String node, LongConsumer progress, ReplayLimits limits) {
+            List<CaptureSource> sources,
+            Inventory inventory,
+            boolean dnsNames,
+            String node,
+            LongConsumer progress,
+            ReplayLimits limits) {
         // The agent drops an edge some time after its last change. Dated at the end of time, none is ever due.
         AtomicReference<Instant> now = new AtomicReference<>(Instant.MAX);
         Agent agent = new Agent(node, inventory, now::get, Integer.MAX_VALUE);
-        EdgeFolding folding = new EdgeFolding(new Resolver(inventory, PodCgroups.NONE, node), limits.edges());
+        EdgeFolding folding = new EdgeFolding(agent.resolver(), limits.edges());
         CaptureSummary summary =
-                Capture.read(sources, inventory, each -> agent.accept(each, folding::name), progress, limits);
+                Capture.read(sources, inventory, dnsNames, each -> agent.accept(each, folding::name), progress, limits);
         now.set(summary.last());
         summary.losses()
                 .forEach(loss -> agent.lose(Gap.Kind.LOST, loss.count(), loss.from(), loss.to(), loss.detail()));

@@ -11,9 +11,20 @@ import org.jspecify.annotations.Nullable;
  * @param first the flow's first activity, or any later one up to the first in this sighting
  * @param last the flow's latest connection attempt or payload, on the source's clock; a close does not move it.
  *     Null if it has had neither.
+ * @param hostname the name by which the client had found the server's address; empty if none is known
  */
 public record Sighting(
-        Flow flow, Counts change, Instant first, @Nullable Instant last) {
+        Flow flow, Counts change, Instant first, @Nullable Instant last, String hostname, Fingerprints fingerprints) {
+
+    /** What the other side also reads off the flow's first and latest connection or datagram; 0 if there is none. */
+    public record Fingerprints(long first, long last) {
+        public static final Fingerprints NONE = new Fingerprints(0, 0);
+    }
+
+    public Sighting(Flow flow, Counts change, Instant first, @Nullable Instant last) {
+        this(flow, change, first, last, "", Fingerprints.NONE);
+    }
+
     /** As of when its addresses are named. */
     public Instant time() {
         return last == null ? first : last;

@@ -1,12 +1,15 @@
 package dev.ebb.agent.kernel;
 
 import dev.ebb.agent.Agent;
+import dev.ebb.agent.dns.DnsLookup;
+import dev.ebb.agent.dns.Hostnames;
 import dev.ebb.agent.flow.Flow;
 import dev.ebb.agent.flow.Sighting;
 import dev.ebb.agent.metering.CgroupTree;
 import dev.ebb.agent.metering.ContainerSampler;
 import dev.ebb.agent.metering.ExecSessions;
 import dev.ebb.agent.table.FlowCursor;
+import dev.ebb.bpf.DnsAnswer;
 import dev.ebb.bpf.EdgeChange;
 import dev.ebb.bpf.EdgeKey;
 import dev.ebb.bpf.Probe;
@@ -21,6 +24,9 @@ import dev.ebb.v1.Protocol;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -36,7 +42,7 @@ public final class KernelObserver implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(KernelObserver.class);
 
     /** The kernel's table as of the last step, and the running totals of {@link Probe.Losses}. */
-    public record Stats(int edges, int maxEdges, long folded, long lost) {}
+    public record Stats(int edges, int maxEdges, long folded, long lost, long dnsAnswers) {}
 
     private final SteadyClock clock = new SteadyClock();
     private final Probe probe;
@@ -45,20 +51,18 @@ public final class KernelObserver implements AutoCloseable {
     private final ContainerSampler meters;
     private final Agent agent;
     private final @Nullable FlowCursor[] cursors;
+    private final List<EdgeChange> waiting = new ArrayList<>();
+    private final Hostnames hostnames = new Hostnames();
     private final Throttle warnings = new Throttle(Duration.ofMinutes(10));
     private volatile Stats stats;
     private Instant steppedAt;
 
-    /** Throws a {@code ProbeFailure} if the probe can't be attached. */
-    public KernelObserver(Path cgroup, Path proc, int maxEdges, String node, Inventory inventory) {
-        this(Probe.attach(cgroup, maxEdges), cgroup, proc, maxEdges, node, inventory);
-    }
-
-    /** Takes over a probe that was attached with these settings. */
-    public KernelObserver(Probe probe, Path cgroup, Path proc, int maxEdges, String node, Inventory inventory) {
+    /** Takes over the probe, which was attached to {@code cgroup}. */
+    public KernelObserver(Probe probe, Path cgroup, Path proc, String node, Inventory inventory) {
+        int maxEdges = probe.settings().maxEdges();
         this.probe = probe;
         attachedAt = steppedAt = clock.instant();
-        stats = new Stats(0, maxEdges, 0, 0);
+        stats = new Stats(0, maxEdges, 0, 0, 0);
         cursors = new FlowCursor[probe.slots()];
         cgroups = new CgroupTree(cgroup);
         meters = new ContainerSampler(cgroup, inventory, cgroups::directoryOf, new ExecSessions(proc));
@@ -80,7 +84,11 @@ public final class KernelObserver implements AutoCloseable {
         long nanos = System.nanoTime();
         Instant now = clock.at(nanos);
         cgroups.step(now);
-        probe.poll(nanos, change -> accept(change, now));
+        probe.poll(nanos, change -> read(change, now));
+        // After the table, so that no connection is read without the answer that led to it.
+        probe.takeDnsAnswers().forEach(answer -> read(answer, now));
+        waiting.forEach(change -> accept(change, now));
+        waiting.clear();
         dropFreedCursors();
         if (meters.isDue(now)) {
             agent.sampled(meters.read(now));
@@ -97,7 +105,10 @@ public final class KernelObserver implements AutoCloseable {
                 total.lost() - stats.lost(),
                 now,
                 "the kernel had no room to count some traffic: raise --max-edges, or the agent's memory limit");
-        stats = new Stats(probe.edges(), stats.maxEdges(), total.folded(), total.lost());
+        if (total.dnsAnswers() > stats.dnsAnswers() && warnings.allows(now)) {
+            LOG.warn("DNS answers come faster than the agent reads them, so some outside peers show as addresses");
+        }
+        stats = new Stats(probe.edges(), stats.maxEdges(), total.folded(), total.lost(), total.dnsAnswers());
         agent.observed(attachedAt, now.minus(ACK_DELAY));
         steppedAt = now;
     }
@@ -121,28 +132,67 @@ public final class KernelObserver implements AutoCloseable {
         }
     }
 
-    private void accept(EdgeChange change, Instant now) {
-        FlowCursor cursor = cursors[change.slot()];
-        if (cursor == null || change.isFirst()) {
-            cursor = cursors[change.slot()] = new FlowCursor(flow(change.key()));
+    /** A new flow may tell whose another's socket is, so it waits for the rest. So does one that a DNS answer may name. */
+    private void read(EdgeChange change, Instant now) {
+        boolean isNew = cursors[change.slot()] == null || change.isFirst();
+        if (isNew) {
+            Flow flow = flow(change.key());
+            cursors[change.slot()] = new FlowCursor(flow);
+            agent.resolver().meet(flow, now);
         }
+        if (isNew || probe.settings().copiesDnsAnswers()) {
+            waiting.add(change);
+        } else {
+            accept(change, now);
+        }
+    }
+
+    private void read(DnsAnswer answer, Instant now) {
+        var socket = new Flow.Socket(answer.cgroup(), answer.netns());
+        String asker = agent.resolver().askerOf(socket, new Address(answer.clientHigh(), answer.clientLow()), now);
+        DnsLookup.in(answer.payload(), answer.tcp()).forEach(lookup -> hostnames.add(asker, lookup, now));
+    }
+
+    /** Only a new connection takes a later name. */
+    private void findHostname(FlowCursor cursor, Counts change, Instant now) {
+        Flow flow = cursor.flow;
+        if (cursor.hostname.isEmpty()
+                || flow.protocol() == Protocol.UDP
+                || change.connections() + change.failed() > 0) {
+            String name =
+                    hostnames.nameOf(agent.resolver().askerOf(flow.socket(), flow.client(), now), flow.server(), now);
+            cursor.hostname = name.isEmpty() ? cursor.hostname : name;
+        }
+    }
+
+    private void accept(EdgeChange change, Instant now) {
+        FlowCursor cursor = Objects.requireNonNull(cursors[change.slot()]);
         Counts counts = new Counts(
                 change.connections(), change.failed(), change.open(), change.bytesToServer(), change.bytesToClient());
         Instant last = change.lastSeenNanos() == 0 ? null : clock.at(change.lastSeenNanos());
-        agent.accept(new Sighting(cursor.flow, counts, clock.at(change.firstSeenNanos()), last), cursor, now);
+        if (probe.settings().copiesDnsAnswers() && cursor.flow.side() == Side.CLIENT) {
+            findHostname(cursor, counts, now);
+        }
+        var fingerprints = new Sighting.Fingerprints(change.firstFingerprint(), change.lastFingerprint());
+        agent.accept(
+                new Sighting(
+                        cursor.flow, counts, clock.at(change.firstSeenNanos()), last, cursor.hostname, fingerprints),
+                cursor,
+                now);
     }
 
     private static Flow flow(EdgeKey key) {
         return new Flow(
                 key.serverSide() ? Side.SERVER : Side.CLIENT,
-                key.cgroup(),
-                key.originCgroup(),
+                new Flow.Socket(key.cgroup(), key.netns()),
+                new Flow.Socket(key.originCgroup(), key.originNetns()),
                 key.kubelet(),
                 new Address(key.clientHigh(), key.clientLow()),
                 new Address(key.serverHigh(), key.serverLow()),
                 key.port(),
                 key.tcp() ? Protocol.TCP : Protocol.UDP,
-                null);
+                null,
+                key.clientPort());
     }
 
     @Override

@@ -1,5 +1,6 @@
 package dev.ebb.agent.resolve;
 
+import dev.ebb.common.Address;
 import dev.ebb.common.Times;
 import dev.ebb.inventory.Inventory;
 import dev.ebb.inventory.Pod;
@@ -39,8 +40,10 @@ public final class LocalPods {
     /**
      * In a cluster, a pod is seen only if its cgroup lies below the probe: an agent on the wrong directory sees no
      * traffic, and must not call that idle. A file is taken at its word.
+     *
+     * @param ownerless the address of a socket with recent traffic that is neither a pod's nor the node's, if there is one
      */
-    public static List<LocalPod> of(Inventory inventory, PodCgroups cgroups, String node) {
+    public static List<LocalPod> of(Inventory inventory, PodCgroups cgroups, String node, @Nullable Address ownerless) {
         List<Pod> pods = inventory.runningPods();
         boolean oneNode = !inventory.isLive()
                 && pods.stream().map(Pod::node).distinct().count() == 1
@@ -52,10 +55,21 @@ public final class LocalPods {
                         pod.name(),
                         pod.workload(),
                         pod.readySince(),
-                        pod.unseenBecause().isEmpty() && inventory.isLive() && !cgroups.hasPod(pod.uid())
-                                ? "its cgroup is not below the one that the agent observes"
-                                : pod.unseenBecause()))
+                        unseenBecause(pod, inventory.isLive() && !cgroups.hasPod(pod.uid()), ownerless)))
                 .sorted(Comparator.comparing(LocalPod::uid))
                 .toList();
+    }
+
+    private static String unseenBecause(Pod pod, boolean outsideProbe, @Nullable Address ownerless) {
+        if (!pod.unseenBecause().isEmpty()) {
+            return pod.unseenBecause();
+        }
+        if (outsideProbe) {
+            return "its cgroup is not below the one that the agent observes";
+        }
+        return ownerless != null && pod.mayRunContainers()
+                ? "it may run containers of its own, and its node has traffic at " + ownerless
+                        + " that is no known pod's"
+                : "";
     }
 }

@@ -1,6 +1,9 @@
 package dev.ebb.agent.resolve;
 
+import static dev.ebb.agent.resolve.SocketOwners.isPod;
+
 import dev.ebb.agent.flow.Flow;
+import dev.ebb.agent.flow.Sighting;
 import dev.ebb.agent.resolve.EdgeName.End;
 import dev.ebb.common.Address;
 import dev.ebb.common.Peers;
@@ -15,18 +18,38 @@ import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Names and classes flows. A socket's cgroup names its pod exactly. An address is trusted only from a file: a watch
+ * Names and classes flows. {@link SocketOwners} names the pod of a socket on this node. An address is trusted only from a file: a watch
  * lags, so that is left to the controller, which can correct itself later.
  */
 public final class Resolver {
     private final Inventory inventory;
     private final PodCgroups cgroups;
+    private final SocketOwners owners;
     private final String node;
 
     public Resolver(Inventory inventory, PodCgroups cgroups, String node) {
         this.inventory = inventory;
         this.cgroups = cgroups;
+        this.owners = new SocketOwners(inventory, cgroups);
         this.node = node;
+    }
+
+    /** Grows whenever a name may have changed. */
+    public long version() {
+        return inventory.version() + cgroups.version() + owners.version();
+    }
+
+    /** Learns from a flow what bears on the names of others. */
+    public void meet(Flow flow, Instant time) {
+        owners.learn(flow, time);
+    }
+
+    /** Who shares the names that a socket looks up: its pod, or else all that is in no pod. */
+    public String askerOf(Flow.Socket socket, Address address, Instant time) {
+        if (owners.of(socket, address, time) instanceof String pod && isPod(pod)) {
+            return pod;
+        }
+        return inventory.podAt(address, time) instanceof Pod pod ? pod.uid() : SocketOwners.NO_POD;
     }
 
     /**
@@ -37,14 +60,28 @@ public final class Resolver {
         return flow.side() == Side.CLIENT
                 && (flow.client().isLoopback()
                         || flow.server().isLoopback()
-                        || flow.server().equals(flow.client()))
-                && (inventory.isLive() || (cgroups.podOf(flow.cgroup()) != null && cgroups.hasPods()));
+                        || (flow.server().equals(flow.client()) && !isDatagramWithinNode(flow))
+                        || owners.isPassedOn(flow))
+                && (inventory.isLive() || (cgroups.podOf(flow.socket().cgroup()) != null && cgroups.hasPods()));
+    }
+
+    // Only a handshake tells a server which of the pods in the node's own network has called.
+    private boolean isDatagramWithinNode(Flow flow) {
+        return flow.protocol() == Protocol.UDP
+                && inventory.pod(String.valueOf(cgroups.podOf(flow.socket().cgroup()))) instanceof Pod pod
+                && pod.hostNetwork();
+    }
+
+    public EdgeName name(Sighting sighting) {
+        EdgeName name = name(sighting.flow(), sighting.time());
+        return name.server().peer() == null ? name.withHostname(sighting.hostname()) : name;
     }
 
     public EdgeName name(Flow flow, Instant time) {
+        owners.learn(flow, time);
         boolean onServer = flow.side() == Side.SERVER;
-        String clientsPod = cgroups.podOf(onServer ? flow.originCgroup() : flow.cgroup());
-        String serversPod = onServer ? cgroups.podOf(flow.cgroup()) : null;
+        String clientsPod = owners.ofClient(flow, time);
+        String serversPod = onServer ? owners.ofServer(flow, time) : null;
         End client = isPod(clientsPod) ? inPod(flow.client(), clientsPod) : byAddress(flow.client(), time);
         End server = isPod(serversPod) ? inPod(flow.server(), serversPod) : End.unnamed(flow.server());
 
@@ -70,9 +107,9 @@ public final class Resolver {
             if (isPod(serversPod) && clientsPod == null && callsItself(flow, serversPod)) {
                 client = server.at(flow.client());
             }
-            server = orNode(server, serversPod, time);
+            server = orNode(server, flow.socket(), serversPod, time);
         }
-        client = orNode(client, clientsPod, time);
+        client = orNode(client, onServer ? flow.origin() : flow.socket(), clientsPod, time);
         if (!onServer && flow.server().isLoopback()) {
             server = client.at(flow.server());
         }
@@ -86,11 +123,10 @@ public final class Resolver {
                 flow.protocol(),
                 classOf(client, server, port, kubelet),
                 via,
-                kubelet);
-    }
-
-    private static boolean isPod(@Nullable String pod) {
-        return pod != null && !pod.isEmpty();
+                kubelet,
+                flow.clientPort(),
+                "",
+                !isPod(onServer ? serversPod : clientsPod) && owners.isOwnerless(flow.socket(), flow.local(), time));
     }
 
     private End inPod(Address address, @Nullable String uid) {
@@ -117,12 +153,12 @@ public final class Resolver {
                         || (flow.client().isLoopback() && flow.protocol() == Protocol.UDP));
     }
 
-    // A socket in no pod's cgroup is the node's, unless it has a pod's address, as a node-wide mesh proxy's does.
-    private End orNode(End end, @Nullable String pod, Instant time) {
+    private End orNode(End end, Flow.Socket socket, @Nullable String pod, Instant time) {
         boolean nodes = inventory.isLive()
-                && "".equals(pod)
+                && SocketOwners.NO_POD.equals(pod)
                 && !end.address().equals(Address.FOLDED)
-                && (end.address().isLoopback() || inventory.nodeAt(end.address(), time) != null);
+                && !isPod(cgroups.podOf(socket.cgroup()))
+                && owners.isNodes(socket, end.address(), time);
         return nodes ? new End(end.address(), Peers.node(node), "") : end;
     }
 

@@ -22,7 +22,7 @@ public final class EdgeTable {
     /** It holds bare numbers, as a new object each second for each edge would fill the old generation. */
     public static final class Entry {
         public final long id;
-        final EdgeName name;
+        public final EdgeName name;
 
         /** 0 once it is forgotten. */
         public long revision;
@@ -34,6 +34,8 @@ public final class EdgeTable {
         private long bytesToClient;
         private long firstNanos = Long.MAX_VALUE;
         private long lastNanos = Long.MIN_VALUE;
+        private long firstFingerprint;
+        private long lastFingerprint;
         private long changedNanos;
         private @Nullable Entry older;
         private @Nullable Entry newer;
@@ -62,6 +64,12 @@ public final class EdgeTable {
                     .setOpen(open)
                     .setBytesToServer(bytesToServer)
                     .setBytesToClient(bytesToClient);
+            if (named && firstFingerprint != lastFingerprint) {
+                report.addFingerprints(firstFingerprint);
+            }
+            if (lastFingerprint != 0) {
+                report.addFingerprints(lastFingerprint);
+            }
             if (lastNanos != Long.MIN_VALUE) {
                 report.setFirstSeenAge(Times.age(firstNanos, nowNanos)).setLastSeenAge(Times.age(lastNanos, nowNanos));
             }
@@ -160,6 +168,11 @@ public final class EdgeTable {
         entry.failed += change.failed();
         entry.bytesToServer += change.bytesToServer();
         entry.bytesToClient += change.bytesToClient();
+        if (sighting.fingerprints().last() != 0) {
+            entry.lastFingerprint = sighting.fingerprints().last();
+            entry.firstFingerprint =
+                    entry.firstFingerprint == 0 ? sighting.fingerprints().first() : entry.firstFingerprint;
+        }
         if (sighting.last() instanceof Instant last) {
             entry.lastNanos = Math.max(entry.lastNanos, Nanos.of(last));
             entry.firstNanos = Math.min(entry.firstNanos, Math.min(Nanos.of(sighting.first()), entry.lastNanos));

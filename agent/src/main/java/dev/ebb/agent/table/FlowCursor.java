@@ -12,6 +12,9 @@ public final class FlowCursor {
     /** Of all that the name was worked out from. */
     public long version;
 
+    /** The name by which its latest connection had found the server. It outlasts the DNS answer. */
+    public String hostname = "";
+
     public FlowCursor(Flow flow) {
         this.flow = flow;
     }

@@ -49,6 +49,7 @@ class FoldingTest {
         Replay replay = Replay.of(
                 List.of(CaptureSource.of(Files.write(folder.resolve("a.pcap"), traffic.pcap()))),
                 ClusterFile.read(List.of(Files.writeString(folder.resolve("a.yaml"), cluster)), _ -> {}),
+                false,
                 "node",
                 _ -> {},
                 new ReplayLimits(10_000, 1 << 14, 1, 40));

@@ -33,7 +33,7 @@ record Replayed(List<Sighting> sightings, CaptureSummary summary) {
 
     static Replayed of(Inventory inventory, ReplayLimits limits, List<CaptureSource> sources) {
         List<Sighting> sightings = new ArrayList<>();
-        return new Replayed(sightings, Capture.read(sources, inventory, sightings::add, _ -> {}, limits));
+        return new Replayed(sightings, Capture.read(sources, inventory, true, sightings::add, _ -> {}, limits));
     }
 
     /** Totals by a name such as "TCP 10.0.0.1 > 10.0.0.2:8080 via 10.96.0.1:80 kubelet". */

@@ -10,7 +10,6 @@ import dev.ebb.agent.uplink.DeliveryStats.Miss;
 import dev.ebb.common.Address;
 import dev.ebb.common.Counts;
 import dev.ebb.inventory.Inventory;
-import dev.ebb.v1.EdgeReport.Side;
 import dev.ebb.v1.IngestServiceGrpc;
 import dev.ebb.v1.Protocol;
 import dev.ebb.v1.ReportRequest;
@@ -142,7 +141,7 @@ class UplinksTest {
     void theLastReportWaitsForAControllerThatIsRestarting() throws Exception {
         owed.take().onError(Status.UNAVAILABLE.asException());
         until(stats -> stats.connected() == 0);
-        Flow flow = new Flow(Side.SERVER, 0, 0, false, Address.v4(1), Address.v4(2), 80, Protocol.TCP, null);
+        Flow flow = Flow.between(Address.v4(1), Address.v4(2), 80, Protocol.TCP, false, null);
         agent.accept(new Sighting(flow, Counts.ZERO.withFailed(1), now.get(), now.get()));
 
         var drained =

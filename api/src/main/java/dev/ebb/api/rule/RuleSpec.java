@@ -161,21 +161,24 @@ public record RuleSpec(
     public record Ignored(
             @JsonPropertyDescription("The caller: NAMESPACE/WORKLOAD, in which either may be *, or an address range.")
             @Size(max = 320)
-            @Pattern(END)
+            @Pattern("^(" + END + ")$")
             String from,
 
-            @JsonPropertyDescription("What is called, in the same form.") @Size(max = 320) @Pattern(END)
+            @JsonPropertyDescription(
+                    "What is called, in the same form or, with DNS names, as a hostname that may start with *.")
+            @Size(max = 320)
+            @Pattern("^(" + END + "|" + IgnoreRule.HOSTNAME + ")$")
             String to,
 
             @JsonPropertyDescription("The server's own port, and not its Service's.") @Min(1) @Max(65_535) @Nullable
             Integer port) {
         private static final String END =
-                "^((\\*|[a-z0-9-]+)/(\\*|[a-z0-9.-]+)|[0-9a-fA-F:.]*[:.][0-9a-fA-F:.]*(/[0-9]{1,3})?)$";
+                "(\\*|[a-z0-9-]+)/(\\*|[a-z0-9.-]+)|[0-9a-fA-F:.]*[:.][0-9a-fA-F:.]*(/[0-9]{1,3})?";
 
         IgnoreRule rule() {
             return new IgnoreRule(
                     from.isEmpty() ? null : IgnoreRule.End.parse(from),
-                    to.isEmpty() ? null : IgnoreRule.End.parse(to),
+                    to.isEmpty() ? null : IgnoreRule.End.parseServer(to),
                     Objects.requireNonNullElse(port, 0));
         }
     }

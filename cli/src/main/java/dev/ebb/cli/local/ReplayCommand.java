@@ -5,6 +5,7 @@ import dev.ebb.agent.capture.file.CaptureSource;
 import dev.ebb.agent.capture.file.CaptureSummary;
 import dev.ebb.agent.uplink.Uplinks;
 import dev.ebb.cli.connect.ConnectOptions;
+import dev.ebb.cli.options.DnsNamesOption;
 import dev.ebb.cli.options.MapOptions;
 import dev.ebb.cli.options.NameOptions;
 import dev.ebb.cli.options.OutputOptions;
@@ -54,6 +55,9 @@ public final class ReplayCommand implements Runnable {
     private boolean ui;
 
     @Mixin
+    private DnsNamesOption dnsNames;
+
+    @Mixin
     private PageOptions page;
 
     @Mixin
@@ -89,7 +93,7 @@ public final class ReplayCommand implements Runnable {
         Replay replay;
         HeapKeeper heap = new HeapKeeper(48);
         try (ProgressLine progress = new ProgressLine(sources, err)) {
-            replay = Replay.of(sources, inventory, node, bytes -> {
+            replay = Replay.of(sources, inventory, dnsNames.isOn(), node, bytes -> {
                 heap.step();
                 progress.show(bytes);
             });

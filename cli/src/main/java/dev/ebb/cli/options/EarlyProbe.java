@@ -19,13 +19,14 @@ public final class EarlyProbe {
                 && System.getenv("EBB_NODE") != null
                 && System.getenv("EBB_CGROUP") == null
                 && System.getenv("EBB_MAX_EDGES") == null
+                && System.getenv("EBB_DNS_NAMES") == null
                 && Files.isDirectory(CgroupRoot.HOST_MOUNT);
         for (int i = 1; i < arguments.length; i++) {
             usual &= arguments[i].startsWith("--controller=") || arguments[i].startsWith("--token-file=");
         }
         if (usual) {
             try {
-                attached = Probe.attach(CgroupRoot.find(), Probe.DEFAULT_MAX_EDGES);
+                attached = Probe.attach(CgroupRoot.find(), Probe.Settings.DEFAULT);
                 System.err.println("observing");
             } catch (ProbeFailure _) {
                 // The command will meet it again, and tell of it.

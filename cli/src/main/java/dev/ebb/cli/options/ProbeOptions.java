@@ -7,6 +7,7 @@ import dev.ebb.bpf.Probe;
 import dev.ebb.inventory.Inventory;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
@@ -41,6 +42,9 @@ public final class ProbeOptions {
                     + Probe.DEFAULT_MAX_EDGES + ".")
     private int maxEdges = Probe.DEFAULT_MAX_EDGES;
 
+    @Mixin
+    private DnsNamesOption dnsNames;
+
     public String node() {
         return node == null ? LocalPods.UNNAMED_NODE : node;
     }
@@ -57,10 +61,11 @@ public final class ProbeOptions {
             throw new ParameterException(command.commandLine(), "--node must be 1 to 253 printable characters");
         }
         if (EarlyProbe.attached() instanceof Probe early) {
-            return new KernelObserver(early, CgroupRoot.find(), proc, maxEdges, node(), inventory);
+            return new KernelObserver(early, CgroupRoot.find(), proc, node(), inventory);
         }
-        KernelObserver observer =
-                new KernelObserver(cgroup == null ? CgroupRoot.find() : cgroup, proc, maxEdges, node(), inventory);
+        Path observed = cgroup == null ? CgroupRoot.find() : cgroup;
+        Probe probe = Probe.attach(observed, new Probe.Settings(maxEdges, dnsNames.isOn()));
+        KernelObserver observer = new KernelObserver(probe, observed, proc, node(), inventory);
         command.commandLine().getErr().println("observing");
         return observer;
     }

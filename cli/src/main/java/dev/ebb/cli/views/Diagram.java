@@ -100,7 +100,7 @@ public final class Diagram {
     }
 
     private static String label(Peer peer) {
-        return Peers.is(peer, "Address") ? peer.getName() : peer.getName() + " (" + peer.getKind() + ")";
+        return Peers.isExternal(peer) ? peer.getName() : peer.getName() + " (" + peer.getKind() + ")";
     }
 
     // Graphviz reads entities first and its own escapes, such as \N, afterwards.

@@ -93,7 +93,17 @@ final class Machine {
     }
 
     private static Flow flow(Side side, long cgroup, long origin, Address from, Call call) {
-        return new Flow(side, cgroup, origin, false, from, call.server.address, 80, Protocol.TCP, null);
+        return new Flow(
+                side,
+                new Flow.Socket(cgroup, 0),
+                new Flow.Socket(origin, 0),
+                false,
+                from,
+                call.server.address,
+                80,
+                Protocol.TCP,
+                null,
+                0);
     }
 
     private void count(Flow flow, Counts change) {

@@ -1,6 +1,7 @@
 package dev.ebb.controller.apps;
 
 import dev.ebb.common.Peers;
+import dev.ebb.controller.map.EdgeSide;
 import dev.ebb.controller.use.UseDefinition;
 import dev.ebb.v1.Peer;
 import java.time.Duration;
@@ -47,6 +48,14 @@ public final class ActivityHistory {
             tracks.put(workload, track);
         }
         return track;
+    }
+
+    /** Counts as use what the timers do: a failed call to a Service with several backends was meant for any. */
+    public void use(EdgeSide side, boolean failed, Instant last, boolean clockwork) {
+        use(side.client(), side.server(), side.port(), side.serverSide(), clockwork, last);
+        if (failed) {
+            side.candidates().forEach(each -> use(side.client(), each.workload(), each.port(), false, clockwork, last));
+        }
     }
 
     /** Notes a delta of class {@code USE}. Both sides of an edge may post. Clockwork is chatter, as a recommended rule leaves it out. */

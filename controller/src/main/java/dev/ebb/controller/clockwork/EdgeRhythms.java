@@ -141,9 +141,16 @@ public final class EdgeRhythms {
         return out.toByteArray();
     }
 
-    /** Throws an {@link IllegalStateException} if they are too few. */
+    /** Throws an {@link IllegalArgumentException} if they are too few. */
     static EdgeRhythms fromBytes(byte[] bytes) {
-        ByteArrayDataInput in = ByteStreams.newDataInput(bytes);
+        try {
+            return read(ByteStreams.newDataInput(bytes));
+        } catch (IllegalStateException e) {
+            throw new IllegalArgumentException("stored rhythms are cut short", e);
+        }
+    }
+
+    private static EdgeRhythms read(ByteArrayDataInput in) {
         EdgeRhythms edge = new EdgeRhythms();
         edge.judgedTo = in.readLong();
         edge.unjudged = in.readLong();

@@ -5,7 +5,7 @@ import dev.ebb.common.Times;
 import dev.ebb.controller.changes.DirtyRows;
 import dev.ebb.controller.changes.PendingChanges;
 import dev.ebb.controller.changes.StoredState;
-import dev.ebb.controller.map.Call;
+import dev.ebb.controller.naming.Call;
 import dev.ebb.controller.request.RequestRefused;
 import dev.ebb.v1.Gap;
 import dev.ebb.v1.Heartbeat;

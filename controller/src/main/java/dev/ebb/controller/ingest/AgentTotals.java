@@ -1,5 +1,6 @@
 package dev.ebb.controller.ingest;
 
+import dev.ebb.controller.ingest.ProvisionalDeltas.Delta;
 import dev.ebb.common.Counts;
 import dev.ebb.common.Nanos;
 import dev.ebb.common.Span;
@@ -7,9 +8,9 @@ import dev.ebb.common.Times;
 import dev.ebb.controller.changes.DirtyRows;
 import dev.ebb.controller.changes.StoredState;
 import dev.ebb.controller.changes.TrackedRow;
-import dev.ebb.controller.map.Call;
 import dev.ebb.controller.map.Figures;
 import dev.ebb.controller.map.SideTotals;
+import dev.ebb.controller.naming.Call;
 import dev.ebb.controller.request.RequestRefused;
 import dev.ebb.v1.EdgeReport;
 import dev.ebb.v1.Idleness.State;
@@ -48,6 +49,9 @@ public final class AgentTotals {
 
         /** Whether its traffic comes again and again. */
         boolean recurs;
+
+        /** When what it shows of its own end was last noted. */
+        long notedNanos = Long.MIN_VALUE;
 
         private @Nullable Call call;
         private boolean mentioned;
@@ -123,6 +127,7 @@ public final class AgentTotals {
         if (!report.getSameName() && !call.equals(entry.call)) {
             entry.call = call.interned();
         }
+        attributor.learn(entry, Objects.requireNonNull(entry.call), report, now);
         Counts totals = new Counts(
                 report.getConnections(),
                 report.getFailed(),

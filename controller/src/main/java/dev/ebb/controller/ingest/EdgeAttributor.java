@@ -1,30 +1,37 @@
 package dev.ebb.controller.ingest;
 
 import dev.ebb.common.Counts;
+import dev.ebb.common.IgnoreRule;
 import dev.ebb.common.Nanos;
 import dev.ebb.common.Peers;
 import dev.ebb.common.Span;
+import dev.ebb.common.Times;
 import dev.ebb.controller.ingest.ProvisionalDeltas.Delta;
-import dev.ebb.controller.map.Call;
-import dev.ebb.controller.map.CallNaming;
-import dev.ebb.controller.map.CallNaming.Transfer;
 import dev.ebb.controller.map.EdgeSide;
 import dev.ebb.controller.map.MapLimits;
 import dev.ebb.controller.map.NetworkMap;
 import dev.ebb.controller.map.SideTotals;
+import dev.ebb.controller.naming.Call;
+import dev.ebb.controller.naming.CallDirection;
+import dev.ebb.controller.naming.CallNaming;
+import dev.ebb.controller.naming.CallNaming.Transfer;
+import dev.ebb.controller.naming.NatDetector;
+import dev.ebb.controller.naming.ReportedEndpoints;
 import dev.ebb.inventory.Inventory;
 import dev.ebb.v1.Edge;
+import dev.ebb.v1.EdgeReport;
 import dev.ebb.v1.Gap;
 import dev.ebb.v1.Peer;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.BitSet;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
 
 /**
  * Posts traffic to the map at once, and corrects it later. A watch lags, so an address may still be unknown, or still
- * be its last holder's. Whenever the inventory changes, the recent deltas that this bears on are therefore named
+ * be its last holder's. Whenever the inventory changes, or the other side's report shows more, the recent deltas that this bears on are therefore named
  * again, each as of its own time, and moved if that differs.
  */
 public final class EdgeAttributor {
@@ -33,6 +40,9 @@ public final class EdgeAttributor {
 
     private final Inventory inventory;
     private final CallNaming naming;
+    private final ReportedEndpoints endpoints;
+    private final CallDirection direction;
+    private final NatDetector nat;
     private final NetworkMap map;
     private final Gaps gaps;
     private final MapLimits limits;
@@ -43,13 +53,33 @@ public final class EdgeAttributor {
 
     private long reviewedVersion;
 
-    public EdgeAttributor(Inventory inventory, CallNaming naming, NetworkMap map, Gaps gaps, MapLimits limits) {
+    public EdgeAttributor(Inventory inventory, List<IgnoreRule> ignored, NetworkMap map, Gaps gaps, MapLimits limits) {
         this.inventory = inventory;
-        this.naming = naming;
+        endpoints = new ReportedEndpoints(inventory, limits.maxEndpoints());
+        direction = new CallDirection(inventory, endpoints);
+        nat = new NatDetector(inventory, endpoints);
+        naming = new CallNaming(inventory, endpoints, ignored);
         this.map = map;
         this.gaps = gaps;
         this.limits = limits;
-        provisional = new ProvisionalDeltas(Math.max(limits.maxHalves() / 4 * 3, 1_000));
+        provisional = new ProvisionalDeltas(inventory, Math.max(limits.maxHalves() / 4 * 3, 1_000));
+    }
+
+    /** Takes in what a report shows of addresses, for the other side's sake. */
+    void learn(AgentTotals.Entry entry, Call call, EdgeReport report, Instant now) {
+        long nanos = Nanos.of(now);
+        boolean reached =
+                report.getConnections() + report.getOpen() + report.getBytesToServer() + report.getBytesToClient() > 0;
+        if (reached && (!report.getSameName() || entry.notedNanos <= nanos - ReportedEndpoints.REFRESH.toNanos())) {
+            entry.notedNanos = nanos;
+            Span seen = new Span(
+                    now.minus(Times.duration(report.getFirstSeenAge())),
+                    now.minus(Times.duration(report.getLastSeenAge())));
+            endpoints.note(entry.node, call, seen, now);
+        }
+        for (int i = 0; i < report.getFingerprintsCount(); i++) {
+            nat.offer(report.getFingerprints(i), entry.node, call, now);
+        }
     }
 
     /** Adds a change, which has no {@code open} in it, and moves the edge's open connections to where that went. */
@@ -57,23 +87,25 @@ public final class EdgeAttributor {
         if (provisional.isFull()) {
             settleOldest();
         }
-        SideTotals sideTotals = sideTotals(call, Transfer.of(change, entry.counts(), entry.recurs), seen, now, now);
+        SideTotals sideTotals = sideTotals(entry, call, change, seen.happened() ? seen.last() : now, now);
         if (sideTotals.side.edgeClass() == Edge.Class.SCRAPE
                 && entry.latest instanceof Delta earlier
                 && earlier.sideTotals.side.edgeClass() == Edge.Class.USE) {
-            toRename.set(call.server().mark());
+            toRename.set(call.server().mark(inventory));
         }
         Delta delta = provisional.add(entry, call, sideTotals);
-        delta.set(change);
+        delta.set(asPosted(change, call, sideTotals));
         delta.set(seen);
         delta.postedNanos = Nanos.of(now);
         entry.latest = delta;
         sideTotals.provisional++;
         map.post(sideTotals, delta);
         hold(entry, sideTotals, open);
-        if (!inventory.isLive()) {
-            settleOldest();
-        }
+    }
+
+    /** The counts of a call as they are on a side, or the other way: a call that was turned round has changed sides. */
+    private static Counts asPosted(Counts counts, Call call, SideTotals sideTotals) {
+        return call.serverSide() == sideTotals.side.serverSide() ? counts : counts.reversed();
     }
 
     /** Sets the number of an edge's open connections, where they stand. */
@@ -104,8 +136,12 @@ public final class EdgeAttributor {
         entry.set(entry.counts().withOpen(open));
     }
 
-    private SideTotals sideTotals(Call call, Transfer transfer, Span seen, Instant postedAt, Instant now) {
-        EdgeSide side = naming.half(call, transfer, seen.happened() ? seen.last() : postedAt);
+    private SideTotals sideTotals(AgentTotals.Entry entry, Call call, Counts change, Instant time, Instant now) {
+        Call settled = direction.settle(entry.node, call, time);
+        Transfer transfer = settled.serverSide() == call.serverSide()
+                ? Transfer.of(change, entry.counts(), entry.recurs)
+                : Transfer.of(change.reversed(), entry.counts().reversed(), entry.recurs);
+        EdgeSide side = naming.side(entry.node, settled, transfer, time);
         boolean full = map.size() >= limits.maxHalves() || map.addressHalves() >= limits.maxAddressHalves();
         if (full && side.hasAddress() && !map.has(side)) {
             Peer server = fold(side.server());
@@ -120,17 +156,20 @@ public final class EdgeAttributor {
     }
 
     private static Peer fold(Peer peer) {
-        return Peers.is(peer, "Address") ? Peers.FOLDED : peer;
+        return Peers.isExternal(peer) ? Peers.FOLDED : peer;
     }
 
     public void review(Instant now) {
         long version = inventory.version();
-        if ((version != reviewedVersion || !toRename.isEmpty()) && inventory.isLive()) {
+        if (version != reviewedVersion && inventory.isLive()) {
             toRename.or(inventory.changedSince(reviewedVersion));
+            reviewedVersion = version;
+        }
+        endpoints.review(toRename, now);
+        if (!toRename.isEmpty()) {
             Set<SideTotals> reduced = new HashSet<>();
             provisional.forEachMarked(toRename, delta -> rename(delta, reduced, now));
             toRename.clear();
-            reviewedVersion = version;
             if (!reduced.isEmpty()) {
                 retime(reduced);
             }
@@ -143,18 +182,21 @@ public final class EdgeAttributor {
 
     private void rename(Delta delta, Set<SideTotals> reduced, Instant now) {
         SideTotals from = delta.sideTotals;
-        Transfer transfer = Transfer.of(delta.counts(), delta.entry.counts(), delta.entry.recurs);
-        SideTotals to = sideTotals(delta.call, transfer, delta.seen(), Nanos.time(delta.postedNanos), now);
+        Counts posted = delta.counts();
+        Counts reported = asPosted(posted, delta.call, from);
+        Instant time = Nanos.time(delta.wasSeen() ? delta.lastNanos() : delta.postedNanos);
+        SideTotals to = sideTotals(delta.entry, delta.call, reported, time, now);
         if (to.equals(from)) {
             return;
         }
         to.provisional++;
+        delta.set(asPosted(reported, delta.call, to));
         map.post(to, delta);
         if (delta.equals(delta.entry.latest)) {
             hold(delta.entry, to, delta.entry.open());
         }
         delta.sideTotals = to;
-        from.set(from.counts().minus(delta.counts()));
+        from.set(from.counts().minus(posted));
         from.provisional--;
         reduced.add(from);
     }

@@ -1,9 +1,10 @@
 package dev.ebb.controller.ingest;
 
-import dev.ebb.controller.map.Call;
 import dev.ebb.controller.map.Figures;
 import dev.ebb.controller.map.SideTotals;
+import dev.ebb.controller.naming.Call;
 import dev.ebb.inventory.ChangeMarks;
+import dev.ebb.inventory.Inventory;
 import java.util.BitSet;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -29,6 +30,7 @@ final class ProvisionalDeltas {
 
     private static final int MARK = (1 << ChangeMarks.BITS) - 1;
 
+    private final Inventory inventory;
     private final int limit;
     private Delta[] deltas = new Delta[0];
 
@@ -38,7 +40,8 @@ final class ProvisionalDeltas {
     private int head;
     private int size;
 
-    ProvisionalDeltas(int limit) {
+    ProvisionalDeltas(Inventory inventory, int limit) {
+        this.inventory = inventory;
         this.limit = limit;
     }
 
@@ -78,8 +81,8 @@ final class ProvisionalDeltas {
 
     private void mark(int slot) {
         Call call = deltas[slot].call;
-        marks[slot] = ((long) call.client().mark() << (3 * ChangeMarks.BITS))
-                | ((long) call.server().mark() << (2 * ChangeMarks.BITS))
+        marks[slot] = ((long) call.client().mark(inventory) << (3 * ChangeMarks.BITS))
+                | ((long) call.server().mark(inventory) << (2 * ChangeMarks.BITS))
                 | ((long) ChangeMarks.ofPort(call.port()) << ChangeMarks.BITS)
                 | (deltas[slot].sideTotals.id & MARK);
     }

@@ -8,13 +8,11 @@ import dev.ebb.v1.Peer;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.function.BiConsumer;
+import java.util.function.Function;
 import java.util.function.Predicate;
 
 /** Keeps the rows of each link up to date with its sides' totals. Only links whose sides' totals changed are joined again. */
@@ -29,15 +27,15 @@ public final class EdgeRows {
     private static final Duration NAME_WAIT = Duration.ofSeconds(3);
 
     private final Inventory inventory;
-    private final Predicate<SideTotals> answered;
+    private final Function<SideTotals, List<PeerLink>> candidates;
     private final BiConsumer<Change, EdgeRow> events;
     private List<PeerLink> stale = new ArrayList<>();
     private long serial;
     private int size;
 
-    EdgeRows(Inventory inventory, Predicate<SideTotals> answered, BiConsumer<Change, EdgeRow> events) {
+    EdgeRows(Inventory inventory, Function<SideTotals, List<PeerLink>> candidates, BiConsumer<Change, EdgeRow> events) {
         this.inventory = inventory;
-        this.answered = answered;
+        this.candidates = candidates;
         this.events = events;
     }
 
@@ -67,7 +65,7 @@ public final class EdgeRows {
     List<PeerLink> publish(Instant now) {
         List<PeerLink> batch = stale;
         stale = new ArrayList<>();
-        Set<Vertex> masked = new HashSet<>();
+        Set<Vertex> unmasked = new HashSet<>();
         Set<Vertex> lessUsed = new HashSet<>();
         batch.forEach(link -> link.stale = false);
         for (PeerLink link : batch) {
@@ -80,18 +78,11 @@ public final class EdgeRows {
             server.lastUse = Math.max(server.lastUse, lastUse);
             if (link.isMask()) {
                 server.masks.add(link);
-                server.unserved.remove(link);
-                masked.add(server);
-                continue;
-            }
-            show(link, SideJoin.rows(link, answered), now);
-            boolean unserved = link.rows.stream().anyMatch(row -> !row.served);
-            boolean wasMask = include(server.masks, link, false);
-            if ((include(server.unserved, link, unserved) || wasMask) && !server.masks.isEmpty()) {
-                masked.add(server);
+            } else if (server.masks.remove(link)) {
+                unmasked.add(server);
             }
         }
-        masked.forEach(server -> unmask(server, now));
+        join(batch, unmasked, now);
         for (Vertex server : lessUsed) {
             server.lastUse = server.inbound.values().stream()
                     .mapToLong(link -> link.lastUse)
@@ -101,19 +92,24 @@ public final class EdgeRows {
         return batch;
     }
 
-    /** Puts a link in a set or takes it out, and says whether it is or was there. */
-    private static boolean include(Set<PeerLink> links, PeerLink link, boolean member) {
-        if (member) {
-            links.add(link);
+    /** {@code unmasked} are the servers that have just lost a mask. */
+    private void join(List<PeerLink> batch, Set<Vertex> unmasked, Instant now) {
+        List<PeerLink> together = new ArrayList<>();
+        Predicate<PeerLink> hasMasks = link -> !link.server.masks.isEmpty() || unmasked.contains(link.server);
+        for (PeerLink link : batch) {
+            List<EdgeRow> rows = new SideJoin(link, candidates).rows();
+            boolean maskable = link.isMaskable(rows);
+            boolean wasMaskable = maskable ? !link.server.maskable.add(link) : link.server.maskable.remove(link);
+            if (link.server.masks.contains(link)
+                    || unmasked.contains(link.server)
+                    || ((maskable || wasMaskable) && hasMasks.test(link))
+                    || SourceNatJoin.siblings(link, candidates).anyMatch(hasMasks)) {
+                together.add(link);
+            } else {
+                show(link, rows, now);
+            }
         }
-        return member || (!links.isEmpty() && links.remove(link));
-    }
-
-    private void unmask(Vertex server, Instant now) {
-        Map<PeerLink, List<EdgeRow>> masks = new TreeMap<>(Comparator.comparing(link -> link.client.peer, Peers.ORDER));
-        server.masks.forEach(link -> masks.put(link, SideJoin.rows(link, answered)));
-        SideJoin.unmask(masks.values(), server.unserved.stream().flatMap(link -> link.rows.stream()));
-        masks.forEach((link, rows) -> show(link, rows, now));
+        SourceNatJoin.of(together, candidates).forEach((link, join) -> show(link, join.rows(), now));
     }
 
     /** Walks the old rows and the new together. A row that stays is changed in place. */

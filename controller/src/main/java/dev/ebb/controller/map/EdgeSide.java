@@ -12,6 +12,9 @@ import org.jspecify.annotations.Nullable;
  * An edge as one of its sides sees it. The map keeps the two sides apart, and {@link SideJoin} makes edges of them.
  *
  * @param candidates the backends, if the server is a Service that had several
+ * @param sourceNat on a client's side, that the server may see these calls come from another address; on a server's, that its client is
+ *     such an address
+ *
  */
 public record EdgeSide(
         boolean serverSide,
@@ -21,15 +24,23 @@ public record EdgeSide(
         Protocol protocol,
         Edge.Class edgeClass,
         @Nullable Via via,
-        List<Candidate> candidates) {
+        List<Candidate> candidates,
+        boolean sourceNat) {
 
     public record Candidate(Peer workload, int port) {}
 
+    /** Whether an end is a bare address, or a hostname in place of one. */
     public boolean hasAddress() {
-        return Peers.is(client, "Address") || Peers.is(server, "Address");
+        return Peers.isExternal(client) || Peers.isExternal(server);
+    }
+
+    /** Whether it is a client's side that leaves its pod. */
+    boolean isCallToAnother() {
+        return !serverSide && edgeClass != Edge.Class.PROBE && edgeClass != Edge.Class.LOCAL;
     }
 
     public EdgeSide between(Peer otherClient, Peer otherServer, int otherPort) {
-        return new EdgeSide(serverSide, otherClient, otherServer, otherPort, protocol, edgeClass, via, candidates);
+        return new EdgeSide(
+                serverSide, otherClient, otherServer, otherPort, protocol, edgeClass, via, candidates, sourceNat);
     }
 }

@@ -7,6 +7,11 @@ public record MapLimits(int maxHalves) {
         return Math.max(maxHalves + maxHalves / 4, 100_000);
     }
 
+    /** How many claims to an address or a port are remembered. Each takes about 400 bytes. */
+    public int maxEndpoints() {
+        return Math.max(maxHalves / 8, 10_000);
+    }
+
     /** Of how many halves the rhythms are followed. Each takes up to 6 KiB. */
     public int maxFollowedHalves() {
         return Math.max(maxHalves / 32, 2_000);

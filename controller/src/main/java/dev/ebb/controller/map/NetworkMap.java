@@ -52,7 +52,7 @@ public final class NetworkMap {
     public NetworkMap(DirtyRows<SideTotals> changes, Inventory inventory, BiConsumer<EdgeRows.Change, EdgeRow> events) {
         this.changes = changes;
         this.inventory = inventory;
-        this.edges = new EdgeRows(inventory, this::isAnswered, events);
+        this.edges = new EdgeRows(inventory, this::candidates, events);
     }
 
     public void listen(Listener listener) {
@@ -109,7 +109,8 @@ public final class NetworkMap {
                 named.protocol(),
                 named.edgeClass(),
                 named.via() instanceof Via via ? VIAS.intern(via) : null,
-                List.copyOf(named.candidates()));
+                List.copyOf(named.candidates()),
+                named.sourceNat());
         SideTotals sideTotals = new SideTotals(id, side, link);
         allTotals.put(side, sideTotals);
         addressHalves += side.hasAddress() ? 1 : 0;
@@ -161,10 +162,6 @@ public final class NetworkMap {
                         .map(candidate -> link(sideTotals.link.client, candidate.workload()))
                         .distinct()
                         .toList();
-    }
-
-    private boolean isAnswered(SideTotals sideTotals) {
-        return candidates(sideTotals).stream().anyMatch(link -> link.served > 0);
     }
 
     private void countServed(SideTotals sideTotals, int change) {

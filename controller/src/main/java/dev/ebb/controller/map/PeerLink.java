@@ -46,11 +46,23 @@ public final class PeerLink {
         return last;
     }
 
-    /** Source NAT, a hostNetwork client and a full table each hide a client behind a node or among the folded. */
+    /** Whether it has calls that the server may have counted under a mask. {@code rows} are its new ones. */
+    boolean isMaskable(List<EdgeRow> rows) {
+        return !shared.isEmpty()
+                || rows.stream().anyMatch(row -> !row.served)
+                || own.stream().anyMatch(each -> each.side.sourceNat() && each.side.isCallToAnother());
+    }
+
+    /** Source NAT, a hostNetwork client and a full table each hide a client: behind a node, another address, or the folded. */
     boolean isMask() {
-        return (Peers.is(client.peer, "Node") || client.peer.equals(Peers.FOLDED))
-                && own.stream()
-                        .anyMatch(sideTotals ->
-                                sideTotals.side.serverSide() && sideTotals.side.edgeClass() == Edge.Class.USE);
+        boolean anyone = Peers.is(client.peer, "Node") || client.peer.equals(Peers.FOLDED);
+        for (SideTotals each : own) {
+            if (each.side.serverSide()
+                    && each.side.edgeClass() == Edge.Class.USE
+                    && (anyone || each.side.sourceNat())) {
+                return true;
+            }
+        }
+        return false;
     }
 }

@@ -4,13 +4,10 @@ import dev.ebb.common.Counts;
 import dev.ebb.v1.Edge;
 import dev.ebb.v1.Via;
 import java.util.ArrayList;
-import java.util.Collection;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.function.Predicate;
-import java.util.stream.Stream;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,33 +21,47 @@ final class SideJoin {
     private final PeerLink link;
     private final Map<EdgeRow.Key, EdgeRow> rows = new TreeMap<>();
 
-    private SideJoin(PeerLink link) {
+    /** @param candidates the links from a side's client to each backend of the Service that it called, if that has several */
+    SideJoin(PeerLink link, Function<SideTotals, List<PeerLink>> candidates) {
         this.link = link;
-    }
-
-    /**
-     * New rows for a link, in the order of their keys.
-     *
-     * @param answered whether some backend of a Service that has several has seen the side's totals's client
-     */
-    static List<EdgeRow> rows(PeerLink link, Predicate<SideTotals> answered) {
-        SideJoin join = new SideJoin(link);
         for (SideTotals sideTotals : link.own) {
             if (sideTotals.side.serverSide()) {
-                add(join.row(EdgeRow.Key.of(sideTotals.side), true), sideTotals, sideTotals.counts());
+                add(row(EdgeRow.Key.of(sideTotals.side), true), sideTotals, sideTotals.counts());
             }
         }
         for (SideTotals sideTotals : link.own) {
             if (!sideTotals.side.serverSide()) {
-                join.addClientSide(sideTotals, answered);
+                addClientSide(sideTotals, isAnswered(candidates.apply(sideTotals)));
             }
         }
         for (SideTotals sideTotals : link.shared) {
-            join.nameService(sideTotals.side);
+            nameService(sideTotals.side);
         }
-        List<EdgeRow> rows = new ArrayList<>(join.rows.values());
-        rows.removeIf(EdgeRow::isEmpty);
-        return rows;
+    }
+
+    /** Whether some backend of a Service that has several has seen the client. The Service's own edge then has only the failures. */
+    static boolean isAnswered(List<PeerLink> candidates) {
+        return candidates.stream().anyMatch(link -> link.served > 0);
+    }
+
+    /** New rows, in the order of their keys. */
+    List<EdgeRow> rows() {
+        List<EdgeRow> all = new ArrayList<>(rows.values());
+        all.removeIf(EdgeRow::isEmpty);
+        return all;
+    }
+
+    /** Moves calls to an edge, which need not be there yet. */
+    void add(EdgeRow.Key key, SideTotals sideTotals, Counts part) {
+        add(served(key) instanceof EdgeRow row ? row : row(key, false), sideTotals, part);
+    }
+
+    /** Moves calls off an edge, which goes with the last of them. */
+    void remove(EdgeRow.Key key, Counts part) {
+        rows.computeIfPresent(key, (_, row) -> {
+            row.set(row.counts().minus(part));
+            return row.counts().equals(Counts.ZERO) ? null : row;
+        });
     }
 
     private EdgeRow row(EdgeRow.Key key, boolean served) {
@@ -65,12 +76,12 @@ final class SideJoin {
         }
     }
 
-    private void addClientSide(SideTotals sideTotals, Predicate<SideTotals> answered) {
+    private void addClientSide(SideTotals sideTotals, boolean answered) {
         EdgeRow.Key key = EdgeRow.Key.of(sideTotals.side);
         Counts failures = Counts.ZERO.withFailed(sideTotals.counts().failed());
         if (served(key) instanceof EdgeRow row) {
             add(row, sideTotals, failures);
-        } else if (!answered.test(sideTotals)) {
+        } else if (!answered) {
             add(row(key, false), sideTotals, sideTotals.counts());
         } else if (failures.failed() > 0) {
             add(row(key, false), sideTotals, failures);
@@ -78,7 +89,8 @@ final class SideJoin {
     }
 
     /** The row in which the server counts what a client calls {@code key}. */
-    private @Nullable EdgeRow served(EdgeRow.Key key) {
+    @Nullable
+    EdgeRow served(EdgeRow.Key key) {
         if (rows.get(key) instanceof EdgeRow row && row.served) {
             return row;
         }
@@ -98,33 +110,6 @@ final class SideJoin {
                     && side.via() instanceof Via service) {
                 row.addVia(service);
             }
-        }
-    }
-
-    /**
-     * Takes what clients alone account for out of the rows of one server's {@linkplain PeerLink#isMask masks}, which count
-     * the same calls.
-     *
-     * @param masks the new rows of each mask, in the order of their clients
-     * @param others the rows of the server's other links
-     */
-    static void unmask(Collection<List<EdgeRow>> masks, Stream<EdgeRow> others) {
-        Map<EdgeRow.Key, Counts> hidden = new HashMap<>();
-        Stream.concat(others, masks.stream().flatMap(List::stream))
-                .filter(row -> !row.served)
-                .filter(row -> row.key.edgeClass() != Edge.Class.PROBE && row.key.edgeClass() != Edge.Class.LOCAL)
-                .forEach(row ->
-                        hidden.merge(row.key.as(Edge.Class.USE), row.counts().withFailed(0), Counts::plus));
-        for (List<EdgeRow> rows : masks) {
-            rows.removeIf(row -> {
-                if (!(row.served && hidden.get(row.key) instanceof Counts clients)) {
-                    return false;
-                }
-                Counts explained = row.counts().min(clients);
-                hidden.put(row.key, clients.minus(explained));
-                row.set(row.counts().minus(explained));
-                return row.counts().equals(Counts.ZERO) && !explained.equals(Counts.ZERO);
-            });
         }
     }
 }

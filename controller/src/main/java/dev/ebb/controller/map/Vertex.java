@@ -24,8 +24,8 @@ public final class Vertex {
     /** The inbound links that may count other clients' calls as their own. */
     final Set<PeerLink> masks = new HashSet<>(0);
 
-    /** The other inbound links with edges that only the client saw, and that a mask may therefore count too. */
-    final Set<PeerLink> unserved = new HashSet<>(0);
+    /** The inbound links with calls that a mask may count in their place. */
+    final Set<PeerLink> maskable = new HashSet<>(0);
 
     /** The latest {@link PeerLink#lastUse} of the inbound links. */
     public long lastUse = Long.MIN_VALUE;

@@ -87,7 +87,7 @@ public final class EdgeMetrics implements Metrics {
 
         @Override
         public void accept(Edge edge) {
-            if (Peers.is(edge.getClient(), "Address") || Peers.is(edge.getServer(), "Address")) {
+            if (Peers.isExternal(edge.getClient()) || Peers.isExternal(edge.getServer())) {
                 return;
             }
             named++;

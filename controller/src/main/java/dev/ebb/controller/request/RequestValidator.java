@@ -4,7 +4,7 @@ import com.google.protobuf.Duration;
 import com.google.protobuf.util.Timestamps;
 import dev.ebb.common.Durations;
 import dev.ebb.common.Times;
-import dev.ebb.controller.map.Call;
+import dev.ebb.controller.naming.Call;
 import dev.ebb.v1.ContainerSample;
 import dev.ebb.v1.EdgeReport;
 import dev.ebb.v1.Heartbeat;
@@ -23,6 +23,7 @@ public final class RequestValidator {
     static final int MAX_PODS = 5_000;
     static final int MAX_SAMPLES = 20_000;
     static final int MAX_LOSSES = 64;
+    static final int MAX_FINGERPRINTS = 8;
 
     /** 64 petabytes on one edge: no true count comes near it. */
     private static final long MAX_COUNT = 1L << 56;
@@ -63,6 +64,9 @@ public final class RequestValidator {
                     | edge.getBytesToServer()
                     | edge.getBytesToClient();
             require(counts >= 0 && counts < MAX_COUNT, "a count is beyond belief");
+            require(
+                    edge.getFingerprintsCount() <= MAX_FINGERPRINTS,
+                    "it has more than " + MAX_FINGERPRINTS + " fingerprints");
             age(edge.getFirstSeenAge());
             age(edge.getLastSeenAge());
             require(
@@ -80,6 +84,7 @@ public final class RequestValidator {
         require(edge.getSide() == EdgeReport.Side.CLIENT || edge.getSide() == EdgeReport.Side.SERVER, "no side");
         require(edge.getProtocol() == Protocol.TCP || edge.getProtocol() == Protocol.UDP, "no known protocol");
         require(edge.getPort() >= 0 && edge.getPort() <= 65_535, "the port is above 65535");
+        require(edge.getClientPort() >= 0 && edge.getClientPort() <= 65_535, "the client's port is above 65535");
         end(edge.getClient());
         end(edge.getServer());
         text(edge.getVia().getNamespace(), edge.getVia().getName());
@@ -87,7 +92,7 @@ public final class RequestValidator {
     }
 
     private static void end(EdgeReport.End end) {
-        text(end.getAddress(), end.getPod());
+        text(end.getAddress(), end.getPod(), end.getHostname());
         if (end.hasPeer()) {
             peer(end.getPeer());
         }

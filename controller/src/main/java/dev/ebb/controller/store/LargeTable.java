@@ -37,7 +37,7 @@ record LargeTable<T extends TrackedRow>(
             "half",
             List.of("id"),
             sideTotals -> List.of(sideTotals.id),
-            List.of("server_side", "client", "server", "port", "protocol", "class", "via", "candidates"),
+            List.of("server_side", "client", "server", "port", "protocol", "class", "via", "candidates", "source_nat"),
             sideTotals -> values(sideTotals.side),
             List.of("connections", "failed", "bytes_to_server", "bytes_to_client", "last_seen", "first_seen"),
             sideTotals -> (int) sideTotals.id);
@@ -64,7 +64,8 @@ record LargeTable<T extends TrackedRow>(
                 side.protocol().getNumber(),
                 side.edgeClass().getNumber(),
                 via,
-                text(side.candidates(), Columns::text));
+                text(side.candidates(), Columns::text),
+                side.sourceNat());
     }
 
     void save(Connection database, DirtyRows<T> rows) throws SQLException {

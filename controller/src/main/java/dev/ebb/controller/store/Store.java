@@ -34,7 +34,7 @@ public final class Store implements AutoCloseable {
 
     /** Kept in SQLite's {@code user_version}. Version N is reached by running {@code schema-N.sql} on version N - 1, and
      * the first by running its script on an empty file. */
-    static final int VERSION = 5;
+    static final int VERSION = 6;
 
     private static final int FIRST_VERSION = 3;
 
@@ -134,10 +134,7 @@ public final class Store implements AutoCloseable {
                         || (is(sql, SQLiteErrorCode.SQLITE_ERROR)
                                 && String.valueOf(sql.getMessage()).contains("no such "));
             // A sound page may hold a value that can't be read.
-            case InvalidProtocolBufferException _,
-                    IllegalArgumentException _,
-                    IllegalStateException _,
-                    IndexOutOfBoundsException _ -> true;
+            case InvalidProtocolBufferException _, IllegalArgumentException _, IndexOutOfBoundsException _ -> true;
             default -> false;
         };
     }

@@ -100,7 +100,8 @@ final class Tables {
                 known(Protocol.forNumber(row.getInt("protocol"))),
                 known(Edge.Class.forNumber(row.getInt("class"))),
                 via,
-                Columns.list(row.getString("candidates"), Columns::candidate));
+                Columns.list(row.getString("candidates"), Columns::candidate),
+                row.getBoolean("source_nat"));
         return new StoredSide(
                 row.getLong("id"),
                 side,

@@ -130,7 +130,8 @@ final class Scene implements InstantSource, Applications.Source {
                 Lifetime.since(Instant.EPOCH),
                 new ResourceRequests(0.5, 2L << 30),
                 role,
-                List.of()));
+                List.of(),
+                false));
         return workload;
     }
 

@@ -14,6 +14,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -23,6 +24,9 @@ public final class PodReader {
     private static final String MIRROR = "kubernetes.io/config.mirror";
     private static final Set<String> HOST_SOCKET_RUNTIMES =
             Set.of("", "runc", "crun", "youki", "nvidia", "nvidia-cdi", "nvidia-legacy", "nvidia-experimental");
+
+    private static final Pattern ADMIN = Pattern.compile("(?i)(CAP_)?SYS_ADMIN|ALL");
+    private static final Pattern RUNTIME_SOCKET = Pattern.compile(".*/(docker|containerd|crio|podman)\\.sock");
 
     private final Tree pod;
     private final Instant observed;
@@ -65,7 +69,21 @@ public final class PodReader {
                 life,
                 PodRequests.of(pod),
                 PodRoles.of(pod, containers, ports),
-                containers.stream().map(this::container).toList());
+                containers.stream().map(this::container).toList(),
+                mayRunContainers());
+    }
+
+    private boolean mayRunContainers() {
+        return containers.stream()
+                        .map(container -> container.at("securityContext"))
+                        .anyMatch(rights -> rights.is("privileged")
+                                || rights.each("capabilities", "add")
+                                        .anyMatch(each ->
+                                                ADMIN.matcher(each.or("")).matches()))
+                || pod.each("spec", "volumes")
+                        .anyMatch(volume -> RUNTIME_SOCKET
+                                .matcher(volume.text("hostPath", "path"))
+                                .matches());
     }
 
     private Container container(Tree spec) {

@@ -1,6 +1,7 @@
 package dev.ebb.agent.capture.file;
 
 import java.io.IOException;
+import java.nio.ByteBuffer;
 
 /** The start of one captured frame. A reader fills the same object again and again. */
 public final class Frame {
@@ -56,6 +57,12 @@ public final class Frame {
         time = other.time;
         linkType = other.linkType;
         device = other.device;
+    }
+
+    /** Those of these bytes that were kept, until the frame is filled again. */
+    public ByteBuffer slice(int from, int to) {
+        int end = Math.min(to, kept);
+        return ByteBuffer.wrap(bytes, 0, end).position(Math.min(from, end)).slice();
     }
 
     public int u8(int at) {

@@ -3,6 +3,9 @@ package dev.ebb.agent.capture.packet;
 import dev.ebb.agent.capture.file.Frame;
 import dev.ebb.agent.capture.file.ReplayLimits;
 import dev.ebb.agent.capture.file.SkipReason;
+import dev.ebb.agent.dns.DnsLookup;
+import java.nio.ByteBuffer;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -27,6 +30,7 @@ public final class PacketDecoder {
     private static final int STAMP_BYTES = 16;
 
     private final Consumer<Packet> packets;
+    private final BiConsumer<Packet, ByteBuffer> fromDns;
     private final Fragments fragments;
     private final Packet packet = new Packet();
     private Frame frame = new Frame();
@@ -39,7 +43,9 @@ public final class PacketDecoder {
     private int fragmentId;
     private int fragmentStart;
 
-    public PacketDecoder(Consumer<Packet> packets, Fragments fragments) {
+    /** {@code fromDns} is given each packet that comes from port 53, with as much of its payload as there is. */
+    public PacketDecoder(Consumer<Packet> packets, BiConsumer<Packet, ByteBuffer> fromDns, Fragments fragments) {
+        this.fromDns = fromDns;
         this.packets = packets;
         this.fragments = fragments;
     }
@@ -237,6 +243,7 @@ public final class PacketDecoder {
         packet.flags = frame.u8(at + 13);
         packet.payloadBytes = Math.max(0, end - at - headerBytes);
         packet.stamp = timestamp(at + 20, Math.min(at + headerBytes, frame.kept));
+        payload(at + headerBytes);
         if (moreFragments) {
             fragments.first(packet, fragmentId, at + headerBytes - fragmentStart, packets);
         } else {
@@ -288,8 +295,15 @@ public final class PacketDecoder {
         for (int i = body; i < stop; i++) {
             packet.stamp = packet.stamp * 0x01000193 + frame.u8(i);
         }
+        payload(body);
         packets.accept(packet);
         return null;
+    }
+
+    private void payload(int at) {
+        if (packet.ends.sourcePort == DnsLookup.PORT && packet.payloadBytes > 0) {
+            fromDns.accept(packet, frame.slice(at, at + packet.payloadBytes));
+        }
     }
 
     private boolean isTunnelled(int type, int inner) {

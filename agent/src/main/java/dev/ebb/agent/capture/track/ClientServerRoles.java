@@ -6,7 +6,6 @@ import dev.ebb.common.Address;
 import dev.ebb.inventory.Inventory;
 import dev.ebb.inventory.Node;
 import dev.ebb.inventory.Pod;
-import dev.ebb.v1.EdgeReport.Side;
 import dev.ebb.v1.Protocol;
 import java.time.Instant;
 import java.util.LinkedHashSet;
@@ -48,15 +47,12 @@ public final class ClientServerRoles {
             }
         }
         boolean kubelet = conversation.legs.size() == 1 && first.startedHere && isOwnNode(client, server, time);
-        return new Flow(
-                Side.SERVER,
-                0,
-                0,
-                kubelet,
+        return Flow.between(
                 client,
                 server.address(),
                 server.port(),
                 protocol,
+                kubelet,
                 dialled.equals(server) ? null : new Flow.Dialled(dialled.address(), dialled.port()));
     }
 

@@ -49,6 +49,7 @@ abstract sealed class Conversation permits TcpConversation, UdpConversation {
     @Nullable
     Flow flow;
 
+    String hostname = "";
     boolean reported;
     long dueAt = NEVER;
 

@@ -17,7 +17,7 @@ public final class FlowTotals {
     private static final int MAX_SUMS = 1 << 12;
 
     /** An address may pass to another pod, which Kubernetes dates to the second, so no sum spans two. */
-    private record Key(Flow flow, long second) {}
+    private record Key(Flow flow, String hostname, long second) {}
 
     private record Sum(Counts counts, long first, long last) {
         Sum plus(Sum other) {
@@ -26,14 +26,17 @@ public final class FlowTotals {
     }
 
     private final ClientServerRoles roles;
+    private final CapturedHostnames hostnames;
 
     private final Consumer<Sighting> sightings;
     private final CaptureStats stats;
     private final Queue<Conversation> waiting = new ArrayDeque<>();
     private final Map<Key, Sum> sums = new LinkedHashMap<>();
 
-    public FlowTotals(ClientServerRoles roles, Consumer<Sighting> sightings, CaptureStats stats) {
+    public FlowTotals(
+            ClientServerRoles roles, CapturedHostnames hostnames, Consumer<Sighting> sightings, CaptureStats stats) {
         this.roles = roles;
+        this.hostnames = hostnames;
 
         this.sightings = sightings;
         this.stats = stats;
@@ -70,7 +73,9 @@ public final class FlowTotals {
                 key.flow,
                 sum.counts,
                 CaptureStats.instant(sum.first),
-                sum.last == Conversation.NEVER ? null : CaptureStats.instant(sum.last))));
+                sum.last == Conversation.NEVER ? null : CaptureStats.instant(sum.last),
+                key.hostname,
+                Sighting.Fingerprints.NONE)));
         sums.clear();
     }
 
@@ -90,8 +95,11 @@ public final class FlowTotals {
         Flow flow = conversation.flow == null ? roles.flow(conversation, CaptureStats.instant(to)) : conversation.flow;
         conversation.flow = flow;
         conversation.reported = true;
+        if (conversation.hostname.isEmpty()) {
+            conversation.hostname = hostnames.nameOf(flow, CaptureStats.instant(from));
+        }
         sums.merge(
-                new Key(flow, to / Frame.SECOND),
+                new Key(flow, conversation.hostname, to / Frame.SECOND),
                 new Sum(conversation.take(last), from, conversation.lastActive),
                 Sum::plus);
         if (sums.size() >= MAX_SUMS) {

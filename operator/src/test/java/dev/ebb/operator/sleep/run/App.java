@@ -169,6 +169,7 @@ final class App {
                 programs.stream()
                         .map(program -> new Container(
                                 "main", RequestAndLimit.NONE, RequestAndLimit.NONE, 1, null, null, program))
-                        .toList());
+                        .toList(),
+                false);
     }
 }
