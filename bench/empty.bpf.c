@@ -1,4 +1,4 @@
-// Programs that do nothing, at the probe's own hooks: the least that any probe there can cost.
+// Programs that do nothing, at six socket hooks: the yardstick for the probe's cost.
 #include <linux/bpf.h>
 
 #include <bpf/bpf_helpers.h>

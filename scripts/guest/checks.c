@@ -23,7 +23,7 @@ struct connection {
     int client, server;
 };
 
-static __u64 client_cgroup, server_cgroup;
+static __u64 client_cgroup, server_cgroup, netns;
 static unsigned passed, failed;
 
 static void expect(const char *behaviour, bool holds)
@@ -65,7 +65,8 @@ static struct edge_key client_side(__u8 protocol, const char *client, const char
                              .server = address(server),
                              .port = port,
                              .protocol = protocol,
-                             .side = SIDE_CLIENT};
+                             .side = SIDE_CLIENT,
+                             .netns = netns};
 }
 
 // All traffic here is on loopback, so a TCP server knows its client's cgroup.
@@ -74,6 +75,7 @@ static struct edge_key server_side(struct edge_key key)
     key.side = SIDE_SERVER;
     key.cgroup = server_cgroup;
     key.origin_cgroup = key.protocol == IPPROTO_TCP ? client_cgroup : 0;
+    key.origin_netns = key.protocol == IPPROTO_TCP ? key.netns : 0;
     return key;
 }
 
@@ -166,8 +168,9 @@ static void kubelet_probe(__u16 port)
 static void older_connection(struct connection connection, __u16 port)
 {
     exchange_and_close(connection, 7, 11, true);
-    expect_both_sides("a connection older than the probe keeps its direction",
-                      client_side(IPPROTO_TCP, CLIENT, SERVER, port),
+    struct edge_key key = client_side(IPPROTO_TCP, CLIENT, SERVER, port);
+    key.netns = 0;
+    expect_both_sides("a connection older than the probe keeps its direction", key,
                       (struct counts){.adopted = 1, .closed = 1, .bytes_to_server = 7, .bytes_to_client = 11});
 }
 
@@ -185,10 +188,11 @@ static void full_table(__u16 port)
 
 static void check_probe(void)
 {
-    // Its port is above the client's, so that only the listener can tell which end is the server.
-    const __u16 older_port = 65000;
+    const __u16 older_port = 8000;
     int listener = server_socket(SOCK_STREAM, SERVER, older_port);
     struct connection older = open_connection(listener, CLIENT, SERVER, older_port);
+
+    MUST(getsockopt(listener, SOL_SOCKET, SO_NETNS_COOKIE, &netns, &(socklen_t){sizeof(netns)}));
 
     keep_only_agent_capabilities();
     attach_probe();

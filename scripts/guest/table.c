@@ -37,6 +37,8 @@ void attach_probe(void)
     set_size("edge_index", SLOTS);
     set_size("free_slots", SLOTS - SPARE_SLOTS);
     set_size("spare_slots", SPARE_SLOTS);
+    struct settings all = {.copies_dns_answers = true}; // so that the verifier sees all of it
+    MUST(bpf_map__set_initial_value(bpf_object__find_map_by_name(probe, ".rodata.settings"), &all, sizeof(all)));
     MUST(bpf_object__load(probe));
 
     edges = mmap(NULL, SLOTS * sizeof(*edges), PROT_READ | PROT_WRITE, MAP_SHARED, map_fd("edges"), 0);

@@ -9,9 +9,9 @@
 #define DNS_PORT 53
 #define DNS_ANSWER_COUNT_OFFSET 6
 
-// The loader sets its size.
 struct {
     __uint(type, BPF_MAP_TYPE_RINGBUF);
+    __uint(max_entries, 1 << 16); // a page on any machine; the loader enlarges it if it is used
 } dns_answers SEC(".maps");
 
 // A ring's records have no type of their own. This puts theirs into the object, for LayoutTest.

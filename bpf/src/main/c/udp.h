@@ -10,7 +10,7 @@
 #define ANSWER_WAIT_S 30          // as conntrack waits
 #define START_NS 5000000000ULL    // for this long, a datagram may answer one that is older than the probe
 #define MAX_DOUBTS_OF_A_SOCKET 16 // each takes a slot
-#define FIRST_CLIENT_PORT 512 // not even a privileged client is given a lower one
+#define FIRST_CLIENT_PORT 512     // not even a privileged client is given a lower one
 #define REQUEST_BITS 12
 
 // The latest datagram that a remote socket sent to a server in some cgroup.

@@ -10,7 +10,7 @@ tls: {secretName: own-certificate}
 rbac:
   ownerKinds: [{apiGroup: argoproj.io, resources: [rollouts]}]
 metrics: {workloads: 500, edges: 100}
-agent: {cpuThreshold: 64000m}
+agent: {cpuThreshold: 64000m, dnsNames: true}
 controller:
   cpuThreshold: 64
   persistence: {enabled: true, storageClass: lab, size: 1Gi}

@@ -23,9 +23,6 @@ final class DnsAnswerRing implements AutoCloseable {
     /** Room for 7,000 answers of the usual size between two reads. */
     private static final int BYTES = 2 << 20;
 
-    /** The least that a kernel takes is a page. */
-    private static final int BYTES_IF_UNUSED = 64 << 10;
-
     /** A flood refills the ring while it is read. */
     private static final int MAX_AT_ONCE = BYTES / 256;
 
@@ -33,8 +30,8 @@ final class DnsAnswerRing implements AutoCloseable {
     private List<DnsAnswer> answers = new ArrayList<>();
 
     /** Sizes the map of an object that is not loaded yet. */
-    static void size(BpfObject object, boolean used) {
-        object.resize(MAP, used ? BYTES : BYTES_IF_UNUSED);
+    static void size(BpfObject object) {
+        object.resize(MAP, BYTES);
     }
 
     DnsAnswerRing(BpfObject object, Arena arena) {

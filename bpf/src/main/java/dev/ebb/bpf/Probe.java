@@ -91,7 +91,9 @@ public final class Probe implements AutoCloseable {
         Arena arena = Arena.ofShared();
         try {
             Slots.size(object, settings.maxEdges);
-            DnsAnswerRing.size(object, settings.copiesDnsAnswers);
+            if (settings.copiesDnsAnswers) {
+                DnsAnswerRing.size(object);
+            }
             MemorySegment values = arena.allocate(Layout.SETTINGS);
             values.set(JAVA_LONG, Layout.offset(Layout.SETTINGS, "loaded_ns"), System.nanoTime());
             values.set(JAVA_LONG, Layout.offset(Layout.SETTINGS, "cgroup_without_release"), cgroupWithoutRelease);

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ebb.bpf.Watched.Totals;
 import dev.ebb.harness.NeedsKernel;
+import dev.ebb.harness.Run;
 import dev.ebb.testbed.Connection;
 import dev.ebb.testbed.Dial;
 import dev.ebb.testbed.Exchange;
@@ -13,6 +14,7 @@ import dev.ebb.testbed.Host;
 import dev.ebb.testbed.Listener;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -20,6 +22,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.LongFunction;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -89,6 +92,34 @@ class OlderConnectionTest extends OnTwoHosts {
             second.awaitExactly(
                     Watched.bothSides("tcp", clientHost.ipv6(), serverHost.ipv6(), 5432, new Totals(0, 0, 9, 30, 50)));
         }
+    }
+
+    @Test
+    void atTheTopOfATreeNoHookIsOfAKindThatCiliumRemovesAndItsEndIsStillSeen(@TempDir Path top) {
+        Listener listener = server.listen(80);
+        Connection near = client.connect(serverHost.ipv4(80));
+        Connection far = listener.accept();
+        run("mount", "--bind", testbed.cgroup().toString(), top.toString());
+        try (Watched watched = new Watched(top, Probe.DEFAULT_MAX_EDGES)) {
+            assertThat(run("bpftool", "cgroup", "show", top.toString())
+                            .lines()
+                            .skip(1)
+                            .map(line -> line.split(" +", -1)[1]))
+                    .containsExactlyInAnyOrder(
+                            "cgroup_inet_ingress", "cgroup_inet_egress", "cgroup_inet_sock_create", "cgroup_sock_ops");
+            near.sendTo(far, 7);
+            watched.awaitExactly(bothSides("tcp", 80, new Totals(0, 0, 1, 7, 0)));
+
+            near.close();
+            far.close();
+            watched.awaitExactly(bothSides("tcp", 80, new Totals(0, 0, 0, 7, 0)));
+        } finally {
+            run("umount", top.toString());
+        }
+    }
+
+    private static String run(String... command) {
+        return Run.of(new ProcessBuilder(command), "").output();
     }
 
     @Test

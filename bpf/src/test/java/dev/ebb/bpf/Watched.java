@@ -7,6 +7,7 @@ import dev.ebb.testbed.Testbed;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.nio.ByteBuffer;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
@@ -36,7 +37,11 @@ final class Watched implements AutoCloseable {
     }
 
     Watched(Testbed testbed, int maxEdges) {
-        probe = Probe.attach(testbed.cgroup(), new Probe.Settings(maxEdges, false));
+        this(testbed.cgroup(), maxEdges);
+    }
+
+    Watched(Path cgroup, int maxEdges) {
+        probe = Probe.attach(cgroup, new Probe.Settings(maxEdges, false));
     }
 
     /** The totals by a name such as {@code server tcp 10.77.0.2>10.77.0.3:80}. */

@@ -1,6 +1,5 @@
 package dev.ebb.controller.ingest;
 
-import dev.ebb.controller.ingest.ProvisionalDeltas.Delta;
 import dev.ebb.common.Counts;
 import dev.ebb.common.Nanos;
 import dev.ebb.common.Span;

@@ -129,7 +129,7 @@ class StoreTest {
 
     /** Version 3 was written by the release b228c5a. */
     @ParameterizedTest
-    @ValueSource(strings = {"map-3.db", "map-4.db"})
+    @ValueSource(strings = {"map-3.db", "map-4.db", "map-5.db"})
     void aStoreOfEachVersionOpensWholeAndCountsOn(String fixture) throws IOException {
         FakeAgent agent = fill();
         fillHistory(agent);
