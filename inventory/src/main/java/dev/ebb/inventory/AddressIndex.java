@@ -120,6 +120,10 @@ final class AddressIndex {
         return nodeAddresses.at(address, time);
     }
 
+    boolean isServiceAddress(Address address, Instant time) {
+        return serviceAddresses.at(address, time) != null;
+    }
+
     Peer holder(Address address, Instant time) {
         if (podAt(address, time) instanceof Pod pod) {
             return pod.workload();

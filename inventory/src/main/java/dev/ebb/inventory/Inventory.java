@@ -219,6 +219,10 @@ public final class Inventory {
         return network.nodeAt(address, time);
     }
 
+    public synchronized boolean isServiceAddress(Address address, Instant time) {
+        return network.isServiceAddress(address, time);
+    }
+
     /** Who a caller from this address was: a workload, a node, a named range, or else the address. */
     public synchronized Peer holder(Address address, Instant time) {
         return network.holder(address, time);

@@ -1,5 +1,6 @@
 package dev.ebb.controller.map;
 
+import com.google.common.collect.Iterables;
 import com.google.common.net.InetAddresses;
 import dev.ebb.common.Address;
 import dev.ebb.common.Peers;
@@ -103,7 +104,7 @@ public final class EdgeRows {
             if (link.server.masks.contains(link)
                     || unmasked.contains(link.server)
                     || ((maskable || wasMaskable) && hasMasks.test(link))
-                    || SourceNatJoin.siblings(link, candidates).anyMatch(hasMasks)) {
+                    || Iterables.any(SourceNatJoin.siblings(link, candidates), hasMasks::test)) {
                 together.add(link);
             } else {
                 show(link, rows, now);

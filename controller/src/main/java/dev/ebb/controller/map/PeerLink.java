@@ -1,5 +1,6 @@
 package dev.ebb.controller.map;
 
+import com.google.common.collect.Iterables;
 import dev.ebb.common.Peers;
 import dev.ebb.v1.Edge;
 import java.util.ArrayList;
@@ -49,8 +50,8 @@ public final class PeerLink {
     /** Whether it has calls that the server may have counted under a mask. {@code rows} are its new ones. */
     boolean isMaskable(List<EdgeRow> rows) {
         return !shared.isEmpty()
-                || rows.stream().anyMatch(row -> !row.served)
-                || own.stream().anyMatch(each -> each.side.sourceNat() && each.side.isCallToAnother());
+                || Iterables.any(rows, row -> !row.served)
+                || Iterables.any(own, each -> each.side.sourceNat() && each.side.isCallToAnother());
     }
 
     /** Source NAT, a hostNetwork client and a full table each hide a client: behind a node, another address, or the folded. */

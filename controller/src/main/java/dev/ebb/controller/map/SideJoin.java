@@ -1,5 +1,6 @@
 package dev.ebb.controller.map;
 
+import com.google.common.collect.Iterables;
 import dev.ebb.common.Counts;
 import dev.ebb.v1.Edge;
 import dev.ebb.v1.Via;
@@ -41,7 +42,7 @@ final class SideJoin {
 
     /** Whether some backend of a Service that has several has seen the client. The Service's own edge then has only the failures. */
     static boolean isAnswered(List<PeerLink> candidates) {
-        return candidates.stream().anyMatch(link -> link.served > 0);
+        return Iterables.any(candidates, link -> link.served > 0);
     }
 
     /** New rows, in the order of their keys. */

@@ -1,5 +1,6 @@
 package dev.ebb.controller.map;
 
+import com.google.common.collect.Iterables;
 import dev.ebb.common.Counts;
 import dev.ebb.common.Peers;
 import dev.ebb.v1.Edge;
@@ -15,7 +16,6 @@ import java.util.Objects;
 import java.util.Queue;
 import java.util.function.Function;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /**
  * Joins the links around servers that see some of their clients only as a {@linkplain PeerLink#isMask mask}. What a client has counted,
@@ -70,10 +70,15 @@ final class SourceNatJoin {
     }
 
     /** The links whose counts bear on this one's, as a Service leads to the servers of several. */
-    static Stream<PeerLink> siblings(PeerLink link, Function<SideTotals, List<PeerLink>> candidates) {
-        return Stream.concat(link.own.stream(), link.shared.stream())
-                .filter(each -> !each.side.candidates().isEmpty())
-                .flatMap(each -> Stream.concat(Stream.of(each.link), candidates.apply(each).stream()));
+    static List<PeerLink> siblings(PeerLink link, Function<SideTotals, List<PeerLink>> candidates) {
+        List<PeerLink> siblings = new ArrayList<>();
+        for (SideTotals each : Iterables.concat(link.own, link.shared)) {
+            if (!each.side.candidates().isEmpty()) {
+                siblings.add(each.link);
+                siblings.addAll(candidates.apply(each));
+            }
+        }
+        return siblings;
     }
 
     private void gather(Collection<PeerLink> links) {
@@ -81,7 +86,7 @@ final class SourceNatJoin {
         while (next.poll() instanceof PeerLink link) {
             if (!joins.containsKey(link)) {
                 joins.put(link, new SideJoin(link, candidates));
-                siblings(link, candidates).forEach(next::add);
+                next.addAll(siblings(link, candidates));
                 if (!masks.containsKey(link.server)) {
                     masks.put(
                             link.server,

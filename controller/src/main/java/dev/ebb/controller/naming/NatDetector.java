@@ -71,7 +71,10 @@ public final class NatDetector {
         if (!sameClient) {
             noteSourceNat(clientsNode, sent, received.client(), now);
         }
-        if (!sameServer) {
+        // Nearly every call is to a Service, and to a pod that its agent has named.
+        if (!sameServer
+                && !(received.server().isNamed()
+                        && inventory.isServiceAddress(sent.server().address(), now))) {
             noteDestinationNat(clientsNode, sent, serversNode, received, now);
         }
     }
