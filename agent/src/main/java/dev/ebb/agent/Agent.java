@@ -114,7 +114,7 @@ public final class Agent implements Consumer<Sighting> {
 
     /** Returns the edge, if it is the one that the resolver names for the flow. */
     private EdgeTable.@Nullable Entry add(Sighting sighting, Function<Sighting, EdgeName> naming, Instant now) {
-        boolean echo = resolver.isEcho(sighting.flow());
+        boolean echo = resolver.isEcho(sighting.flow(), sighting.time());
         if (echo) {
             if (sighting.change().failed() == 0) {
                 return null;

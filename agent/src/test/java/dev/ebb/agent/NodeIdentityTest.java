@@ -16,6 +16,7 @@ import dev.ebb.inventory.Inventory;
 import dev.ebb.inventory.Lifetime;
 import dev.ebb.inventory.Node;
 import dev.ebb.inventory.Pod;
+import dev.ebb.v1.Edge;
 import dev.ebb.v1.EdgeReport;
 import dev.ebb.v1.EdgeReport.Side;
 import dev.ebb.v1.Protocol;
@@ -167,6 +168,24 @@ class NodeIdentityTest {
     }
 
     @Test
+    void aNewPodAtAnAddressThatTheWatchStillHasAsAnothersIsNoProxyOfThat() throws IOException {
+        run("old", "10.0.1.5");
+        String uid = list("new", "10.0.1.5");
+        Pod fresh = inventory.pod(uid);
+        Inventory lagging = Inventory.live();
+        inventory.runningPods().stream().filter(pod -> !pod.equals(fresh)).forEach(lagging::put);
+        var socket = new Flow.Socket(cgroup("kubepods/pod" + uid + "/app"), 7);
+        Address address = fresh.addresses().getFirst();
+        Flow toItself = new Flow(Side.SERVER, socket, socket, false, address, address, 80, Protocol.TCP, null, 0);
+        Resolver resolver = new Resolver(lagging, tree, "node1");
+        tree.step(now);
+        resolver.meet(toItself, now);
+        lagging.put(fresh);
+
+        assertThat(resolver.name(toItself, now).edgeClass()).isEqualTo(Edge.Class.LOCAL);
+    }
+
+    @Test
     void aProbeTakesNoPodsCgroupTheKubeletsNameAndADeclaredPort() throws IOException {
         long api = run("api", "10.0.1.5");
         long impostor = run("impostor", "10.0.1.6");
@@ -189,31 +208,35 @@ class NodeIdentityTest {
         Address loopback = Address.parse("127.0.0.1");
         Resolver resolver = new Resolver(Inventory.fixed(), tree, "node1");
         tree.step(now);
-        assertThat(resolver.isEcho(new Flow(
-                        Side.CLIENT,
-                        new Flow.Socket(system, 0),
-                        new Flow.Socket(0, 0),
-                        false,
-                        loopback,
-                        loopback,
-                        80,
-                        Protocol.TCP,
-                        null,
-                        0)))
+        assertThat(resolver.isEcho(
+                        new Flow(
+                                Side.CLIENT,
+                                new Flow.Socket(system, 0),
+                                new Flow.Socket(0, 0),
+                                false,
+                                loopback,
+                                loopback,
+                                80,
+                                Protocol.TCP,
+                                null,
+                                0),
+                        now))
                 .isFalse();
         long api = run("api", "10.0.1.5");
         tree.step(now.plusSeconds(1));
-        assertThat(resolver.isEcho(new Flow(
-                        Side.CLIENT,
-                        new Flow.Socket(api, 0),
-                        new Flow.Socket(0, 0),
-                        false,
-                        loopback,
-                        loopback,
-                        80,
-                        Protocol.TCP,
-                        null,
-                        0)))
+        assertThat(resolver.isEcho(
+                        new Flow(
+                                Side.CLIENT,
+                                new Flow.Socket(api, 0),
+                                new Flow.Socket(0, 0),
+                                false,
+                                loopback,
+                                loopback,
+                                80,
+                                Protocol.TCP,
+                                null,
+                                0),
+                        now))
                 .isTrue();
     }
 

@@ -56,11 +56,13 @@ public final class Resolver {
      * Whether the server's socket tells all of this flow but its failed attempts. Among pods, a loopback address
      * names no one, so the client's side could never be joined to it.
      */
-    public boolean isEcho(Flow flow) {
+    public boolean isEcho(Flow flow, Instant time) {
         return flow.side() == Side.CLIENT
                 && (flow.client().isLoopback()
                         || flow.server().isLoopback()
-                        || (flow.server().equals(flow.client()) && !isDatagramWithinNode(flow))
+                        || (flow.server().equals(flow.client())
+                                && !isDatagramWithinNode(flow)
+                                && !owners.hasBorrowedAddress(flow, time))
                         || owners.isPassedOn(flow))
                 && (inventory.isLive() || (cgroups.podOf(flow.socket().cgroup()) != null && cgroups.hasPods()));
     }

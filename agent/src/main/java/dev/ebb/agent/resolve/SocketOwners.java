@@ -46,7 +46,11 @@ final class SocketOwners {
         if (netns == 0) {
             return;
         }
-        Pod maker = inventory.pod(String.valueOf(cgroups.podOf(flow.socket().cgroup())));
+        String uid = cgroups.podOf(flow.socket().cgroup());
+        Pod maker = inventory.pod(String.valueOf(uid));
+        if (!NO_POD.equals(uid) && (maker == null || maker.addresses().isEmpty())) {
+            return; // the watch is behind, and may still have its address as another pod's
+        }
         boolean makersAddress = maker != null && maker.addresses().contains(flow.local());
         if (maker != null && makersAddress && !maker.hostNetwork()) {
             remember(podOfNetns, netns, maker.uid());
@@ -127,7 +131,7 @@ final class SocketOwners {
     }
 
     private boolean staysInNetns(Flow flow, Instant time) {
-        if (flow.side() == Side.SERVER && flow.origin().netns() != 0) {
+        if (flow.origin().netns() != 0 && flow.socket().netns() != 0) {
             return flow.origin().netns() == flow.socket().netns();
         }
         return flow.server().isLoopback()
@@ -136,6 +140,11 @@ final class SocketOwners {
                         && podOfNetns.get(flow.socket().netns()) instanceof String holder
                         && inventory.podAt(flow.server(), time) instanceof Pod pod
                         && pod.uid().equals(holder));
+    }
+
+    /** Whether a socket in the node's own network has an address that is not the node's, as under IPVS, where a Service's is local. */
+    boolean hasBorrowedAddress(Flow flow, Instant time) {
+        return nodeNetns != 0 && flow.socket().netns() == nodeNetns && inventory.nodeAt(flow.local(), time) == null;
     }
 
     /** For a socket that is in no pod's cgroup. */

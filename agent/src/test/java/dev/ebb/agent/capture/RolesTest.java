@@ -82,6 +82,19 @@ class RolesTest {
     }
 
     @Test
+    void norDoThoseThatComeFromNewPorts() {
+        for (int transfer = 0; transfer < 3; transfer++) {
+            String client = "10.0.0.1:" + (40_000 + transfer);
+            traffic.between(client, "10.0.0.2:69").datagram(true, 3);
+            traffic.between(client, "10.0.0.2:" + (35_000 + 5_000 * transfer + 7))
+                    .datagram(false, 500)
+                    .datagram(true, 4);
+        }
+
+        assertThat(edges(Link.RAW)).containsExactly("UDP 10.0.0.1 > 10.0.0.2:69");
+    }
+
+    @Test
     void norDoesOneThatComesLate() {
         Traffic.Talk talk = traffic.between("10.0.0.1:40000", "10.0.0.2:50000").datagram(true, 8);
         traffic.pass(Duration.ofHours(1));

@@ -203,6 +203,30 @@ class SocketOwnersTest {
         }
     }
 
+    /** Under IPVS a Service's address is each node's own, so a call from the node goes from that address to itself. */
+    @ParameterizedTest
+    @EnumSource
+    void aCallFromAServicesAddressToItselfIsNoLoopback(Names names) {
+        Member daemon = cluster.hostNetworkPod("daemon", "node1");
+        Member api = cluster.pod("api", "node2");
+        cluster.declare(
+                "{kind: Service, metadata: {name: api, namespace: shop}, spec: {clusterIP: 10.96.0.7, selector: {app: api}, ports: [{port: 80, targetPort: 8080}]}}");
+        daemon.host().run("ip", "address", "add", "10.96.0.7", "dev", "lo");
+        KernelCluster.nat(
+                daemon.host(),
+                "output",
+                "tcp dport 80 dnat ip to " + api.host().ipv4().getHostAddress() + ":8080");
+        KernelCluster.nat(daemon.host(), "postrouting", "tcp dport 8080 masquerade");
+        api.actor().listen(8080).serve(EXCHANGE);
+
+        try (Observation observation = cluster.observe(names)) {
+            daemon.actor().call(api.host().ipv4(8080), EXCHANGE, 1);
+            daemon.actor().call(new InetSocketAddress(InetAddress.ofLiteral("10.96.0.7"), 80), EXCHANGE, 3);
+
+            observation.awaitEdges("daemon>api:8080/TCP USE 4/0/0 40/80");
+        }
+    }
+
     @ParameterizedTest
     @EnumSource
     void aPodWithNoPublishedAddressCallsOnceAndIsCalledOnce(Names names) {

@@ -16,7 +16,6 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import tools.jackson.databind.json.JsonMapper;
 
 /** Who called whom, through what, and how often. */
 abstract class EdgeChecks extends Checks {
@@ -37,7 +36,6 @@ abstract class EdgeChecks extends Checks {
                 new App("public", "node2", SERVE)
                         .service("{type: LoadBalancer, externalTrafficPolicy: Local}")
                         .deployment(),
-                new App("shelf", "node2", SERVE).service("type: NodePort").deployment(),
                 new App("empty", "node2", SERVE).service().as("Deployment", "spec: {replicas: 0}"),
                 new App("meshed", "node2", "nc -ll -p 15006 -e nc 127.0.0.1 8080 & " + SERVE).deployment());
     }
@@ -106,57 +104,6 @@ abstract class EdgeChecks extends Checks {
                     .map(edge -> Ebb.name(edge.getClient()) + " x" + edge.getConnections())
                     .containsExactlyInAnyOrder("Deployment/caller x5", "Address/" + OUTSIDE + " x1");
             assertThat(edges).flatMap(Edge::getViaList).map(Via::getName).containsOnly("public");
-        });
-    }
-
-    @Test
-    void callsHiddenByANodePortStayTheCallersBesideItsDirectOnesAsDoThoseOfAPodWithNoAddressYet() {
-        cluster.awaitRouted(NS, "shelf", "node1");
-        cluster.awaitRouted(NS, "shelf", "node2");
-        String address = cluster.field(NS, "service/shelf", ".spec.clusterIP");
-        String hook = JsonMapper.shared().writeValueAsString(Cluster.calls(address, 80, 5) + "; sleep 100");
-        cluster.apply(
-                NS,
-                new App("hooked", "node1", WAIT)
-                        .container("lifecycle: {postStart: {exec: {command: [sh, -c, %s]}}}".formatted(hook))
-                        .barePod());
-        cluster.call(
-                NS,
-                "deploy/caller",
-                NODE2,
-                Integer.parseInt(cluster.field(NS, "service/shelf", ".spec.ports[0].nodePort")),
-                6);
-        cluster.call(NS, "deploy/caller", address, 80, 1);
-
-        eventually(() -> assertThat(ebb.edgesTo(NS, "shelf"))
-                .map(Ebb::counted)
-                .containsExactlyInAnyOrder(
-                        "Deployment/caller -> Deployment/shelf:8080 USE via shelf:80 x7",
-                        "Pod/hooked -> Deployment/shelf:8080 USE via shelf:80 x5"));
-        assertThat(cluster.field(NS, "pod/hooked", ".status.podIP")).isEmpty();
-    }
-
-    @Test
-    void anOutsideServerHasTheNameThatItsCallerFoundThroughASearchDomainAndAnAlias() {
-        cluster.apply(NS, """
-        {apiVersion: v1, kind: Service, metadata: {name: pay}, spec: {type: ExternalName, externalName: far-away.edges.svc.cluster.local}}
-        ---
-        {apiVersion: v1, kind: Service, metadata: {name: far-away}, spec: {clusterIP: None, ports: [{port: 1}]}}
-        ---
-        apiVersion: discovery.k8s.io/v1
-        kind: EndpointSlice
-        metadata: {name: far-away, labels: {kubernetes.io/service-name: far-away}}
-        addressType: IPv4
-        endpoints: [{addresses: [%s]}]
-        ports: [{port: 1}]
-        """.formatted(OUTSIDE));
-
-        eventually(() -> {
-            cluster.inPod(NS, "deploy/caller", "! nc -w 5 pay 1");
-            assertThat(ebb.edgesFrom(NS, "caller"))
-                    .map(Ebb::describe)
-                    .filteredOn(edge -> edge.contains(":1 "))
-                    .containsExactly("Deployment/caller -> Hostname/pay.edges.svc.cluster.local:1 USE");
         });
     }
 

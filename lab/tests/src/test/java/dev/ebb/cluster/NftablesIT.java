@@ -41,6 +41,7 @@ class NftablesIT extends Suite {
                 new App("checker", "node1", WAIT).deployment(),
                 new App("caller", "node1", WAIT).deployment());
         ApplicationChecks.prepare(cluster);
+        PeerChecks.prepare(cluster);
         cluster.apply(SYSTEM, volume(cluster, "node1"), volume(cluster, "node2"));
         cluster.onHost("outside", """
                 cd %s
@@ -72,6 +73,14 @@ class NftablesIT extends Suite {
                     required:
                       nodeSelectorTerms: [{matchExpressions: [{key: kubernetes.io/hostname, operator: In, values: [%1$s]}]}]
                 """.formatted(node);
+    }
+
+    @Nested
+    @Order(2)
+    class Peers extends PeerChecks {
+        Peers() {
+            super(lab);
+        }
     }
 
     @Nested

@@ -1,5 +1,6 @@
 package dev.ebb.agent.capture.track;
 
+import dev.ebb.agent.capture.file.CaptureStats;
 import dev.ebb.agent.capture.packet.FiveTuple.End;
 import dev.ebb.agent.flow.Flow;
 import dev.ebb.common.Address;
@@ -7,8 +8,11 @@ import dev.ebb.inventory.Inventory;
 import dev.ebb.inventory.Node;
 import dev.ebb.inventory.Pod;
 import dev.ebb.v1.Protocol;
+import java.time.Duration;
 import java.time.Instant;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
+import java.util.SequencedMap;
 import java.util.SequencedSet;
 import org.jspecify.annotations.Nullable;
 
@@ -17,11 +21,19 @@ public final class ClientServerRoles {
     private static final int FIRST_UNPRIVILEGED_PORT = 1024;
     private static final int FIRST_EPHEMERAL_PORT = 32768;
     private static final int MAX_SERVERS = 1 << 14;
+    private static final Duration ANSWER_WAIT = Duration.ofSeconds(30);
 
     /** A TCP server that took a handshake, or a UDP server with the client that spoke to it first. */
     private record Known(End server, @Nullable Address udpClient) {}
 
+    /** A UDP client, and the host that it has asked. */
+    private record Asked(End client, Address server) {}
+
+    /** A request that has had no answer from the port to which it went. */
+    private record Unanswered(End server, Instant time) {}
+
     private final Inventory inventory;
+    private final SequencedMap<Asked, Unanswered> unanswered = new LinkedHashMap<>();
     private final SequencedSet<Known> servers = new LinkedHashSet<>();
 
     public ClientServerRoles(Inventory inventory) {
@@ -32,6 +44,11 @@ public final class ClientServerRoles {
     Flow flow(Conversation conversation, Instant time) {
         Protocol protocol = conversation instanceof TcpConversation ? Protocol.TCP : Protocol.UDP;
         boolean guessed = conversation.clientSide == Conversation.UNKNOWN;
+        if (guessed && protocol == Protocol.UDP && askedBefore(conversation) instanceof End asked) {
+            conversation.clientSide = 1;
+            return Flow.between(
+                    conversation.legAt(1).end(1).address(), asked.address(), asked.port(), protocol, false, null);
+        }
         if (guessed) {
             conversation.clientSide = guessClient(conversation, protocol, time);
         }
@@ -46,6 +63,12 @@ public final class ClientServerRoles {
                 servers.removeFirst();
             }
         }
+        if (protocol == Protocol.UDP && conversation.bytesFrom(1 - clientSide) == 0) {
+            unanswered.putLast(new Asked(first.end(clientSide), server.address()), new Unanswered(server, time));
+            if (unanswered.size() > MAX_SERVERS) {
+                unanswered.pollFirstEntry();
+            }
+        }
         boolean kubelet = conversation.legs.size() == 1 && first.startedHere && isOwnNode(client, server, time);
         return Flow.between(
                 client,
@@ -54,6 +77,16 @@ public final class ClientServerRoles {
                 protocol,
                 kubelet,
                 dialled.equals(server) ? null : new Flow.Dialled(dialled.address(), dialled.port()));
+    }
+
+    /** What was asked, if whoever spoke first answers that from a new socket, as TFTP's server does. */
+    private @Nullable End askedBefore(Conversation conversation) {
+        End speaker = conversation.legAt(0).end(0);
+        return unanswered.get(new Asked(conversation.legAt(1).end(1), speaker.address())) instanceof Unanswered request
+                        && request.server.port() != speaker.port()
+                        && CaptureStats.instant(conversation.firstActive).isBefore(request.time.plus(ANSWER_WAIT))
+                ? request.server
+                : null;
     }
 
     /** A kubelet probes only the pods of its own node. */
