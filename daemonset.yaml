@@ -1816,7 +1816,11 @@ spec:
   template:
     metadata:
       labels: {app.kubernetes.io/name: ebb, app.kubernetes.io/component: agent}
-      annotations: {prometheus.io/scrape: "true", prometheus.io/port: "9447"}
+      annotations:
+        prometheus.io/scrape: "true"
+        prometheus.io/port: "9447"
+        # Or the cluster autoscaler would keep a node for the sake of an emptyDir.
+        cluster-autoscaler.kubernetes.io/safe-to-evict-local-volumes: tmp
     spec:
       serviceAccountName: ebb-agent
       # Links would set variables named EBB_*, which Ebb reads as options.
@@ -1828,6 +1832,14 @@ spec:
       tolerations:
         - operator: Exists
       priorityClassName: "ebb-agent"
+      affinity:
+        nodeAffinity:
+          # These nodes run no DaemonSet, so its pod would stay Pending.
+          requiredDuringSchedulingIgnoredDuringExecution:
+            nodeSelectorTerms:
+              - matchExpressions:
+                  - {key: eks.amazonaws.com/compute-type, operator: NotIn, values: [fargate]}
+                  - {key: type, operator: NotIn, values: [virtual-kubelet]}
       containers:
         - name: agent
           image: "localhost/ebb:0.1.0"
@@ -1873,6 +1885,7 @@ spec:
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true
             seccompProfile: {type: RuntimeDefault}
+            seLinuxOptions: {type: "spc_t"}
           volumeMounts:
             # On the hybrid layout the hierarchies are mounts below this one, which readOnly alone leaves writable.
             - {name: cgroup, mountPath: /host/cgroup, readOnly: true, recursiveReadOnly: IfPossible}
@@ -1909,7 +1922,11 @@ spec:
   template:
     metadata:
       labels: {app.kubernetes.io/name: ebb, app.kubernetes.io/component: controller}
-      annotations: {prometheus.io/scrape: "true", prometheus.io/port: "9447"}
+      annotations:
+        prometheus.io/scrape: "true"
+        prometheus.io/port: "9447"
+        # Or the cluster autoscaler would keep a node for the sake of an emptyDir.
+        cluster-autoscaler.kubernetes.io/safe-to-evict-local-volumes: tmp,data
     spec:
       serviceAccountName: ebb-controller
       # Links would set variables named EBB_*, which Ebb reads as options.

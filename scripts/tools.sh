@@ -50,6 +50,28 @@ need() {
   have "$1" || apt_install "$2" || die "$1 is missing: install the package $2"
 }
 
+# usage: download_kernel SERIES FLAVOUR FILE    Saves Debian's newest package of a kernel. 5.10 is in Debian 11, on the same mirror.
+download_kernel() {
+  local state package mirror options=(-o APT::Sandbox::User=root) status=0
+  apt_ready || true
+  state=$(mktemp -d)
+  if [[ $1 == 5.10 ]]; then
+    # shellcheck disable=SC2016 # apt fills it in
+    mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | sed -n 1p)
+    echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror bullseye main" >"$state/sources.list"
+    mkdir -p "$state/lists/partial"
+    options+=(-o "Dir::Etc::SourceList=$state/sources.list" -o Dir::Etc::SourceParts=- -o "Dir::State::Lists=$state/lists" -o "Dir::Cache=$state")
+    apt-get -qq "${options[@]}" update >/dev/null </dev/null || true
+  fi
+  package=$(apt-cache "${options[@]}" pkgnames "linux-image-$1." |
+    grep -E -- "^linux-image-[0-9.]+(-[0-9]+|\+deb[0-9]+)-$2\$" | sort -V | tail -n 1) &&
+    say "downloading $package" &&
+    (cd "$state" && apt-get -qq "${options[@]}" download "$package") &&
+    mv "$state/$package"_*.deb "$3" || status=1
+  rm -rf "$state"
+  return $status
+}
+
 is_jdk() {
   local line
   [[ -x $1/bin/javac && -r $1/release ]] || return 1

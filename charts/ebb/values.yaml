@@ -62,6 +62,12 @@ agent:
   dnsNames: false
   # What the agent mounts. It finds the cgroup v2 root there, or in `unified` below it.
   cgroupPath: /sys/fs/cgroup
+  # Beside BPF, PERFMON and NET_ADMIN. Linux 5.10 needs `[SYS_RESOURCE]`.
+  extraCapabilities: []
+  # CRI-O before 1.31 forbids BPF in its default profile, and needs `Unconfined`.
+  seccompProfile: RuntimeDefault
+  # Where SELinux is enforced, ordinary containers may not use BPF. Elsewhere this has no effect.
+  seLinuxType: spc_t
   # If it is empty, the chart's `ebb-agent` is used. That displaces no pod, so a full node gets no agent.
   priorityClassName: ""
   # The nodes that get an agent. The workloads on any other are `UNKNOWN`.

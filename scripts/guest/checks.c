@@ -192,10 +192,11 @@ static void check_probe(void)
     int listener = server_socket(SOCK_STREAM, SERVER, older_port);
     struct connection older = open_connection(listener, CLIENT, SERVER, older_port);
 
-    MUST(getsockopt(listener, SOL_SOCKET, SO_NETNS_COOKIE, &netns, &(socklen_t){sizeof(netns)}));
-
     keep_only_agent_capabilities();
     attach_probe();
+    dial(SOCK_STREAM, CLIENT, SERVER, 7999);
+    netns = any_netns();
+    expect("a new socket's network namespace is known", netns);
 
     short_connections("short IPv4 connections are one edge", SERVER, CLIENT, SERVER, 8001);
     short_connections("short IPv6 connections are one edge", "::1", "::1", "::1", 8002);

@@ -28,6 +28,7 @@ unsigned close_probe(void);
 // The edge with this key, or one that is all zeros.
 struct edge edge_with(struct edge_key key);
 unsigned edges_on_port(__u16 port);
+__u32 any_netns(void);
 void use_up_free_slots(void);
 struct losses losses(void);
 

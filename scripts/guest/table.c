@@ -37,7 +37,11 @@ void attach_probe(void)
     set_size("edge_index", SLOTS);
     set_size("free_slots", SLOTS - SPARE_SLOTS);
     set_size("spare_slots", SPARE_SLOTS);
-    struct settings all = {.copies_dns_answers = true}; // so that the verifier sees all of it
+    struct settings all = {
+        .copies_dns_answers = true, // so that the verifier sees all of it
+        .lacks_coarse_clock = !libbpf_probe_bpf_helper(BPF_PROG_TYPE_CGROUP_SKB, BPF_FUNC_ktime_get_coarse_ns, NULL),
+        .lacks_netns_in_sockops = !libbpf_probe_bpf_helper(BPF_PROG_TYPE_SOCK_OPS, BPF_FUNC_get_netns_cookie, NULL),
+    };
     MUST(bpf_map__set_initial_value(bpf_object__find_map_by_name(probe, ".rodata.settings"), &all, sizeof(all)));
     MUST(bpf_object__load(probe));
 
@@ -82,6 +86,14 @@ unsigned edges_on_port(__u16 port)
     for (unsigned slot = 0; slot < SLOTS; slot++)
         count += edges[slot].live && edges[slot].key.port == port;
     return count;
+}
+
+__u32 any_netns(void)
+{
+    for (unsigned slot = 0; slot < SLOTS; slot++)
+        if (edges[slot].live)
+            return edges[slot].key.netns;
+    return 0;
 }
 
 void use_up_free_slots(void)

@@ -88,7 +88,11 @@ env:
 {{/* A pod's metadata. Takes the component. */}}
 {{- define "ebb.podMetadata" -}}
 labels: {{ include "ebb.labels" . }}
-annotations: {prometheus.io/scrape: "true", prometheus.io/port: "9447"}
+annotations:
+  prometheus.io/scrape: "true"
+  prometheus.io/port: "9447"
+  # Or the cluster autoscaler would keep a node for the sake of an emptyDir.
+  cluster-autoscaler.kubernetes.io/safe-to-evict-local-volumes: {{ eq . "controller" | ternary "tmp,data" "tmp" }}
 {{- end }}
 
 {{/* Takes the period in seconds. It rides out half a minute of failures, as a busy node answers late. */}}
@@ -98,6 +102,11 @@ readinessProbe:
   periodSeconds: {{ . }}
   timeoutSeconds: 5
   failureThreshold: {{ div 30 . }}
+{{- end }}
+
+{{/* "true" on OpenShift, which picks each pod's user itself, and admits the agent only by a SecurityContextConstraint. */}}
+{{- define "ebb.onOpenShift" -}}
+{{- if .Capabilities.APIVersions.Has "security.openshift.io/v1" }}true{{ end }}
 {{- end }}
 
 {{/* "true" if the controller serves the webhook. Values of an earlier release lack the key. */}}

@@ -24,6 +24,14 @@ spec:
     spec:
       {{- include "ebb.pod" (list . "agent") | nindent 6 }}
       priorityClassName: {{ default "ebb-agent" $agent.priorityClassName | quote }}
+      affinity:
+        nodeAffinity:
+          # These nodes run no DaemonSet, so its pod would stay Pending.
+          requiredDuringSchedulingIgnoredDuringExecution:
+            nodeSelectorTerms:
+              - matchExpressions:
+                  - {key: eks.amazonaws.com/compute-type, operator: NotIn, values: [fargate]}
+                  - {key: type, operator: NotIn, values: [virtual-kubelet]}
       containers:
         - {{ include "ebb.container" (list . "agent") | indent 10 | trim }}
             - name: EBB_NODE
@@ -42,10 +50,13 @@ spec:
           securityContext:
             # Kubernetes passes added capabilities on to root alone.
             runAsUser: 0
-            capabilities: {drop: [ALL], add: [BPF, PERFMON, NET_ADMIN]}
+            capabilities: {drop: [ALL], add: [BPF, PERFMON, NET_ADMIN{{ range $agent.extraCapabilities }}, {{ quote . }}{{ end }}]}
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true
-            seccompProfile: {type: RuntimeDefault}
+            seccompProfile: {type: {{ $agent.seccompProfile }}}
+            {{- with $agent.seLinuxType }}
+            seLinuxOptions: {type: {{ quote . }}}
+            {{- end }}
           volumeMounts:
             # On the hybrid layout the hierarchies are mounts below this one, which readOnly alone leaves writable.
             - {name: cgroup, mountPath: /host/cgroup, readOnly: true, recursiveReadOnly: IfPossible}

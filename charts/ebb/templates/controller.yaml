@@ -45,9 +45,11 @@ spec:
                   matchLabels: {{ include "ebb.labels" "controller" }}
       securityContext:
         runAsNonRoot: true
+        {{- if not (include "ebb.onOpenShift" .) }}
         runAsUser: 65532
         runAsGroup: 65532
         fsGroup: 65532
+        {{- end }}
       containers:
         - {{ include "ebb.container" (list . "controller") | indent 10 | trim }}
           args:

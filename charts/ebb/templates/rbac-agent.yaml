@@ -21,5 +21,8 @@ kind: Role
 {{ include "ebb.metadata" (list "ebb-agent" "agent" .Release.Namespace) }}
 rules:
   - {apiGroups: [""], resources: [configmaps], resourceNames: [ebb-ca], verbs: [get]}
+  {{- if include "ebb.onOpenShift" . }}
+  - {apiGroups: [security.openshift.io], resources: [securitycontextconstraints], resourceNames: [privileged], verbs: [use]}
+  {{- end }}
 ---
 {{ include "ebb.binding" (list . "Role" "ebb-agent" "agent") }}

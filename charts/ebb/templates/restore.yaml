@@ -16,7 +16,7 @@ spec:
     spec:
       {{- include "ebb.pod" (list . "controller") | nindent 6 }}
       restartPolicy: Never
-      securityContext: {runAsNonRoot: true, runAsUser: 65532, seccompProfile: {type: RuntimeDefault}}
+      securityContext: {runAsNonRoot: true, seccompProfile: {type: RuntimeDefault}}
       containers:
         - name: restore
           image: {{ include "ebb.image" . | quote }}

@@ -56,6 +56,9 @@ struct settings {
     __u64 loaded_ns;
     __u64 cgroup_without_release; // the one whose sockets the release hook does not see, or 0
     __u64 copies_dns_answers;
+    // Linux 5.10 lacks these two helpers, and passes over a call that these rule out.
+    __u64 lacks_coarse_clock;
+    __u64 lacks_netns_in_sockops;
 };
 
 // `length` bytes of payload follow it.

@@ -11,9 +11,10 @@
 
 char LICENSE[] SEC("license") = "Dual BSD/GPL";
 
-// The kubelet, and the distributions that build it into their own process.
+// The kubelet, and the distributions that build it into their own process. As process 1, or with --log, k3s
+// starts itself again as /proc/self/exe.
 static const char kubelet_names[][NAME_BYTES] __attribute__((aligned(8))) = {
-    "kubelet", "k3s", "k3s-server", "k3s-agent", "k0s", "kubelite",
+    "kubelet", "k3s", "k3s-server", "k3s-agent", "k0s", "kubelite", "exe",
 };
 
 static __always_inline bool has_kubelet_name(void)

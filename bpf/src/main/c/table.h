@@ -42,7 +42,8 @@ struct {
     __type(value, struct losses);
 } losses SEC(".maps");
 
-#define ADD(counter, amount) ((void)__sync_fetch_and_add(&(counter), amount))
+// From clang 20 on, any stricter order makes this an add that also fetches.
+#define ADD(counter, amount) ((void)__atomic_fetch_add(&(counter), amount, __ATOMIC_RELAXED))
 
 #define COUNT_LOSS(kind)                                                                                               \
     do {                                                                                                               \
@@ -51,6 +52,11 @@ struct {
         if (all)                                                                                                       \
             ADD(all->kind, 1);                                                                                         \
     } while (0)
+
+static __always_inline __u64 now_ns(void)
+{
+    return settings.lacks_coarse_clock ? bpf_ktime_get_ns() : bpf_ktime_get_coarse_ns();
+}
 
 static __always_inline struct edge *edge_at(struct slot_ref ref)
 {
@@ -76,7 +82,7 @@ static __always_inline bool claim_slot(void *queue, const struct edge_key *key, 
     if (!edge)
         return false;
     edge->key = *key;
-    edge->first_seen_ns = bpf_ktime_get_coarse_ns();
+    edge->first_seen_ns = now_ns();
     struct slot_ref claimed = {slot, edge->generation};
     if (bpf_map_update_elem(&edge_index, key, &claimed, BPF_NOEXIST)) {
         bpf_map_push_elem(queue, &slot, 0); // another CPU has just claimed one for this key
@@ -125,7 +131,7 @@ static __always_inline struct edge *edge_of(const struct edge_key *key, struct s
 
 static __always_inline void touch(struct edge *edge)
 {
-    edge->last_seen_ns = bpf_ktime_get_coarse_ns();
+    edge->last_seen_ns = now_ns();
 }
 
 static __always_inline void note_fingerprint(struct edge *edge, __u64 fingerprint)

@@ -126,7 +126,7 @@ static __always_inline __u64 fingerprint(const struct socket_state *state)
 static __always_inline void name_connection(struct bpf_sock_ops *ops, struct bpf_sock *sk, struct socket_state *state,
                                             __u8 side)
 {
-    if (!state->key.netns) // the socket, or its listener, is older than the probe
+    if (!state->key.netns && !settings.lacks_netns_in_sockops) // the socket, or its listener, is older than the probe
         state->key.netns = bpf_get_netns_cookie(ops);
     struct ends ends = {};
     read_ends(sk, &ends);

@@ -32,7 +32,7 @@ struct {
 // Roughly, and never 0.
 static __always_inline __u32 now_s(void)
 {
-    return (bpf_ktime_get_coarse_ns() >> 30) + 1;
+    return (now_ns() >> 30) + 1;
 }
 
 static __always_inline bool is_recent(__u32 time_s)
@@ -126,7 +126,7 @@ static __always_inline enum verdict judge(struct socket_state *state, __u64 cgro
     }
 
     bool from_lower_port = leaving ? ends->local_port < ends->remote_port : ends->remote_port < ends->local_port;
-    if (from_lower_port && !state->seen_created && bpf_ktime_get_coarse_ns() < settings.loaded_ns + START_NS)
+    if (from_lower_port && !state->seen_created && now_ns() < settings.loaded_ns + START_NS)
         return connected ? IS_CLIENT : IN_DOUBT;
     return leaving ? IS_CLIENT : IS_SERVER;
 }

@@ -96,7 +96,7 @@ final class BpfObject implements AutoCloseable {
         }
     }
 
-    private List<MemorySegment> programs() {
+    List<MemorySegment> programs() {
         List<MemorySegment> programs = new ArrayList<>();
         for (MemorySegment program = Lib.bpf_object__next_program(object, NULL);
                 !program.equals(NULL);

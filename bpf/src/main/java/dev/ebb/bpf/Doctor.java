@@ -20,7 +20,7 @@ public final class Doctor {
         checks.add(check("kernel", () -> {
             machine.requireLinux();
             return "Linux " + machine.release()
-                    + (machine.kernelIsOld() ? ", older than the 5.15 that Ebb supports" : "");
+                    + (machine.kernelIsOld() ? ", older than the 5.10 that Ebb supports" : "");
         }));
         if (!checks.getFirst().ok()) {
             return checks;

@@ -55,7 +55,9 @@ final class Layout {
     static final StructLayout SETTINGS = structLayout(
             JAVA_LONG.withName("loaded_ns"),
             JAVA_LONG.withName("cgroup_without_release"),
-            JAVA_LONG.withName("copies_dns_answers"));
+            JAVA_LONG.withName("copies_dns_answers"),
+            JAVA_LONG.withName("lacks_coarse_clock"),
+            JAVA_LONG.withName("lacks_netns_in_sockops"));
 
     static final StructLayout DNS_ANSWER = structLayout(
             JAVA_LONG.withName("cgroup"),

@@ -14,6 +14,7 @@ record Machine(String system, String release, long capabilities) {
     private static final Pattern VERSION = Pattern.compile("(\\d+)\\.(\\d+)");
     private static final int NET_ADMIN = 12;
     private static final int SYS_ADMIN = 21;
+    private static final int SYS_RESOURCE = 24;
     private static final int PERFMON = 38;
     private static final int BPF = 39;
 
@@ -62,8 +63,18 @@ record Machine(String system, String release, long capabilities) {
 
     /** Never a reason not to try, as vendors backport what the probe needs. */
     boolean kernelIsOld() {
+        return isBefore(5, 10);
+    }
+
+    /** Whether the probe's tables count as locked memory, with a limit that this process may not raise. */
+    boolean limitsLockedMemory() {
+        return isBefore(5, 11) && !has(SYS_RESOURCE);
+    }
+
+    private boolean isBefore(int major, int minor) {
         Matcher version = VERSION.matcher(release);
         return version.lookingAt()
-                && Integer.parseInt(version.group(1)) * 1000 + Integer.parseInt(version.group(2)) < 5_015;
+                && Integer.parseInt(version.group(1)) * 1000 + Integer.parseInt(version.group(2))
+                        < major * 1000 + minor;
     }
 }

@@ -7,7 +7,9 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
+import me.bechberger.ebpf.bpf.raw.Lib;
 import org.jspecify.annotations.Nullable;
 
 /** The probe, counting the traffic of a cgroup and all below it until it is closed. For one thread at a time. */
@@ -94,12 +96,7 @@ public final class Probe implements AutoCloseable {
             if (settings.copiesDnsAnswers) {
                 DnsAnswerRing.size(object);
             }
-            MemorySegment values = arena.allocate(Layout.SETTINGS);
-            values.set(JAVA_LONG, Layout.offset(Layout.SETTINGS, "loaded_ns"), System.nanoTime());
-            values.set(JAVA_LONG, Layout.offset(Layout.SETTINGS, "cgroup_without_release"), cgroupWithoutRelease);
-            values.set(
-                    JAVA_LONG, Layout.offset(Layout.SETTINGS, "copies_dns_answers"), settings.copiesDnsAnswers ? 1 : 0);
-            object.configure(values);
+            object.configure(constants(settings, cgroupWithoutRelease, arena));
             object.load(machine);
             return new Probe(object, arena, settings);
         } catch (RuntimeException e) {
@@ -107,6 +104,23 @@ public final class Probe implements AutoCloseable {
             object.close();
             throw e;
         }
+    }
+
+    private static MemorySegment constants(Settings settings, long cgroupWithoutRelease, Arena arena) {
+        MemorySegment constants = arena.allocate(Layout.SETTINGS);
+        Map.of(
+                        "loaded_ns", System.nanoTime(),
+                        "cgroup_without_release", cgroupWithoutRelease,
+                        "copies_dns_answers", settings.copiesDnsAnswers ? 1L : 0L,
+                        "lacks_coarse_clock", lacks(Lib.BPF_PROG_TYPE_CGROUP_SKB(), Lib.BPF_FUNC_ktime_get_coarse_ns()),
+                        "lacks_netns_in_sockops", lacks(Lib.BPF_PROG_TYPE_SOCK_OPS(), Lib.BPF_FUNC_get_netns_cookie()))
+                .forEach((field, value) -> constants.set(JAVA_LONG, Layout.offset(Layout.SETTINGS, field), value));
+        return constants;
+    }
+
+    /** The kernel is asked, as its version says little where a vendor backports. */
+    private static long lacks(int programType, int helper) {
+        return Lib.libbpf_probe_bpf_helper(programType, helper, MemorySegment.NULL) == 0 ? 1 : 0;
     }
 
     /** Hands over each edge that has changed since the last poll, and retires quiet ones. */

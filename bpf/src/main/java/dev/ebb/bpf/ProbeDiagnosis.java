@@ -18,16 +18,20 @@ final class ProbeDiagnosis {
 
     private static String cause(int errno, String log, Machine machine) {
         if (machine.kernelIsOld()) {
-            return "Linux " + machine.release() + " is too old for the probe: use 5.15 or newer";
+            return "Linux " + machine.release() + " is too old for the probe: use 5.10 or newer";
         }
         if (!log.isBlank()) {
             return "Linux " + machine.release() + " rejected the probe (" + verdict(log)
                     + "): report this, with the output of ebb doctor";
         }
+        if (errno == EPERM && machine.limitsLockedMemory()) {
+            return "Linux " + machine.release()
+                    + " counts the probe's tables as locked memory: add CAP_SYS_RESOURCE, in the chart by agent.extraCapabilities";
+        }
         return switch (errno) {
             case EPERM, EACCES ->
-                "the kernel forbids bpf() despite the capabilities: allow it in the seccomp, AppArmor or SELinux"
-                        + " profile, and run in the host's user namespace";
+                "the kernel forbids bpf() despite the capabilities: allow it in the seccomp, AppArmor or SELinux profile, and run in the host's user namespace;"
+                        + " CRI-O before 1.31 needs the chart's agent.seccompProfile=Unconfined, and SELinux an agent.seLinuxType that may use BPF";
             case ENOMEM, E2BIG ->
                 "the probe's tables don't fit in memory: raise the memory limit, or lower --max-edges";
             case ENOSYS ->

@@ -10,6 +10,8 @@ import dev.ebb.testbed.Exchange;
 import java.net.InetSocketAddress;
 import org.assertj.core.groups.Tuple;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 @NeedsKernel
 class OriginTest extends OnTwoHosts {
@@ -28,15 +30,16 @@ class OriginTest extends OnTwoHosts {
         }
     }
 
-    @Test
-    void anOriginSurvivesNat() {
+    @ParameterizedTest
+    @ValueSource(strings = {"k3s-agent", "exe"})
+    void anOriginSurvivesNat(String name) {
         clientHost.run(
                 "nft",
                 "add table ip t; add chain ip t out { type nat hook output priority -100; }; add rule ip t out ip daddr 10.77.0.250 tcp dport 80 dnat to "
                         + serverHost.ipv4().getHostAddress() + ":8080");
         server.listen(8080).serve(EXCHANGE);
         try (Watched watched = new Watched(testbed)) {
-            client.as("k3s-agent").call(new InetSocketAddress("10.77.0.250", 80), EXCHANGE, 1);
+            client.as(name).call(new InetSocketAddress("10.77.0.250", 80), EXCHANGE, 1);
             awaitOrigins(watched, tuple(cgroupOf(clientHost), true));
         }
     }

@@ -19,9 +19,11 @@ class ProbeDiagnosisTest {
 
     @ParameterizedTest
     @CsvSource({
-        "5.4.0-150-generic, 22, too old, 5.15 or newer",
-        "4.19.0, 1, too old, 5.15 or newer",
+        "5.4.0-150-generic, 22, too old, 5.10 or newer",
+        "4.19.0, 1, too old, 5.10 or newer",
         "5.15.0-91-generic, 1, forbids bpf(), seccomp",
+        "5.14.0-427.el9.x86_64, 13, forbids bpf(), agent.seLinuxType",
+        "5.10.0-32-amd64, 1, locked memory, CAP_SYS_RESOURCE",
         "6.1.0, 12, don't fit in memory, --max-edges",
         "6.1.0, 38, no bpf(), CONFIG_BPF_SYSCALL",
         "10.2.1, 22, errno 22, CONFIG_CGROUP_BPF",

@@ -113,7 +113,7 @@ class FailureIT {
             assertFails(
                     observe("unshare", "--user", "--map-root-user", "setarch", "--uname-2.6"),
                     "Linux 2.6",
-                    "5.15 or newer");
+                    "5.10 or newer");
         }
 
         @Test

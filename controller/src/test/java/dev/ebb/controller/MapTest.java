@@ -191,6 +191,20 @@ class MapTest {
     }
 
     @Test
+    void probesAndScrapesThatAMeshRedirectsKeepTheirClassAndUsersDoNotGetIt() {
+        Pod prometheus = world.pod("prometheus-1", "node1", "10.0.1.2");
+        one.report(called(1, prometheus, "10.0.2.1", 9090, 1));
+        two.report(
+                served(1, "192.0.2.2", api, 4143, 1).setKubelet(true),
+                served(2, "10.0.1.2", api, 4143, 1),
+                served(3, "10.0.1.1", api, 4143, 1));
+
+        assertThat(world.edges())
+                .map(edge -> edge.replace(" 1/0/0 10/20", ""))
+                .containsExactlyInAnyOrder("node2>api:4143 PROBE", "prometheus>api:4143 SCRAPE", "web>api:4143 USE");
+    }
+
+    @Test
     void aCollectorsDownloadFromAnyPortIsAScrapeOnceItRecursAndSoWasItsFirst() {
         world.pod("prometheus-1", "node1", "10.0.1.2");
         two.report(served(1, "10.0.1.2", api, 8080, 1));

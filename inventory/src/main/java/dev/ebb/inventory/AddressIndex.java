@@ -19,6 +19,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Consumer;
+import java.util.function.IntPredicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -230,11 +231,12 @@ final class AddressIndex {
     }
 
     boolean isScrapePort(Pod pod, int number) {
-        return pod.scrapePorts().contains(number)
+        IntPredicate arrivesHere = MeshPorts.isRedirected(pod, number) ? port -> port != 0 : port -> port == number;
+        return pod.scrapePorts().stream().anyMatch(arrivesHere::test)
                 || namespace(pod.namespace()).services.values().stream()
                         .filter(service -> !service.life().ended() && service.selects(pod))
                         .flatMap(service -> service.scrapePorts().stream())
-                        .anyMatch(port -> port.target(pod) == number);
+                        .anyMatch(port -> arrivesHere.test(port.target(pod)));
     }
 
     // A headless Service leaves no trace in a packet, so a direct call to one of its ports is taken to be through it.

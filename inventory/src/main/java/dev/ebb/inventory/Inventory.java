@@ -243,7 +243,7 @@ public final class Inventory {
         return network.serves(address, port, protocol, time);
     }
 
-    /** Whether the pod, or a Service that selects it, marks this port of it as serving metrics. */
+    /** Whether the pod, or a Service that selects it, marks this port of it as serving metrics, or any port if this is its mesh proxy's. */
     public synchronized boolean isScrapePort(Pod pod, int port) {
         return network.isScrapePort(pod, port);
     }

@@ -91,6 +91,11 @@ public record Pod(
         return !addresses.isEmpty() && !life.ended();
     }
 
+    /** Whether the kubelet's calls for probes and hooks arrive on this port. */
+    public boolean isProbedAt(int port) {
+        return probePorts.contains(port) || (!probePorts.isEmpty() && MeshPorts.isRedirected(this, port));
+    }
+
     public boolean runs(Program.Kind kind) {
         return containers.stream().anyMatch(each -> each.program().kind() == kind);
     }

@@ -168,9 +168,7 @@ public final class Resolver {
         if (!client.pod().isEmpty() && client.pod().equals(server.pod())) {
             return Edge.Class.LOCAL;
         }
-        boolean probe = kubelet
-                && inventory.pod(server.pod()) instanceof Pod pod
-                && pod.probePorts().contains(port);
+        boolean probe = kubelet && inventory.pod(server.pod()) instanceof Pod pod && pod.isProbedAt(port);
         return probe ? Edge.Class.PROBE : Edge.Class.USE;
     }
 }

@@ -203,6 +203,26 @@ class SocketOwnersTest {
         }
     }
 
+    /** As Linkerd's rules do, which leave the kubelet's calls no way past the proxy. */
+    @ParameterizedTest
+    @EnumSource
+    void aProbeThatIsRedirectedToASidecarIsOneProbe(Names names) {
+        Member api = cluster.pod(
+                "api",
+                "node1",
+                "containers: [{name: app, livenessProbe: {httpGet: {port: 8080}}}, {name: linkerd-proxy, ports: [{containerPort: 4143}]}]");
+        KernelCluster.nat(api.host(), "prerouting", "tcp dport 8080 redirect to 4143");
+        api.actor().listen(4143).serve(EXCHANGE);
+        Actor node = cluster.node("node1").actor();
+
+        try (Observation observation = cluster.observe(names)) {
+            node.as("kubelet").call(api.host().ipv4(8080), EXCHANGE, 3);
+            node.call(api.host().ipv4(8080), EXCHANGE, 1);
+
+            observation.awaitEdges("node1>api:4143/TCP PROBE 3/0/0 30/60", "node1>api:4143/TCP USE 1/0/0 10/20");
+        }
+    }
+
     /** Under IPVS a Service's address is each node's own, so a call from the node goes from that address to itself. */
     @ParameterizedTest
     @EnumSource

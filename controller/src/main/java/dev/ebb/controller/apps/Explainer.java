@@ -10,6 +10,7 @@ import dev.ebb.common.Times;
 import dev.ebb.controller.use.Clockwork;
 import dev.ebb.controller.use.Traffic;
 import dev.ebb.controller.use.WorkloadRoles;
+import dev.ebb.inventory.MeshPorts;
 import dev.ebb.kube.Installation;
 import dev.ebb.v1.Caller;
 import dev.ebb.v1.Edge;
@@ -137,7 +138,10 @@ record Explainer(Peer workload, Groups groups, List<Traffic> traffic) {
         WorkloadTraits own = groups.traits(workload);
         String target = "to=" + workload.getNamespace() + "/" + workload.getName() + ",port=";
         boolean mixed = clockwork.mixed() || exceeds(edge, clockwork);
-        boolean sidePort = !mixed && own.exposed() && !own.served().contains(edge.getPort());
+        boolean sidePort = !mixed
+                && own.exposed()
+                && !own.served().contains(edge.getPort())
+                && !MeshPorts.INBOUND.contains(edge.getPort());
         if (!sidePort && (mixed || isWayIn(edge))) {
             caller.setNote((mixed
                             ? "This caller has carried other traffic too, so ignoring it would hide users."

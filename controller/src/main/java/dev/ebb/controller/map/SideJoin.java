@@ -2,6 +2,7 @@ package dev.ebb.controller.map;
 
 import com.google.common.collect.Iterables;
 import dev.ebb.common.Counts;
+import dev.ebb.inventory.MeshPorts;
 import dev.ebb.v1.Edge;
 import dev.ebb.v1.Via;
 import java.util.ArrayList;
@@ -16,9 +17,6 @@ import org.jspecify.annotations.Nullable;
  * one. The client's side adds the Service and the failed attempts, which no server sees.
  */
 final class SideJoin {
-    /** Where the sidecars of Istio, Linkerd and Consul take a pod's inbound traffic, whatever port was called. */
-    private static final List<Integer> SIDECAR_PORTS = List.of(15_006, 15_008, 4_143, 20_000);
-
     private final PeerLink link;
     private final Map<EdgeRow.Key, EdgeRow> rows = new TreeMap<>();
 
@@ -95,7 +93,7 @@ final class SideJoin {
         if (rows.get(key) instanceof EdgeRow row && row.served) {
             return row;
         }
-        for (int port : SIDECAR_PORTS) {
+        for (int port : MeshPorts.INBOUND) {
             if (rows.get(key.on(port)) instanceof EdgeRow row && row.served) {
                 return row;
             }

@@ -214,7 +214,7 @@ public final class CallNaming {
             return call.edgeClass();
         }
         if (server.pod() instanceof Pod pod) {
-            if (call.kubelet() && pod.probePorts().contains(server.port())) {
+            if (call.kubelet() && pod.isProbedAt(server.port())) {
                 return Edge.Class.PROBE;
             }
             if (transfer != Transfer.UPLOAD

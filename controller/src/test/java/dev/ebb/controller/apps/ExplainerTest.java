@@ -101,6 +101,14 @@ class ExplainerTest {
     }
 
     @Test
+    void aMeshProxysPortIsNoPortOfItsOwnAsEveryUserArrivesThere() {
+        scene.ingress("shop", web);
+        checks(Peers.node("node1"), 4143);
+
+        assertOnlyAdvice();
+    }
+
+    @Test
     void aHealthCheckOnItsOwnPortGetsARuleEvenFromAnEntryPoint() {
         scene.ingress("shop", web);
         checks(Peers.node("node1"), 8081);

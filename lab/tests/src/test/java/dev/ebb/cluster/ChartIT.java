@@ -72,6 +72,24 @@ class ChartIT {
     }
 
     @Test
+    void onOpenShiftOnlyTheAgentHasAFixedUserAndItMayUseAConstraint() {
+        assertThat(template().output()).doesNotContain("openshift");
+        String manifests = template("--api-versions=security.openshift.io/v1", "--set=rbac.actOnWorkloads=true")
+                .output();
+
+        assertThat(manifests).containsOnlyOnce("securitycontextconstraints").doesNotContain("65532");
+    }
+
+    @Test
+    void theAgentsProfileCanBeLoosenedForAnOlderKernelOrRuntime() {
+        assertThat(template(
+                                "--set=agent.extraCapabilities={SYS_RESOURCE},agent.seccompProfile=Unconfined,agent.seLinuxType=")
+                        .output())
+                .contains("NET_ADMIN, \"SYS_RESOURCE\"]", "{type: Unconfined}")
+                .doesNotContain("seLinuxOptions");
+    }
+
+    @Test
     void aLimitOfZeroIsPassedOnAndNotTakenForNone() {
         assertThat(template("--set=metrics.workloads=0").output()).contains("--metrics-workloads=0\n");
     }

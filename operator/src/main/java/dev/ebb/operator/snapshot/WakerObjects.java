@@ -12,9 +12,9 @@ public final class WakerObjects {
 
     public static final Map<String, String> LABELS = Map.of("app.kubernetes.io/name", NAME);
 
-    /** A sidecar would take over the ports, and the link with them. */
-    public static final Map<String, String> POD_LABELS =
-            Map.of("app.kubernetes.io/name", NAME, "sidecar.istio.io/inject", "false");
+    /** A sidecar or a node proxy would take over the ports, and the link with them. */
+    public static final Map<String, String> POD_LABELS = Map.of(
+            "app.kubernetes.io/name", NAME, "sidecar.istio.io/inject", "false", "istio.io/dataplane-mode", "none");
 
     private static final String MANAGED_BY = "app.kubernetes.io/managed-by";
 
