@@ -74,7 +74,7 @@ final class SimulatedAgent implements StreamObserver<ReportResponse> {
         report.addEdges((hello != null ? name.get() : EdgeReport.newBuilder().setSameName(true))
                 .setId(id)
                 .setConnections(connections)
-                .addFingerprints(((id + 1) / 2 << 32) | connections)
+                .addFingerprints((((id + 1) / 2) << 32) | connections)
                 .setBytesToServer(100 * connections)
                 .setFirstSeenAge(JUST_NOW)
                 .setLastSeenAge(JUST_NOW));

@@ -24,7 +24,6 @@ import dev.ebb.controller.map.MapLimits;
 import dev.ebb.controller.map.NetworkMap;
 import dev.ebb.controller.map.SideTotals;
 import dev.ebb.controller.map.StoredSide;
-import dev.ebb.controller.naming.Call;
 import dev.ebb.controller.request.RequestRefused;
 import dev.ebb.controller.request.RequestValidator;
 import dev.ebb.controller.usage.UsageProfiles;
@@ -48,10 +47,7 @@ import dev.ebb.v1.GetUsageResponse;
 import dev.ebb.v1.Hello;
 import dev.ebb.v1.Idleness;
 import dev.ebb.v1.Peer;
-import dev.ebb.v1.ReportRequest;
-import dev.ebb.v1.ReportResponse;
 import dev.ebb.v1.WatchRequest;
-import dev.ebb.v1.WatchResponse;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -204,54 +200,25 @@ public final class Controller implements Observations {
     }
 
     /** Opens a stream of one agent's reports. */
-    public Ingest ingest(Hello hello) {
+    public ReportStream ingest(Hello hello) {
         synchronized (lock) {
             RequestValidator.hello(hello);
             requireReady();
-            Ingest ingest = new Ingest(sessions.of(hello.getNode(), clock.instant()));
-            ingest.session.open(ingest, hello.getRun(), clock.instant());
-            return ingest;
+            AgentSession session = sessions.of(hello.getNode(), clock.instant());
+            ReportStream stream = new ReportStream(
+                    lock,
+                    clock,
+                    session,
+                    edges -> sessions.hasRoomFor(edges, limits.maxAgentEdges()),
+                    samples -> add(session.node, samples));
+            session.open(stream, hello.getRun(), clock.instant());
+            return stream;
         }
     }
 
-    public final class Ingest implements AutoCloseable {
-        private final AgentSession session;
-
-        private Ingest(AgentSession session) {
-            this.session = session;
-        }
-
-        public void accept(ReportRequest report) {
-            List<Call> calls = RequestValidator.report(report);
-            synchronized (lock) {
-                session.accept(
-                        this,
-                        report,
-                        calls,
-                        edges -> sessions.hasRoomFor(edges, limits.maxAgentEdges()),
-                        clock.instant());
-                if (report.getSamplesCount() > 0) {
-                    Instant now = refresh();
-                    report.getSamplesList().forEach(sample -> add(session.node, sample, now));
-                }
-            }
-        }
-
-        public ReportResponse response() {
-            synchronized (lock) {
-                return ReportResponse.newBuilder()
-                        .setTime(Times.proto(clock.instant()))
-                        .setStoredRevision(session.storedRevision())
-                        .build();
-            }
-        }
-
-        @Override
-        public void close() {
-            synchronized (lock) {
-                session.close(this);
-            }
-        }
+    private void add(String node, List<ContainerSample> samples) {
+        Instant now = refresh();
+        samples.forEach(sample -> add(node, sample, now));
     }
 
     /** A node speaks only for its own pods. */
@@ -409,7 +376,7 @@ public final class Controller implements Observations {
     }
 
     /** Opens a stream of changes. {@link #step} runs {@code wake}, which must not block, when there is more to poll. */
-    public Watch watch(WatchRequest request, Runnable wake) {
+    public WatchStream watch(WatchRequest request, Runnable wake) {
         synchronized (lock) {
             Duration window = RequestValidator.window(request.hasIdleAfter(), request.getIdleAfter());
             requireReady();
@@ -419,40 +386,14 @@ public final class Controller implements Observations {
             }
             Subscription subscription = new Subscription(new EdgeFilter(request.getFilter()), window, trackers, wake);
             subscriptions.add(subscription);
-            return new Watch(subscription);
+            return new WatchStream(lock, clock, subscriptions, subscription, this::snapshot);
         }
     }
 
-    public final class Watch implements AutoCloseable {
-        private final Subscription subscription;
-
-        private Watch(Subscription subscription) {
-            this.subscription = subscription;
-        }
-
-        /** The next message, or null if there is none yet. For one thread at a time. */
-        public @Nullable WatchResponse poll() {
-            Subscription.Snapshot snapshot;
-            synchronized (lock) {
-                if (!subscription.needsSnapshot()) {
-                    return subscription.poll(clock.instant());
-                }
-                Instant now = refresh();
-                List<Peer> workloads = trackers.refresh(subscription.selection, now);
-                snapshot = new Subscription.Snapshot(
-                        map.rows(subscription.selection), map.serial(), workloads, allGaps(now), now);
-                subscription.begin(snapshot);
-            }
-            snapshot.sort();
-            return poll();
-        }
-
-        @Override
-        public void close() {
-            synchronized (lock) {
-                subscriptions.remove(subscription);
-            }
-        }
+    private Subscription.Snapshot snapshot(EdgeFilter selection) {
+        Instant now = refresh();
+        List<Peer> workloads = trackers.refresh(selection, now);
+        return new Subscription.Snapshot(map.rows(selection), map.serial(), workloads, allGaps(now), now);
     }
 
     public void declare(Gap.Kind kind, String detail) {

@@ -17,7 +17,7 @@ class GoneWorkloadTest {
     private final World world = new World();
     private final Pod web = world.pod("web-1", "node1", "10.0.1.1");
     private final Pod api = world.pod("api-1", "node1", "10.0.1.2");
-    private Controller.Watch watch;
+    private WatchStream watch;
 
     @BeforeEach
     void call() {

@@ -33,7 +33,7 @@ class WatchTest {
     private final Pod api = world.pod("api-1", "node1", "10.0.1.2");
     private final FakeAgent agent = world.agent("node1");
 
-    private Controller.Watch watch(String workload) {
+    private WatchStream watch(String workload) {
         return world.controller.watch(
                 WatchRequest.newBuilder()
                         .setFilter(Filter.newBuilder().setWorkload(workload))
@@ -42,14 +42,14 @@ class WatchTest {
                 () -> {});
     }
 
-    private static List<WatchResponse> read(Controller.Watch watch) {
+    private static List<WatchResponse> read(WatchStream watch) {
         return Stream.generate(watch::poll).takeWhile(Objects::nonNull).toList();
     }
 
     @Test
     void aSnapshotIsFollowedByEachChangeThatTheFilterSelects() {
         agent.report(served(1, "10.0.1.1", api, 8080, 1));
-        Controller.Watch watch = watch("api");
+        WatchStream watch = watch("api");
         assertThat(read(watch))
                 .singleElement()
                 .extracting(WatchResponse::getSnapshot)
@@ -84,8 +84,8 @@ class WatchTest {
 
     @Test
     void aConsumerThatFallsBehindGetsAGapAndANewSnapshotAndDelaysNobody() {
-        Controller.Watch slow = watch("");
-        Controller.Watch quick = watch("");
+        WatchStream slow = watch("");
+        WatchStream quick = watch("");
         read(slow);
         read(quick);
         int updates = 0;
@@ -117,7 +117,7 @@ class WatchTest {
         world.pod("first-1", "node1", "10.0.1.9");
         world.pass(1);
         IntStream.range(1, 3_500).forEach(call);
-        Controller.Watch watch = watch("");
+        WatchStream watch = watch("");
         Map<String, Edge> held = new HashMap<>();
         Function<Edge, String> key = edge -> edge.getClient().getName() + ":" + edge.getPort();
         int parts = 0;
@@ -151,7 +151,7 @@ class WatchTest {
 
     @Test
     void consumersPastTheLimitAreRefusedUntilOneLeaves() {
-        List<Controller.Watch> watches =
+        List<WatchStream> watches =
                 Stream.generate(() -> watch("")).limit(Controller.MAX_CONSUMERS).toList();
         assertThatThrownBy(() -> watch(""))
                 .isInstanceOf(RequestRefused.class)

@@ -241,7 +241,7 @@ public final class World implements InstantSource {
     public final class FakeAgent {
         final Hello hello;
         public Instant coveredFrom = now;
-        public Controller.Ingest ingest;
+        public ReportStream ingest;
         private long revision;
 
         FakeAgent(String node) {

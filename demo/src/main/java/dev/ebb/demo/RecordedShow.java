@@ -5,6 +5,7 @@ import dev.ebb.agent.capture.Capture;
 import dev.ebb.bpf.Probe;
 import dev.ebb.common.Times;
 import dev.ebb.controller.Controller;
+import dev.ebb.controller.ReportStream;
 import dev.ebb.inventory.Inventory;
 import dev.ebb.page.PageAccess;
 import dev.ebb.page.Site;
@@ -62,7 +63,7 @@ final class RecordedShow implements Show {
         agent.observed(recording.first(), now);
 
         var controller = new Controller(inventory, clock, Controller.Settings.DEFAULT);
-        try (Controller.Ingest ingest = controller.ingest(agent.hello());
+        try (ReportStream ingest = controller.ingest(agent.hello());
                 Agent.Feed feed = agent.feed()) {
             feed.accept(ingest.response());
             feed.drain(ingest::accept);

@@ -4,6 +4,7 @@ import dev.ebb.agent.Agent;
 import dev.ebb.common.Durations;
 import dev.ebb.common.IgnoreRule;
 import dev.ebb.controller.Controller;
+import dev.ebb.controller.ReportStream;
 import dev.ebb.inventory.Inventory;
 import java.time.InstantSource;
 import java.util.List;
@@ -13,7 +14,7 @@ final class LocalController {
     private final Agent agent;
     private final Agent.Feed feed;
     private final Controller controller;
-    private final Controller.Ingest ingest;
+    private final ReportStream ingest;
 
     /** The inventory must be synced. */
     LocalController(Agent agent, Inventory inventory, InstantSource clock, List<IgnoreRule> ignored) {

@@ -3,6 +3,7 @@ package dev.ebb.cli.simulation;
 import com.google.protobuf.Timestamp;
 import dev.ebb.common.Times;
 import dev.ebb.controller.Controller;
+import dev.ebb.controller.WatchStream;
 import dev.ebb.controller.store.Store;
 import dev.ebb.v1.Edge;
 import dev.ebb.v1.GetIdlenessRequest;
@@ -40,7 +41,7 @@ final class Headquarters implements AutoCloseable {
     private final Map<List<Object>, Edge> streamed = new HashMap<>();
     private @Nullable Store store;
     private Cluster.Watch watch;
-    private Controller.Watch consumer;
+    private WatchStream consumer;
     private Duration clockError = Duration.ZERO;
 
     Headquarters(Schedule schedule, Cluster cluster, Path directory) {

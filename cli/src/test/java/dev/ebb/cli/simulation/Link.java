@@ -3,6 +3,7 @@ package dev.ebb.cli.simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ebb.controller.Controller;
+import dev.ebb.controller.ReportStream;
 import dev.ebb.controller.request.RequestRefused;
 import dev.ebb.v1.EdgeReport;
 import dev.ebb.v1.Hello;
@@ -26,7 +27,7 @@ final class Link {
     private final Hello hello;
     private final Queue<Sent> inFlight = new ArrayDeque<>();
     private final Map<Long, EdgeReport> firstSent = new HashMap<>();
-    private Controller.@Nullable Ingest ingest;
+    private @Nullable ReportStream ingest;
     private Instant heldUntil = Instant.MIN;
     private boolean abandoned;
     private boolean ended;

@@ -11,6 +11,7 @@ import dev.ebb.common.Counts;
 import dev.ebb.common.SteadyClock;
 import dev.ebb.common.Times;
 import dev.ebb.controller.Controller;
+import dev.ebb.controller.ReportStream;
 import dev.ebb.inventory.Inventory;
 import dev.ebb.inventory.read.ClusterFile;
 import dev.ebb.testbed.Actor;
@@ -163,7 +164,7 @@ final class KernelCluster implements AutoCloseable {
 
     /** The probes, from the moment at which it is made. */
     final class Observation implements AutoCloseable {
-        private record Link(KernelObserver observer, Agent.Feed feed, Controller.Ingest ingest) {}
+        private record Link(KernelObserver observer, Agent.Feed feed, ReportStream ingest) {}
 
         private final List<Link> links = new ArrayList<>();
         private final Controller controller;

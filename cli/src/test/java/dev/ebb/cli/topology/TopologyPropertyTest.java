@@ -124,7 +124,8 @@ class TopologyPropertyTest {
         try {
             round.draw();
             try (var observation = cluster
-            .new Observation(Names.values()[seed % 2], round.services.toString(), Probe.Settings.DEFAULT)) {
+            .new Observation(
+                    seed % 2 == 0 ? Names.WATCH : Names.FILE, round.services.toString(), Probe.Settings.DEFAULT)) {
                 for (Calls calls : round.traffic) {
                     calls.send.run();
                     // Of each report, only the first and the last fingerprint of an edge can show NAT that nothing
@@ -335,9 +336,9 @@ class TopologyPropertyTest {
             int reply = 1 + random.nextInt(3_000);
             Dial dial = Dial.to(dialled).from(source(route, dialled));
             if (route.manner == Manner.SHORT_CONNECTIONS) {
-                int times = route.way == Way.UNDECLARED_SOURCE ? 1 : 1 + random.nextInt(3);
+                long times = route.way == Way.UNDECLARED_SOURCE ? 1 : 1L + random.nextInt(3);
                 later(route, () -> {
-                    for (int i = 0; i < times; i++) {
+                    for (long i = 0; i < times; i++) {
                         try (Connection near = route.client.actor().connect(i == 0 ? dial : Dial.to(dialled));
                                 Connection far = listener.accept()) {
                             near.sendTo(far, request);
@@ -360,10 +361,10 @@ class TopologyPropertyTest {
         private void query(Route route, InetSocketAddress dialled, UdpSocket server) {
             int request = 1 + random.nextInt(1_000);
             int reply = 1 + random.nextInt(1_000);
-            int times = 1 + random.nextInt(3);
+            long times = 1L + random.nextInt(3);
             boolean newSockets = route.manner == Manner.ANSWERS_FROM_NEW_SOCKETS;
             later(route, () -> {
-                for (int i = 0; i < times; i++) {
+                for (long i = 0; i < times; i++) {
                     try (UdpSocket client = route.client.actor().udp(source(route, dialled))) {
                         client.sendTo(dialled, request);
                         InetSocketAddress asker = server.receive().sender();

@@ -1,6 +1,7 @@
 package dev.ebb.controller.grpc;
 
 import dev.ebb.controller.Controller;
+import dev.ebb.controller.ReportStream;
 import dev.ebb.controller.auth.AccessPolicy;
 import dev.ebb.v1.IngestServiceGrpc;
 import dev.ebb.v1.ReportRequest;
@@ -67,7 +68,7 @@ final class IngestService implements BindableService {
 
     private final class Stream implements StreamObserver<ReportRequest> {
         private final ServerCallStreamObserver<ReportResponse> responses;
-        private Controller.@Nullable Ingest ingest;
+        private @Nullable ReportStream ingest;
         private boolean ended;
 
         Stream(ServerCallStreamObserver<ReportResponse> responses) {

@@ -1,6 +1,7 @@
 package dev.ebb.controller.grpc;
 
 import dev.ebb.controller.Controller;
+import dev.ebb.controller.WatchStream;
 import dev.ebb.controller.auth.AccessPolicy;
 import dev.ebb.v1.GetIdlenessRequest;
 import dev.ebb.v1.GetIdlenessResponse;
@@ -63,7 +64,7 @@ final class MapService extends MapServiceGrpc.MapServiceImplBase {
     /** Sends only while the consumer has room, so what it has not read waits in the controller's bounded queue. */
     private final class Stream {
         private final ServerCallStreamObserver<WatchResponse> responses;
-        private Controller.@Nullable Watch watch;
+        private @Nullable WatchStream watch;
 
         Stream(ServerCallStreamObserver<WatchResponse> responses) {
             this.responses = responses;

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.ebb.common.Peers;
 import dev.ebb.common.Times;
 import dev.ebb.controller.Controller;
+import dev.ebb.controller.ReportStream;
 import dev.ebb.daemon.monitor.Metrics;
 import dev.ebb.daemon.monitor.Scrape;
 import dev.ebb.inventory.Inventory;
@@ -26,7 +27,7 @@ class SeriesTest {
 
     private Instant now = START;
     private final Controller controller = new Controller(Inventory.fixed(), () -> now, Controller.Settings.DEFAULT);
-    private final Controller.Ingest agent =
+    private final ReportStream agent =
             controller.ingest(Hello.newBuilder().setNode("node1").setRun("run").build());
     private final EdgeMetrics twoEdges = new EdgeMetrics(controller, () -> now, 2);
 

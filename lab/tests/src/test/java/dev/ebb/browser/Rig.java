@@ -2,6 +2,7 @@ package dev.ebb.browser;
 
 import dev.ebb.common.SteadyClock;
 import dev.ebb.controller.Controller;
+import dev.ebb.controller.ReportStream;
 import dev.ebb.controller.grpc.LocalApi;
 import dev.ebb.page.PageAccess;
 import dev.ebb.page.PageServer;
@@ -30,7 +31,7 @@ final class Rig implements AutoCloseable {
     private final ScheduledExecutorService thread = Executors.newSingleThreadScheduledExecutor();
     private final Town town;
     private final Controller controller;
-    private final Controller.Ingest ingest;
+    private final ReportStream ingest;
     private final Instant started;
     private final LocalApi api;
     private final PageServer usersPage;

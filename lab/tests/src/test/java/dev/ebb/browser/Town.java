@@ -2,7 +2,7 @@ package dev.ebb.browser;
 
 import dev.ebb.common.Address;
 import dev.ebb.common.Times;
-import dev.ebb.controller.Controller;
+import dev.ebb.controller.ReportStream;
 import dev.ebb.inventory.Inventory;
 import dev.ebb.inventory.Pod;
 import dev.ebb.inventory.read.ClusterFile;
@@ -146,7 +146,7 @@ final class Town {
     }
 
     /** Makes the calls that are due, and reports them. */
-    void report(Controller.Ingest controller, Instant started, Instant now) {
+    void report(ReportStream controller, Instant started, Instant now) {
         var justNow = Times.proto(Duration.ZERO);
         ReportRequest.Builder report = ReportRequest.newBuilder();
         for (Call call : calls) {
