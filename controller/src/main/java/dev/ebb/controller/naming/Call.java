@@ -6,6 +6,7 @@ import dev.ebb.common.Address;
 import dev.ebb.common.Peers;
 import dev.ebb.inventory.ChangeMarks;
 import dev.ebb.inventory.Inventory;
+import dev.ebb.inventory.Pod;
 import dev.ebb.v1.Edge;
 import dev.ebb.v1.EdgeReport;
 import dev.ebb.v1.Peer;
@@ -41,6 +42,14 @@ public record Call(
                     end.hasPeer() ? end.getPeer() : null,
                     end.getPod(),
                     end.getHostname());
+        }
+
+        static End at(Address address) {
+            return new End(address, null, "", "");
+        }
+
+        static End in(Pod pod, Address address) {
+            return new End(address, pod.workload(), pod.uid(), "");
         }
 
         /** Whether its agent has said whose it is. */
@@ -89,9 +98,7 @@ public record Call(
     /** The same traffic, with its own end as the client of this port. */
     Call asClientOf(int farPort) {
         // A node that is taken for a caller may be called at a NodePort.
-        End called = far().peer instanceof Peer peer && Peers.is(peer, "Node")
-                ? new End(far().address, null, "", "")
-                : far();
+        End called = far().peer instanceof Peer peer && Peers.is(peer, "Node") ? End.at(far().address) : far();
         return new Call(false, own(), called, farPort, protocol, edgeClass, via, false, 0);
     }
 

@@ -97,14 +97,7 @@ public final class NatDetector {
                 0,
                 when,
                 now);
-        endpoints.claim(
-                new NatAddress(seenAs.address()),
-                seenAs,
-                "",
-                new Call.End(seenAs.address(), null, "", ""),
-                0,
-                when,
-                now);
+        endpoints.claim(new NatAddress(seenAs.address()), seenAs, "", Call.End.at(seenAs.address()), 0, when, now);
     }
 
     private void noteDestinationNat(String clientsNode, Call sent, String serversNode, Call received, Instant now) {
@@ -113,7 +106,7 @@ public final class NatDetector {
         Span when = new Span(now, now);
         Destination declared = inventory.target(dialled.address(), sent.port(), sent.protocol(), now);
         Call.End pod = declared.pod() instanceof Pod known
-                ? end(dialled.address(), known)
+                ? Call.End.in(known, dialled.address())
                 : dialled.pod().isEmpty() ? null : dialled;
         if (pod != null && isOwnerless(server, now)) {
             var inside = new TranslatedServer(server.address(), received.port(), sent.protocol());
@@ -132,10 +125,6 @@ public final class NatDetector {
         if (!end.pod().isEmpty()) {
             return end;
         }
-        return inventory.podAt(end.address(), now) instanceof Pod pod ? end(end.address(), pod) : null;
-    }
-
-    private static Call.End end(Address address, Pod pod) {
-        return new Call.End(address, pod.workload(), pod.uid(), "");
+        return inventory.podAt(end.address(), now) instanceof Pod pod ? Call.End.in(pod, end.address()) : null;
     }
 }

@@ -14,6 +14,7 @@ import java.util.BitSet;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Objects;
 import java.util.SequencedMap;
 import org.jspecify.annotations.Nullable;
 
@@ -101,25 +102,38 @@ public final class ReportedEndpoints {
         if (address.equals(Address.FOLDED)) {
             return;
         }
+        // Only the other side has anything to learn, and that knows this end by its address.
+        Call.End asCalled = Call.End.at(address);
         boolean inDoubt = call.clientPort() != 0;
         if ((inDoubt || !call.serverSide()) && !address.isLoopback() && inventory.podAt(address, seen.last()) == null) {
             Call.End owner = sharesNodesNetwork(own) ? new Call.End(address, Peers.node(node), "", "") : own;
-            claim(new Caller(address), own, node, owner, 0, seen, now);
+            claim(new Caller(address), asCalled, node, owner, 0, seen, now);
         }
         if (inDoubt) {
             claim(
                     new DoubtfulListener(address, call.ownPort(), call.protocol()),
-                    own,
+                    asCalled,
                     node,
                     own,
                     call.ownPort(),
                     seen,
                     now);
-            claim(new Doubt(address, call.ownPort(), call.farPort(), call.protocol()), own, node, own, 0, seen, now);
+            claim(
+                    new Doubt(address, call.ownPort(), call.farPort(), call.protocol()),
+                    asCalled,
+                    node,
+                    own,
+                    0,
+                    seen,
+                    now);
         } else if (call.serverSide()) {
-            claim(new Listener(address, call.port(), call.protocol()), own, node, own, call.port(), seen, now);
+            claim(new Listener(address, call.port(), call.protocol()), asCalled, node, own, call.port(), seen, now);
             if (call.protocol() == Protocol.UDP) {
-                claim(new UdpPair(call.client().address(), address), own, node, own, call.port(), seen, now);
+                Address from = call.client().address();
+                Call.End asker = inventory.podAt(from, seen.last()) instanceof Pod pod
+                        ? Call.End.in(pod, from)
+                        : Call.End.at(from);
+                claim(new UdpPair(from, address), asker, node, own, call.port(), seen, now);
             }
         }
     }
@@ -132,9 +146,19 @@ public final class ReportedEndpoints {
     void claim(Fact fact, Call.End about, String node, Call.End owner, int port, Span seen, Instant now) {
         Map<String, Claim> byNode = claims.computeIfAbsent(fact, _ -> HashMap.newHashMap(1));
         Claim old = byNode.get(node);
-        if (old != null && old.port == port && old.owner.equals(owner)) {
+        if (old != null
+                && old.port == port
+                && Objects.equals(old.owner.peer(), owner.peer())
+                && (owner.peer() != null || old.owner.equals(owner))) {
             byNode.put(
-                    node, new Claim(node, old.owner, port, old.since, Times.later(old.last, seen.last()), old.earlier));
+                    node,
+                    new Claim(
+                            node,
+                            seen.last().isBefore(old.last) ? old.owner : owner,
+                            port,
+                            old.since,
+                            Times.later(old.last, seen.last()),
+                            old.earlier));
         } else if (old == null || !seen.last().isBefore(old.since)) {
             Claim earlier = old == null ? null : new Claim(node, old.owner, old.port, old.since, old.last, null);
             byNode.put(node, new Claim(node, owner, port, seen.first(), seen.last(), earlier));

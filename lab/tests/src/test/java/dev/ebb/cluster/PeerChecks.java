@@ -69,7 +69,7 @@ abstract class PeerChecks extends Checks {
         """.formatted(OUTSIDE));
 
         eventually(() -> {
-            cluster.inPod(NS, "deploy/caller", "! nc -w 5 pay 1");
+            cluster.inPod(NS, "deploy/caller", "! nc -w 1 pay 1");
             assertThat(ebb.edgesFrom(NS, "caller"))
                     .map(Ebb::describe)
                     .filteredOn(edge -> edge.contains(":1 "))
