@@ -91,7 +91,7 @@ class PipelineIT extends OnOneNode {
         Traffic traffic = new Traffic(() -> pooled.exchange(EXCHANGE));
         awaitState("api", ACTIVE);
         awaitState("web", IDLE);
-        assertThat(attached()).hasSize(6);
+        assertThat(attached()).hasSize(5);
 
         agent.kill();
         until(() -> assertThat(attached()).isEmpty());
