@@ -203,41 +203,29 @@ class NodeIdentityTest {
         assertThat(served(api, 0, false, "::1", "::1", 80)).isEqualTo("?>api USE");
     }
 
+    private static Flow onLoopbackFrom(long cgroup) {
+        Address loopback = Address.parse("127.0.0.1");
+        return new Flow(
+                Side.CLIENT,
+                new Flow.Socket(cgroup, 0),
+                Flow.Socket.UNKNOWN,
+                false,
+                loopback,
+                loopback,
+                80,
+                Protocol.TCP,
+                null,
+                0);
+    }
+
     @Test
     void theClientsSideOfLoopbackIsKeptOnlyWhereThereAreNoPods() throws IOException {
-        Address loopback = Address.parse("127.0.0.1");
         Resolver resolver = new Resolver(Inventory.fixed(), tree, "node1");
         tree.step(now);
-        assertThat(resolver.isEcho(
-                        new Flow(
-                                Side.CLIENT,
-                                new Flow.Socket(system, 0),
-                                new Flow.Socket(0, 0),
-                                false,
-                                loopback,
-                                loopback,
-                                80,
-                                Protocol.TCP,
-                                null,
-                                0),
-                        now))
-                .isFalse();
+        assertThat(resolver.isEcho(onLoopbackFrom(system), now)).isFalse();
         long api = run("api", "10.0.1.5");
         tree.step(now.plusSeconds(1));
-        assertThat(resolver.isEcho(
-                        new Flow(
-                                Side.CLIENT,
-                                new Flow.Socket(api, 0),
-                                new Flow.Socket(0, 0),
-                                false,
-                                loopback,
-                                loopback,
-                                80,
-                                Protocol.TCP,
-                                null,
-                                0),
-                        now))
-                .isTrue();
+        assertThat(resolver.isEcho(onLoopbackFrom(api), now)).isTrue();
     }
 
     @Test

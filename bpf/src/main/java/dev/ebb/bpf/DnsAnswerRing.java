@@ -26,6 +26,12 @@ final class DnsAnswerRing implements AutoCloseable {
     /** A flood refills the ring while it is read. */
     private static final int MAX_AT_ONCE = BYTES / 256;
 
+    private static final long CGROUP = offset(DNS_ANSWER, "cgroup");
+    private static final long CLIENT = offset(DNS_ANSWER, "client");
+    private static final long NETNS = offset(DNS_ANSWER, "netns");
+    private static final long LENGTH = offset(DNS_ANSWER, "length");
+    private static final long PROTOCOL = offset(DNS_ANSWER, "protocol");
+
     private final MemorySegment ring;
     private List<DnsAnswer> answers = new ArrayList<>();
 
@@ -45,14 +51,14 @@ final class DnsAnswerRing implements AutoCloseable {
     }
 
     private int add(MemorySegment record) {
-        long client = offset(DNS_ANSWER, "client");
-        int length = Short.toUnsignedInt(record.get(JAVA_SHORT, offset(DNS_ANSWER, "length")));
+
+        int length = Short.toUnsignedInt(record.get(JAVA_SHORT, LENGTH));
         answers.add(new DnsAnswer(
-                record.get(JAVA_LONG, offset(DNS_ANSWER, "cgroup")),
-                record.get(JAVA_INT, offset(DNS_ANSWER, "netns")),
-                record.get(NETWORK_LONG, client),
-                record.get(NETWORK_LONG, client + Long.BYTES),
-                record.get(JAVA_SHORT, offset(DNS_ANSWER, "protocol")) == Layout.IPPROTO_TCP,
+                record.get(JAVA_LONG, CGROUP),
+                record.get(JAVA_INT, NETNS),
+                record.get(NETWORK_LONG, CLIENT),
+                record.get(NETWORK_LONG, CLIENT + Long.BYTES),
+                record.get(JAVA_SHORT, PROTOCOL) == Layout.IPPROTO_TCP,
                 ByteBuffer.wrap(record.asSlice(DNS_ANSWER.byteSize(), length).toArray(JAVA_BYTE))));
         return answers.size() < MAX_AT_ONCE ? 0 : -1;
     }

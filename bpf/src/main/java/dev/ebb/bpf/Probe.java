@@ -60,9 +60,8 @@ public final class Probe implements AutoCloseable {
         boolean top = CgroupRoot.isTop(cgroup);
         Probe probe = load(machine, settings, top ? CgroupRoot.id(cgroup) : 0);
         try {
-            // No hook sees a connection start before the one that sees it end is there. Only older connections need the
-            // release
-            // hook, and those are in the cgroups that exist by then.
+            // No hook sees a connection start before the one that sees it end is there.
+            // Only older connections need the release hook, and those are in the cgroups that exist by then.
             probe.object.attach("sockops", cgroup);
             for (Path each : top ? CgroupRoot.children(cgroup) : List.of(cgroup)) {
                 probe.object.attach("release", each);

@@ -96,9 +96,7 @@ public record IgnoreRule(@Nullable End from, @Nullable End to, int port) {
         // An owner reference may hold any name, and one such as "*" or "a,port=1" would widen the rule.
         boolean plain = Peers.is(peer, "Address")
                 ? InetAddresses.isInetAddress(peer.getName())
-                : Peers.is(peer, "Hostname")
-                        ? peer.getName().matches(HOSTNAME) && !peer.getName().startsWith("*")
-                        : Peers.isWorkload(peer) && Peers.text(peer).matches("[a-z0-9-]*[a-z][a-z0-9-]*/[a-z0-9.-]+");
+                : Peers.isWorkload(peer) && Peers.text(peer).matches("[a-z0-9-]*[a-z][a-z0-9-]*/[a-z0-9.-]+");
         return plain ? Peers.text(peer) : "";
     }
 

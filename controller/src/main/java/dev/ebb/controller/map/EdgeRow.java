@@ -1,7 +1,6 @@
 package dev.ebb.controller.map;
 
 import dev.ebb.common.Counts;
-import dev.ebb.common.Peers;
 import dev.ebb.common.Span;
 import dev.ebb.common.Times;
 import dev.ebb.v1.Edge;
@@ -37,10 +36,8 @@ public final class EdgeRow extends Figures {
         }
     }
 
-    public static final Comparator<EdgeRow> ORDER = Comparator.comparing(
-                    (EdgeRow row) -> row.link.client.peer, Peers.ORDER)
-            .thenComparing(row -> row.link.server.peer, Peers.ORDER)
-            .thenComparing(row -> row.key);
+    public static final Comparator<EdgeRow> ORDER =
+            Comparator.comparing((EdgeRow row) -> row.link, PeerLink.ORDER).thenComparing(row -> row.key);
 
     private static final Comparator<Via> VIA_ORDER =
             Comparator.comparing(Via::getNamespace).thenComparing(Via::getName).thenComparingInt(Via::getPort);

@@ -14,7 +14,6 @@ import org.jspecify.annotations.Nullable;
  * @param candidates the backends, if the server is a Service that had several
  * @param sourceNat on a client's side, that the server may see these calls come from another address; on a server's, that its client is
  *     such an address
- *
  */
 public record EdgeSide(
         boolean serverSide,

@@ -4,10 +4,14 @@ import com.google.common.collect.Iterables;
 import dev.ebb.common.Peers;
 import dev.ebb.v1.Edge;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 
 /** All halves from one client to one server, and the edges last made of them. It is joined again as a whole. */
 public final class PeerLink {
+    static final Comparator<PeerLink> ORDER = Comparator.comparing((PeerLink link) -> link.client.peer, Peers.ORDER)
+            .thenComparing(link -> link.server.peer, Peers.ORDER);
+
     public final Vertex client;
     public final Vertex server;
     public final List<SideTotals> own = new ArrayList<>(2);

@@ -2,7 +2,6 @@ package dev.ebb.controller.map;
 
 import com.google.common.collect.Iterables;
 import dev.ebb.common.Counts;
-import dev.ebb.common.Peers;
 import dev.ebb.v1.Edge;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -23,10 +22,6 @@ import java.util.stream.Collectors;
  * server's total stays what the server saw.
  */
 final class SourceNatJoin {
-    private static final Comparator<PeerLink> ORDER = Comparator.comparing(
-                    (PeerLink link) -> link.client.peer, Peers.ORDER)
-            .thenComparing(link -> link.server.peer, Peers.ORDER);
-
     /** Where the server's side would count a client's calls, were they not hidden. */
     private record Target(PeerLink link, EdgeRow.Key key) {}
 
@@ -90,7 +85,7 @@ final class SourceNatJoin {
                 if (!masks.containsKey(link.server)) {
                     masks.put(
                             link.server,
-                            link.server.masks.stream().sorted(ORDER).toList());
+                            link.server.masks.stream().sorted(PeerLink.ORDER).toList());
                     next.addAll(link.server.masks);
                     next.addAll(link.server.maskable);
                 }
@@ -101,7 +96,7 @@ final class SourceNatJoin {
     /** Those that can't be hidden come first, as what the server has under the client's name is theirs. */
     private List<Calls> clientSides() {
         return joins.keySet().stream()
-                .sorted(ORDER)
+                .sorted(PeerLink.ORDER)
                 .flatMap(link -> link.own.stream())
                 .filter(each -> each.side.isCallToAnother())
                 .sorted(Comparator.comparing(each -> each.side.sourceNat()))

@@ -62,7 +62,6 @@ public final class ReportedEndpoints {
 
     /** One node's word on a fact. {@code earlier} is the one that it replaced. */
     record Claim(
-            String node,
             Call.End owner,
             int port,
             Instant since,
@@ -153,15 +152,14 @@ public final class ReportedEndpoints {
             byNode.put(
                     node,
                     new Claim(
-                            node,
                             seen.last().isBefore(old.last) ? old.owner : owner,
                             port,
                             old.since,
                             Times.later(old.last, seen.last()),
                             old.earlier));
         } else if (old == null || !seen.last().isBefore(old.since)) {
-            Claim earlier = old == null ? null : new Claim(node, old.owner, old.port, old.since, old.last, null);
-            byNode.put(node, new Claim(node, owner, port, seen.first(), seen.last(), earlier));
+            Claim earlier = old == null ? null : new Claim(old.owner, old.port, old.since, old.last, null);
+            byNode.put(node, new Claim(owner, port, seen.first(), seen.last(), earlier));
             changed.set(ChangeMarks.of(about.address()));
             changed.set(about.mark(inventory));
         }
