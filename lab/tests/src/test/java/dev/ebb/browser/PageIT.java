@@ -46,8 +46,8 @@ class PageIT {
 
     @AfterEach
     void nothingWentWrongInTheBrowser() {
-        List<String> errors = browser.errors();
         browser.open("about:blank");
+        List<String> errors = browser.errors();
         rig.rules.clear();
         browser.resize(1440, 900);
         browser.prefer("light");

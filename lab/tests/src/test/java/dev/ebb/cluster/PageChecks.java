@@ -15,7 +15,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.openqa.selenium.Keys;
 
@@ -42,7 +44,6 @@ abstract class PageChecks extends Checks {
                     new App("db", "node1", App.SERVE).service().deployment(),
                     Shared.ingress(shop + ".test", "web"));
         }
-        browser = new Browser();
         SHOPS.forEach(shop -> eventually(() -> visit(shop)));
     }
 
@@ -63,11 +64,20 @@ abstract class PageChecks extends Checks {
                 .contains("hello");
     }
 
+    /** A page whose server has stopped goes on logging errors, which are not the next test's. */
+    @BeforeEach
+    void openBrowser() {
+        browser = new Browser();
+    }
+
+    @AfterEach
+    void closeBrowser() {
+        browser.close();
+    }
+
     @AfterAll
     void closeShops() {
-        try (Browser _ = browser) {
-            cluster.lab().kubectl("delete", "namespace", "shop-a", "shop-b", "--wait=false");
-        }
+        cluster.lab().kubectl("delete", "namespace", "shop-a", "shop-b", "--wait=false");
     }
 
     @Test
