@@ -1,12 +1,23 @@
-# Build the jars first:  mvn package -DskipTests && docker build -t localhost/ebb:0.1.0 .
 ARG JDK_IMAGE=eclipse-temurin:25-jdk
 ARG BASE_IMAGE=debian:12-slim
+
+# The jars and the probe are the same for every processor, so they are built without emulation.
+FROM --platform=$BUILDPLATFORM ${JDK_IMAGE} AS build
+WORKDIR /src
+COPY scripts/tools.sh scripts/
+RUN bash -ec 'root=$PWD; source scripts/tools.sh; need mvn maven; need_clang; need_node'
+COPY . .
+RUN --mount=type=cache,target=/root/.m2/repository ./ebb agent --help
+
+# To use jars that are built already, pass --build-context jars=cli/target.
+FROM scratch AS jars
+COPY --from=build /src/cli/target /
 
 FROM ${JDK_IMAGE} AS assemble
 COPY LICENSE /src/
 COPY dist/assemble dist/ebb /src/dist/
-COPY cli/target/ebb.jar /src/cli/target/
-COPY cli/target/lib /src/cli/target/lib
+COPY --from=jars ebb.jar /src/cli/target/
+COPY --from=jars lib /src/cli/target/lib
 RUN /src/dist/assemble /opt/ebb
 
 FROM ${BASE_IMAGE}

@@ -552,11 +552,17 @@ spec:
                         description: The waker's.
                         format: int32
                         type: integer
+                      portName:
+                        description: "The name under which the waker's pod declares its port, if it must."
+                        type: string
                       protocol:
                         type: string
                       scrape:
                         type: boolean
                       service:
+                        type: string
+                      waker:
+                        description: The Deployment that stands in for the Service.
                         type: string
                     required:
                       - port

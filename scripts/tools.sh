@@ -50,27 +50,58 @@ need() {
   have "$1" || apt_install "$2" || die "$1 is missing: install the package $2"
 }
 
-# usage: download_kernel SERIES FLAVOUR FILE    Saves Debian's newest package of a kernel. 5.10 is in Debian 11, on the same mirror.
-download_kernel() {
-  local state package mirror options=(-o APT::Sandbox::User=root) status=0
+debian_mirror() {
   apt_ready || true
+  # shellcheck disable=SC2016 # apt fills it in
+  apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | sed -n 1p
+}
+
+# usage: use_debian SUITE ARCH DIR    Sets debian to the options by which apt reads another Debian release from this
+# machine's mirror, with its state in DIR. It is only for downloading.
+use_debian() {
+  mkdir -p "$3/lists/partial" "$3/archives/partial"
+  echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $(debian_mirror) $1 main" >"$3/sources.list"
+  : >"$3/status"
+  debian=(-qq -o APT::Sandbox::User=root -o "APT::Architecture=$2" -o "APT::Architectures=$2" -o "Dir::Cache=$3"
+    -o "Dir::Etc::SourceList=$3/sources.list" -o Dir::Etc::SourceParts=- -o "Dir::State::Lists=$3/lists"
+    -o "Dir::State::status=$3/status")
+  apt-get "${debian[@]}" update >/dev/null </dev/null
+}
+
+# usage: download_kernel SERIES FLAVOUR FILE    Saves Debian's newest package of a kernel, such as 6.1 cloud-amd64.
+download_kernel() {
+  local state package suite status=0
+  case $1 in
+    5.10) suite=bullseye ;;
+    6.1) suite=bookworm ;;
+    6.12) suite=trixie ;;
+    *) suite=sid ;;
+  esac
   state=$(mktemp -d)
-  if [[ $1 == 5.10 ]]; then
-    # shellcheck disable=SC2016 # apt fills it in
-    mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | sed -n 1p)
-    echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror bullseye main" >"$state/sources.list"
-    mkdir -p "$state/lists/partial"
-    options+=(-o "Dir::Etc::SourceList=$state/sources.list" -o Dir::Etc::SourceParts=- -o "Dir::State::Lists=$state/lists" -o "Dir::Cache=$state")
-    apt-get -qq "${options[@]}" update >/dev/null </dev/null || true
-  fi
-  package=$(apt-cache "${options[@]}" pkgnames "linux-image-$1." |
-    grep -E -- "^linux-image-[0-9.]+(-[0-9]+|\+deb[0-9]+)-$2\$" | sort -V | tail -n 1) &&
+  use_debian "$suite" "${2##*-}" "$state" &&
+    package=$(apt-cache "${debian[@]}" pkgnames "linux-image-$1." |
+      grep -E -- "^linux-image-[0-9.]+(-[0-9]+|\+deb[0-9]+)-$2\$" | sort -V | tail -n 1) &&
     say "downloading $package" &&
-    (cd "$state" && apt-get -qq "${options[@]}" download "$package") &&
+    (cd "$state" && apt-get "${debian[@]}" download "$package") &&
     mv "$state/$package"_*.deb "$3" || status=1
   rm -rf "$state"
   return $status
 }
+
+# usage: unpack_debian SUITE ARCH DIR download|install PACKAGE...    Unpacks packages into DIR, unless that is there, and
+# runs none of their scripts. With `install`, all that they depend on comes too.
+unpack_debian() (
+  [[ ! -d $3 ]] || exit 0
+  say "downloading ${*:5} of Debian $1"
+  state=$(mktemp -d)
+  trap 'rm -rf "$state"' EXIT
+  use_debian "$1" "$2" "$state" && cd "$state/archives" &&
+    apt-get "${debian[@]}" --download-only --no-install-recommends "${@:4}" >/dev/null </dev/null || exit
+  for package in *.deb; do
+    dpkg-deb --fsys-tarfile "$package" | tar -x --keep-directory-symlink --one-top-level="$state/tree" || exit
+  done
+  mkdir -p "$(dirname "$3")" && mv "$state/tree" "$3"
+)
 
 is_jdk() {
   local line

@@ -60,6 +60,8 @@ agent:
   cpuThreshold: ""
   # Name outside servers by what their clients looked up. The agent then reads the DNS answers that pods get.
   dnsNames: false
+  # Gives a namespace that Helm creates the Pod Security level `privileged`, which the agent needs.
+  labelNamespace: true
   # What the agent mounts. It finds the cgroup v2 root there, or in `unified` below it.
   cgroupPath: /sys/fs/cgroup
   # Beside BPF, PERFMON and NET_ADMIN. Linux 5.10 needs `[SYS_RESOURCE]`.

@@ -25,13 +25,16 @@ make_pki() {
   done
 }
 
+# start_control_plane POD_SECURITY_LEVEL
 # The control host has no kube-proxy, so the API server calls a webhook at its pods' own addresses.
 start_control_plane() {
+  render admission.yaml LEVEL="$1" >"$RUN/control/admission.yaml"
   daemon control etcd --data-dir "$RUN/control/etcd" --unsafe-no-fsync \
     --listen-client-urls http://127.0.0.1:2379 --advertise-client-urls http://127.0.0.1:2379
   daemon control kube-apiserver --etcd-servers http://127.0.0.1:2379 \
     --advertise-address "$API" --service-cluster-ip-range "$SERVICE_CIDRS" \
     --authorization-mode Node,RBAC --enable-admission-plugins NodeRestriction \
+    --admission-control-config-file "$RUN/control/admission.yaml" \
     --enable-aggregator-routing --allow-privileged --client-ca-file "$PKI/ca.crt" \
     --tls-cert-file "$PKI/apiserver.crt" --tls-private-key-file "$PKI/apiserver.key" \
     --kubelet-client-certificate "$PKI/apiserver.crt" --kubelet-client-key "$PKI/apiserver.key" \
@@ -56,13 +59,14 @@ route_pods() {
   ip -n "kubelab-$1" route add "fd44:$2::/64" via "fd77::$((10 + $2))"
 }
 
-# start_node INDEX NODE_COUNT PROXY_MODE
+# start_node INDEX NODE_COUNT PROXY_MODE CGROUP_DRIVER
 start_node() {
-  local i=$1 count=$2 mode=$3 peer file
+  local i=$1 count=$2 mode=$3 driver=$4 systemd=false peer file
   local node=node$i ip4=10.77.0.$((10 + i)) ip6=fd77::$((10 + i))
+  if [[ $driver == systemd ]]; then systemd=true; fi
   local values=(NODE="$node" I="$i" PKI="$PKI" MODE="$mode" POD_CIDRS="$POD_CIDRS"
-    API="$API" HOME="$RUN/$node" MAX_FILES="$(ulimit -Hn)")
-  add_host "$node" $((10 + i))
+    API="$API" HOME="$RUN/$node" MAX_FILES="$(ulimit -Hn)" DRIVER="$driver" SYSTEMD="$systemd")
+  add_host "$node" $((10 + i)) "$systemd"
   on "$node" sysctl -qw net.ipv4.ip_forward=1 net.ipv6.conf.all.forwarding=1 \
     net.bridge.bridge-nf-call-ip{,6}tables=1
   route_pods control "$i"

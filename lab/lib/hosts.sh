@@ -17,10 +17,10 @@ address add fd77::1/64 dev lan nodad
 IP
 }
 
-# add_host NAME NUMBER: plug a host into the LAN and boot it. The gateway leads
+# add_host NAME NUMBER [WITH_SYSTEMD]: plug a host into the LAN and boot it. The gateway leads
 # nowhere, but sockets need a default route to be able to address a ClusterIP.
 add_host() {
-  local host=$1 number=$2
+  local host=$1 number=$2 systemd=${3:-false} namespaces=(--mount --uts --ipc --cgroup)
   add_netns "$host"
   ip netns exec "kubelab-$host" sysctl -qw net.ipv6.conf.default.accept_dad=0
   ip -n kubelab-lan link add "$host" up master lan type veth peer name eth0 netns "kubelab-$host"
@@ -36,11 +36,16 @@ IP
   make_cgroup "$host/system"
   (
     join_cgroup "$host" # becomes the root of the host's cgroup namespace
-    exec setsid -f nsenter --net="/run/netns/kubelab-$host" \
-      unshare --mount --uts --ipc --cgroup "$SELF" _boot "$host"
+    # systemd must be process 1, so its host has process ids of its own, and `stop` and `start` don't work there.
+    if $systemd; then namespaces+=(--pid); fi
+    exec nsenter --net="/run/netns/kubelab-$host" unshare "${namespaces[@]}" setsid -f "$SELF" _boot "$host" "$systemd"
   ) </dev/null &>"$DIR/logs/$host-boot.log"
   await "$host to boot" test -s "$RUN/$host/pid"
-  await "the cgroup controllers of $host" delegate_controllers "$host"
+  if $systemd; then
+    await "systemd on $host" on "$host" systemctl is-active node.target
+  else
+    await "the cgroup controllers of $host" delegate_controllers "$host"
+  fi
 }
 
 # mask FILE CONTENT: hide FILE, in this mount namespace, behind a scratch file.
@@ -53,8 +58,10 @@ mask() {
 
 # The first process of a host: sets up its mounts, then holds its namespaces open.
 boot() {
-  local host=$1 dir key
+  local host=$1 systemd=$2 pid dir key
   [[ $(ip netns identify) == "kubelab-$host" ]] || die "_boot is internal"
+  read -r pid _ </proc/self/stat
+  if $systemd; then mount -t proc proc /proc; fi
   hostname "$host"
   mount -t tmpfs -o mode=755 tmpfs /run
   mask /etc/resolv.conf "nameserver $API"
@@ -85,19 +92,32 @@ boot() {
     done
   fi
   mount --make-rshared / # shared with this host's containers, not with the machine
-  echo $$ >"$RUN/$host/pid"
+  echo "$pid" >"$RUN/$host/pid"
+  if $systemd; then run_systemd "$host"; fi
   exec sleep infinity
+}
+
+# It is given none of this machine's units, and only keeps the cgroups.
+run_systemd() {
+  mask /etc/hostname "$1"
+  mkdir -p /run/systemd/system /sys/fs/cgroup/init.scope
+  printf '[Unit]\nDefaultDependencies=no\n' >/run/systemd/system/node.target
+  echo $$ >/sys/fs/cgroup/init.scope/cgroup.procs
+  exec env -i container=kubelab SYSTEMD_GENERATOR_PATH=/run/none \
+    SYSTEMD_UNIT_PATH=/run/systemd/system.control:/run/systemd/transient:/run/systemd/system \
+    /lib/systemd/systemd --unit=node.target
 }
 
 # on HOST CMD...: run CMD in a host's namespaces and cgroup, in a clean environment.
 on() (
-  local host=$1 pid
+  local host=$1 pid namespaces=(--net --mount --uts --ipc --cgroup)
   shift
   [[ -s $RUN/$host/pid ]] || die "no host '$host'; is the lab up?"
   pid=$(<"$RUN/$host/pid")
   [[ /proc/$pid/ns/net -ef /run/netns/kubelab-$host ]] || die "$host is gone; run: kubelab down"
   join_cgroup "$host/system"
-  exec nsenter --target "$pid" --net --mount --uts --ipc --cgroup --wdns="$PWD" \
+  [[ /proc/$pid/ns/pid -ef /proc/self/ns/pid ]] || namespaces+=(--pid)
+  exec nsenter --target "$pid" "${namespaces[@]}" --wdns="$PWD" \
     env -i PATH="$PATH" HOME="$RUN/$host" TERM="${TERM:-dumb}" \
     KUBECONFIG="$PKI/admin.conf" ${JAVA_HOME:+"JAVA_HOME=$JAVA_HOME"} "$@"
 )

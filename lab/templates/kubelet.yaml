@@ -9,7 +9,7 @@ volumePluginDir: /var/lib/kubelet/volume-plugins
 staticPodPath: "@HOME@/manifests"
 clusterDomain: cluster.local
 clusterDNS: ["@API@"]
-cgroupDriver: cgroupfs
+cgroupDriver: "@DRIVER@"
 failCgroupV1: false
 failSwapOn: false
 # Stay within what the caller is allowed.

@@ -40,7 +40,6 @@ subjects:
 {{- define "ebb.pod" -}}
 {{- $values := (first .).Values }}
 {{- $own := get $values (last .) -}}
-serviceAccountName: ebb-{{ last . }}
 # Links would set variables named EBB_*, which Ebb reads as options.
 enableServiceLinks: false
 # Ebb ends within 27 s of SIGTERM.
@@ -134,4 +133,39 @@ spec:
   matchConditions:
     - name: by-ebb
       expression: request.userInfo.username == "system:serviceaccount:{{ (first .).Release.Namespace }}:ebb-controller"
+{{- end }}
+
+{{/* The names that a namespace's wakers may have, as a list in YAML and in CEL. */}}
+{{- define "ebb.wakers" -}}
+["ebb-waker"{{ range untilStep 2 17 1 }}, "ebb-waker-{{ . }}"{{ end }}]
+{{- end }}
+
+{{/* The spec of a Job that runs one command where a controller may run. Takes (list ROOT COMPONENT ACCOUNT ARGUMENTS). */}}
+{{- define "ebb.job" -}}
+{{- $root := first . -}}
+spec:
+  backoffLimit: 2
+  template:
+    metadata:
+      labels: {{ include "ebb.labels" (index . 1) }}
+      # A mesh's sidecar would keep it from ending.
+      annotations: {sidecar.istio.io/inject: "false", linkerd.io/inject: disabled}
+    spec:
+      serviceAccountName: {{ index . 2 }}
+      {{- include "ebb.pod" (list $root "controller") | nindent 6 }}
+      restartPolicy: Never
+      securityContext: {runAsNonRoot: true, seccompProfile: {type: RuntimeDefault}}
+      containers:
+        - name: {{ index . 1 }}
+          image: {{ include "ebb.image" $root | quote }}
+          imagePullPolicy: {{ $root.Values.image.pullPolicy }}
+          args: {{ toJson (last .) }}
+          terminationMessagePolicy: FallbackToLogsOnError
+          resources:
+            requests: {cpu: 10m, memory: 128Mi}
+            limits: {memory: 512Mi}
+          securityContext:
+            capabilities: {drop: [ALL]}
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
 {{- end }}

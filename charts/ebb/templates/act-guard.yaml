@@ -2,10 +2,11 @@
 {{ include "ebb.guard" (list . "ebb-act") }}
   matchConstraints:
     resourceRules:
-      - {apiGroups: [apps], apiVersions: ["*"], resources: [deployments], resourceNames: [ebb-waker], operations: [CREATE, UPDATE]}
+      - {apiGroups: [apps], apiVersions: ["*"], resources: [deployments], resourceNames: {{ include "ebb.wakers" . }}, operations: [CREATE, UPDATE]}
       - {apiGroups: [""], apiVersions: [v1], resources: [pods/status], operations: [UPDATE]}
       - {apiGroups: [keda.sh], apiVersions: ["*"], resources: [scaledobjects], operations: [UPDATE]}
       - {apiGroups: [discovery.k8s.io], apiVersions: ["*"], resources: [endpointslices], operations: [CREATE, UPDATE, DELETE]}
+      - {apiGroups: [""], apiVersions: [v1], resources: [endpoints], operations: [CREATE, UPDATE]}
       - {apiGroups: [networking.k8s.io], apiVersions: ["*"], resources: [networkpolicies], operations: [CREATE, UPDATE]}
   variables:
     - {name: resource, expression: request.resource.resource}
@@ -19,7 +20,8 @@
           && !has(variables.pod.serviceAccountName) && !has(variables.pod.volumes) && !has(variables.pod.initContainers)
           && !has(variables.pod.hostNetwork) && !has(variables.pod.hostPID) && !has(variables.pod.hostIPC)
           && variables.pod.containers.all(c,
-            !has(c.envFrom) && !has(c.ports) && c.?env.orValue([]).all(e, !has(e.valueFrom))
+            !has(c.envFrom) && c.?ports.orValue([]).all(p, !has(p.hostPort))
+            && c.?env.orValue([]).all(e, !has(e.valueFrom))
             && !c.?securityContext.?allowPrivilegeEscalation.orValue(true)
             && !c.?securityContext.?capabilities.?add.hasValue() && c.?securityContext.?runAsNonRoot.orValue(true)))
     - message: Ebb may only mark a pod unready
@@ -42,6 +44,11 @@
           && dyn(oldObject).metadata.labels.all(k, k in dyn(object).metadata.labels)
           && dyn(object).metadata.labels.all(k, k == "ebb.dev/resync"
             || dyn(object).metadata.labels[k] == dyn(oldObject).metadata.labels[k]))
+    - message: Ebb may only keep the Endpoints that it marks, and make those of its own Services
+      expression: >-
+        variables.resource != "endpoints" || (
+          [dyn(object), dyn(oldObject)].exists(it, it != null && it.metadata.?labels[?"ebb.dev/digest"].hasValue())
+          && (request.operation == "UPDATE" || request.name.endsWith("-ebb-proxy")))
     - message: Ebb may only say who may call a waker
       expression: >-
         variables.resource != "networkpolicies" || (

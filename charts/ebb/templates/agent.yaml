@@ -22,6 +22,7 @@ spec:
     metadata:
       {{- include "ebb.podMetadata" "agent" | nindent 6 }}
     spec:
+      serviceAccountName: ebb-agent
       {{- include "ebb.pod" (list . "agent") | nindent 6 }}
       priorityClassName: {{ default "ebb-agent" $agent.priorityClassName | quote }}
       affinity:

@@ -34,6 +34,7 @@ spec:
     metadata:
       {{- include "ebb.podMetadata" "controller" | nindent 6 }}
     spec:
+      serviceAccountName: ebb-controller
       {{- include "ebb.pod" (list . "controller") | nindent 6 }}
       affinity:
         podAntiAffinity:

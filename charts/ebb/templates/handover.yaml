@@ -1,9 +1,9 @@
 {{- /*
-Two refusals that keep calls from a pod that can't take them. Each holds only while a rule of the same namespace says so
+Three refusals that keep calls from a pod that can't take them. Each holds only while a rule of the same namespace says so
 in its status, and any fault of a policy lets the request pass.
 */ -}}
 {{- if .Values.rbac.actOnWorkloads }}
-{{- range $name := list "ebb-drain" "ebb-hold" }}
+{{- range $name := list "ebb-drain" "ebb-hold" "ebb-endpoints" }}
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding
 {{ include "ebb.metadata" (list $name "controller") }}
@@ -61,4 +61,27 @@ spec:
       expression: >-
         variables.now == null || variables.now.all(e, !e.conditions.ready
           || (variables.old != null && variables.old.exists(o, o.addresses == e.addresses && o.conditions.ready)))
+---
+# Kubernetes would take the waker out of the Endpoints that Ebb keeps. With no controller, a scale-up still gets through.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+{{ include "ebb.metadata" (list "ebb-endpoints" "controller") }}
+spec:
+  failurePolicy: Ignore
+  paramKind: {apiVersion: ebb.dev/v1alpha1, kind: AutoStoppingRule}
+  matchConstraints:
+    objectSelector:
+      matchExpressions: [{key: ebb.dev/digest, operator: Exists}]
+    resourceRules:
+      - {apiGroups: [""], apiVersions: [v1], resources: [endpoints], operations: [UPDATE]}
+  matchConditions:
+    - name: not-by-ebb
+      expression: request.userInfo.username != "system:serviceaccount:{{ .Release.Namespace }}:ebb-controller"
+    - name: rerouted
+      expression: >-
+        params.?status.?phase.orValue("Awake") != "Awake"
+        && params.status.?routes.orValue([]).exists(r, r.service == request.name)
+  validations:
+    - message: Ebb keeps these Endpoints until the application is awake
+      expression: params.status.phase == "Asleep" && object.?subsets.orValue([]).exists(s, has(s.addresses))
 {{- end }}

@@ -6,6 +6,7 @@ kind: ClusterRole
 rules:
   - {apiGroups: [networking.k8s.io], resources: [ingresses], verbs: [patch]}
   - {apiGroups: [""], resources: [services], verbs: [create, patch, delete]}
+  - {apiGroups: [""], resources: [endpoints], verbs: [create]}
 ---
 {{ include "ebb.binding" (list . "ClusterRole" "ebb-proxy" "controller") }}
 ---

@@ -21,9 +21,19 @@ rules:
   - {apiGroups: [networking.k8s.io], resources: [networkpolicies], verbs: [list]}
   - {apiGroups: [""], resources: [namespaces], verbs: [get]}
   - {apiGroups: [discovery.k8s.io], resources: [endpointslices], verbs: [get, create, patch, update, delete]}
+  - {apiGroups: [""], resources: [endpoints], verbs: [list, patch]}
+  {{- if include "ebb.onOpenShift" . }}
+  # There it takes a right of its own to lead a Service to a pod's address.
+  - {apiGroups: ["", discovery.k8s.io], resources: [endpoints/restricted, endpointslices/restricted], verbs: [create]}
+  {{- end }}
+  # How calls reach a Service's pods.
+  - {apiGroups: [networking.k8s.io], resources: [ingressclasses], verbs: [list]}
+  - {apiGroups: [elbv2.k8s.aws, eks.amazonaws.com], resources: [targetgroupbindings], verbs: [list]}
+  - {apiGroups: [k8s.nginx.org], resources: [virtualservers, virtualserverroutes, transportservers], verbs: [list]}
+  - {apiGroups: [networking.istio.io], resources: [destinationrules], verbs: [list]}
   # An apply names its object also when it creates it.
-  - {apiGroups: [apps], resources: [deployments], resourceNames: [ebb-waker], verbs: [create, delete]}
-  - {apiGroups: [networking.k8s.io], resources: [networkpolicies], resourceNames: [ebb-waker], verbs: [create, patch, delete]}
+  - {apiGroups: [apps], resources: [deployments], resourceNames: {{ include "ebb.wakers" . }}, verbs: [create, delete]}
+  - {apiGroups: [networking.k8s.io], resources: [networkpolicies], resourceNames: {{ include "ebb.wakers" . }}, verbs: [create, patch, delete]}
   - {apiGroups: [autoscaling], resources: [horizontalpodautoscalers], resourceNames: [ebb-waker], verbs: [create, patch, delete]}
 ---
 {{ include "ebb.binding" (list . "ClusterRole" "ebb-act" "controller") }}

@@ -2,7 +2,8 @@
 {{- if .Values.rbac.actOnWorkloads }}
 {{ include "ebb.guard" (list . "ebb-resize") }}
     - name: not-the-waker
-      expression: request.resource.resource != "deployments" || request.name != "ebb-waker"
+      expression: >-
+        request.resource.resource != "deployments" || !(request.name in {{ include "ebb.wakers" . }})
     - name: more-than-annotations
       expression: >-
         dyn(object).?spec != dyn(oldObject).?spec || dyn(object).metadata.?labels != dyn(oldObject).metadata.?labels

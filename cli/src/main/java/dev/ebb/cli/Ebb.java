@@ -3,6 +3,7 @@ package dev.ebb.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.ebb.bpf.ProbeFailure;
+import dev.ebb.cli.admin.AdmitAgentsCommand;
 import dev.ebb.cli.admin.KeepAwakeCommand;
 import dev.ebb.cli.admin.MigrateCommand;
 import dev.ebb.cli.admin.RestoreCommand;
@@ -25,6 +26,7 @@ import dev.ebb.cli.query.IdleCommand;
 import dev.ebb.cli.query.MapCommand;
 import dev.ebb.cli.query.RecommendCommand;
 import dev.ebb.cli.query.RulesCommand;
+import dev.ebb.cli.query.StatusCommand;
 import dev.ebb.cli.query.UsageCommand;
 import dev.ebb.cli.query.WatchCommand;
 import dev.ebb.cli.query.WhyCommand;
@@ -80,6 +82,8 @@ public final class Ebb {
             AgentCommand.class,
             ControllerCommand.class,
             WakerCommand.class,
+            AdmitAgentsCommand.class,
+            StatusCommand.class,
             DoctorCommand.class,
             CompletionCommand.class);
 

@@ -3,6 +3,8 @@ package dev.ebb.kube;
 import dev.ebb.v1.Peer;
 import dev.ebb.wire.Failure;
 import java.io.IOException;
+import java.util.List;
+import java.util.stream.IntStream;
 
 /** The names of Ebb's own objects in the namespace where it is installed. The chart has the same. */
 public record Installation(String namespace) {
@@ -17,12 +19,20 @@ public record Installation(String namespace) {
     /** The Deployment that a namespace has while it needs a waker. */
     public static final String WAKER = "ebb-waker";
 
+    /** With the further ones that it gets where Services need the same port. */
+    public static final List<String> WAKERS = IntStream.rangeClosed(1, 16)
+            .mapToObj(number -> number == 1 ? WAKER : WAKER + "-" + number)
+            .toList();
+
     /** The Service through which the API server calls the controller. */
     public static final String WEBHOOK = "ebb-webhook";
 
     public static final String VIEWER = "ebb-viewer";
     public static final String CONTROLLERS = "app.kubernetes.io/name=ebb,app.kubernetes.io/component=controller";
     public static final int PORT = 7447;
+
+    /** The label by which its namespace admits the agent. */
+    public static final String POD_SECURITY = "pod-security.kubernetes.io/enforce";
 
     public Installation {
         if (!isNamespace(namespace)) {
@@ -36,7 +46,7 @@ public record Installation(String namespace) {
 
     /** By its name alone, since a waker's edges outlast its Deployment and its pods. */
     public static boolean isWaker(Peer peer) {
-        return peer.getName().equals(WAKER)
+        return WAKERS.contains(peer.getName())
                 && peer.getKind().equals("Deployment")
                 && peer.getGroup().equals("apps");
     }
@@ -48,6 +58,10 @@ public record Installation(String namespace) {
 
     public String secretPath() {
         return ApiPaths.core(namespace, "secrets", "ebb-tls");
+    }
+
+    public String leasePath() {
+        return ApiPaths.of("coordination.k8s.io/v1", namespace, "leases", CONTROLLER);
     }
 
     public String webhookName() {

@@ -4,10 +4,12 @@ import com.fasterxml.jackson.annotation.JsonGetter;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import dev.ebb.api.UniqueItems;
+import dev.ebb.kube.Installation;
 import dev.ebb.kube.meta.Condition;
 import io.fabric8.generator.annotation.Required;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -73,22 +75,42 @@ public record RuleStatus(
         wouldHaveSaved = Objects.requireNonNullElse(wouldHaveSaved, Savings.NOTHING);
     }
 
+    /** The names of those that its routes lead to. */
+    public List<String> wakers() {
+        return routes.stream().map(Route::waker).distinct().toList();
+    }
+
     /** A Service's port, by name, and the waker's port that stands in for it. */
     public record Route(
             @Required String service,
             String name,
             String protocol,
 
+            @JsonPropertyDescription("The Deployment that stands in for the Service.")
+            String waker,
+
             @JsonPropertyDescription("The waker's.") @Required
             int port,
+
+            @JsonPropertyDescription("The name under which the waker's pod declares its port, if it must.")
+            String portName,
 
             @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean scrape,
 
             @JsonPropertyDescription("New pods are kept out of the Service until they take connections.")
             @JsonInclude(JsonInclude.Include.NON_DEFAULT)
             boolean held) {
+        public Route {
+            waker = Installation.WAKERS.contains(waker) ? waker : Installation.WAKER;
+        }
+
         public Route holding(boolean hold) {
-            return new Route(service, name, protocol, port, scrape, hold);
+            return new Route(service, name, protocol, waker, port, portName, scrape, hold);
+        }
+
+        /** Its port on its waker, as a pod's named ports. */
+        public Map<String, Integer> namedPorts() {
+            return portName.isEmpty() ? Map.of() : Map.of(portName, port);
         }
     }
 

@@ -3,6 +3,7 @@ package dev.ebb.cli.connect;
 import com.google.common.base.Suppliers;
 import dev.ebb.daemon.HostAndPorts;
 import dev.ebb.kube.ApiEndpoint;
+import dev.ebb.kube.Installation;
 import dev.ebb.kube.KubeClients;
 import dev.ebb.kube.TokenFile;
 import dev.ebb.kube.installation.ControllerTunnel;
@@ -55,6 +56,10 @@ public final class ConnectOptions implements AutoCloseable {
 
     private @Nullable KubernetesClient ownClient;
     private @Nullable ControllerTunnel tunnel;
+
+    public Installation installation() {
+        return system.installation();
+    }
 
     public List<InetSocketAddress> controllers() {
         return controllers;

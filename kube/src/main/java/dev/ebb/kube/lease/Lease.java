@@ -45,7 +45,7 @@ final class Lease {
 
     Lease(ApiTransport api, Installation installation, String identity, InstantSource clock) {
         this.api = api;
-        this.path = ApiPaths.of(API_VERSION, installation.namespace(), "leases", Installation.CONTROLLER);
+        this.path = installation.leasePath();
         this.identity = identity;
         this.clock = clock;
     }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ebb.harness.Lab;
 import dev.ebb.harness.Run;
+import dev.ebb.kube.Installation;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -87,6 +88,22 @@ class ChartIT {
                         .output())
                 .contains("NET_ADMIN, \"SYS_RESOURCE\"]", "{type: Unconfined}")
                 .doesNotContain("seLinuxOptions");
+    }
+
+    @Test
+    void theControllerMayRunEachWakerThatItNamesAndNoOther() {
+        assertThat(template("--set=rbac.actOnWorkloads=true").output())
+                .contains("resourceNames: "
+                        + Installation.WAKERS.stream().map("\"%s\""::formatted).toList());
+    }
+
+    @Test
+    void noAgentWaitsOnFargateAndNoScratchVolumeKeepsANode() {
+        assertThat(template().output())
+                .contains(
+                        "compute-type, operator: NotIn, values: [fargate]",
+                        "safe-to-evict-local-volumes: tmp\n",
+                        "safe-to-evict-local-volumes: tmp,data\n");
     }
 
     @Test

@@ -11,6 +11,7 @@ import static dev.ebb.v1.Idleness.State.IDLE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ebb.harness.Lab;
+import dev.ebb.harness.Run;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.List;
@@ -96,6 +97,23 @@ class NftablesIT extends Suite {
                     .isTrue();
             assertThat(may("ebb-agent", "patch", "deployments", "--subresource=scale"))
                     .isFalse();
+        }
+
+        @Test
+        void statusFindsAllInOrderAndNoticesAWebhookThatCannotBeReached() {
+            eventually(() -> assertThat(
+                            Run.of(lab.on("outside", Ebb.COMMAND, "status"), "").out())
+                    .containsPattern("leader +ok +ebb-controller-\\d")
+                    .contains("the API server reaches it", "2 of 2 nodes", "workloads are observed")
+                    .doesNotContain("FAILED", "unknown"));
+
+            cluster.kubectl(SYSTEM, "patch", "service/ebb-webhook", "-p", "spec: {selector: {firewall: closed}}");
+            eventually(() -> {
+                Run status = Run.of(lab.on("outside", Ebb.COMMAND, "status"), "");
+                assertThat(status.out()).containsPattern("webhook +FAILED .*port 7443");
+                assertThat(status.status()).isOne();
+            });
+            cluster.kubectl(SYSTEM, "patch", "service/ebb-webhook", "-p", "spec: {selector: {firewall: null}}");
         }
 
         @Test

@@ -113,6 +113,15 @@ class SleepIT {
                 super(lab);
             }
         }
+
+        @Nested
+        @Order(3)
+        @Execution(ExecutionMode.CONCURRENT)
+        class Ingresses extends IngressChecks {
+            Ingresses() {
+                super(lab);
+            }
+        }
     }
 
     @Nested

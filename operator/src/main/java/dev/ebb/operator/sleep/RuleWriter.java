@@ -23,6 +23,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The changes that Ebb makes to rules and their workloads. Each fails if another writer got there first. */
@@ -103,20 +104,16 @@ public record RuleWriter(ApiClient api) {
                 Map.of("metadata", Map.of("labels", Map.of("ebb.dev/resync", Long.toString(now.getEpochSecond())))));
     }
 
-    // The chart's admission policy knows the rule by the start of the message.
+    // The chart's admission policy knows the rule by the start of the message. AWS keeps a target while its containers
+    // are ready.
     private void withdraw(Rule rule, PodView pod) throws IOException {
-        Map<String, String> condition = Map.of(
-                "type",
-                "Ready",
-                "status",
-                "False",
-                "reason",
-                PodView.WITHDRAWN,
-                "message",
-                "the rule " + rule.name() + " is about to stop it, and its calls go to the waker");
+        String message = "the rule " + rule.name() + " is about to stop it, and its calls go to the waker";
+        List<Map<String, String>> conditions = Stream.of("Ready", "ContainersReady")
+                .map(type -> Map.of("type", type, "status", "False", "reason", PodView.WITHDRAWN, "message", message))
+                .toList();
         api.patchStrategically(
                 ApiPaths.core(rule.namespace(), "pods", pod.name()) + "/status" + ApiPaths.AS_EBB,
-                Map.of("metadata", Map.of("uid", pod.uid()), "status", Map.of("conditions", List.of(condition))));
+                Map.of("metadata", Map.of("uid", pod.uid()), "status", Map.of("conditions", conditions)));
     }
 
     public void pause(String namespace, String scaler, boolean paused) throws IOException {

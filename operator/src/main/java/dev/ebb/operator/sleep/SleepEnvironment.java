@@ -58,7 +58,7 @@ public record SleepEnvironment(
         Runnable probeRoute(InetSocketAddress service);
     }
 
-    public Map<String, Object> wakerManifest(String namespace, int replicas, ContainerResources sizes) {
-        return waker.manifest(namespace, installation.serverName(), authorities.get(), replicas, sizes);
+    public Map<String, Object> wakerManifest(WakerDeployment.Waker which, int replicas, ContainerResources sizes) {
+        return waker.manifest(which, installation.serverName(), authorities.get(), replicas, sizes);
     }
 }

@@ -1,8 +1,10 @@
 package dev.ebb.operator.sleep;
 
+import dev.ebb.api.rule.RuleStatus;
 import dev.ebb.kube.Fields;
 import dev.ebb.kube.resources.ContainerResources;
 import dev.ebb.operator.snapshot.WakerObjects;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 
@@ -12,6 +14,9 @@ import java.util.Map;
  * @param pullSecrets names of Secrets that each namespace must have
  */
 public record WakerDeployment(String image, String pullPolicy, List<String> pullSecrets, Scale scale) {
+    /** One waker of a namespace, with the routes that lead to it. */
+    public record Waker(String namespace, String name, List<RuleStatus.Route> routes) {}
+
     /** How many pods. With a {@code max} above {@code min}, an autoscaler keeps their memory near the target. */
     public record Scale(int min, int max, int targetMebibytes) {
         public boolean isAutomatic() {
@@ -21,7 +26,7 @@ public record WakerDeployment(String image, String pullPolicy, List<String> pull
 
     /** It passes the restricted Pod Security Standard. {@code authorities} is PEM. */
     public Map<String, Object> manifest(
-            String namespace, String controllerName, String authorities, int replicas, ContainerResources sizes) {
+            Waker waker, String controllerName, String authorities, int replicas, ContainerResources sizes) {
         Map<String, Object> container = Fields.of(
                 "name",
                 "waker",
@@ -33,9 +38,17 @@ public record WakerDeployment(String image, String pullPolicy, List<String> pull
                 List.of("waker"),
                 "env",
                 List.of(
-                        Map.of("name", "EBB_NAMESPACE", "value", namespace),
+                        Map.of("name", "EBB_NAMESPACE", "value", waker.namespace),
                         Map.of("name", "EBB_CONTROLLER_NAME", "value", controllerName),
                         Map.of("name", "EBB_AUTHORITIES", "value", authorities)),
+                "ports",
+                waker.routes.stream()
+                        .filter(route -> !route.portName().isEmpty())
+                        .sorted(Comparator.comparing(RuleStatus.Route::portName))
+                        .map(route -> Map.of(
+                                "name", route.portName(), "containerPort", route.port(), "protocol", route.protocol()))
+                        .distinct()
+                        .toList(),
                 "terminationMessagePolicy",
                 "FallbackToLogsOnError",
                 "resources",
@@ -45,6 +58,7 @@ public record WakerDeployment(String image, String pullPolicy, List<String> pull
                         "capabilities", Map.of("drop", List.of("ALL")),
                         "allowPrivilegeEscalation", false,
                         "readOnlyRootFilesystem", true));
+        Map<String, Object> selector = Map.of("matchLabels", WakerObjects.labels(waker.name, WakerObjects.LABELS));
         Map<String, Object> pod = Fields.of(
                 "automountServiceAccountToken", false,
                 "enableServiceLinks", false,
@@ -55,7 +69,7 @@ public record WakerDeployment(String image, String pullPolicy, List<String> pull
                         Map.of(
                                 "runAsNonRoot", true,
                                 "seccompProfile", Map.of("type", "RuntimeDefault"),
-                                // A headless Service's callers dial the pod's own port, which may be 80.
+                                // A Service's target port may be 80.
                                 "sysctls",
                                         List.of(Map.of("name", "net.ipv4.ip_unprivileged_port_start", "value", "0"))),
                 "topologySpreadConstraints",
@@ -67,12 +81,16 @@ public record WakerDeployment(String image, String pullPolicy, List<String> pull
                                 "whenUnsatisfiable",
                                 "ScheduleAnyway",
                                 "labelSelector",
-                                Map.of("matchLabels", WakerObjects.LABELS))),
+                                selector)),
                 "containers", List.of(container));
 
         Map<String, Object> template = Map.of(
                 "metadata",
-                Map.of("labels", WakerObjects.POD_LABELS, "annotations", Map.of("linkerd.io/inject", "disabled")),
+                Map.of(
+                        "labels",
+                        WakerObjects.labels(waker.name, WakerObjects.POD_LABELS),
+                        "annotations",
+                        Map.of("linkerd.io/inject", "disabled")),
                 "spec",
                 pod);
         return Fields.of(
@@ -81,19 +99,12 @@ public record WakerDeployment(String image, String pullPolicy, List<String> pull
                 "kind",
                 "Deployment",
                 "metadata",
-                Map.of("name", WakerObjects.NAME, "labels", WakerObjects.OWN_LABELS),
+                Map.of("name", waker.name, "labels", WakerObjects.OWN_LABELS),
                 "spec",
-                Map.of(
-                        "replicas",
-                        replicas,
-                        "revisionHistoryLimit",
-                        0,
-                        "selector",
-                        Map.of("matchLabels", WakerObjects.LABELS),
-                        "template",
-                        template));
+                Map.of("replicas", replicas, "revisionHistoryLimit", 0, "selector", selector, "template", template));
     }
 
+    /** Only the first waker has one, as its selector takes in the others' pods, and Kubernetes lets no two share a pod. */
     public Map<String, Object> autoscaler() {
         Map<String, String> target = Map.of("type", "AverageValue", "averageValue", scale.targetMebibytes + "Mi");
         Map<String, Object> spec = Map.of(

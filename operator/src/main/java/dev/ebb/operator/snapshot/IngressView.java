@@ -14,9 +14,10 @@ import java.util.stream.Collectors;
  * An Ingress. To put the waker in its path, Ebb adds {@link #SUFFIX} to the name of a backend's Service and changes
  * nothing else, so the Ingress itself says how to put it back.
  *
+ * @param className empty if it names none
  * @param backends the Service at each JSON pointer
  */
-public record IngressView(String namespace, String name, Map<String, String> backends) {
+public record IngressView(String namespace, String name, String className, Map<String, String> backends) {
     public static final String SUFFIX = "-ebb-proxy";
 
     public static IngressView read(Tree ingress) {
@@ -32,7 +33,12 @@ public record IngressView(String namespace, String name, Map<String, String> bac
             }
         }
         backends.values().removeIf(String::isEmpty);
-        return new IngressView(ingress.text("metadata", "namespace"), ingress.text("metadata", "name"), backends);
+        Tree metadata = ingress.at("metadata");
+        return new IngressView(
+                metadata.text("namespace"),
+                metadata.text("name"),
+                metadata.at("annotations", "kubernetes.io/ingress.class").or(ingress.text("spec", "ingressClassName")),
+                backends);
     }
 
     public static String original(String service) {

@@ -1,8 +1,11 @@
 package dev.ebb.operator.snapshot;
 
 import com.google.common.collect.ArrayListMultimap;
+import com.google.common.collect.HashMultimap;
 import com.google.common.collect.ImmutableListMultimap;
+import com.google.common.collect.ImmutableSetMultimap;
 import com.google.common.collect.ListMultimap;
+import com.google.common.collect.SetMultimap;
 import dev.ebb.api.rule.Rule;
 import dev.ebb.kube.ApiClient;
 import dev.ebb.kube.ApiException;
@@ -32,6 +35,9 @@ public final class NamespaceReader {
     public static final String PODS = "pods";
     public static final String SLICES = "endpointslices";
 
+    public static final String ENDPOINTS = "endpoints";
+    private static final String ROUTERS = "routers";
+    private static final String INGRESS_CLASSES = "ingressclasses";
     public static final String SCALERS = "scaledobjects";
 
     public static final String INGRESSES = "ingresses";
@@ -49,8 +55,17 @@ public final class NamespaceReader {
     private static final String CUSTOM = "custom kinds";
 
     /** A wake can go by their last reading while the API server sheds load. */
-    private static final Set<String> DISPENSABLE =
-            Set.of(POLICIES, SCALERS, NAMESPACE, LIMITS, CALLERS, INGRESSES, PROXY_SERVICES);
+    private static final Set<String> DISPENSABLE = Set.of(
+            POLICIES,
+            SCALERS,
+            NAMESPACE,
+            LIMITS,
+            CALLERS,
+            INGRESSES,
+            PROXY_SERVICES,
+            ENDPOINTS,
+            ROUTERS,
+            INGRESS_CLASSES);
 
     private interface Reader<T> {
         T read() throws IOException;
@@ -108,6 +123,9 @@ public final class NamespaceReader {
     private final Kept<List<PodView>> pods;
     private final Kept<List<ServiceView>> services;
     private final Kept<Slices> slices;
+    private final Kept<Map<String, String>> endpoints;
+    private final Kept<SetMultimap<String, ServiceRouter>> customRouters;
+    private final Kept<Map<String, String>> ingressControllers;
     private final Kept<List<NetworkPolicyView>> policies;
     private final Kept<List<NamespaceSnapshot.ScaledObject>> scalers;
     private final Kept<List<IngressView>> ingresses;
@@ -143,6 +161,15 @@ public final class NamespaceReader {
         policies = listing("networking.k8s.io/v1", POLICIES, _ -> true, NetworkPolicyView::read);
         scalers = listing("keda.sh/v1alpha1", SCALERS, _ -> true, NamespaceSnapshot.ScaledObject::read);
         slices = new Kept<>(SLICES, this::readSlices);
+        endpoints = new Kept<>(
+                ENDPOINTS,
+                () -> api.listMetadata(ApiPaths.core(namespace, ENDPOINTS, "")).stream()
+                        .collect(Collectors.toMap(
+                                each -> each.text("metadata", "name"),
+                                each -> each.text("metadata", "labels", WakerObjects.DIGEST))));
+        ServiceRouterReader routers = new ServiceRouterReader(api, namespace);
+        customRouters = new Kept<>(ROUTERS, routers::ofCustomKinds);
+        ingressControllers = new Kept<>(INGRESS_CLASSES, routers::ingressControllers);
         custom = new Kept<>(CUSTOM, () -> CustomKinds.read(api, namespace, named));
         ingresses = listing("networking.k8s.io/v1", INGRESSES, _ -> true, IngressView::read);
         proxyServices = new Kept<>(
@@ -172,8 +199,14 @@ public final class NamespaceReader {
         stale.add(CUSTOM);
         if (resource.equals(PODS) || resource.equals("deployments") || resource.equals("statefulsets")) {
             stale.add(SLICES);
-        } else if (resource.equals("services")) {
+        }
+        if (resource.equals(PODS) || resource.equals("services")) {
+            stale.add(ENDPOINTS);
+        }
+        if (resource.equals("services")) {
             stale.add(PROXY_SERVICES);
+        } else if (resource.equals(INGRESSES)) {
+            stale.addAll(List.of(INGRESS_CLASSES, ROUTERS));
         }
     }
 
@@ -221,10 +254,21 @@ public final class NamespaceReader {
                 services.get(),
                 found.routed,
                 found.own,
+                endpoints.get(),
+                routers(),
                 policies.get(),
                 scalers.get(),
                 List.of(),
                 List.of());
+    }
+
+    private SetMultimap<String, ServiceRouter> routers() throws IOException {
+        SetMultimap<String, ServiceRouter> all = HashMultimap.create(customRouters.get());
+        for (IngressView ingress : ingresses.get()) {
+            ServiceRouter.ofIngressController(ingressControllers.get().getOrDefault(ingress.className(), ""))
+                    .ifPresent(router -> ingress.backends().values().forEach(service -> all.put(service, router)));
+        }
+        return all;
     }
 
     /** For sizing, which must work without the rights to act on rules. Other workloads matter to it only under a quota. */
@@ -244,6 +288,8 @@ public final class NamespaceReader {
                 services.get(),
                 ImmutableListMultimap.of(),
                 Map.of(),
+                Map.of(),
+                ImmutableSetMultimap.of(),
                 List.of(),
                 List.of(),
                 autoscalers.get(),

@@ -1,19 +1,26 @@
 package dev.ebb.operator.snapshot;
 
+import com.google.common.collect.Comparators;
 import com.google.common.collect.ListMultimap;
+import com.google.common.collect.SetMultimap;
 import dev.ebb.api.rule.Member;
 import dev.ebb.api.rule.Rule;
+import dev.ebb.api.rule.RuleStatus;
 import dev.ebb.kube.Tree;
 import dev.ebb.kube.meta.Condition;
 import dev.ebb.kube.meta.LabelSelector;
 import dev.ebb.kube.resources.NamespaceLimits;
 import dev.ebb.kube.resources.Resource;
 import dev.ebb.v1.Peer;
+import java.time.Duration;
 import java.util.Collections;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,6 +32,8 @@ import org.jspecify.annotations.Nullable;
  * @param pods those that have not ended
  * @param routed the slices that Kubernetes itself keeps, by Service
  * @param slices the digest of each slice of Ebb's, by name
+ * @param endpoints the digest of each Endpoints object, by name; empty while Kubernetes keeps it
+ * @param routedBy what Ingresses and other objects set up for each Service
  */
 public record NamespaceSnapshot(
         String namespace,
@@ -38,6 +47,8 @@ public record NamespaceSnapshot(
         List<ServiceView> services,
         ListMultimap<String, Slice> routed,
         Map<String, String> slices,
+        Map<String, String> endpoints,
+        SetMultimap<String, ServiceRouter> routedBy,
         List<NetworkPolicyView> policies,
         List<ScaledObject> scaledObjects,
         List<Autoscaler> autoscalers,
@@ -168,6 +179,38 @@ public record NamespaceSnapshot(
     /** Those that it selects, whatever their state. */
     public List<PodView> pods(ServiceView service) {
         return pods.stream().filter(pod -> service.selects(pod.labels())).toList();
+    }
+
+    public Set<ServiceRouter> routers(ServiceView service) {
+        Set<ServiceRouter> all = EnumSet.noneOf(ServiceRouter.class);
+        all.addAll(service.routers());
+        all.addAll(routedBy.get(service.name()));
+        if (isAmbient(labels)
+                || workloads.stream().anyMatch(each -> isAmbient(each.template().labels()) && selects(service, each))) {
+            all.add(ServiceRouter.ISTIO_AMBIENT);
+        }
+        return all;
+    }
+
+    private static boolean isAmbient(Map<String, String> labels) {
+        return "ambient".equals(labels.get("istio.io/dataplane-mode"));
+    }
+
+    /** The longest that a router of one of these Services takes. */
+    public Duration slowest(Stream<ServiceView> some, Function<ServiceRouter, Duration> time) {
+        return some.flatMap(each -> routers(each).stream()).map(time).reduce(Duration.ZERO, Comparators::max);
+    }
+
+    /** Those that still exist. */
+    public Stream<ServiceView> services(List<RuleStatus.Route> routes) {
+        return routes.stream()
+                .map(RuleStatus.Route::service)
+                .distinct()
+                .flatMap(name -> Stream.ofNullable(service(name)));
+    }
+
+    public List<PodView> wakerPods(String waker) {
+        return pods(WakerObjects.peer(namespace, waker));
     }
 
     /** Whether Kubernetes leads this port of the Service to the pod. */

@@ -3,6 +3,7 @@ package dev.ebb.operator.snapshot;
 import dev.ebb.api.rule.RuleStatus;
 import dev.ebb.common.Address;
 import dev.ebb.common.Cidr;
+import dev.ebb.kube.Installation;
 import dev.ebb.kube.Tree;
 import dev.ebb.kube.meta.LabelSelector;
 import java.util.List;
@@ -14,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A NetworkPolicy.
  *
- * @param digest empty unless it is the one that Ebb keeps for the waker
+ * @param digest empty unless it is one that Ebb keeps for a waker
  * @param ingress null if it does not isolate its pods in that direction; so too {@code egress}
  */
 public record NetworkPolicyView(
@@ -101,7 +102,7 @@ public record NetworkPolicyView(
     }
 
     public boolean isEbbs() {
-        return name.equals(WakerObjects.NAME) && !digest.isEmpty();
+        return Installation.WAKERS.contains(name) && !digest.isEmpty();
     }
 
     /** The waker's port for a route, as a policy names it. */

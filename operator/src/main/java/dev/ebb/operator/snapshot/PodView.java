@@ -11,6 +11,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -40,6 +41,7 @@ public record PodView(
         List<String> addresses,
         String node,
         String hostname,
+        String subdomain,
         Instant created,
         boolean ready,
         Instant readinessChanged,
@@ -83,6 +85,7 @@ public record PodView(
                 pod.each("status", "podIPs").map(each -> each.text("ip")).toList(),
                 pod.text("spec", "nodeName"),
                 pod.text("spec", "hostname"),
+                pod.text("spec", "subdomain"),
                 created,
                 ready.is("status") || withdrawn,
                 Objects.requireNonNullElse(ready.time("lastTransitionTime"), created),
@@ -157,6 +160,7 @@ public record PodView(
                 addresses,
                 node,
                 hostname,
+                subdomain,
                 created,
                 ready,
                 readinessChanged,
@@ -171,6 +175,13 @@ public record PodView(
                 statuses,
                 resizes,
                 trouble);
+    }
+
+    /** {@code family} is IPv4 or IPv6. */
+    public Optional<String> address(String family) {
+        return addresses.stream()
+                .filter(each -> each.contains(":") == family.equals("IPv6"))
+                .findFirst();
     }
 
     public boolean serves() {

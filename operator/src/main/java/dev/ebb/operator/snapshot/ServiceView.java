@@ -4,8 +4,10 @@ import com.google.common.collect.Maps;
 import dev.ebb.api.rule.RuleStatus;
 import dev.ebb.kube.Tree;
 import dev.ebb.kube.meta.NamePatterns;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param nodeLocal whether callers in the cluster reach only the pods on their own node
  * @param externalLocal whether callers from outside reach only the pods on the node that they call
  * @param publishesNotReady whether it leads to pods also while they are not ready
+ * @param routers those that the Service itself shows; {@link NamespaceSnapshot#routers} has all
  * @param hints its annotations that tell ingress controllers how to call it
  */
 public record ServiceView(
@@ -30,7 +33,11 @@ public record ServiceView(
         boolean nodePorts,
         boolean externalLocal,
         boolean publishesNotReady,
+        Set<ServiceRouter> routers,
         Map<String, String> hints) {
+    /** For a router that Ebb does not know of. */
+    private static final String NEEDS_TARGET_PORT = "ebb.dev/needs-target-port";
+
     private static final List<String> HINTS = List.of(
             "traefik.ingress.kubernetes.io/*",
             "alb.ingress.kubernetes.io/*",
@@ -48,8 +55,12 @@ public record ServiceView(
             return among(pod.ports());
         }
 
+        public boolean hasNamedTarget() {
+            return !Tree.isPort(target);
+        }
+
         public int among(Map<String, Integer> named) {
-            return Tree.isPort(target) ? Integer.parseInt(target) : named.getOrDefault(target, 0);
+            return hasNamedTarget() ? named.getOrDefault(target, 0) : Integer.parseInt(target);
         }
     }
 
@@ -80,8 +91,23 @@ public record ServiceView(
                 spec.each("ports").anyMatch(port -> port.at("nodePort").exists()),
                 spec.text("externalTrafficPolicy").equals("Local"),
                 spec.is("publishNotReadyAddresses"),
+                routers(service),
                 Map.copyOf(Maps.filterKeys(
                         service.labels("metadata", "annotations"), key -> NamePatterns.match(HINTS, key))));
+    }
+
+    private static Set<ServiceRouter> routers(Tree service) {
+        Set<ServiceRouter> routers = EnumSet.noneOf(ServiceRouter.class);
+        if (service.texts("spec", "clusterIPs").contains("None")) {
+            routers.add(ServiceRouter.DNS);
+        }
+        if (service.at("metadata", "annotations", "cloud.google.com/neg-status").exists()) {
+            routers.add(ServiceRouter.GKE);
+        }
+        if (service.is("metadata", "annotations", NEEDS_TARGET_PORT)) {
+            routers.add(ServiceRouter.UNKNOWN);
+        }
+        return routers;
     }
 
     public boolean isHeadless() {

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.ebb.kube.ApiPaths;
 import dev.ebb.kube.ApiTransport;
 import dev.ebb.kube.Installation;
+import dev.ebb.kube.installation.WebhookProbe;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -13,10 +14,8 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Tells the API server which requests to show to Ebb: those of people, in the namespaces that have a rule. */
+/** Tells the API server which requests to show to Ebb: those of people, in the namespaces that have a rule, and the {@link WebhookProbe}. */
 final class WebhookRegistration {
-    private static final String PATH =
-            ApiPaths.of("admissionregistration.k8s.io/v1", "", "validatingwebhookconfigurations", "ebb");
 
     /** In case someone has changed it. */
     private static final Duration AGAIN_AFTER = Duration.ofMinutes(1);
@@ -33,51 +32,75 @@ final class WebhookRegistration {
 
     /** {@code authorities} is PEM. */
     void keep(List<String> namespaces, String authorities, String path, Instant now) throws IOException {
+        Map<String, Object> client = Map.of(
+                "service", Map.of("namespace", installation.namespace(), "name", Installation.WEBHOOK, "path", path),
+                "caBundle", Base64.getEncoder().encodeToString(authorities.getBytes(UTF_8)));
+        Map<String, Object> probe = webhook(
+                WebhookProbe.NAME,
+                client,
+                List.of(installation.namespace()),
+                WebhookProbe.CONDITION,
+                List.of(rule("", List.of("UPDATE"), "services")));
         List<Map<String, Object>> webhooks =
-                namespaces.isEmpty() ? List.of() : List.of(webhook(namespaces, authorities, path));
+                namespaces.isEmpty() ? List.of(probe) : List.of(touches(client, namespaces), probe);
         if (!webhooks.equals(written) || writtenAt.plus(AGAIN_AFTER).isBefore(now)) {
-            api.patch(PATH + ApiPaths.AS_EBB, Map.of("webhooks", webhooks));
+            api.patch(WebhookProbe.CONFIGURATION + ApiPaths.AS_EBB, Map.of("webhooks", webhooks));
             written = webhooks;
             writtenAt = now;
         }
     }
 
     // Neither Secrets nor ConfigMaps: the API server would send what they hold.
-    private Map<String, Object> webhook(List<String> namespaces, String authorities, String path) {
-        Map<String, Object> service =
-                Map.of("namespace", installation.namespace(), "name", Installation.WEBHOOK, "path", path);
+    private static Map<String, Object> touches(Map<String, Object> client, List<String> namespaces) {
         String byPerson = "!request.userInfo.username.startsWith('system:') || request.userInfo.username == '%s'"
                 .formatted(AdmissionReview.ADMIN);
+        return webhook(
+                "touch.ebb.dev",
+                client,
+                namespaces,
+                byPerson,
+                List.of(
+                        rule("", List.of("CONNECT"), "pods/exec", "pods/attach", "pods/portforward"),
+                        rule("", List.of("UPDATE", "DELETE"), "pods", "pods/ephemeralcontainers"),
+                        rule("", List.of("UPDATE"), "services"),
+                        rule(
+                                "apps",
+                                List.of("UPDATE"),
+                                "deployments",
+                                "statefulsets",
+                                "deployments/scale",
+                                "statefulsets/scale"),
+                        rule("batch", List.of("UPDATE"), "cronjobs"),
+                        rule("networking.k8s.io", List.of("CREATE", "UPDATE"), "ingresses")));
+    }
+
+    private static Map<String, Object> webhook(
+            String name,
+            Map<String, Object> client,
+            List<String> namespaces,
+            String condition,
+            List<Map<String, Object>> rules) {
         Map<String, Object> among =
                 Map.of("key", "kubernetes.io/metadata.name", "operator", "In", "values", namespaces);
         return Map.of(
-                "name", "touch.ebb.dev",
-                "admissionReviewVersions", List.of("v1"),
-                "sideEffects", "NoneOnDryRun",
-                "failurePolicy", "Ignore",
-                "timeoutSeconds", 1,
+                "name",
+                name,
+                "admissionReviewVersions",
+                List.of("v1"),
+                "sideEffects",
+                "NoneOnDryRun",
+                "failurePolicy",
+                "Ignore",
+                "timeoutSeconds",
+                1,
                 "clientConfig",
-                        Map.of(
-                                "service",
-                                service,
-                                "caBundle",
-                                Base64.getEncoder().encodeToString(authorities.getBytes(UTF_8))),
-                "namespaceSelector", Map.of("matchExpressions", List.of(among)),
-                "matchConditions", List.of(Map.of("name", "by-a-person", "expression", byPerson)),
+                client,
+                "namespaceSelector",
+                Map.of("matchExpressions", List.of(among)),
+                "matchConditions",
+                List.of(Map.of("name", "of-interest", "expression", condition)),
                 "rules",
-                        List.of(
-                                rule("", List.of("CONNECT"), "pods/exec", "pods/attach", "pods/portforward"),
-                                rule("", List.of("UPDATE", "DELETE"), "pods", "pods/ephemeralcontainers"),
-                                rule("", List.of("UPDATE"), "services"),
-                                rule(
-                                        "apps",
-                                        List.of("UPDATE"),
-                                        "deployments",
-                                        "statefulsets",
-                                        "deployments/scale",
-                                        "statefulsets/scale"),
-                                rule("batch", List.of("UPDATE"), "cronjobs"),
-                                rule("networking.k8s.io", List.of("CREATE", "UPDATE"), "ingresses")));
+                rules);
     }
 
     private static Map<String, Object> rule(String group, List<String> operations, String... resources) {

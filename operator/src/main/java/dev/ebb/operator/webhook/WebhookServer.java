@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.ebb.daemon.HttpListener;
 import dev.ebb.kube.Tree;
+import dev.ebb.kube.installation.WebhookProbe;
 import dev.ebb.wire.Failure;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
@@ -32,7 +33,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import tools.jackson.databind.json.JsonMapper;
 
-/** Answers the API server's AdmissionReviews, on one thread of its own. It allows every request. */
+/** Answers the API server's AdmissionReviews, on one thread of its own. It allows every request but the {@link WebhookProbe}. */
 final class WebhookServer implements AutoCloseable {
     /** Twice the API server's own limit, as a change comes with the object before and after. */
     static final int MAX_REQUEST_BYTES = 7 << 20;
@@ -101,11 +102,20 @@ final class WebhookServer implements AutoCloseable {
         @Override
         protected void channelRead0(ChannelHandlerContext context, FullHttpRequest call) {
             Tree request = Tree.parse(call.content().toString(UTF_8)).at("request");
+            Map<String, Object> verdict = WebhookProbe.isProbe(request)
+                    ? Map.of(
+                            "uid",
+                            request.text("uid"),
+                            "allowed",
+                            false,
+                            "status",
+                            Map.of("message", WebhookProbe.ANSWER))
+                    : Map.of("uid", request.text("uid"), "allowed", true);
             byte[] answer = JsonMapper.shared()
                     .writeValueAsBytes(Map.of(
                             "apiVersion", "admission.k8s.io/v1",
                             "kind", "AdmissionReview",
-                            "response", Map.of("uid", request.text("uid"), "allowed", true)));
+                            "response", verdict));
             FullHttpResponse response = new DefaultFullHttpResponse(
                     HttpVersion.HTTP_1_1, HttpResponseStatus.OK, Unpooled.wrappedBuffer(answer));
             response.headers().set(HttpHeaderNames.CONTENT_TYPE, "application/json");

@@ -45,7 +45,7 @@ final class OldRuleTargets {
 
         /** Whether a rule's selector can take it in: none takes Ebb's waker, or what an operator controls. */
         boolean isSelectable() {
-            return !name.equals(Installation.WAKER)
+            return !Installation.WAKERS.contains(name)
                     && object.each("metadata", "ownerReferences").noneMatch(owner -> owner.is("controller"));
         }
     }

@@ -104,7 +104,7 @@ final class ScalerProvisioner {
                 for (Tree object : api.listMetadata(kind.path(namespace, ""))) {
                     Tree metadata = object.at("metadata");
                     Peer peer = kind.peer(namespace, metadata.text("name"));
-                    if (!peer.getName().equals(Installation.WAKER)
+                    if (!Installation.isWaker(peer)
                             && !metadata.at("deletionTimestamp").exists()
                             && metadata.each("ownerReferences").noneMatch(owner -> owner.is("controller"))
                             && !ScalerRule.isRefusedBy(metadata)

@@ -6,10 +6,10 @@ import dev.ebb.api.rule.Rule;
 import dev.ebb.api.rule.RuleSettings;
 import dev.ebb.common.Digests;
 import dev.ebb.common.Peers;
+import dev.ebb.kube.Installation;
 import dev.ebb.kube.meta.LabelSelector;
 import dev.ebb.kube.meta.Reason;
 import dev.ebb.operator.snapshot.NamespaceSnapshot;
-import dev.ebb.operator.snapshot.WakerObjects;
 import dev.ebb.operator.snapshot.WorkloadView;
 import dev.ebb.v1.Peer;
 import java.util.Comparator;
@@ -54,7 +54,7 @@ public record Membership(
 
     private static List<WorkloadView> covered(Rule rule, NamespaceSnapshot snapshot) {
         return snapshot.workloads().stream()
-                .filter(each -> !each.excluded() && !each.peer().equals(WakerObjects.peer(snapshot.namespace())))
+                .filter(each -> !each.excluded() && !Installation.isWaker(each.peer()))
                 .filter(each ->
                         rule.settings().workloads().contains(each.id().peer("")) || selects(rule.settings(), each))
                 .sorted(Comparator.comparing(WorkloadView::peer, Peers.ORDER))

@@ -147,7 +147,7 @@ public record NetworkPolicies(Rule rule, RuleContext context) {
                 if (NetworkPolicyView.permits(List.of(policy), WakerObjects.POD_LABELS, NetworkPolicyView::ingress)
                                 instanceof List<NetworkPolicyView.Permit> permits
                         && permits.stream()
-                                .filter(each -> each.opens(route.protocol(), route.port(), Map.of()))
+                                .filter(each -> each.opens(route.protocol(), route.port(), route.namedPorts()))
                                 .anyMatch(each -> each.peers().isEmpty()
                                         || !each.peers().stream()
                                                 .allMatch(peer -> isWaker(peer) || admitted.contains(peer)))) {
@@ -205,7 +205,7 @@ public record NetworkPolicies(Rule rule, RuleContext context) {
 
     private boolean reachesWaker(NetworkPolicyView.Permit permit, Peer caller, RuleStatus.Route route) {
         NamespaceSnapshot snapshot = context.snapshot();
-        return permit.opens(route.protocol(), route.port(), Map.of())
+        return permit.opens(route.protocol(), route.port(), route.namedPorts())
                 && (permit.selects(
                                 WakerObjects.POD_LABELS,
                                 snapshot.labels(),

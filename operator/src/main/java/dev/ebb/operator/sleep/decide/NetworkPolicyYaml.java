@@ -5,7 +5,6 @@ import dev.ebb.api.rule.Rule;
 import dev.ebb.api.rule.RuleStatus;
 import dev.ebb.kube.Fields;
 import dev.ebb.kube.KubeJson;
-import dev.ebb.kube.Tree;
 import dev.ebb.operator.sleep.decide.RuleContext.CallerEgress;
 import dev.ebb.operator.snapshot.NetworkPolicyView;
 import dev.ebb.operator.snapshot.ServiceView;
@@ -31,7 +30,7 @@ public final class NetworkPolicyYaml {
                         "protocol",
                         port.protocol(),
                         "port",
-                        Tree.isPort(port.target()) ? Integer.valueOf(port.target()) : port.target()))
+                        port.hasNamedTarget() ? port.target() : Integer.valueOf(port.target())))
                 .toList();
         return manifest(
                 "to-" + service.name(),

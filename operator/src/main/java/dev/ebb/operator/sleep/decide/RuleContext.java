@@ -13,7 +13,6 @@ import dev.ebb.operator.snapshot.NamespaceSnapshot;
 import dev.ebb.operator.snapshot.NetworkPolicyView;
 import dev.ebb.operator.snapshot.PodView;
 import dev.ebb.operator.snapshot.ServiceView;
-import dev.ebb.operator.snapshot.WakerObjects;
 import dev.ebb.v1.Peer;
 import dev.ebb.v1.WakerPlan;
 import dev.ebb.v1.WakerReport;
@@ -124,9 +123,11 @@ public record RuleContext(
         return schedule.state() == Schedule.State.FORCED;
     }
 
-    /** Whether a waker's pod runs, heard or not. */
-    public boolean hasRunningWaker() {
-        return snapshot.pods(WakerObjects.peer(snapshot.namespace())).stream().anyMatch(PodView::ready);
+    /** Whether a pod of each of these wakers runs, heard or not. */
+    public boolean areRunning(List<String> wakers) {
+        return !wakers.isEmpty()
+                && wakers.stream()
+                        .allMatch(each -> snapshot.wakerPods(each).stream().anyMatch(PodView::ready));
     }
 
     /** Whether a connection may be passed to it. */

@@ -35,7 +35,7 @@ public record ServiceHandover(StepBuilder builder, RuleContext context) {
         boolean begins = builder.phase == Phase.WAKING && rule.status().phase() != Phase.WAKING;
         boolean goesOn = rule.awaitsPods(builder.now) && !rule.deleting();
         boolean isStopping = builder.phase == Phase.STOPPING || builder.phase == Phase.ASLEEP;
-        boolean carried = context.hasRunningWaker()
+        boolean carried = context.areRunning(rule.status().wakers())
                 && !(context.waker().missingSince() instanceof Instant missing
                         && (begins || builder.hasPassed(missing, UNHEARD_FOR)));
         Set<String> before = rule.status().routes().stream()

@@ -1,11 +1,13 @@
 package dev.ebb.operator.sleep.decide;
 
+import com.google.common.collect.Comparators;
 import dev.ebb.api.rule.Member;
 import dev.ebb.api.rule.Phase;
 import dev.ebb.api.rule.RuleStatus;
 import dev.ebb.kube.meta.Reason;
 import dev.ebb.operator.snapshot.NamespaceSnapshot;
 import dev.ebb.operator.snapshot.PodView;
+import dev.ebb.operator.snapshot.ServiceRouter;
 import dev.ebb.operator.snapshot.ServiceView;
 import dev.ebb.operator.snapshot.WorkloadView;
 import java.time.Duration;
@@ -37,7 +39,9 @@ public record StoppingStep(StepBuilder builder, RuleContext context) {
                 || !(waker.routedAt() instanceof Instant routed)) {
             return;
         }
-        Instant settled = routed.plus(builder.rule.settings().waker().settleFor());
+        Instant settled = routed.plus(Comparators.max(
+                builder.rule.settings().waker().settleFor(),
+                snapshot.slowest(snapshot.services(builder.routes), ServiceRouter::registersWithin)));
         if (!builder.hasPassed(settled, Duration.ZERO)) {
             return;
         }
@@ -78,7 +82,11 @@ public record StoppingStep(StepBuilder builder, RuleContext context) {
         if (unroute(members)) {
             return false;
         }
-        List<PodView> pods = RuleStateMachine.recorded(members, snapshot).stream()
+        List<WorkloadView> workloads = RuleStateMachine.recorded(members, snapshot);
+        Duration wait = DRAIN.plus(snapshot.slowest(
+                workloads.stream().flatMap(each -> snapshot.services(each).stream()),
+                ServiceRouter::deregistersWithin));
+        List<PodView> pods = workloads.stream()
                 .filter(each -> !snapshot.services(each).isEmpty())
                 .flatMap(each -> snapshot.pods(each.peer()).stream())
                 .filter(PodView::serves)
@@ -87,7 +95,7 @@ public record StoppingStep(StepBuilder builder, RuleContext context) {
         for (PodView pod : pods) {
             Instant last = context.facts().withdrawnAt(pod);
             boolean out = pod.withdrawn() && last != null;
-            drained &= last != null && out && builder.hasPassed(last, DRAIN);
+            drained &= last != null && out && builder.hasPassed(last, wait);
             if (!out && (last == null || builder.hasPassed(last, WITHDRAW_EVERY))) {
                 builder.actions.add(new RuleStep.Withdraw(pod));
             }

@@ -3,15 +3,18 @@ package dev.ebb.operator.sleep.decide;
 import com.google.common.collect.Streams;
 import dev.ebb.api.rule.Phase;
 import dev.ebb.api.rule.Rule;
+import dev.ebb.api.rule.RuleStatus;
 import dev.ebb.api.rule.Schedule;
 import dev.ebb.common.Peers;
 import dev.ebb.controller.use.Traffic;
 import dev.ebb.kube.meta.Reason;
 import dev.ebb.operator.snapshot.NamespaceSnapshot;
 import dev.ebb.operator.snapshot.PodView;
+import dev.ebb.operator.snapshot.ServiceRouter;
 import dev.ebb.operator.snapshot.ServiceView;
 import dev.ebb.operator.snapshot.WorkloadView;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -55,9 +58,29 @@ final class WakeBlockers {
                         awake && !routes.all().isEmpty()
                                 ? new WakerSize(
                                                 context.snapshot(),
-                                                context.facts().wakerReplicas())
+                                                context.facts().wakerReplicas(),
+                                                routes.all().stream()
+                                                        .map(RuleStatus.Route::waker)
+                                                        .toList())
                                         .blocker()
                                 : null));
+    }
+
+    private static @Nullable Reason passesWakerBy(ServiceView service, Set<ServiceRouter> routers) {
+        if (routers.contains(ServiceRouter.ISTIO_SUBSETS)) {
+            return Reason.of(
+                    "Subsets",
+                    "a DestinationRule chooses among the pods of the Service %s by labels that the waker lacks: give each subset a Service of its own, or exclude its workloads",
+                    service.name());
+        }
+        if (routers.contains(ServiceRouter.F5_NGINX)
+                && service.ports().stream().anyMatch(ServiceView.Port::hasNamedTarget)) {
+            return Reason.of(
+                    "NamedTargetPort",
+                    "F5's NGINX looks the targetPort of the Service %s up in one of its pods, and would find none: make it a number",
+                    service.name());
+        }
+        return null;
     }
 
     private static @Nullable Reason of(WorkloadView workload, RuleContext context) {
@@ -98,6 +121,9 @@ final class WakeBlockers {
                         "the Service %s has externalTrafficPolicy: Local, so a caller from outside would miss the waker on any node but its own: make that Cluster, or exclude %s",
                         service.name(),
                         title);
+            }
+            if (passesWakerBy(service, snapshot.routers(service)) instanceof Reason reason) {
+                return reason;
             }
             if (service.isHeadless()
                     && workload.replicas() > 1

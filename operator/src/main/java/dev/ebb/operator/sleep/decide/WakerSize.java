@@ -9,16 +9,16 @@ import dev.ebb.kube.resources.ContainerResources;
 import dev.ebb.kube.resources.NamespaceLimits;
 import dev.ebb.kube.resources.Resource;
 import dev.ebb.operator.snapshot.NamespaceSnapshot;
-import dev.ebb.operator.snapshot.WakerObjects;
 import dev.ebb.operator.snapshot.WorkloadView;
+import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Fits a namespace's waker into its LimitRanges and quotas, beside all that a wake brings back. */
-public record WakerSize(NamespaceSnapshot snapshot, int replicas) {
+/** Fits wakers, each of so many replicas, into a namespace's LimitRanges and quotas, beside all that a wake brings back. */
+public record WakerSize(NamespaceSnapshot snapshot, int replicas, Collection<String> wakers) {
     private static final long MI = 1 << 20;
     static final ContainerResources USUAL =
             new ContainerResources(new RequestAndLimit(10, 1000), new RequestAndLimit(64 * MI, 256 * MI));
@@ -27,10 +27,10 @@ public record WakerSize(NamespaceSnapshot snapshot, int replicas) {
     private static final ContainerResources LEAST =
             new ContainerResources(new RequestAndLimit(1, 100), new RequestAndLimit(32 * MI, 96 * MI));
 
-    /** Why there is no room for one, or null. One that runs has found some. */
+    /** Why there is no room for them, or null. */
     @Nullable
     Reason blocker() {
-        if (!snapshot.pods(WakerObjects.peer(snapshot.namespace())).isEmpty()) {
+        if (missing() == 0) {
             return null;
         }
         if (Math.min(room("pods", _ -> 1), room("count/pods", _ -> 1)) < 1) {
@@ -48,6 +48,14 @@ public record WakerSize(NamespaceSnapshot snapshot, int replicas) {
                         resource.text(LEAST.of(resource).limit())))
                 .findFirst()
                 .orElse(null);
+    }
+
+    /** One that runs has found room. */
+    private long missing() {
+        return wakers.stream()
+                .distinct()
+                .filter(each -> snapshot.wakerPods(each).isEmpty())
+                .count();
     }
 
     /** Where none fits, the API server is left to say why. */
@@ -97,6 +105,6 @@ public record WakerSize(NamespaceSnapshot snapshot, int replicas) {
                 }
             }
         }
-        return (snapshot.limits().left(key) - owed) / replicas;
+        return (snapshot.limits().left(key) - owed) / (replicas * Math.max(1, missing()));
     }
 }

@@ -47,7 +47,7 @@ public final class IngressRerouter {
     private static final int MAX_UNDONE = 3;
 
     private final ApiClient api;
-    private final NamespaceWaker wakers;
+    private final NamespaceWakers wakers;
     private final NamespaceReader reader;
     private final List<Instant> undone = new ArrayList<>();
     private final Map<String, Instant> unwantedSince = new HashMap<>();
@@ -57,7 +57,7 @@ public final class IngressRerouter {
     private @Nullable Instant divertedSince;
     private Set<String> diverted = Set.of();
 
-    IngressRerouter(ApiClient api, NamespaceWaker wakers, NamespaceReader reader) {
+    IngressRerouter(ApiClient api, NamespaceWakers wakers, NamespaceReader reader) {
         this.api = api;
         this.wakers = wakers;
         this.reader = reader;
@@ -65,9 +65,8 @@ public final class IngressRerouter {
 
     /** Adds to what the rule wants how far that has come. */
     public ProxyDetection progress(Rule rule, ProxyDetection wanted, Instant now) throws IOException {
-        Set<String> heard = wakers.serving(rule.name()).stream()
-                .map(each -> each.pod().uid())
-                .collect(Collectors.toSet());
+        Set<String> heard =
+                wakers.serving(rule).stream().map(each -> each.pod().uid()).collect(Collectors.toSet());
         Set<String> direct = wanted.isWanted() ? direct(wanted) : Set.of();
         if (!wanted.isWanted() || !direct.isEmpty() || heard.isEmpty()) {
             divertedSince = null;
@@ -122,10 +121,11 @@ public final class IngressRerouter {
         }
         Set<String> wanted =
                 context.proxy().services().stream().map(ServiceView::name).collect(Collectors.toSet());
-        boolean heard = !wakers.serving(rule.name()).isEmpty();
+        boolean heard = !wakers.serving(rule).isEmpty();
         unheardSince = heard ? null : Objects.requireNonNullElse(unheardSince, now);
         boolean gone = unheardSince != null
-                && (!context.hasRunningWaker() || unheardSince.plus(UNHEARD_FOR).isBefore(now));
+                && (!context.areRunning(rule.status().wakers())
+                        || unheardSince.plus(UNHEARD_FOR).isBefore(now));
         boolean wrote = makeProxyServices(rule, context.proxy().services(), proxyServices);
         boolean led = heard
                 && !wanted.isEmpty()
@@ -163,7 +163,7 @@ public final class IngressRerouter {
         boolean wrote = false;
         for (ServiceView service : services) {
             String name = service.name() + IngressView.SUFFIX;
-            Map<String, Object> spec = proxyServiceSpec(service);
+            Map<String, Object> spec = proxyServiceSpec(service, rule.status().routes());
             String digest = Digests.of(spec + " " + new TreeMap<>(service.hints()));
             if (!(proxyServices.get(name) instanceof ProxyServiceView proxyService
                     && proxyService.digest().equals(digest))) {
@@ -189,8 +189,8 @@ public final class IngressRerouter {
         return wrote;
     }
 
-    // It has no selector, so that it leads only to wakers that are known to listen.
-    private static Map<String, Object> proxyServiceSpec(ServiceView service) {
+    // It has no selector, so that it leads only to wakers that are known to listen. Its target ports are theirs.
+    private static Map<String, Object> proxyServiceSpec(ServiceView service, List<RuleStatus.Route> routes) {
         return Fields.of(
                 "type",
                 service.nodePorts() ? "NodePort" : "ClusterIP",
@@ -201,10 +201,21 @@ public final class IngressRerouter {
                 "ports",
                 service.ports().stream()
                         .map(port -> Fields.of(
-                                "name", port.name(),
-                                "port", port.number(),
-                                "protocol", port.protocol(),
-                                "appProtocol", port.appProtocol()))
+                                "name",
+                                port.name(),
+                                "port",
+                                port.number(),
+                                "targetPort",
+                                routes.stream()
+                                        .filter(route -> route.service().equals(service.name())
+                                                && port.equals(service.port(route)))
+                                        .map(RuleStatus.Route::port)
+                                        .findFirst()
+                                        .orElse(null),
+                                "protocol",
+                                port.protocol(),
+                                "appProtocol",
+                                port.appProtocol()))
                         .toList());
     }
 

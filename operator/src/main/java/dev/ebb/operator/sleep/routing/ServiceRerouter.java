@@ -1,5 +1,6 @@
 package dev.ebb.operator.sleep.routing;
 
+import com.google.common.collect.Comparators;
 import dev.ebb.api.rule.Phase;
 import dev.ebb.api.rule.Rule;
 import dev.ebb.api.rule.RuleStatus;
@@ -15,6 +16,7 @@ import dev.ebb.operator.snapshot.IngressView;
 import dev.ebb.operator.snapshot.NamespaceReader;
 import dev.ebb.operator.snapshot.NamespaceSnapshot;
 import dev.ebb.operator.snapshot.PodView;
+import dev.ebb.operator.snapshot.ServiceRouter;
 import dev.ebb.operator.snapshot.ServiceView;
 import dev.ebb.v1.WakerPlan;
 import dev.ebb.v1.WakerReport;
@@ -40,7 +42,8 @@ public final class ServiceRerouter implements AutoCloseable {
     public final IngressRerouter rerouter;
     private final ApiClient api;
     private final SleepEnvironment.Network network;
-    private final NamespaceWaker wakers;
+    private final NamespaceWakers wakers;
+    private final NamespaceReader reader;
 
     /** What ends the probing of routes at each Service. */
     private final Map<String, Runnable> routeProbes = new HashMap<>();
@@ -54,27 +57,28 @@ public final class ServiceRerouter implements AutoCloseable {
     private @Nullable Instant routedAt;
     private String unrouted = "";
 
-    public ServiceRerouter(SleepEnvironment environment, NamespaceWaker wakers, NamespaceReader reader) {
+    public ServiceRerouter(SleepEnvironment environment, NamespaceWakers wakers, NamespaceReader reader) {
         api = environment.api();
         network = environment.network();
         rerouter = new IngressRerouter(api, wakers, reader);
         this.wakers = wakers;
+        this.reader = reader;
     }
 
     public RuleContext.WakerState wakerState(Rule rule, NamespaceSnapshot snapshot) {
-        WakerReport.Demand demand = wakers.reports(rule.name())
+        WakerReport.Demand demand = wakers.reports(rule)
                 .flatMap(report -> report.getDemandsList().stream())
                 .filter(each -> each.getApplication().equals(rule.name()))
                 .findFirst()
                 .orElse(null);
-        Set<WakerPlan.Backend> accepting = wakers.reports(rule.name())
+        Set<WakerPlan.Backend> accepting = wakers.reports(rule)
                 .flatMap(report -> report.getAcceptingList().stream())
                 .collect(Collectors.toSet());
         return new RuleContext.WakerState(
                 missingSince,
                 listeningSince,
-                wakers.trouble(snapshot),
-                wakers.isRefused(missingSince != null, snapshot),
+                wakers.trouble(rule, snapshot),
+                wakers.isRefused(rule, missingSince != null, snapshot),
                 probedFrom,
                 routedAt,
                 unrouted,
@@ -87,16 +91,16 @@ public final class ServiceRerouter implements AutoCloseable {
         NamespaceSnapshot snapshot = context.snapshot();
         Phase phase = rule.status().phase();
         RuleContext.WakerState before = wakerState(rule, snapshot);
-        List<PodView> listening = wakers.listening(rule.name());
+
         List<RuleStatus.Route> routes = rule.status().routes().stream()
                 .filter(route -> leadsToWaker(rule, route, context))
                 .toList();
-        boolean missing = listening.isEmpty() && !routes.isEmpty();
+        boolean missing =
+                routes.stream().anyMatch(route -> listening(rule, route).isEmpty());
         missingSince = missing ? Objects.requireNonNullElse(missingSince, context.now()) : null;
-        listeningSince = listening.isEmpty() || routes.isEmpty()
-                ? null
-                : Objects.requireNonNullElse(listeningSince, context.now());
-        boolean wrote = writeSlices(rule, routes, listening, context);
+        listeningSince = missing || routes.isEmpty() ? null : Objects.requireNonNullElse(listeningSince, context.now());
+        boolean wrote = writeSlices(rule, routes, context);
+        wrote |= writeEndpoints(rule, routes, context);
         wrote |= resync(rule, context);
         if (phase != Phase.STOPPING || missing) {
             close();
@@ -110,7 +114,48 @@ public final class ServiceRerouter implements AutoCloseable {
         return wrote || !before.equals(wakerState(rule, snapshot));
     }
 
+    private List<PodView> listening(Rule rule, RuleStatus.Route route) {
+        return wakers.named(route.waker()).listening(rule.name());
+    }
+
+    /** For a proxy Service, which needs no more than that the waker has the application. */
+    private List<PodView> serving(Rule rule, ServiceView service) {
+        return ManagedWaker.staying(routesOf(service, rule.status().routes()).stream()
+                .limit(1)
+                .flatMap(route -> wakers.named(route.waker()).serving(rule.name()).stream())
+                .map(WakerActivity::pod)
+                .toList());
+    }
+
+    private static List<RuleStatus.Route> routesOf(ServiceView service, List<RuleStatus.Route> routes) {
+        return routes.stream()
+                .filter(route -> route.service().equals(service.name()))
+                .toList();
+    }
+
+    /** Whether the waker stays in a Service after a wake, as a load balancer would drop it before it takes the new pods. */
+    public static boolean awaitsLoadBalancer(Rule rule, RuleStatus.Route route, RuleContext context) {
+        NamespaceSnapshot snapshot = context.snapshot();
+        RuleStatus status = rule.status();
+        if (rule.deleting()
+                || snapshot.slices().keySet().stream()
+                        .noneMatch(name -> name.startsWith(WakerSlices.prefix(rule, route.service())))) {
+            return false;
+        }
+        Duration wait = snapshot.slowest(snapshot.services(List.of(route)), ServiceRouter::registersWithin);
+        return wait.isPositive()
+                && (status.phase() == Phase.WAKING
+                        || (status.phase() == Phase.AWAKE
+                                && status.since() instanceof Instant since
+                                && since.plus(Comparators.max(
+                                                wait, rule.settings().waker().settleFor()))
+                                        .isAfter(context.now())));
+    }
+
     private static boolean leadsToWaker(Rule rule, RuleStatus.Route route, RuleContext context) {
+        if (awaitsLoadBalancer(rule, route, context)) {
+            return true;
+        }
         if (rule.awaitsPods(context.now())) {
             return ServiceHandover.needsWaker(route, rule.status().workloads(), context);
         }
@@ -156,22 +201,19 @@ public final class ServiceRerouter implements AutoCloseable {
                                 port -> port.on(pod) != 0 && !context.snapshot().routes(service, port, pod)));
     }
 
-    private boolean writeSlices(Rule rule, List<RuleStatus.Route> routes, List<PodView> listening, RuleContext context)
-            throws IOException {
+    private boolean writeSlices(Rule rule, List<RuleStatus.Route> routes, RuleContext context) throws IOException {
         NamespaceSnapshot snapshot = context.snapshot();
         Map<String, List<WakerSlices.Slice>> wanted = new TreeMap<>();
-        for (ServiceView service : snapshot.services()) {
-            if (routes.stream().anyMatch(route -> route.service().equals(service.name()))) {
-                wanted.put(
-                        service.name(),
-                        WakerSlices.of(
-                                rule, service, routes, WakerSlices.hostname(rule, service, snapshot), listening));
-            }
+        for (ServiceView service : snapshot.services(routes).toList()) {
+            List<PodView> listening = listening(rule, routesOf(service, routes).getFirst());
+            wanted.put(
+                    service.name(),
+                    WakerSlices.of(rule, service, routes, WakerSlices.hostname(rule, service, snapshot), listening));
         }
-        List<PodView> heard = NamespaceWaker.staying(
-                wakers.serving(rule.name()).stream().map(WakerActivity::pod).toList());
         for (ServiceView service : rerouter.leading(rule, context)) {
-            wanted.put(service.name() + IngressView.SUFFIX, WakerSlices.ofProxyService(rule, service, heard));
+            wanted.put(
+                    service.name() + IngressView.SUFFIX,
+                    WakerSlices.ofProxyService(rule, service, serving(rule, service)));
         }
         Set<String> unwanted = snapshot.slices().keySet().stream()
                 .filter(name -> name.contains(WakerSlices.mark(rule)))
@@ -179,7 +221,7 @@ public final class ServiceRerouter implements AutoCloseable {
         boolean wrote = false;
         for (var service : wanted.entrySet()) {
             // A waker that the controller can't reach just now goes on holding calls, for as long as its pod is there.
-            if (service.getValue().isEmpty() && context.hasRunningWaker()) {
+            if (service.getValue().isEmpty() && isWakerRunning(rule, IngressView.original(service.getKey()), context)) {
                 unwanted.removeIf(name -> name.startsWith(WakerSlices.prefix(rule, service.getKey())));
             }
             for (WakerSlices.Slice slice : service.getValue()) {
@@ -196,11 +238,36 @@ public final class ServiceRerouter implements AutoCloseable {
         return wrote || !unwanted.isEmpty();
     }
 
+    private static boolean isWakerRunning(Rule rule, String service, RuleContext context) {
+        return context.areRunning(rule.status().routes().stream()
+                .filter(route -> route.service().equals(service))
+                .map(RuleStatus.Route::waker)
+                .toList());
+    }
+
+    private boolean writeEndpoints(Rule rule, List<RuleStatus.Route> routes, RuleContext context) throws IOException {
+        WakerEndpoints endpoints = new WakerEndpoints(api, reader, rule, context);
+        boolean wrote = false;
+        for (ServiceView service :
+                context.snapshot().services(rule.status().routes()).toList()) {
+            List<RuleStatus.Route> own = rule.status().phase() == Phase.AWAKE ? List.of() : routesOf(service, routes);
+            List<PodView> listening = own.isEmpty() ? List.of() : listening(rule, own.getFirst());
+            if (!listening.isEmpty()) {
+                wrote |= endpoints.keep(service, own, listening);
+            } else if (own.isEmpty() || !isWakerRunning(rule, service.name(), context)) {
+                wrote |= endpoints.release(service);
+            }
+        }
+        for (ServiceView service : rerouter.leading(rule, context)) {
+            wrote |= endpoints.keepForProxyService(
+                    service, routesOf(service, rule.status().routes()), serving(rule, service));
+        }
+        return wrote;
+    }
+
     /** Says whether every Service has been seen to lead to the waker. */
     private boolean probeRoute(Rule rule, List<RuleStatus.Route> routes, NamespaceSnapshot snapshot) {
-        Set<Integer> heard = wakers.reports(rule.name())
-                .flatMap(report -> report.getProbedList().stream())
-                .collect(Collectors.toSet());
+
         Map<String, InetSocketAddress> waiting = new TreeMap<>();
         Set<String> tried = new HashSet<>();
         for (RuleStatus.Route route : routes) {
@@ -208,7 +275,9 @@ public final class ServiceRerouter implements AutoCloseable {
                     && RouteProber.canTry(route, service)
                     && tried.add(service.name())
                     && service.port(route) instanceof ServiceView.Port port
-                    && !heard.contains(route.port())) {
+                    && wakers.named(route.waker())
+                            .reports(rule.name())
+                            .noneMatch(report -> report.getProbedList().contains(route.port()))) {
                 InetAddress address =
                         InetAddress.ofLiteral(service.clusterAddresses().getFirst());
                 waiting.put(service.name(), new InetSocketAddress(address, port.number()));

@@ -23,25 +23,28 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps the NetworkPolicy by which each port of a namespace's waker admits those whom its Service's pods admit. */
+/** Keeps the NetworkPolicy by which each port of one waker admits those whom its Service's pods admit. */
 public final class WakerNetworkPolicy {
     /** {@code callers} is null for anyone. */
     public record Port(RuleStatus.Route route, @Nullable Set<Tree> callers) {}
 
     private final SleepEnvironment environment;
     private final NamespaceReader reader;
+    private final String waker;
 
     /** Also those that are no longer planned, as connections through them may still be open. */
-    private final Map<String, Port> ports = new TreeMap<>();
+    private final Map<WakerRoutes.Place, Port> ports =
+            new TreeMap<>(Comparator.comparing(WakerRoutes.Place::port).thenComparing(WakerRoutes.Place::protocol));
 
-    WakerNetworkPolicy(SleepEnvironment environment, NamespaceReader reader) {
+    WakerNetworkPolicy(SleepEnvironment environment, NamespaceReader reader, String waker) {
+        this.waker = waker;
         this.environment = environment;
         this.reader = reader;
     }
 
     /** Once it returns, the waker may listen on these ports. A namespace whose policies bear on none of them gets none. */
     void admit(List<Port> planned, NamespaceSnapshot snapshot) throws IOException {
-        planned.forEach(port -> ports.put(WakerRoutes.key(port.route), port));
+        planned.forEach(port -> ports.put(WakerRoutes.Place.of(port.route), port));
         NetworkPolicyView present = present(snapshot);
         boolean needed = planned.stream().anyMatch(port -> port.callers != null)
                 || NetworkPolicyView.permits(snapshot.policies(), WakerObjects.POD_LABELS, NetworkPolicyView::ingress)
@@ -50,8 +53,7 @@ public final class WakerNetworkPolicy {
             return;
         }
         if (present != null && !present.isEbbs()) {
-            throw new ApiException(
-                    422, "the namespace has a NetworkPolicy " + WakerObjects.NAME + " that is not Ebb's");
+            throw new ApiException(422, "the namespace has a NetworkPolicy " + waker + " that is not Ebb's");
         }
         Map<String, Object> spec = spec();
         String digest = Digests.of(KubeJson.canonical(spec));
@@ -59,7 +61,7 @@ public final class WakerNetworkPolicy {
             reader.changed(NamespaceReader.POLICIES);
             Map<String, Object> metadata = Map.of(
                     "name",
-                    WakerObjects.NAME,
+                    waker,
                     "labels",
                     WakerObjects.OWN_LABELS,
                     "annotations",
@@ -67,7 +69,7 @@ public final class WakerNetworkPolicy {
             environment
                     .api()
                     .apply(
-                            ApiPaths.policies(snapshot.namespace(), WakerObjects.NAME),
+                            ApiPaths.policies(snapshot.namespace(), waker),
                             ApiPaths.MANAGER,
                             Map.of(
                                     "apiVersion",
@@ -86,17 +88,17 @@ public final class WakerNetworkPolicy {
         ports.clear();
         if (exists(snapshot)) {
             reader.changed(NamespaceReader.POLICIES);
-            environment.api().delete(ApiPaths.policies(snapshot.namespace(), WakerObjects.NAME));
+            environment.api().delete(ApiPaths.policies(snapshot.namespace(), waker));
         }
     }
 
-    static boolean exists(NamespaceSnapshot snapshot) {
-        return snapshot.policies().stream().anyMatch(NetworkPolicyView::isEbbs);
+    boolean exists(NamespaceSnapshot snapshot) {
+        return present(snapshot) instanceof NetworkPolicyView policy && policy.isEbbs();
     }
 
-    private static @Nullable NetworkPolicyView present(NamespaceSnapshot snapshot) {
+    private @Nullable NetworkPolicyView present(NamespaceSnapshot snapshot) {
         return snapshot.policies().stream()
-                .filter(each -> each.name().equals(WakerObjects.NAME))
+                .filter(each -> each.name().equals(waker))
                 .findAny()
                 .orElse(null);
     }
@@ -128,11 +130,6 @@ public final class WakerNetworkPolicy {
             ingress.add(Fields.of("from", from, "ports", List.of(NetworkPolicyView.port(each.route))));
         }
         return Map.of(
-                "podSelector",
-                Map.of("matchLabels", WakerObjects.LABELS),
-                "policyTypes",
-                List.of("Ingress"),
-                "ingress",
-                ingress);
+                "podSelector", WakerObjects.selector(waker), "policyTypes", List.of("Ingress"), "ingress", ingress);
     }
 }

@@ -23,12 +23,13 @@ import dev.ebb.v1.Peer;
 import dev.ebb.v1.WakerPlan;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
 
-/** Tells the waker of a rule. */
+/** Tells a waker of a rule. */
 public record WakerPlans(Rule rule, RuleContext context, Callers callers) {
     /** How long the waker goes on taking calls after a wake, for DNS caches and load balancers that lag. */
     public static final Duration LINGER = Duration.ofSeconds(40);
@@ -45,7 +46,7 @@ public record WakerPlans(Rule rule, RuleContext context, Callers callers) {
         List<String> collectors();
     }
 
-    public WakerPlan.Application application() {
+    public WakerPlan.Application application(String waker) {
         RuleStatus status = rule.status();
         RuleSettings.Waker settings = rule.settings().waker();
         NamespaceSnapshot snapshot = context.snapshot();
@@ -73,10 +74,12 @@ public record WakerPlans(Rule rule, RuleContext context, Callers callers) {
                                     ? next.at().toEpochMilli()
                                     : Long.MAX_VALUE);
         }
-        // Several headless Services may share one.
-        Set<String> listening = new HashSet<>();
+        // Several Services of the same pods may share a place, which is then held if any of them is.
+        Set<WakerRoutes.Place> listening = new HashSet<>();
         status.routes().stream()
-                .filter(route -> listening.add(WakerRoutes.key(route)))
+                .filter(route -> route.waker().equals(waker))
+                .sorted(Comparator.comparing(route -> !route.held()))
+                .filter(route -> listening.add(WakerRoutes.Place.of(route)))
                 .forEach(route -> application.addRoutes(route(route)));
         // A Job's calls are use like anyone's, and must find the application there.
         for (Member member : Member.inStartOrder(status.workloads())) {

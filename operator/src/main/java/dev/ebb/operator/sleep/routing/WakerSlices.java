@@ -59,18 +59,13 @@ public final class WakerSlices {
         List<Map<String, Object>> ports = new ArrayList<>();
         for (RuleStatus.Route route : routes) {
             if (route.service().equals(service.name()) && service.port(route) instanceof ServiceView.Port port) {
-                Map<String, Object> json =
-                        Fields.of("port", route.port(), "protocol", port.protocol(), "appProtocol", port.appProtocol());
-                json.put("name", port.name());
-                ports.add(json);
+                ports.add(port(port, route.port()));
             }
         }
         List<Slice> slices = new ArrayList<>();
         for (String family : service.families()) {
             List<Map<String, Object>> endpoints = wakers.stream()
-                    .flatMap(pod -> pod.addresses().stream()
-                            .filter(address -> address.contains(":") == family.equals("IPv6"))
-                            .map(address -> endpoint(rule, pod, address, hostname)))
+                    .flatMap(pod -> pod.address(family).stream().map(address -> endpoint(rule, pod, address, hostname)))
                     .toList();
             List<List<Map<String, Object>>> parts = endpoints.isEmpty() ? List.of() : Lists.partition(ports, MAX_PORTS);
             for (int i = 0; i < parts.size(); i++) {
@@ -120,8 +115,18 @@ public final class WakerSlices {
                 "conditions", Fields.of("ready", true, "serving", true, "terminating", false),
                 "nodeName", pod.node(),
                 "hostname", hostname,
-                "targetRef",
-                        Fields.of("kind", "Pod", "namespace", rule.namespace(), "name", pod.name(), "uid", pod.uid()));
+                "targetRef", reference(rule, pod));
+    }
+
+    static Map<String, Object> reference(Rule rule, PodView pod) {
+        return Fields.of("kind", "Pod", "namespace", rule.namespace(), "name", pod.name(), "uid", pod.uid());
+    }
+
+    static Map<String, Object> port(ServiceView.Port port, int number) {
+        Map<String, Object> json =
+                Fields.of("port", number, "protocol", port.protocol(), "appProtocol", port.appProtocol());
+        json.put("name", port.name());
+        return json;
     }
 
     /** The DNS name of a StatefulSet's only pod below its headless Service, or empty. */

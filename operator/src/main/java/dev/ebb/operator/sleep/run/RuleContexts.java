@@ -27,7 +27,7 @@ import dev.ebb.operator.sleep.decide.RuleContext;
 import dev.ebb.operator.sleep.decide.RuleContext.CallerEgress;
 import dev.ebb.operator.sleep.decide.RuleUses;
 import dev.ebb.operator.sleep.decide.WakerActivity;
-import dev.ebb.operator.sleep.routing.NamespaceWaker;
+import dev.ebb.operator.sleep.routing.NamespaceWakers;
 import dev.ebb.operator.sleep.routing.ServiceRerouter;
 import dev.ebb.operator.snapshot.NamespaceReader;
 import dev.ebb.operator.snapshot.NamespaceSnapshot;
@@ -57,11 +57,11 @@ final class RuleContexts {
 
     private final SleepEnvironment environment;
     private final NamespaceReader reader;
-    private final NamespaceWaker wakers;
+    private final NamespaceWakers wakers;
     private final RuleLookups lookups;
     private final Map<UseKey, ObservedUse> lastUse = new HashMap<>();
 
-    RuleContexts(SleepEnvironment environment, NamespaceReader reader, NamespaceWaker wakers, RuleLookups lookups) {
+    RuleContexts(SleepEnvironment environment, NamespaceReader reader, NamespaceWakers wakers, RuleLookups lookups) {
         this.environment = environment;
         this.reader = reader;
         this.wakers = wakers;
@@ -148,7 +148,7 @@ final class RuleContexts {
         ProxyDetection proxy = routing.rerouter.progress(rule, wanted, now);
         return context.with(
                 rule.settings().proxy()
-                        ? proxy.vouch(wakers.serving(rule.name()), wakerState.trouble(), context.coverage())
+                        ? proxy.vouch(wakers.serving(rule), wakerState.trouble(), context.coverage())
                         : context.coverage(),
                 proxy);
     }

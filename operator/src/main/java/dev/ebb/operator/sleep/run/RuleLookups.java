@@ -9,7 +9,7 @@ import dev.ebb.operator.sleep.SleepEnvironment;
 import dev.ebb.operator.sleep.decide.RuleContext;
 import dev.ebb.operator.sleep.decide.StoppingStep;
 import dev.ebb.operator.sleep.decide.WakerActivity;
-import dev.ebb.operator.sleep.routing.NamespaceWaker;
+import dev.ebb.operator.sleep.routing.NamespaceWakers;
 import dev.ebb.operator.sleep.routing.WakerPlans;
 import dev.ebb.operator.snapshot.PodView;
 import dev.ebb.v1.Peer;
@@ -31,11 +31,11 @@ final class RuleLookups implements RuleContext.Facts, WakerPlans.Callers {
     static final Duration FALLING = Duration.ofSeconds(2);
 
     private final SleepEnvironment environment;
-    private final NamespaceWaker wakers;
+    private final NamespaceWakers wakers;
     private final Map<Peer, Instant> stoppedAt = new HashMap<>();
     private final Map<String, Instant> withdrawnAt = new HashMap<>();
 
-    RuleLookups(SleepEnvironment environment, NamespaceWaker wakers) {
+    RuleLookups(SleepEnvironment environment, NamespaceWakers wakers) {
         this.wakers = wakers;
         this.environment = environment;
     }
@@ -88,7 +88,7 @@ final class RuleLookups implements RuleContext.Facts, WakerPlans.Callers {
 
     @Override
     public List<WakerActivity> heard(Rule rule) {
-        return wakers.heard(rule.name());
+        return wakers.heard(rule);
     }
 
     @Override

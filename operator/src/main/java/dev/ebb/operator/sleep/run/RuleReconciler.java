@@ -1,6 +1,9 @@
 package dev.ebb.operator.sleep.run;
 
+import com.google.common.collect.HashBasedTable;
 import com.google.common.collect.Sets;
+import com.google.common.collect.Table;
+import com.google.common.collect.TreeBasedTable;
 import dev.ebb.api.rule.Phase;
 import dev.ebb.api.rule.Rule;
 import dev.ebb.api.rule.RuleName;
@@ -20,7 +23,7 @@ import dev.ebb.operator.sleep.decide.RuleContext;
 import dev.ebb.operator.sleep.decide.RuleStateMachine;
 import dev.ebb.operator.sleep.decide.RuleStep;
 import dev.ebb.operator.sleep.routing.IngressRerouter;
-import dev.ebb.operator.sleep.routing.NamespaceWaker;
+import dev.ebb.operator.sleep.routing.NamespaceWakers;
 import dev.ebb.operator.sleep.routing.ServiceRerouter;
 import dev.ebb.operator.sleep.routing.WakerNetworkPolicy;
 import dev.ebb.operator.sleep.routing.WakerPlans;
@@ -42,7 +45,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -70,14 +72,14 @@ public final class RuleReconciler implements AutoCloseable {
     private final String namespace;
     private final RuleWriter writer;
     private final RuleLookups lookups;
-    private final NamespaceWaker wakers;
+    private final NamespaceWakers wakers;
     private final RuleContexts contextReader;
     private final StopAnnotator notes;
     private final Map<String, ServiceRerouter> routings = new HashMap<>();
     private final Map<String, Instant> writtenAt = new HashMap<>();
 
-    /** By name, so that a rule that is deleted still lingers. */
-    private final Map<String, Lingering> lingering = new HashMap<>();
+    /** By the names of the waker and the rule, so that a rule that is deleted still lingers. */
+    private final Table<String, String, Lingering> lingering = HashBasedTable.create();
 
     /** The rules for which this pass has found the namespace due. */
     private final Set<Rule> dueForDeletion = new HashSet<>();
@@ -94,7 +96,7 @@ public final class RuleReconciler implements AutoCloseable {
                 environment.clock(),
                 uid -> environment.inventory().pod(uid) instanceof Pod pod ? pod.workload() : null);
         writer = new RuleWriter(environment.api());
-        wakers = new NamespaceWaker(environment, namespace, reader, changed);
+        wakers = new NamespaceWakers(environment, namespace, reader, changed);
         lookups = new RuleLookups(environment, wakers);
         notes = new StopAnnotator(writer, reader);
         contextReader = new RuleContexts(environment, reader, wakers, lookups);
@@ -134,6 +136,7 @@ public final class RuleReconciler implements AutoCloseable {
             reader.changed(NamespaceReader.SLICES);
         }
 
+        wakers.find(snapshot);
         Map<Rule, RuleContext> contexts = new LinkedHashMap<>();
         Map<RuleName, Rule> related = contextReader.related(snapshot);
         for (Rule rule : snapshot.rules()) {
@@ -157,7 +160,10 @@ public final class RuleReconciler implements AutoCloseable {
         if (!dueForDeletion.isEmpty() && dueForDeletion.size() == contexts.size()) {
             due = deleteNamespace(due, now);
         }
-        boolean needed = contexts.entrySet().stream().anyMatch(each -> needsWaker(each.getKey(), each.getValue()));
+        Set<String> needed = contexts.entrySet().stream()
+                .filter(each -> needsWaker(each.getKey(), each.getValue()))
+                .flatMap(each -> each.getKey().status().wakers().stream())
+                .collect(Collectors.toSet());
         if (environment.leading().getAsBoolean()) {
             notes.update(snapshot, now);
         }
@@ -184,7 +190,9 @@ public final class RuleReconciler implements AutoCloseable {
         return !rule.status().routes().isEmpty()
                 && (rule.status().phase() != Phase.AWAKE
                         || rule.awaitsPods(context.now())
-                        || context.proxy().isWanted());
+                        || context.proxy().isWanted()
+                        || rule.status().routes().stream()
+                                .anyMatch(route -> ServiceRerouter.awaitsLoadBalancer(rule, route, context)));
     }
 
     /** Until when its routes stay in the plan, as things stand. */
@@ -212,37 +220,39 @@ public final class RuleReconciler implements AutoCloseable {
     }
 
     /** Unless the ports are {@code guarded}, it has only the applications whose calls come to the waker already. */
-    private List<WakerPlan.Application> plan(Map<Rule, RuleContext> contexts, boolean guarded, Instant now) {
-        Map<String, WakerPlan.Application> plan = new TreeMap<>();
+    private Table<String, String, WakerPlan.Application> plan(
+            Map<Rule, RuleContext> contexts, boolean guarded, Instant now) {
+        Table<String, String, WakerPlan.Application> plan = TreeBasedTable.create();
         contexts.forEach((rule, context) -> {
-            RuleStatus status = rule.status();
             Instant until = plannedUntil(rule, context);
             boolean routed = context.snapshot().slices().keySet().stream()
                     .anyMatch(name -> name.contains(WakerSlices.mark(rule)));
-            if (until.isAfter(now) && !status.routes().isEmpty() && (guarded || routed)) {
-                WakerPlan.Application application = new WakerPlans(rule, context, lookups).application();
-                plan.put(rule.name(), application);
-                lingering.put(
-                        rule.name(),
-                        new Lingering(
-                                application.toBuilder()
-                                        .setPhase(WakerPlan.Phase.AWAKE)
-                                        .setProbingRoutes(false)
-                                        .build(),
-                                until));
+            if (until.isAfter(now) && (guarded || routed)) {
+                for (String waker : rule.status().wakers()) {
+                    WakerPlan.Application application = new WakerPlans(rule, context, lookups).application(waker);
+                    plan.put(waker, rule.name(), application);
+                    WakerPlan.Application awake = application.toBuilder()
+                            .setPhase(WakerPlan.Phase.AWAKE)
+                            .setProbingRoutes(false)
+                            .build();
+                    lingering.put(waker, rule.name(), new Lingering(awake, until));
+                }
             }
         });
-        Set<Integer> ports = plan.values().stream()
-                .flatMap(each -> each.getRoutesList().stream())
-                .map(WakerPlan.Route::getPort)
-                .collect(Collectors.toSet());
         lingering.values().removeIf(each -> !each.until.isAfter(now));
-        lingering.forEach((name, each) -> {
-            if (each.application.getRoutesList().stream().noneMatch(route -> ports.contains(route.getPort()))) {
-                plan.putIfAbsent(name, each.application);
-            }
-        });
-        return List.copyOf(plan.values());
+        lingering
+                .rowMap()
+                .forEach((waker, rules) -> rules.forEach((name, each) -> {
+                    Map<String, WakerPlan.Application> planned = plan.row(waker);
+                    Set<Integer> ports = planned.values().stream()
+                            .flatMap(other -> other.getRoutesList().stream())
+                            .map(WakerPlan.Route::getPort)
+                            .collect(Collectors.toSet());
+                    if (each.application.getRoutesList().stream().noneMatch(route -> ports.contains(route.getPort()))) {
+                        planned.putIfAbsent(name, each.application);
+                    }
+                }));
+        return plan;
     }
 
     private Instant step(Rule rule, RuleContext context) throws IOException {

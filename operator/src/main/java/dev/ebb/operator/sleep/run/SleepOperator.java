@@ -17,7 +17,6 @@ import dev.ebb.operator.sleep.decide.Dependencies;
 import dev.ebb.operator.sleep.routing.RouteProber;
 import dev.ebb.operator.sleep.routing.TlsWakerLink;
 import dev.ebb.operator.snapshot.RuleWatch;
-import dev.ebb.operator.snapshot.WakerObjects;
 import dev.ebb.operator.snapshot.WatchedCluster;
 import dev.ebb.v1.WakerPlan;
 import java.net.InetSocketAddress;
@@ -146,7 +145,7 @@ public final class SleepOperator implements AutoCloseable {
                     .sorted(Comparator.comparing(rule -> rule.status().phase() == Phase.AWAKE))
                     .forEach(rule -> worker(rule.namespace()));
             environment.inventory().workloads().stream()
-                    .filter(each -> each.equals(WakerObjects.peer(each.getNamespace())))
+                    .filter(Installation::isWaker)
                     .forEach(each -> worker(each.getNamespace()));
         }
         acting = leading;

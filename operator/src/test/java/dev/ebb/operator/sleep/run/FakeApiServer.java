@@ -26,7 +26,7 @@ import java.util.stream.Stream;
 /** Serves a {@link SimulatedNamespace}'s objects, and takes the reconciler's writes. Everything goes through JSON's plain values. */
 final class FakeApiServer implements ApiClient {
     private static final Pattern PATH = Pattern.compile(
-            "/apis?/.*?v[12](?:alpha1)?/namespaces/([^/?]+)(?:/([a-z]+)(?:/([^/?]+))?(?:/([a-z]+))?)?(?:\\?.*)?");
+            "/apis?/.*?v[12](?:alpha1|beta1)?/namespaces/([^/?]+)(?:/([a-z]+)(?:/([^/?]+))?(?:/([a-z]+))?)?(?:\\?.*)?");
 
     /** Is asked before each request, and after each write that has landed. */
     interface Faults {
@@ -41,6 +41,9 @@ final class FakeApiServer implements ApiClient {
 
     /** What Ebb has made, by resource and name. */
     final Table<String, String, Tree> made = TreeBasedTable.create();
+
+    /** What Ebb last wrote into each Service's Endpoints. */
+    final Map<String, Tree> endpoints = new HashMap<>();
 
     final Map<String, Object> statuses = new HashMap<>();
     final Map<String, Object> finalizers = new HashMap<>();
@@ -76,6 +79,9 @@ final class FakeApiServer implements ApiClient {
             return SimulatedNamespace.tree(
                     "{versions: [{groupVersion: example.com/v1}], resources: [{name: herds, kind: Herd, namespaced: true}, {name: herds/scale}]}");
         }
+        if (path.endsWith("/ingressclasses")) {
+            return SimulatedNamespace.tree("items: " + simulation.objects.get("ingressclasses"));
+        }
         Request request = request("get", path);
         if (request.resource.isEmpty()) {
             return SimulatedNamespace.tree(
@@ -104,7 +110,7 @@ final class FakeApiServer implements ApiClient {
                         .map(this::current);
             case "pods" ->
                 Stream.concat(
-                        simulation.waker.pod().stream(),
+                        simulation.wakers.stream().flatMap(each -> each.pod().stream()),
                         simulation.apps.values().stream()
                                 .flatMap(app -> IntStream.range(0, app.pods)
                                         .mapToObj(index -> app.pod(index, simulation.now))));
@@ -120,6 +126,11 @@ final class FakeApiServer implements ApiClient {
                                                         .getFirst()
                                                         .name(),
                                                 each.getValue())));
+            case "endpoints" ->
+                simulation.services.keySet().stream()
+                        .map(name -> endpoints
+                                .getOrDefault(name, Tree.ABSENT)
+                                .over(SimulatedNamespace.tree("metadata: {name: " + name + "}")));
             case "networkpolicies" -> simulation.policies.stream().map(SimulatedNamespace::tree);
             case "scaledobjects" ->
                 !simulation.objects.get(resource).isEmpty()
@@ -224,6 +235,7 @@ final class FakeApiServer implements ApiClient {
                 simulation.done.add(request.name + (paused ? " paused" : " resumed"));
                 simulation.scalers.put(request.name, paused);
             }
+            case "endpoints" -> endpoints.put(request.name, body);
             case "endpointslices" -> {
                 simulation.backingOff.remove(request.name);
                 if (body.at("endpoints").exists()) {

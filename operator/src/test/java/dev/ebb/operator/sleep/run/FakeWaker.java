@@ -5,13 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.ebb.common.Address;
 import dev.ebb.inventory.Lifetime;
 import dev.ebb.inventory.Pod;
+import dev.ebb.kube.Installation;
 import dev.ebb.kube.Tree;
-import dev.ebb.operator.sleep.SleepEnvironment;
 import dev.ebb.operator.sleep.WakerLink;
 import dev.ebb.operator.snapshot.WakerObjects;
 import dev.ebb.v1.WakerPlan;
 import dev.ebb.v1.WakerReport;
-import java.net.InetSocketAddress;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -20,9 +19,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
-/** The waker's pod in a {@link SimulatedNamespace}, and the ways to it. It follows its last plan, also while no controller is linked. */
-final class FakeWaker implements SleepEnvironment.Network {
-    private static final String UID = "waker";
+/** A waker's pod in a {@link SimulatedNamespace}, and the link to it. It follows its last plan, also while no controller is linked. */
+final class FakeWaker {
+    final String name;
+    final String address;
 
     private final SimulatedNamespace simulation;
     WakerPlan plan = WakerPlan.getDefaultInstance();
@@ -46,14 +46,14 @@ final class FakeWaker implements SleepEnvironment.Network {
 
     private final Map<String, Instant> knownSince = new HashMap<>();
 
-    FakeWaker(SimulatedNamespace simulation) {
+    FakeWaker(SimulatedNamespace simulation, int index) {
+        name = Installation.WAKERS.get(index);
+        address = "10.244.200." + (index + 1);
         this.simulation = simulation;
     }
 
     boolean runs() {
-        return simulation.wakerUp
-                && refusal.isEmpty()
-                && simulation.api.made.contains("deployments", WakerObjects.NAME);
+        return simulation.wakerUp && refusal.isEmpty() && simulation.api.made.contains("deployments", name);
     }
 
     Tree withStatus(Tree deployment) {
@@ -64,18 +64,19 @@ final class FakeWaker implements SleepEnvironment.Network {
 
     Optional<Tree> pod() {
         return Optional.of(SimulatedNamespace.tree("""
-                {metadata: {name: waker, uid: waker, labels: {app.kubernetes.io/name: ebb-waker}},
-                 status: {podIPs: [{ip: 10.244.200.1}], conditions: [{type: Ready, status: true}]}}""")).filter(_ -> runs());
+                {metadata: {name: %s, uid: %1$s, labels: {app.kubernetes.io/name: ebb-waker}},
+                 status: {podIPs: [{ip: %s}], conditions: [{type: Ready, status: true}]}}""".formatted(name, address)))
+                .filter(_ -> runs());
     }
 
     Optional<Pod> known() {
         return pod().map(_ -> new Pod(
-                UID,
+                name,
                 SimulatedNamespace.NS,
-                UID,
+                name,
                 "node1",
-                WakerObjects.peer(SimulatedNamespace.NS),
-                List.of(Address.parse("10.244.200.1")),
+                WakerObjects.peer(SimulatedNamespace.NS, name),
+                List.of(Address.parse(address)),
                 false,
                 Map.of(),
                 List.of(),
@@ -91,7 +92,9 @@ final class FakeWaker implements SleepEnvironment.Network {
     boolean isIn(String service) {
         return simulation.api.made.row("endpointslices").values().stream()
                 .anyMatch(slice -> slice.text("metadata", "labels", WakerObjects.SLICE_SERVICE)
-                        .equals(service));
+                                .equals(service)
+                        && slice.each("endpoints")
+                                .anyMatch(each -> each.texts("addresses").contains(address)));
     }
 
     WakerPlan.Application application() {
@@ -161,13 +164,13 @@ final class FakeWaker implements SleepEnvironment.Network {
                         .forEach(report::addAccepting);
             }
         }
-        knownSince.forEach((name, since) -> {
+        knownSince.forEach((application, since) -> {
             WakerReport.Activity.Builder activity = report.addActivitiesBuilder()
-                    .setApplication(name)
+                    .setApplication(application)
                     .setKnownMillis(since.until(simulation.now).toMillis())
                     .setOpen(carrying ? 1 : 0)
                     .setRetired(plan.getApplicationsList().stream()
-                            .noneMatch(each -> each.getName().equals(name)));
+                            .noneMatch(each -> each.getName().equals(application)));
             if (carriedAt != null) {
                 activity.addServices("web")
                         .setUsedMillisAgo(carriedAt.until(simulation.now).toMillis())
@@ -177,8 +180,7 @@ final class FakeWaker implements SleepEnvironment.Network {
         return report.build();
     }
 
-    @Override
-    public WakerLink link(InetSocketAddress waker, WakerPlan first, Runnable changed) {
+    WakerLink link() {
         return new WakerLink() {
             private long revision;
 
@@ -204,10 +206,5 @@ final class FakeWaker implements SleepEnvironment.Network {
             @Override
             public void close() {}
         };
-    }
-
-    @Override
-    public Runnable probeRoute(InetSocketAddress service) {
-        return () -> {};
     }
 }

@@ -60,6 +60,8 @@ class ReconcilerSimulationTest {
             }
             app.container = random.nextInt(3) == 0 ? "" : app.container;
         }
+        simulation.ingress(
+                "nginx.org/ingress-controller", SERVED.subList(0, seed % 4).toArray(String[]::new));
         deployed.putAll(simulation.replicas());
         simulation.scaling = this::assertNotInUse;
         simulation.api.faults = new Faults();
@@ -86,6 +88,8 @@ class ReconcilerSimulationTest {
         assertThat(simulation.lost).isEmpty();
         assertThat(simulation.delivered).isEqualTo(calls);
         assertThat(simulation.api.made.isEmpty()).as("nothing of Ebb's is left").isTrue();
+        assertThat(simulation.api.endpoints.values())
+                .allMatch(each -> each.labels("metadata", "labels").isEmpty());
         assertThat(simulation.apps.values()).allMatch(app -> app.annotations.isEmpty());
         assertThat(sleeps).isPositive();
     }
@@ -151,7 +155,8 @@ class ReconcilerSimulationTest {
             assertThat(simulation.routed.getOrDefault(app.name, List.of()))
                     .as("the pods that %s leads to as it is stopped", app.name)
                     .isEmpty();
-            assertThat(simulation.waker.held)
+            assertThat(simulation.wakers)
+                    .flatMap(waker -> waker.held)
                     .as("calls that are held as %s is stopped", app.name)
                     .isEmpty();
             assertThat(simulation.apps.get("report").pods)

@@ -7,7 +7,6 @@ import dev.ebb.api.rule.Phase;
 import dev.ebb.api.rule.RuleStatus;
 import dev.ebb.common.Peers;
 import java.util.List;
-import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -107,12 +106,6 @@ class RefusalsTest {
     void aServiceThatTheWakerCannotStandInFor(String service, String reason) {
         simulation.services.put("db", service);
         assertNeverStops("Stoppable", reason);
-    }
-
-    @Test
-    void twoHeadlessServicesOnOnePort() {
-        simulation.services.putAll(Map.of("db", HEADLESS, "api", HEADLESS));
-        assertThat(assertNeverStops("Stoppable", "PortCollision")).contains("5432", "api", "db");
     }
 
     @Test

@@ -25,6 +25,7 @@ import dev.ebb.kube.Tree;
 import dev.ebb.kube.meta.Condition;
 import dev.ebb.operator.sleep.SleepEnvironment;
 import dev.ebb.operator.sleep.WakerDeployment;
+import dev.ebb.operator.sleep.WakerLink;
 import dev.ebb.operator.snapshot.ServiceView;
 import dev.ebb.v1.Edge;
 import dev.ebb.v1.Peer;
@@ -32,6 +33,7 @@ import dev.ebb.v1.Protocol;
 import dev.ebb.v1.WakerPlan;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.InetSocketAddress;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.ArrayList;
@@ -50,7 +52,7 @@ import java.util.stream.Stream;
 import tools.jackson.dataformat.yaml.YAMLMapper;
 
 /** The real {@link RuleReconciler} on a stepped clock, in one namespace whose Kubernetes, agents and waker are played by hand. */
-final class SimulatedNamespace implements InstantSource {
+final class SimulatedNamespace implements InstantSource, SleepEnvironment.Network {
     static final String NS = "shop";
     static final Instant START = Instant.parse("2026-01-05T10:00:00Z");
     static final Peer VISITOR = Peers.address("203.0.113.9");
@@ -62,7 +64,9 @@ final class SimulatedNamespace implements InstantSource {
             Rule.RESOURCE, "pods", "services", "deployments", "statefulsets", "cronjobs", "scaledobjects", "ingresses");
 
     final FakeApiServer api = new FakeApiServer(this);
-    final FakeWaker waker = new FakeWaker(this);
+    final List<FakeWaker> wakers =
+            IntStream.range(0, 3).mapToObj(index -> new FakeWaker(this, index)).toList();
+    final FakeWaker waker = wakers.getFirst();
     final Inventory inventory = Inventory.fixed();
 
     final Map<String, App> apps = new LinkedHashMap<>();
@@ -135,6 +139,34 @@ final class SimulatedNamespace implements InstantSource {
         return now;
     }
 
+    @Override
+    public WakerLink link(InetSocketAddress address, WakerPlan first, Runnable changed) {
+        return wakers.stream()
+                .filter(each -> each.address.equals(address.getAddress().getHostAddress()))
+                .findAny()
+                .orElseThrow()
+                .link();
+    }
+
+    @Override
+    public Runnable probeRoute(InetSocketAddress service) {
+        return () -> {};
+    }
+
+    /** An Ingress that leads to these Services, of a class with this controller. */
+    void ingress(String controller, String... backends) {
+        String name = "door" + objects.get("ingresses").size();
+        objects.put("ingressclasses", "{metadata: {name: %s}, spec: {controller: %s}}".formatted(name, controller));
+        objects.put(
+                "ingresses",
+                "{metadata: {namespace: shop, name: %s}, spec: {ingressClassName: %1$s, rules: [{http: {paths: %s}}]}}"
+                        .formatted(
+                                name,
+                                Stream.of(backends)
+                                        .map("{backend: {service: {name: %s}}}"::formatted)
+                                        .toList()));
+    }
+
     App add(String kind, String name, int replicas) {
         App app = new App(kind, name, replicas, apps.size());
         apps.put(name, app);
@@ -178,10 +210,12 @@ final class SimulatedNamespace implements InstantSource {
     /** A visitor calls a Service, and reaches any one of its endpoints. */
     void visit(String service, Random random) {
         List<String> pods = routed.getOrDefault(service, List.of());
-        int endpoints = pods.size() + (waker.isIn(service) ? 1 : 0);
+        List<FakeWaker> inService =
+                wakers.stream().filter(each -> each.isIn(service)).toList();
+        int endpoints = pods.size() + inService.size();
         int chosen = endpoints == 0 ? -1 : random.nextInt(endpoints);
-        if (chosen == pods.size()) {
-            waker.held.add(service);
+        if (chosen >= pods.size()) {
+            inService.get(chosen - pods.size()).held.add(service);
         } else if (chosen >= 0
                 && apps.get(service).isListening(now)
                 && apps.get(service).addresses().contains(pods.get(chosen))) {
@@ -282,7 +316,7 @@ final class SimulatedNamespace implements InstantSource {
                     new Installation(system ? NS : "ebb-system"),
                     new WakerDeployment("ebb", "Never", List.of(), new WakerDeployment.Scale(1, 1, 128)),
                     new SleepEnvironment.Powers(mayProxy, mayDelete),
-                    waker,
+                    this,
                     () -> "PEM",
                     List.of(),
                     () -> RuleLookups.quietPods(inventory, List.of(), List.of(rule())),
@@ -329,14 +363,14 @@ final class SimulatedNamespace implements InstantSource {
                             ? before.stream().filter(wanted::contains).toList()
                             : wanted);
         }
-        waker.step();
+        wakers.forEach(FakeWaker::step);
         watch();
     }
 
     private void watch() {
         Set<String> gone = new HashSet<>(knownUids);
         Stream.concat(
-                        waker.known().stream(),
+                        wakers.stream().flatMap(each -> each.known().stream()),
                         apps.values().stream()
                                 .flatMap(app -> IntStream.range(0, app.pods).mapToObj(app::known)))
                 .forEach(pod -> {
@@ -370,7 +404,7 @@ final class SimulatedNamespace implements InstantSource {
     boolean step() {
         kubernetes();
         int writes = api.writes;
-        WakerPlan plan = waker.plan;
+        List<WakerPlan> plans = plans();
         for (String resource : WATCHED) {
             List<Tree> objects = api.list(NS, resource).toList();
             if (!objects.equals(watched.put(resource, objects))) {
@@ -380,12 +414,16 @@ final class SimulatedNamespace implements InstantSource {
         try {
             return (reconciler().pass() instanceof Instant due && !due.isAfter(now))
                     || writes != api.writes
-                    || !plan.equals(waker.plan);
+                    || !plans.equals(plans());
         } catch (IOException e) {
             return writes != api.writes || (e instanceof ApiException refusal && refusal.isConflict());
         } catch (UncheckedIOException _) {
             return true; // the controller has died
         }
+    }
+
+    private List<WakerPlan> plans() {
+        return wakers.stream().map(each -> each.plan).toList();
     }
 
     /** Steps the rule until it rests. */

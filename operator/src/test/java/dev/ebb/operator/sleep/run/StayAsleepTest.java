@@ -85,7 +85,7 @@ class StayAsleepTest {
 
         assertThat(afterMinutesOf(20, () -> {
                     simulation.waker.carriedAt = simulation.now;
-                    beat(WakerObjects.peer(SimulatedNamespace.NS), simulation.peer("web"), woken, 1);
+                    beat(WakerObjects.peer(SimulatedNamespace.NS, WakerObjects.NAME), simulation.peer("web"), woken, 1);
                 }))
                 .isEqualTo(Phase.ASLEEP);
     }
@@ -98,7 +98,7 @@ class StayAsleepTest {
         simulation.waker.carrying = besideATab;
         simulation.waker.membersOpen = 2;
         Instant woken = simulation.settle().now;
-        Peer waker = WakerObjects.peer(SimulatedNamespace.NS);
+        Peer waker = WakerObjects.peer(SimulatedNamespace.NS, WakerObjects.NAME);
 
         assertThat(afterMinutesOf(20, () -> {
                     beat(waker, simulation.peer("db"), simulation.now, 2);
@@ -119,7 +119,11 @@ class StayAsleepTest {
 
         assertThat(afterMinutesOf(20, () -> {
                     simulation.waker.carriedAt = simulation.now;
-                    beat(WakerObjects.peer(SimulatedNamespace.NS), simulation.peer("web"), simulation.now, 1);
+                    beat(
+                            WakerObjects.peer(SimulatedNamespace.NS, WakerObjects.NAME),
+                            simulation.peer("web"),
+                            simulation.now,
+                            1);
                 }))
                 .isEqualTo(Phase.AWAKE);
         assertThat(simulation.status().wakes()).hasSize(1);

@@ -93,7 +93,7 @@ class TimerTest {
             simulation.waker.carriedAt = simulation.now;
             assertThat(simulation.pass("5m").status().phase()).isEqualTo(Phase.AWAKE);
         }
-        simulation.call(WakerObjects.peer(SimulatedNamespace.NS), simulation.peer("web"), 8080);
+        simulation.call(WakerObjects.peer(SimulatedNamespace.NS, WakerObjects.NAME), simulation.peer("web"), 8080);
         simulation.waker.carrying = false;
         assertThat(simulation.pass("10s").waker.runs()).isFalse();
         assertAwakeUntil("Used", "14m50s");
@@ -103,7 +103,9 @@ class TimerTest {
     void whatTheWakerPassesOnForAMemberIsNoUse() {
         simulation.asleep().demand = "called";
         simulation.waker.carrying = true;
-        simulation.pass("10m").connect(WakerObjects.peer(SimulatedNamespace.NS), simulation.peer("db"), 8080);
+        simulation
+                .pass("10m")
+                .connect(WakerObjects.peer(SimulatedNamespace.NS, WakerObjects.NAME), simulation.peer("db"), 8080);
         assertAwakeUntil("Restarted", "5m");
     }
 

@@ -2,6 +2,7 @@ package dev.ebb.operator.sleep.routing;
 
 import dev.ebb.kube.ApiException;
 import dev.ebb.kube.ApiPaths;
+import dev.ebb.kube.Installation;
 import dev.ebb.kube.Kind;
 import dev.ebb.kube.KubeClients;
 import dev.ebb.kube.resources.ContainerResources;
@@ -31,8 +32,8 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Runs one namespace's waker for as long as it is needed, and keeps a link to each of its pods. */
-public final class NamespaceWaker implements AutoCloseable {
+/** Runs one waker for as long as it is needed, and keeps a link to each of its pods. */
+final class ManagedWaker implements AutoCloseable {
     /** One that can't be asked is given this long to finish with its connections. */
     private static final Duration UNHEARD_FOR = Duration.ofMinutes(1);
 
@@ -40,6 +41,7 @@ public final class NamespaceWaker implements AutoCloseable {
 
     private final SleepEnvironment environment;
     private final String namespace;
+    private final String name;
     private final Runnable changed;
     private final WakerNetworkPolicy policy;
     private final NamespaceReader reader;
@@ -56,8 +58,10 @@ public final class NamespaceWaker implements AutoCloseable {
     private String refused = "";
     private String policyRefused = "";
 
-    public NamespaceWaker(SleepEnvironment environment, String namespace, NamespaceReader reader, Runnable changed) {
-        policy = new WakerNetworkPolicy(environment, reader);
+    ManagedWaker(
+            SleepEnvironment environment, String namespace, String name, NamespaceReader reader, Runnable changed) {
+        policy = new WakerNetworkPolicy(environment, reader, name);
+        this.name = name;
         this.reader = reader;
         this.environment = environment;
         this.namespace = namespace;
@@ -66,11 +70,11 @@ public final class NamespaceWaker implements AutoCloseable {
     }
 
     /** Puts a plan in force, on every pod that there is. */
-    public void follow(List<WakerPlan.Application> applications, NamespaceSnapshot snapshot) {
+    void follow(List<WakerPlan.Application> applications, NamespaceSnapshot snapshot) {
         if (!applications.equals(plan.getApplicationsList()) || plan.getRevision() == 0) {
             long revision = plan.getRevision() + 1;
             List<WakerPlan.Application> before = plan.getApplicationsList().stream()
-                    .map(NamespaceWaker::outline)
+                    .map(ManagedWaker::outline)
                     .toList();
             settledAt
                     .keySet()
@@ -86,7 +90,7 @@ public final class NamespaceWaker implements AutoCloseable {
                     .addAllApplications(applications)
                     .build();
         }
-        pods = snapshot.pods(WakerObjects.peer(namespace));
+        pods = snapshot.wakerPods(name);
         Set<String> addresses =
                 pods.stream().flatMap(pod -> pod.addresses().stream().limit(1)).collect(Collectors.toSet());
         links.entrySet().removeIf(link -> {
@@ -104,7 +108,7 @@ public final class NamespaceWaker implements AutoCloseable {
     }
 
     /** Says whether these ports admit only whom they should. */
-    public boolean guard(List<WakerNetworkPolicy.Port> ports, NamespaceSnapshot snapshot) {
+    boolean guard(List<WakerNetworkPolicy.Port> ports, NamespaceSnapshot snapshot) {
         try {
             policy.admit(ports, snapshot);
             policyRefused = "";
@@ -129,12 +133,13 @@ public final class NamespaceWaker implements AutoCloseable {
     }
 
     /** Makes or removes the Deployment, and says whether there is one. What the API server refuses shows as trouble. */
-    public boolean run(boolean needed, NamespaceSnapshot snapshot) throws IOException {
+    boolean run(WakerSize size, NamespaceSnapshot snapshot) throws IOException {
+        boolean needed = size.wakers().contains(name);
         Instant now = environment.clock().instant();
-        String path = Kind.DEPLOYMENT.path(namespace, WakerObjects.NAME);
-        WorkloadView deployment = snapshot.workload(WakerObjects.peer(namespace));
+        String path = Kind.DEPLOYMENT.path(namespace, name);
+        WorkloadView deployment = snapshot.workload(WakerObjects.peer(namespace, name));
         if (deployment != null && !WakerObjects.isOurs(deployment.labels())) {
-            refused = "the namespace has a Deployment " + WakerObjects.NAME + " that is not Ebb's";
+            refused = "the namespace has a Deployment " + name + " that is not Ebb's";
             return false;
         }
         List<WakerReport> reports = reports().toList();
@@ -144,9 +149,17 @@ public final class NamespaceWaker implements AutoCloseable {
             // A change of size would replace pods that hold calls.
             ContainerResources sizes =
                     deployment == null || !deployment.trouble().isEmpty()
-                            ? new WakerSize(snapshot, scale.min()).sizes()
+                            ? size.sizes()
                             : deployment.template().containers().getFirst();
-            Map<String, Object> manifest = environment.wakerManifest(namespace, scale.min(), sizes);
+            // Also the routes of rules that are awake, so that the pods stay the same from one sleep to the next.
+            WakerDeployment.Waker waker = new WakerDeployment.Waker(
+                    namespace,
+                    name,
+                    snapshot.rules().stream()
+                            .flatMap(rule -> rule.status().routes().stream())
+                            .filter(route -> route.waker().equals(name))
+                            .toList());
+            Map<String, Object> manifest = environment.wakerManifest(waker, scale.min(), sizes);
             boolean lost = deployment == null || deployment.replicas() == 0;
             if (!manifest.equals(applied)
                     || (lost
@@ -154,11 +167,8 @@ public final class NamespaceWaker implements AutoCloseable {
                                     .plus(refused.isEmpty() ? Duration.ofSeconds(1) : APPLY_EVERY)
                                     .isBefore(now))) {
                 // Within its bounds, the number of pods is the autoscaler's.
-                apply(
-                        path,
-                        Math.clamp(deployment == null ? 0 : deployment.replicas(), scale.min(), scale.max()),
-                        sizes,
-                        now);
+                int replicas = Math.clamp(deployment == null ? 0 : deployment.replicas(), scale.min(), scale.max());
+                apply(path, environment.wakerManifest(waker, replicas, sizes), now);
                 applied = manifest;
             }
             return true;
@@ -171,7 +181,7 @@ public final class NamespaceWaker implements AutoCloseable {
                                 .allMatch(
                                         each -> each.getRevision() == plan.getRevision() && each.getConnections() == 0);
         if (deployment != null && drained) {
-            environment.api().delete(ApiPaths.autoscalers(namespace, WakerObjects.NAME));
+            keepAutoscaler(false);
             environment.api().delete(path);
             applied = Map.of();
             reader.changed("deployments");
@@ -180,27 +190,32 @@ public final class NamespaceWaker implements AutoCloseable {
             refused = "";
             policy.remove(snapshot);
         }
-        return deployment != null || WakerNetworkPolicy.exists(snapshot);
+        return deployment != null || policy.exists(snapshot);
     }
 
-    private void apply(String path, int replicas, ContainerResources sizes, Instant now) throws IOException {
+    private void apply(String path, Map<String, Object> manifest, Instant now) throws IOException {
         appliedAt = now;
         try {
-            environment.api().apply(path, ApiPaths.MANAGER, environment.wakerManifest(namespace, replicas, sizes));
-            String autoscaler = ApiPaths.autoscalers(namespace, WakerObjects.NAME);
-            if (environment.waker().scale().isAutomatic()) {
-                environment
-                        .api()
-                        .apply(autoscaler, ApiPaths.MANAGER, environment.waker().autoscaler());
-            } else {
-                environment.api().delete(autoscaler);
-            }
+            environment.api().apply(path, ApiPaths.MANAGER, manifest);
+            keepAutoscaler(environment.waker().scale().isAutomatic());
             refused = "";
         } catch (ApiException e) {
             if (!e.isFinal()) {
                 throw e;
             }
             refused = KubeClients.cause(e);
+        }
+    }
+
+    private void keepAutoscaler(boolean wanted) throws IOException {
+        if (!name.equals(Installation.WAKER)) {
+            return;
+        }
+        String path = ApiPaths.autoscalers(namespace, name);
+        if (wanted) {
+            environment.api().apply(path, ApiPaths.MANAGER, environment.waker().autoscaler());
+        } else {
+            environment.api().delete(path);
         }
     }
 
@@ -220,20 +235,20 @@ public final class NamespaceWaker implements AutoCloseable {
     }
 
     /** The pods that listen for an application. */
-    public List<PodView> listening(String application) {
+    List<PodView> listening(String application) {
         return staying(
                 pods.stream().filter(pod -> isListening(pod, application)).toList());
     }
 
     /** The pods that serve an application, in whichever of its phases. */
-    public List<WakerActivity> serving(String application) {
+    List<WakerActivity> serving(String application) {
         return heard(application).stream()
                 .filter(each -> !each.activity().getRetired())
                 .toList();
     }
 
     /** Those, and the ones that have served it, and may still carry its connections. */
-    public List<WakerActivity> heard(String application) {
+    List<WakerActivity> heard(String application) {
         List<WakerActivity> all = new ArrayList<>();
         for (PodView pod : pods) {
             if (link(pod) instanceof WakerLink link
@@ -248,36 +263,36 @@ public final class NamespaceWaker implements AutoCloseable {
     }
 
     /** One that is ending counts only until there is another. */
-    public static List<PodView> staying(List<PodView> all) {
+    static List<PodView> staying(List<PodView> all) {
         List<PodView> staying = all.stream().filter(pod -> !pod.terminating()).toList();
         return staying.isEmpty() ? all : staying;
     }
 
     /** Those that have the application as it is now, so that what they say is not about an earlier sleep. */
-    public Stream<WakerReport> reports(String application) {
+    Stream<WakerReport> reports(String application) {
         return reports().filter(report -> report.getRevision() >= settledAt.getOrDefault(application, Long.MAX_VALUE));
     }
 
     /** Whether the API server has refused what the waker needs. Its pod matters only while one is {@code missing}. */
-    public boolean isRefused(boolean missing, NamespaceSnapshot snapshot) {
+    boolean isRefused(boolean missing, NamespaceSnapshot snapshot) {
         boolean podRefused = !refused.isEmpty()
-                || (snapshot.workload(WakerObjects.peer(namespace)) instanceof WorkloadView deployment
+                || (snapshot.workload(WakerObjects.peer(namespace, name)) instanceof WorkloadView deployment
                         && !deployment.trouble().isEmpty());
         return !policyRefused.isEmpty()
                 || (missing && podRefused && pods.stream().allMatch(PodView::terminating));
     }
 
-    /** Why none listens. */
-    public String trouble(NamespaceSnapshot snapshot) {
+    /** Why none listens, or empty if that is not known. */
+    String trouble(NamespaceSnapshot snapshot) {
         Stream<String> causes = Stream.of(
                         Stream.of(policyRefused, refused),
-                        Stream.ofNullable(snapshot.workload(WakerObjects.peer(namespace)))
+                        Stream.ofNullable(snapshot.workload(WakerObjects.peer(namespace, name)))
                                 .map(WorkloadView::trouble),
                         pods.stream().map(PodView::trouble),
                         reports().map(WakerReport::getFailure),
                         links.values().stream().map(WakerLink::trouble))
                 .flatMap(each -> each);
-        return causes.filter(cause -> !cause.isEmpty()).findFirst().orElse("it has no running pod");
+        return causes.filter(cause -> !cause.isEmpty()).findFirst().orElse("");
     }
 
     @Override
