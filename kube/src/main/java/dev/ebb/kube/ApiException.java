@@ -1,14 +1,26 @@
 package dev.ebb.kube;
 
 import java.io.IOException;
+import java.time.Duration;
 
 /** The API server answered, with an error. */
 public final class ApiException extends IOException {
     private final int code;
+    private final Duration retryAfter;
 
     public ApiException(int code, String message) {
+        this(code, message, Duration.ZERO);
+    }
+
+    ApiException(int code, String message, Duration retryAfter) {
         super(message.isEmpty() ? "HTTP status " + code : message);
         this.code = code;
+        this.retryAfter = retryAfter;
+    }
+
+    /** How long the server has asked to be left alone. */
+    Duration retryAfter() {
+        return retryAfter;
     }
 
     public boolean isForbidden() {

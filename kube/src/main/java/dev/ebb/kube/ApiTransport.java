@@ -2,7 +2,9 @@ package dev.ebb.kube;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.base.Strings;
 import com.google.common.base.Throwables;
+import com.google.common.primitives.Longs;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.http.AsyncBody;
 import io.fabric8.kubernetes.client.http.HttpRequest;
@@ -162,7 +164,11 @@ public final class ApiTransport implements ApiClient {
         try (ResponseBody body = new ResponseBody(response.body(), arrived, silence)) {
             if (!response.isSuccessful()) {
                 String status = new String(body.readNBytes(1 << 14), UTF_8);
-                throw new ApiException(response.code(), Tree.parse(status).text("message"));
+                Long seconds = Longs.tryParse(Strings.nullToEmpty(response.header("Retry-After")));
+                throw new ApiException(
+                        response.code(),
+                        Tree.parse(status).text("message"),
+                        Duration.ofSeconds(seconds == null ? 0 : Math.clamp(seconds, 0, 60)));
             }
             try (JsonParser parser = ManifestStream.JSON.createParser(ObjectReadContext.empty(), body)) {
                 T result = reader.apply(parser);

@@ -125,7 +125,8 @@ public final class ListWatch<T> {
                 settled.countDown();
             }
         }
-        return outage.failed(failure == null ? "" : KubeClients.cause(failure));
+        Duration wait = outage.failed(failure == null ? "" : KubeClients.cause(failure));
+        return failure instanceof ApiException refusal ? wait.plus(refusal.retryAfter()) : wait;
     }
 
     private boolean isServed() throws IOException {

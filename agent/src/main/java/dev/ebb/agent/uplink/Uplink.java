@@ -88,6 +88,8 @@ final class Uplink implements AutoCloseable {
     }
 
     private void fail(Status status) {
+        // A stream ends when its token expires, and the next has a new one.
+        boolean routine = stream != null && stream.welcomed && status.getCode() == Status.Code.UNAUTHENTICATED;
         // With no stream, it is the hello that could not be sent.
         deliveries.missed(stream == null ? 1 : stream.unanswered.size(), status);
         close();
@@ -95,7 +97,7 @@ final class Uplink implements AutoCloseable {
         Instant now = clock.instant();
         retryAt = now.plusMillis(ThreadLocalRandom.current().nextInt(retryMillis + 1));
         retryMillis = Math.min(2 * retryMillis + 500, MAX_RETRY_MILLIS);
-        if (warnings.allows(now)) {
+        if (!routine && warnings.allows(now)) {
             LOG.warn(
                     "can't report to the controller at {} ({}); totals are kept until it is back",
                     address,

@@ -1,5 +1,6 @@
 package dev.ebb.agent.uplink;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -19,7 +20,9 @@ import io.grpc.Server;
 import io.grpc.Status;
 import io.grpc.netty.NettyServerBuilder;
 import io.grpc.stub.StreamObserver;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.PrintStream;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.time.Duration;
@@ -135,6 +138,25 @@ class UplinksTest {
         uplinks.step();
         answer();
         assertThat(until(stats -> stats.connected() == 1).reconnects()).isEqualTo(1);
+    }
+
+    @Test
+    void aTokenThatExpiresIsNoWarningUnlessTheNextIsRefusedToo() throws Exception {
+        PrintStream err = System.err;
+        ByteArrayOutputStream log = new ByteArrayOutputStream();
+        System.setErr(new PrintStream(log, true, UTF_8));
+        try {
+            for (String token : List.of("the expired token", "the next token")) {
+                owed.take()
+                        .onError(Status.UNAUTHENTICATED.withDescription(token).asException());
+                long missed = token.contains("next") ? 2 : 1;
+                until(stats -> stats.missed().get(Miss.REJECTED) == missed);
+                uplinks.step();
+            }
+        } finally {
+            System.setErr(err);
+        }
+        assertThat(log.toString(UTF_8)).contains("the next token").doesNotContain("the expired token");
     }
 
     @Test

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.sun.net.httpserver.HttpExchange;
+import com.sun.net.httpserver.HttpHandler;
 import com.sun.net.httpserver.HttpServer;
 import dev.ebb.kube.ApiEndpoint;
 import dev.ebb.kube.ApiTransport;
@@ -20,9 +21,11 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -53,8 +56,32 @@ class ListWatchTest implements ListWatch.Sink<InventoryEntry> {
     @ParameterizedTest
     @ValueSource(ints = {410, 500, 504})
     void onlyUntilTheFirstListingMayAnyCacheAnswer(int refusal, @TempDir Path folder) throws IOException {
+        follow(folder, exchange -> answer(exchange, refusal), () -> told.size() >= 2);
+
+        assertThat(listedFrom).startsWith("0", "0", "20", "");
+        assertThat(told).startsWith("current", "current");
+    }
+
+    @Test
+    void aServerThatShedsLoadIsLeftAloneForAsLongAsItAsks(@TempDir Path folder) throws IOException {
+        List<Long> askedAt = new CopyOnWriteArrayList<>();
+        follow(
+                folder,
+                exchange -> {
+                    try (exchange) {
+                        askedAt.add(System.nanoTime());
+                        exchange.getResponseHeaders().add("Retry-After", "1");
+                        exchange.sendResponseHeaders(429, -1);
+                    }
+                },
+                () -> askedAt.size() >= 2);
+
+        assertThat(Duration.ofNanos(askedAt.get(1) - askedAt.get(0))).isGreaterThanOrEqualTo(Duration.ofSeconds(1));
+    }
+
+    private void follow(Path folder, HttpHandler answers, Callable<Boolean> done) throws IOException {
         HttpServer server = HttpServer.create(new InetSocketAddress(InetAddress.ofLiteral("127.0.0.1"), 0), 0);
-        server.createContext("/", exchange -> answer(exchange, refusal));
+        server.createContext("/", answers);
         server.start();
         Path kubeconfig = Files.writeString(
                 folder.resolve("config"), """
@@ -72,16 +99,13 @@ class ListWatchTest implements ListWatch.Sink<InventoryEntry> {
                 return true;
             });
             try {
-                await().atMost(timeout).until(() -> told.size() >= 2);
+                await().atMost(timeout).until(done);
             } finally {
                 running.cancel(true);
             }
         } finally {
             server.stop(0);
         }
-
-        assertThat(listedFrom).startsWith("0", "0", "20", "");
-        assertThat(told).startsWith("current", "current");
     }
 
     /** It refuses the first listing, every watch, and every listing from a version. */

@@ -11,8 +11,11 @@ import java.util.regex.Pattern;
 public final class ReplicaConflicts {
     static final Duration YIELD_FOR = Duration.ofDays(1);
 
-    /** A GitOps tool that undoes a stop this soon, or another program that does so twice in a row, is taken to undo all. */
+    /** A GitOps tool that undoes a stop this soon is taken to undo all. */
     static final Duration SOON = Duration.ofMinutes(10);
+
+    /** So is another program that does it twice in a row within this. Zalando's Postgres operator takes up to half an hour. */
+    private static final Duration RESYNC = Duration.ofHours(1);
 
     /** These run only when somebody, or a pipeline, runs them. */
     private static final Pattern PEOPLE = Pattern.compile(
@@ -54,7 +57,9 @@ public final class ReplicaConflicts {
         boolean again =
                 builder.pause instanceof RuleStatus.Pause last && last.manager().equals(manager);
         boolean soon = builder.since.plus(SOON).isAfter(builder.now);
-        boolean suspect = undone && !PEOPLE.matcher(manager).matches() && (soon || isGitOps(manager));
+        boolean suspect = undone
+                && !PEOPLE.matcher(manager).matches()
+                && (builder.since.plus(RESYNC).isAfter(builder.now) || isGitOps(manager));
         boolean argo = ARGO.matcher(manager).matches();
         if (suspect && (again || (soon && isGitOps(manager)))) {
             String field = workload.id().isCronJob() ? "suspend" : "replicas";
@@ -68,7 +73,9 @@ public final class ReplicaConflicts {
                     argo
                             ? "add /spec/" + field
                                     + " to the Application's ignoreDifferences, with RespectIgnoreDifferences=true"
-                            : "take that field out of the manifest that it applies");
+                            : isGitOps(manager)
+                                    ? "take that field out of the manifest that it applies"
+                                    : "tell it to leave that field alone, or exclude the workload");
             return builder.pause(reason, YIELD_FOR, manager);
         }
         builder.pause = suspect ? new RuleStatus.Pause(builder.now, "", "", manager, builder.rule.generation()) : null;

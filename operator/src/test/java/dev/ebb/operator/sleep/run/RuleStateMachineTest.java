@@ -133,12 +133,13 @@ class RuleStateMachineTest {
         simulation.asleep();
     }
 
-    @Test
-    void anUnknownProgramIsYieldedToOnceItHasUndoneTwoStops() {
-        simulation.asleep().scale("web", 3, "home-made");
-        simulation.asleep().scale("web", 3, "home-made");
+    @ParameterizedTest
+    @CsvSource({"1s, home-made, true", "30m, postgres-operator, true", "10h, every-morning, false"})
+    void anUnknownProgramIsYieldedToOnceItHasUndoneTwoStopsAtItsResync(String after, String manager, boolean yields) {
+        simulation.asleep().pass(after).scale("web", 3, manager);
+        simulation.asleep().pass(after).scale("web", 3, manager);
 
-        assertThat(simulation.pass("5h").status().reason()).isEqualTo("Contested");
+        assertThat(simulation.pass("5h").status().reason().equals("Contested")).isEqualTo(yields);
     }
 
     @Test
