@@ -733,6 +733,591 @@ spec:
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
+  name: autostoppingpolicies.ebb.dev
+  labels:
+    app.kubernetes.io/name: ebb
+    app.kubernetes.io/component: controller
+  annotations:
+    helm.sh/resource-policy: keep
+spec:
+  group: ebb.dev
+  scope: Cluster
+  names:
+    kind: AutoStoppingPolicy
+    listKind: AutoStoppingPolicyList
+    plural: autostoppingpolicies
+    singular: autostoppingpolicy
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      subresources:
+        status: {}
+      additionalPrinterColumns:
+        - name: Idle after
+          type: string
+          jsonPath: ".spec.template.idleAfter"
+        - name: Mode
+          type: string
+          jsonPath: ".spec.template.mode"
+        - name: Asleep
+          type: integer
+          jsonPath: ".status.asleep.count"
+        - name: Awake
+          type: integer
+          jsonPath: ".status.awake.count"
+        - name: Blocked
+          type: integer
+          jsonPath: ".status.blocked.count"
+        - name: Skipped
+          type: integer
+          jsonPath: ".status.skipped.count"
+        - name: Ready
+          type: string
+          jsonPath: ".status.conditions[0].status"
+        - name: Age
+          type: date
+          jsonPath: ".metadata.creationTimestamp"
+        - name: Hours slept
+          type: string
+          jsonPath: ".status.saved.hours"
+          priority: 1
+        - name: Would have slept
+          type: string
+          jsonPath: ".status.wouldHaveSaved.hours"
+          priority: 1
+      schema:
+        openAPIV3Schema:
+          description: "Makes an AutoStoppingRule in each namespace that it selects, now and later."
+          type: object
+          required:
+            - spec
+          properties:
+            spec:
+              properties:
+                namespaceSelector:
+                  description: "Namespaces by their labels. With namespaces too, both must match."
+                  properties:
+                    matchExpressions:
+                      items:
+                        properties:
+                          key:
+                            type: string
+                          operator:
+                            enum:
+                              - DoesNotExist
+                              - Exists
+                              - In
+                              - NotIn
+                            type: string
+                          values:
+                            items:
+                              type: string
+                            type: array
+                        required:
+                          - key
+                          - operator
+                        type: object
+                        x-kubernetes-validations:
+                          - message: "In and NotIn need values, and the other operators take none"
+                            rule: "(self.operator in ['In', 'NotIn']) == (has(self.values) && size(self.values) > 0)"
+                      maxItems: 20
+                      type: array
+                    matchLabels:
+                      additionalProperties:
+                        type: string
+                      type: object
+                  type: object
+                namespaces:
+                  description: The namespaces that get a rule. A name may end in *. A system namespace never gets one.
+                  items:
+                    maxLength: 64
+                    minLength: 1
+                    pattern: "^[a-z0-9-]*\\*?$"
+                    type: string
+                  maxItems: 100
+                  minItems: 1
+                  type: array
+                template:
+                  description: "The spec of each rule, with the fields of an AutoStoppingRule's."
+                  properties:
+                    allowDependants:
+                      description: Other namespaces whose rules may depend on this one. A name may end in *.
+                      items:
+                        maxLength: 64
+                        minLength: 1
+                        pattern: "^[a-z0-9-]*\\*?$"
+                        type: string
+                      maxItems: 100
+                      type: array
+                    deleteAfter:
+                      description: "After how long without use the whole namespace is deleted, if it and the cluster opt in."
+                      maxLength: 64
+                      type: string
+                      x-kubernetes-validations:
+                        - message: "must be a duration above zero, such as 30s, 15m, 1h30m or 7d"
+                          rule: "self.matches('^([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,7}m)?([0-9]{1,8}s)?([0-9]{1,9}ms)?$') && self.matches('[1-9]')"
+                    dependsOn:
+                      description: "Rules that wake before this one, and stay awake as long as it does."
+                      items:
+                        properties:
+                          name:
+                            maxLength: 253
+                            pattern: "^[a-z0-9]([a-z0-9.-]*[a-z0-9])?$"
+                            type: string
+                          namespace:
+                            maxLength: 63
+                            pattern: "^[a-z0-9]([a-z0-9.-]*[a-z0-9])?$"
+                            type: string
+                        required:
+                          - name
+                        type: object
+                      maxItems: 20
+                      type: array
+                    detection:
+                      description: "What sees use. Kernel, the default, is the agents. Proxy keeps the waker in the Ingress's path."
+                      enum:
+                        - Kernel
+                        - Proxy
+                      type: string
+                    idleAfter:
+                      description: "How long they must go without use from outside, such as 15m or 1h30m. It must be shorter than the chart's retention. Only a rule with schedules may leave it out."
+                      maxLength: 64
+                      type: string
+                      x-kubernetes-validations:
+                        - message: "must be a duration above zero, such as 30s, 15m, 1h30m or 7d"
+                          rule: "self.matches('^([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,7}m)?([0-9]{1,8}s)?([0-9]{1,9}ms)?$') && self.matches('[1-9]')"
+                    ignore:
+                      description: "Traffic to or from them that is not use, and wakes nothing. All fields of an item must match."
+                      items:
+                        properties:
+                          from:
+                            description: "The caller: NAMESPACE/WORKLOAD, in which either may be *, or an address range."
+                            maxLength: 320
+                            pattern: "^((\\*|[a-z0-9-]+)/(\\*|[a-z0-9.-]+)|[0-9a-fA-F:.]*[:.][0-9a-fA-F:.]*(/[0-9]{1,3})?)$"
+                            type: string
+                          port:
+                            description: "The server's own port, and not its Service's."
+                            format: int32
+                            maximum: 65535.0
+                            minimum: 1.0
+                            type: integer
+                          to:
+                            description: "What is called, in the same form or, with DNS names, as a hostname that may start with *."
+                            maxLength: 320
+                            pattern: "^((\\*|[a-z0-9-]+)/(\\*|[a-z0-9.-]+)|[0-9a-fA-F:.]*[:.][0-9a-fA-F:.]*(/[0-9]{1,3})?|(\\*|[a-z0-9_-]+)\\.[a-z0-9._-]*[a-z])$"
+                            type: string
+                        type: object
+                        x-kubernetes-validations:
+                          - message: "must have from, to or port"
+                            rule: has(self.from) || has(self.to) || has(self.port)
+                      maxItems: 100
+                      type: array
+                    keepAwake:
+                      description: What keeps them awake besides calls.
+                      properties:
+                        clockwork:
+                          description: "Whether traffic of a steady period and size, such as an uptime check's or a ping's, keeps them awake. Default true."
+                          type: boolean
+                        cpu:
+                          description: Whether CPU well above a container's quiet level keeps them awake. Default true.
+                          type: boolean
+                        openConnections:
+                          description: Whether an open TCP connection from outside keeps them awake. Default true.
+                          type: boolean
+                        silentFor:
+                          description: How long such a connection may be silent and still count. Default 1h.
+                          maxLength: 64
+                          type: string
+                          x-kubernetes-validations:
+                            - message: "must be a duration above zero, such as 30s, 15m, 1h30m or 7d"
+                              rule: "self.matches('^([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,7}m)?([0-9]{1,8}s)?([0-9]{1,9}ms)?$') && self.matches('[1-9]')"
+                        workers:
+                          description: "Whether a worker's calls keep them awake, and a consumer of a queue is left running. Default true."
+                          type: boolean
+                      type: object
+                    mode:
+                      default: DryRun
+                      description: "Enforce stops them. DryRun only writes the Events WouldStop and WouldWake, and status.wouldHaveSaved."
+                      enum:
+                        - DryRun
+                        - Enforce
+                      type: string
+                    schedules:
+                      description: "Windows in which they sleep, whatever the timer says."
+                      items:
+                        properties:
+                          force:
+                            description: "Whether callers are turned away. If not, a call wakes them."
+                            type: boolean
+                          sleep:
+                            description: "When the window opens, such as \"0 20 * * 1-5\"."
+                            maxLength: 128
+                            type: string
+                            x-kubernetes-validations:
+                              - message: "must be a cron time of five fields: minute (0-59), hour (0-23), day (1-31), month (1-12 or JAN-DEC) and weekday (0-7 or SUN-SAT)"
+                                rule: "self.matches('^([*]|[0-5]?[0-9])([-,]([0-5]?[0-9])|/[0-9]+)* +([*]|[01]?[0-9]|2[0-3])([-,]([01]?[0-9]|2[0-3])|/[0-9]+)* +([*]|0?[1-9]|[12][0-9]|3[01])([-,](0?[1-9]|[12][0-9]|3[01])|/[0-9]+)* +([*]|0?[1-9]|1[0-2]|[A-Za-z]{3})([-,](0?[1-9]|1[0-2]|[A-Za-z]{3})|/[0-9]+)* +([*]|[0-7]|[A-Za-z]{3})([-,]([0-7]|[A-Za-z]{3})|/[0-9]+)*$')"
+                          timeZone:
+                            description: "An IANA name, such as Europe/Berlin or UTC."
+                            maxLength: 64
+                            minLength: 1
+                            type: string
+                            x-kubernetes-validations:
+                              - message: "must be an IANA time zone, such as Europe/Berlin"
+                                rule: timestamp('2026-01-01T00:00:00Z').getHours(self) >= 0
+                          wake:
+                            description: "When it closes, and they wake."
+                            maxLength: 128
+                            type: string
+                            x-kubernetes-validations:
+                              - message: "must be a cron time of five fields: minute (0-59), hour (0-23), day (1-31), month (1-12 or JAN-DEC) and weekday (0-7 or SUN-SAT)"
+                                rule: "self.matches('^([*]|[0-5]?[0-9])([-,]([0-5]?[0-9])|/[0-9]+)* +([*]|[01]?[0-9]|2[0-3])([-,]([01]?[0-9]|2[0-3])|/[0-9]+)* +([*]|0?[1-9]|[12][0-9]|3[01])([-,](0?[1-9]|[12][0-9]|3[01])|/[0-9]+)* +([*]|0?[1-9]|1[0-2]|[A-Za-z]{3})([-,](0?[1-9]|1[0-2]|[A-Za-z]{3})|/[0-9]+)* +([*]|[0-7]|[A-Za-z]{3})([-,]([0-7]|[A-Za-z]{3})|/[0-9]+)*$')"
+                        required:
+                          - sleep
+                          - timeZone
+                          - wake
+                        type: object
+                      maxItems: 10
+                      minItems: 1
+                      type: array
+                    selector:
+                      description: "Deployments and StatefulSets by their own labels, except those that an operator controls. An empty selector is the whole namespace."
+                      properties:
+                        matchExpressions:
+                          items:
+                            properties:
+                              key:
+                                type: string
+                              operator:
+                                enum:
+                                  - DoesNotExist
+                                  - Exists
+                                  - In
+                                  - NotIn
+                                type: string
+                              values:
+                                items:
+                                  type: string
+                                type: array
+                            required:
+                              - key
+                              - operator
+                            type: object
+                            x-kubernetes-validations:
+                              - message: "In and NotIn need values, and the other operators take none"
+                                rule: "(self.operator in ['In', 'NotIn']) == (has(self.values) && size(self.values) > 0)"
+                          maxItems: 20
+                          type: array
+                        matchLabels:
+                          additionalProperties:
+                            type: string
+                          type: object
+                      type: object
+                    startOrder:
+                      description: "Names of workloads that start one after another, before the rest. By default, what is called starts before its callers."
+                      items:
+                        maxLength: 253
+                        pattern: "^[a-z0-9]([a-z0-9.-]*[a-z0-9])?$"
+                        type: string
+                      maxItems: 200
+                      type: array
+                      x-kubernetes-list-type: set
+                    stopAnyway:
+                      description: "Names of workloads to stop although that loses their data, or leaves their queue or a caller unanswered."
+                      items:
+                        maxLength: 253
+                        pattern: "^[a-z0-9]([a-z0-9.-]*[a-z0-9])?$"
+                        type: string
+                      maxItems: 200
+                      type: array
+                      x-kubernetes-list-type: set
+                    suspendCronJobs:
+                      description: Whether the CronJobs that the selector matches are suspended during sleep. A wake starts none of the runs that they missed.
+                      type: boolean
+                    wakeEvery:
+                      description: "How long they sleep at most. They then wake, as to drain a queue, and stop again when they are idle."
+                      maxLength: 64
+                      type: string
+                      x-kubernetes-validations:
+                        - message: "must be a duration above zero, such as 30s, 15m, 1h30m or 7d"
+                          rule: "self.matches('^([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,7}m)?([0-9]{1,8}s)?([0-9]{1,9}ms)?$') && self.matches('[1-9]')"
+                    waker:
+                      description: How callers are met during sleep.
+                      properties:
+                        healthPaths:
+                          description: "Paths of health checks. During sleep, their GET or HEAD is answered and wakes nothing."
+                          items:
+                            maxLength: 256
+                            pattern: "^/[^?\\s]*$"
+                            type: string
+                          maxItems: 50
+                          type: array
+                        healthUserAgents:
+                          description: "Parts of the user agents of health checks, in any case. They add to those of common load balancers, collectors, uptime monitors and link previewers."
+                          items:
+                            maxLength: 128
+                            minLength: 1
+                            type: string
+                          maxItems: 50
+                          type: array
+                        hidePage:
+                          description: "Whether a browser is held like any other caller, and gets no progress page."
+                          type: boolean
+                        holdFor:
+                          description: "How long a connection may be held. Default 5m, at most 1h."
+                          maxLength: 64
+                          type: string
+                          x-kubernetes-validations:
+                            - message: "must be a duration above zero, such as 30s, 15m, 1h30m or 7d"
+                              rule: "self.matches('^([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,7}m)?([0-9]{1,8}s)?([0-9]{1,9}ms)?$') && self.matches('[1-9]')"
+                        maxHeld:
+                          description: "How many connections may be held at once. Default 1000, at most 2000."
+                          format: int32
+                          maximum: 2000.0
+                          minimum: 1.0
+                          type: integer
+                        settleFor:
+                          description: How long routes get to take in the waker before pods are stopped. Default 2s. Raise it for a load balancer that registers pods itself.
+                          maxLength: 64
+                          type: string
+                          x-kubernetes-validations:
+                            - message: "must be a duration above zero, such as 30s, 15m, 1h30m or 7d"
+                              rule: "self.matches('^([0-9]{1,4}d)?([0-9]{1,5}h)?([0-9]{1,7}m)?([0-9]{1,8}s)?([0-9]{1,9}ms)?$') && self.matches('[1-9]')"
+                        webSocketsWake:
+                          description: "Whether a request for a WebSocket wakes them. If not, a forgotten tab gets a 503. Default true."
+                          type: boolean
+                      type: object
+                    workloads:
+                      description: "Deployments, StatefulSets, CronJobs, or anything with a scale subresource, by name. A custom kind must be in the chart's rbac.ownerKinds."
+                      items:
+                        properties:
+                          group:
+                            default: apps
+                            maxLength: 253
+                            pattern: "^$|^[a-z0-9]([a-z0-9.-]*[a-z0-9])?$"
+                            type: string
+                          kind:
+                            maxLength: 63
+                            pattern: "^[A-Z][A-Za-z0-9]*$"
+                            type: string
+                          name:
+                            maxLength: 253
+                            pattern: "^[a-z0-9]([a-z0-9.-]*[a-z0-9])?$"
+                            type: string
+                        required:
+                          - kind
+                          - name
+                        type: object
+                      maxItems: 200
+                      minItems: 1
+                      type: array
+                      x-kubernetes-list-map-keys:
+                        - group
+                        - kind
+                        - name
+                      x-kubernetes-list-type: map
+                  type: object
+                  x-kubernetes-validations:
+                    - message: "must have workloads or a selector; for the whole namespace, write selector: {}"
+                      rule: has(self.workloads) || has(self.selector)
+                    - message: "must have idleAfter, or schedules"
+                      rule: has(self.idleAfter) || has(self.schedules)
+                    - message: "with detection: Proxy, must name one workload and have no selector"
+                      rule: "self.?detection.orValue(\"\") != \"Proxy\" || (size(self.?workloads.orValue([])) == 1 && !has(self.selector))"
+              required:
+                - template
+              type: object
+              x-kubernetes-validations:
+                - message: must have namespaces or a namespaceSelector
+                  rule: has(self.namespaces) || has(self.namespaceSelector)
+            status:
+              properties:
+                asOf:
+                  description: "When the totals were last brought up to date, which is at each change."
+                  format: date-time
+                  type: string
+                asleep:
+                  properties:
+                    count:
+                      format: int64
+                      type: integer
+                    namespaces:
+                      description: The first 2000.
+                      items:
+                        type: string
+                      type: array
+                  type: object
+                awake:
+                  description: Also those that are stopping or waking.
+                  properties:
+                    count:
+                      format: int64
+                      type: integer
+                    namespaces:
+                      description: The first 2000.
+                      items:
+                        type: string
+                      type: array
+                  type: object
+                blocked:
+                  description: "Those that can't be stopped, or could not be given a rule."
+                  properties:
+                    count:
+                      format: int64
+                      type: integer
+                    namespaces:
+                      description: The first 2000.
+                      items:
+                        type: string
+                      type: array
+                  type: object
+                causes:
+                  description: "Why each is blocked or skipped, for the first 200."
+                  items:
+                    properties:
+                      message:
+                        type: string
+                      namespace:
+                        type: string
+                      reason:
+                        type: string
+                    type: object
+                  type: array
+                conditions:
+                  items:
+                    properties:
+                      lastTransitionTime:
+                        format: date-time
+                        type: string
+                      message:
+                        type: string
+                      reason:
+                        type: string
+                      status:
+                        enum:
+                          - "False"
+                          - "True"
+                          - Unknown
+                        type: string
+                      type:
+                        type: string
+                    required:
+                      - lastTransitionTime
+                      - reason
+                      - status
+                      - type
+                    type: object
+                  type: array
+                  x-kubernetes-list-map-keys:
+                    - type
+                  x-kubernetes-list-type: map
+                observedGeneration:
+                  format: int64
+                  type: integer
+                ofRemovedRules:
+                  description: The part of both that is from rules that have gone.
+                  properties:
+                    saved:
+                      properties:
+                        cpuHours:
+                          type: number
+                        cpus:
+                          description: What is free from asOf on.
+                          type: number
+                        hours:
+                          type: number
+                        memoryGiB:
+                          type: number
+                        memoryGiBHours:
+                          type: number
+                        sleeps:
+                          format: int64
+                          type: integer
+                      type: object
+                    wouldHaveSaved:
+                      properties:
+                        cpuHours:
+                          type: number
+                        cpus:
+                          description: What is free from asOf on.
+                          type: number
+                        hours:
+                          type: number
+                        memoryGiB:
+                          type: number
+                        memoryGiBHours:
+                          type: number
+                        sleeps:
+                          format: int64
+                          type: integer
+                      type: object
+                  type: object
+                saved:
+                  description: "What its rules' sleeps have added up to, also those of rules that have gone."
+                  properties:
+                    cpuHours:
+                      type: number
+                    cpus:
+                      description: What is free from asOf on.
+                      type: number
+                    hours:
+                      type: number
+                    memoryGiB:
+                      type: number
+                    memoryGiBHours:
+                      type: number
+                    sleeps:
+                      format: int64
+                      type: integer
+                  type: object
+                skipped:
+                  description: "Those that it selects, and gives no rule."
+                  properties:
+                    count:
+                      format: int64
+                      type: integer
+                    namespaces:
+                      description: The first 2000.
+                      items:
+                        type: string
+                      type: array
+                  type: object
+                wouldBeAsleep:
+                  description: "Of those that are awake, the ones that only DryRun keeps so."
+                  properties:
+                    count:
+                      format: int64
+                      type: integer
+                    namespaces:
+                      description: The first 2000.
+                      items:
+                        type: string
+                      type: array
+                  type: object
+                wouldHaveSaved:
+                  description: The same for the sleeps that DryRun left out.
+                  properties:
+                    cpuHours:
+                      type: number
+                    cpus:
+                      description: What is free from asOf on.
+                      type: number
+                    hours:
+                      type: number
+                    memoryGiB:
+                      type: number
+                    memoryGiBHours:
+                      type: number
+                    sleeps:
+                      format: int64
+                      type: integer
+                  type: object
+              type: object
+---
+# Source: ebb/templates/crds.yaml
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
   name: workloadscalers.ebb.dev
   labels:
     app.kubernetes.io/name: ebb
@@ -1526,6 +2111,39 @@ spec:
                     type: string
                   type: array
                   x-kubernetes-list-type: set
+                namespaceSelector:
+                  description: "Of those namespaces, only the ones with these labels."
+                  properties:
+                    matchExpressions:
+                      items:
+                        properties:
+                          key:
+                            type: string
+                          operator:
+                            enum:
+                              - DoesNotExist
+                              - Exists
+                              - In
+                              - NotIn
+                            type: string
+                          values:
+                            items:
+                              type: string
+                            type: array
+                        required:
+                          - key
+                          - operator
+                        type: object
+                        x-kubernetes-validations:
+                          - message: "In and NotIn need values, and the other operators take none"
+                            rule: "(self.operator in ['In', 'NotIn']) == (has(self.values) && size(self.values) > 0)"
+                      maxItems: 20
+                      type: array
+                    matchLabels:
+                      additionalProperties:
+                        type: string
+                      type: object
+                  type: object
                 namespaces:
                   description: "The namespaces whose workloads it selects. A name may end in *, which takes in no system namespace."
                   items:
@@ -1641,7 +2259,7 @@ metadata:
   name: ebb-controller
   labels: {app.kubernetes.io/name: ebb, app.kubernetes.io/component: controller}
 rules:
-  - {apiGroups: [""], resources: [pods, services, nodes], verbs: [get, list, watch]}
+  - {apiGroups: [""], resources: [pods, services, nodes, namespaces], verbs: [get, list, watch]}
   - {apiGroups: [""], resources: [replicationcontrollers], verbs: [get]}
   - {apiGroups: [apps], resources: [replicasets, deployments, statefulsets, daemonsets], verbs: [get, list, watch]}
   - {apiGroups: [batch], resources: [jobs, cronjobs], verbs: [get, list, watch]}
@@ -1749,7 +2367,7 @@ metadata:
   namespace: "ebb-system"
   labels: {app.kubernetes.io/name: ebb, app.kubernetes.io/component: viewer}
 rules:
-  - {apiGroups: [""], resources: [pods], verbs: [get, list]}
+  - {apiGroups: [discovery.k8s.io], resources: [endpointslices], verbs: [list]}
   - {apiGroups: [""], resources: [configmaps], resourceNames: [ebb-ca], verbs: [get]}
   - apiGroups: [""]
     resources: [pods/portforward]
@@ -1768,6 +2386,7 @@ metadata:
   labels: {app.kubernetes.io/name: ebb, app.kubernetes.io/component: viewer}
 rules:
   - {apiGroups: [""], resources: [serviceaccounts/token], resourceNames: [ebb-viewer], verbs: [create]}
+  - {apiGroups: [""], resources: [pods], verbs: [get, list]}
 ---
 # Source: ebb/templates/rbac-agent.yaml
 apiVersion: rbac.authorization.k8s.io/v1
@@ -1790,6 +2409,17 @@ metadata:
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: ebb-controller}
 subjects:
   - {kind: ServiceAccount, name: ebb-controller, namespace: "ebb-system"}
+---
+# Source: ebb/templates/rbac-viewer.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: ebb-connect-all-users
+  namespace: "ebb-system"
+  labels: {app.kubernetes.io/name: ebb, app.kubernetes.io/component: viewer}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: ebb-connect}
+subjects:
+  - {apiGroup: rbac.authorization.k8s.io, kind: Group, name: "system:authenticated"}
 ---
 # Source: ebb/templates/controller.yaml
 apiVersion: v1

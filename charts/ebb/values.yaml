@@ -28,12 +28,16 @@ rbac:
   proxyIngresses: false
   # Lets rules with `deleteAfter` delete namespaces that opt in. It needs `actOnWorkloads`.
   deleteNamespaces: false
+  # Lets every user reach the controller, so that whoever may edit a namespace can look at it with no further grant.
+  connectAllUsers: true
 
 webhook:
   # With `actOnWorkloads`, a person's kubectl counts as use.
   enabled: true
   # Users who are programs and so don't count, such as `["ci-*"]`.
   ignoreUsers: []
+  # A Secret of yours with the key `token`, by which the API server may send audit events, so that reads count too.
+  auditSecretName: ""
 
 waker:
   # The pods of each namespace's waker, up to 20.

@@ -36,29 +36,32 @@ await_ebb() {
   k rollout status --namespace ebb-system daemonset/ebb-agent --timeout "${patience}s" >/dev/null || fail "the agents start"
 }
 
-# server NAME [RUNTIME_CLASS]: a Deployment that answers with its name, and its Service.
-server() {
-  k apply --filename - >/dev/null <<YAML
+# server NAME [RUNTIME_CLASS]
+server() { server_manifest "$1" default "${2:-}" | k apply --filename - >/dev/null; }
+
+# server_manifest NAME NAMESPACE [RUNTIME_CLASS]: a Deployment that answers with its name, and its Service.
+server_manifest() {
+  cat <<YAML
 apiVersion: apps/v1
 kind: Deployment
-metadata: {name: $1}
+metadata: {name: $1, namespace: $2}
 spec:
   selector: {matchLabels: {app: $1}}
   template:
     metadata: {labels: {app: $1}}
     spec:
-      ${2:+runtimeClassName: $2}
+      ${3:+runtimeClassName: $3}
       terminationGracePeriodSeconds: 1
       containers:
         - name: main
           image: localhost/busybox:lab
           command: [sh, -c, "cd /tmp; echo $1 >index.html; exec httpd -f -p 8080"]
           readinessProbe: {tcpSocket: {port: 8080}, periodSeconds: 3, timeoutSeconds: 3}
-          resources: {requests: {cpu: 10m, memory: 16Mi}}
+          resources: {requests: {cpu: 10m, memory: 64Mi}}
 ---
 apiVersion: v1
 kind: Service
-metadata: {name: $1}
+metadata: {name: $1, namespace: $2}
 spec:
   selector: {app: $1}
   ports: [{port: 80, targetPort: 8080}]

@@ -1,4 +1,7 @@
 {{- $controller := .Values.controller }}
+{{- if and .Values.webhook.auditSecretName (not (include "ebb.hasWebhook" .)) }}
+{{- fail "webhook.auditSecretName needs rbac.actOnWorkloads and webhook.enabled" }}
+{{- end }}
 apiVersion: v1
 kind: Service
 {{ include "ebb.metadata" (list "ebb-controller" "controller" .Release.Namespace) }}
@@ -84,6 +87,9 @@ spec:
             {{- end }}
             {{- if include "ebb.hasWebhook" . }}
             - --webhook-port=7443
+            {{- if .Values.webhook.auditSecretName }}
+            - --audit-token-file=/etc/ebb/audit/token
+            {{- end }}
             {{- range .Values.webhook.ignoreUsers }}
             - {{ printf "--webhook-ignore-user=%s" . | quote }}
             {{- end }}
@@ -121,9 +127,16 @@ spec:
             {{- if .Values.tls.secretName }}
             - {name: tls, mountPath: /etc/ebb/tls, readOnly: true}
             {{- end }}
+            {{- if .Values.webhook.auditSecretName }}
+            - {name: audit, mountPath: /etc/ebb/audit, readOnly: true}
+            {{- end }}
       volumes:
         - name: tmp
           emptyDir: {sizeLimit: 64Mi}
+        {{- with .Values.webhook.auditSecretName }}
+        - name: audit
+          secret: {secretName: {{ quote . }}}
+        {{- end }}
         {{- with .Values.tls.secretName }}
         - name: tls
           secret: {secretName: {{ quote . }}}

@@ -3,8 +3,9 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 {{ include "ebb.metadata" (list "ebb-act" "controller") }}
 rules:
-  - {apiGroups: [ebb.dev], resources: [autostoppingrules], verbs: [patch]}
-  - {apiGroups: [ebb.dev], resources: [autostoppingrules/status], verbs: [update]}
+  - {apiGroups: [ebb.dev], resources: [autostoppingrules], verbs: [create, patch, delete]}
+  - {apiGroups: [ebb.dev], resources: [autostoppingpolicies], verbs: [list, watch]}
+  - {apiGroups: [ebb.dev], resources: [autostoppingrules/status, autostoppingpolicies/status], verbs: [update]}
   - {apiGroups: [apps], resources: [deployments/scale, statefulsets/scale, replicasets/scale], verbs: [get, patch, update]}
   - {apiGroups: [""], resources: [replicationcontrollers/scale], verbs: [get, patch]}
   {{- range $kind := .Values.rbac.ownerKinds }}
@@ -17,9 +18,9 @@ rules:
   - {apiGroups: [""], resources: [pods], verbs: [delete]}
   - {apiGroups: [apps], resources: [deployments, statefulsets, daemonsets], verbs: [patch]}
   - {apiGroups: [batch], resources: [cronjobs, cronjobs/status], verbs: [patch]}
-  - {apiGroups: [keda.sh], resources: [scaledobjects], verbs: [list, patch]}
-  - {apiGroups: [networking.k8s.io], resources: [networkpolicies], verbs: [list]}
-  - {apiGroups: [""], resources: [namespaces], verbs: [get]}
+  - {apiGroups: [keda.sh], resources: [scaledobjects], verbs: [list, watch, patch]}
+  - {apiGroups: [networking.k8s.io], resources: [networkpolicies], verbs: [list, watch]}
+  - {apiGroups: [""], resources: [limitranges, resourcequotas], verbs: [watch]}
   - {apiGroups: [discovery.k8s.io], resources: [endpointslices], verbs: [get, create, patch, update, delete]}
   - {apiGroups: [""], resources: [endpoints], verbs: [list, patch]}
   {{- if include "ebb.onOpenShift" . }}

@@ -6,7 +6,7 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 {{ include "ebb.metadata" (list "ebb-controller" "controller") }}
 rules:
-  - {apiGroups: [""], resources: [pods, services, nodes], verbs: [get, list, watch]}
+  - {apiGroups: [""], resources: [pods, services, nodes, namespaces], verbs: [get, list, watch]}
   - {apiGroups: [""], resources: [replicationcontrollers], verbs: [get]}
   - {apiGroups: [apps], resources: [replicasets, deployments, statefulsets, daemonsets], verbs: [get, list, watch]}
   - {apiGroups: [batch], resources: [jobs, cronjobs], verbs: [get, list, watch]}

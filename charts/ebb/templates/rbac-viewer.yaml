@@ -21,7 +21,7 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
 {{ include "ebb.metadata" (list "ebb-connect" "viewer" .Release.Namespace) }}
 rules:
-  - {apiGroups: [""], resources: [pods], verbs: [get, list]}
+  - {apiGroups: [discovery.k8s.io], resources: [endpointslices], verbs: [list]}
   - {apiGroups: [""], resources: [configmaps], resourceNames: [ebb-ca], verbs: [get]}
   - apiGroups: [""]
     resources: [pods/portforward]
@@ -30,6 +30,15 @@ rules:
       {{- range until (int .Values.controller.replicas) }}
       - ebb-controller-{{ . }}
       {{- end }}
+{{- if .Values.rbac.connectAllUsers }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+{{ include "ebb.metadata" (list "ebb-connect-all-users" "viewer" .Release.Namespace) }}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: ebb-connect}
+subjects:
+  - {apiGroup: rbac.authorization.k8s.io, kind: Group, name: "system:authenticated"}
+{{- end }}
 ---
 # Bind this too, to whoever may see every namespace.
 apiVersion: rbac.authorization.k8s.io/v1
@@ -37,3 +46,4 @@ kind: Role
 {{ include "ebb.metadata" (list "ebb-view-all" "viewer" .Release.Namespace) }}
 rules:
   - {apiGroups: [""], resources: [serviceaccounts/token], resourceNames: [ebb-viewer], verbs: [create]}
+  - {apiGroups: [""], resources: [pods], verbs: [get, list]}

@@ -29,7 +29,7 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 {{ include "ebb.metadata" (list "ebb-webhook" "controller") }}
 rules:
-  - {apiGroups: [admissionregistration.k8s.io], resources: [validatingwebhookconfigurations], resourceNames: [ebb], verbs: [patch]}
+  - {apiGroups: [admissionregistration.k8s.io], resources: [validatingwebhookconfigurations], resourceNames: [ebb], verbs: [get, patch]}
 ---
 {{ include "ebb.binding" (list . "ClusterRole" "ebb-webhook" "controller") }}
 ---

@@ -17,6 +17,7 @@ const OUTCOMES: Record<string, string> = {
   NOTHING_TO_STOP: "nothing to stop",
   CANNOT_WAKE: "nothing could wake it",
   SHARED_BROKER: "a shared broker",
+  WAKER_COSTS_MORE: "too small to pay",
 };
 
 export function useRecommendations(filter: Filter) {

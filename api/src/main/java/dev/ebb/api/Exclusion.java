@@ -3,7 +3,7 @@ package dev.ebb.api;
 import dev.ebb.kube.Tree;
 import java.util.List;
 
-/** The marks that keep a workload out of every rule. */
+/** The marks that keep a workload out of every rule, or a namespace out of all that is cluster-wide. */
 public final class Exclusion {
     private static final List<String> KEYS = List.of("ebb.dev/exclude", "sleepmode.loft.sh/exclude");
 

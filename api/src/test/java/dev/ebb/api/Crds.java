@@ -1,5 +1,7 @@
 package dev.ebb.api;
 
+import dev.ebb.api.policy.PolicySpec;
+import dev.ebb.api.policy.PolicyStatus;
 import dev.ebb.api.rule.RuleSpec;
 import dev.ebb.api.rule.RuleStatus;
 import dev.ebb.api.scaler.QuotedOrNot;
@@ -61,6 +63,23 @@ final class Crds {
                             Column.wide("Next change", ".status.schedule.nextChange"),
                             Column.wide("Delete at", ".status.deletion.deleteAt"),
                             Column.MESSAGE)),
+            new Definition(
+                    Kind.POLICY,
+                    "Cluster",
+                    "Makes an AutoStoppingRule in each namespace that it selects, now and later.",
+                    PolicySpec.class,
+                    PolicyStatus.class,
+                    List.of(
+                            Column.of("Idle after", ".spec.template.idleAfter"),
+                            Column.of("Mode", ".spec.template.mode"),
+                            new Column("Asleep", "integer", ".status.asleep.count", false),
+                            new Column("Awake", "integer", ".status.awake.count", false),
+                            new Column("Blocked", "integer", ".status.blocked.count", false),
+                            new Column("Skipped", "integer", ".status.skipped.count", false),
+                            Column.of("Ready", ".status.conditions[0].status"),
+                            Column.AGE,
+                            Column.wide("Hours slept", ".status.saved.hours"),
+                            Column.wide("Would have slept", ".status.wouldHaveSaved.hours"))),
             new Definition(
                     Kind.SCALER,
                     "Namespaced",

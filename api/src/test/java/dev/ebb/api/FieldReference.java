@@ -1,5 +1,6 @@
 package dev.ebb.api;
 
+import dev.ebb.api.rule.RuleSpec;
 import dev.ebb.api.scaler.QuotedOrNot;
 import dev.ebb.kube.meta.LabelSelector;
 import io.fabric8.kubernetes.api.model.apiextensions.v1.JSONSchemaProps;
@@ -40,7 +41,10 @@ final class FieldReference {
             Type type =
                     isList ? ((ParameterizedType) each.getGenericType()).getActualTypeArguments()[0] : each.getType();
             String path = prefix + each.getName() + (isList ? "[]" : "");
-            boolean hasFields = type instanceof Class<?> nested && nested.isRecord() && nested != LabelSelector.class;
+            boolean hasFields = type instanceof Class<?> nested
+                    && nested.isRecord()
+                    && nested != LabelSelector.class
+                    && nested != RuleSpec.class;
             String earlier = hasFields ? listed.putIfAbsent(type, path) : null;
             String meaning = Stream.of(
                             schema.getRequired().contains(each.getName()) ? "Required." : null,

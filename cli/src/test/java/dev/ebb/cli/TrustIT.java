@@ -138,21 +138,17 @@ class TrustIT {
     }
 
     @Test
-    void aUserOfOneNamespaceIsToldEachStepAndKeptToIt() throws IOException {
+    void anOwnerOfOneNamespaceNeedsNoGrantAndIsKeptToIt() throws IOException {
         String issue =
                 "openssl req -x509 -newkey rsa:2048 -noenc -keyout key -out crt -subj /CN=ada -CA %1$s/ca.crt -CAkey %1$s/ca.key"
                         .formatted(lab.pki());
         Run.of(new ProcessBuilder(issue.split(" ", -1)).directory(directory.toFile()), "")
                 .output();
         String ada = "--kubeconfig=" + kubeconfig("ada", "{client-certificate: crt, client-key: key}");
-        kubectl("-n shop create rolebinding ada --clusterrole=admin --user=ada");
+        assertThat(refusal("idle", ada, "-n", "shop")).contains("forbidden");
+        kubectl("-n shop create rolebinding ada --clusterrole=edit --user=ada");
 
-        assertThat(refusal("idle", ada, "-n", "shop")).contains("the role ebb-connect");
-        kubectl("create rolebinding ada --role=ebb-connect --user=ada");
-        String cure = refusal("idle", ada, "-n", "shop").replaceFirst(".*make one with: ", "");
-        Run.of(lab.on("outside", "sh", "-c", cure.replace("kubectl", "kubectl " + ada)), "")
-                .output();
-
+        assertThat(ebb("rules", ada, "-n", "shop").status()).isZero();
         assertThat(ebb("idle", ada, "-n", "shop").output()).contains("shop/web").doesNotContain("ebb-system");
         assertThat(ebb("apps", ada, "-n", "shop").output()).contains("shop/web").doesNotContain("ebb-system");
         assertThat(ebb("why", ada, "shop/web").output()).contains("is UNKNOWN");

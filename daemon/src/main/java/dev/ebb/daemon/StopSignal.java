@@ -10,7 +10,7 @@ import java.util.function.BooleanSupplier;
 /** Turns SIGINT and SIGTERM into a request to the running command, which then finishes and sets the exit status. */
 public final class StopSignal {
     /** More than an agent waits for its last report to be stored, and less than a pod's 30. */
-    private static final int GRACE_SECONDS = 27;
+    private static final Duration GRACE = Duration.ofSeconds(27);
 
     private static final CompletableFuture<Integer> STATUS = new CompletableFuture<>();
 
@@ -19,12 +19,17 @@ public final class StopSignal {
     private StopSignal() {}
 
     public static StopSignal onSignal() {
+        return onSignal(GRACE);
+    }
+
+    /** The process ends with 1 if it has not ended by itself within {@code grace}. */
+    public static StopSignal onSignal(Duration grace) {
         StopSignal stop = new StopSignal();
         Runtime.getRuntime().addShutdownHook(new Thread(() -> {
             if (!STATUS.isDone()) {
                 stop.requested.countDown();
                 Runtime.getRuntime()
-                        .halt(STATUS.completeOnTimeout(1, GRACE_SECONDS, TimeUnit.SECONDS)
+                        .halt(STATUS.completeOnTimeout(1, grace.toSeconds(), TimeUnit.SECONDS)
                                 .join());
             }
         }));

@@ -43,11 +43,11 @@ public final class ApiPaths {
     }
 
     public static String scalers(String namespace, String name) {
-        return of("keda.sh/v1alpha1", namespace, "scaledobjects", name);
+        return Kind.SCALED_OBJECT.path(namespace, name);
     }
 
     public static String policies(String namespace, String name) {
-        return of("networking.k8s.io/v1", namespace, "networkpolicies", name);
+        return Kind.NETWORK_POLICY.path(namespace, name);
     }
 
     public static String autoscalers(String namespace, String name) {

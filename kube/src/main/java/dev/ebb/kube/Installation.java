@@ -13,6 +13,9 @@ public record Installation(String namespace) {
     /** A token for this audience is worth nothing to the API server, so a controller can't misuse it. */
     public static final String AUDIENCE = "ebb";
 
+    /** A token for this one may read its own namespace, since only those who may run pods there can get one. */
+    public static final String OWNER_AUDIENCE = "ebb/own-namespace";
+
     /** The controller's StatefulSet, its Service and its Lease. */
     public static final String CONTROLLER = "ebb-controller";
 

@@ -24,7 +24,13 @@ public enum Kind {
     TLS_ROUTE(Kind.GATEWAY_API, "TLSRoute", "tlsroutes"),
     TCP_ROUTE(Kind.GATEWAY_API, "TCPRoute", "tcproutes"),
     UDP_ROUTE(Kind.GATEWAY_API, "UDPRoute", "udproutes"),
+    NAMESPACE("", "Namespace", "namespaces"),
+    LIMIT_RANGE("", "LimitRange", "limitranges"),
+    RESOURCE_QUOTA("", "ResourceQuota", "resourcequotas"),
+    NETWORK_POLICY("networking.k8s.io", "NetworkPolicy", "networkpolicies"),
+    SCALED_OBJECT("keda.sh", "ScaledObject", "scaledobjects"),
     RULE("ebb.dev", "AutoStoppingRule", "autostoppingrules"),
+    POLICY("ebb.dev", "AutoStoppingPolicy", "autostoppingpolicies"),
     SCALER("ebb.dev", "WorkloadScaler", "workloadscalers"),
     SCALER_RULE("ebb.dev", "WorkloadScalerRule", "workloadscalerrules");
 
@@ -46,9 +52,14 @@ public enum Kind {
     /** Those that a rule's selector takes in. */
     public static final List<Kind> STOPPABLE = List.of(DEPLOYMENT, STATEFUL_SET, CRON_JOB);
 
+    /** What a namespace's rules must respect, and the map does not need. */
+    public static final List<Kind> CONSTRAINTS = List.of(LIMIT_RANGE, RESOURCE_QUOTA, NETWORK_POLICY, SCALED_OBJECT);
+
     /** A custom kind may be served under others too. */
     public String apiVersion() {
-        return group.isEmpty() ? "v1" : group + (group.equals(RULE.group) ? "/v1alpha1" : "/v1");
+        return group.isEmpty()
+                ? "v1"
+                : group + (group.equals(RULE.group) || this == SCALED_OBJECT ? "/v1alpha1" : "/v1");
     }
 
     /** An empty name stands for the whole collection, and an empty namespace for all of them. */
@@ -90,6 +101,11 @@ public enum Kind {
         return group.equals("apps") || group.equals("batch");
     }
 
+    /** Whether a watch needs no more than its metadata. */
+    boolean isWatchedByMetadata() {
+        return makesPods() || this == NAMESPACE || CONSTRAINTS.contains(this);
+    }
+
     /** Whether nothing can be named without it. */
     boolean isEssential() {
         return group.isEmpty();
@@ -97,7 +113,7 @@ public enum Kind {
 
     /** Whether it exists only where its definition was installed. */
     boolean isCustom() {
-        return isGatewayRoute() || group.equals(RULE.group);
+        return isGatewayRoute() || group.equals(RULE.group) || this == SCALED_OBJECT;
     }
 
     public boolean isGatewayRoute() {

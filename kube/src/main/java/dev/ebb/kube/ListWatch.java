@@ -156,7 +156,7 @@ public final class ListWatch<T> {
 
     private void list() throws IOException {
         List<T> entries = new ArrayList<>();
-        String accept = kind.makesPods() ? ApiTransport.METADATA_LIST : ApiTransport.WHOLE;
+        String accept = kind.isWatchedByMetadata() ? ApiTransport.METADATA_LIST : ApiTransport.WHOLE;
         String listedAt = api.stream(path(), accept, Duration.ZERO, parser -> items(parser, entries));
         if (listedAt.isEmpty()) {
             throw new IOException("the answer is not a Kubernetes list");
@@ -201,7 +201,7 @@ public final class ListWatch<T> {
         long start = System.nanoTime();
         api.stream(
                 path,
-                kind.makesPods() ? ApiTransport.METADATA : ApiTransport.WHOLE,
+                kind.isWatchedByMetadata() ? ApiTransport.METADATA : ApiTransport.WHOLE,
                 Duration.ofSeconds(seconds),
                 parser -> {
                     while (parser.nextToken() != null) {

@@ -7,11 +7,13 @@ import dev.ebb.inventory.Inventory;
 import dev.ebb.inventory.read.ClusterWatch;
 import dev.ebb.kube.Installation;
 import dev.ebb.kube.lease.LeaderElector;
+import dev.ebb.operator.policy.PolicyOperator;
 import dev.ebb.operator.sizing.run.ScalerWatch;
 import dev.ebb.operator.sizing.run.SizingOperator;
 import dev.ebb.operator.sleep.SleepEnvironment;
 import dev.ebb.operator.sleep.WakerDeployment;
 import dev.ebb.operator.sleep.run.SleepOperator;
+import dev.ebb.operator.snapshot.NamespaceWatch;
 import dev.ebb.operator.snapshot.RuleWatch;
 import dev.ebb.operator.snapshot.WatchedCluster;
 import dev.ebb.operator.webhook.TouchRecorder;
@@ -22,9 +24,10 @@ import java.time.InstantSource;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Starts all that changes the cluster: sizing, sleep and the webhook. Closing it stops them. */
+/** Starts all that changes the cluster: sizing, sleep, policies and the webhook. Closing it stops them. */
 public final class Operator implements AutoCloseable {
     /**
      * What the operator may do.
@@ -34,6 +37,7 @@ public final class Operator implements AutoCloseable {
      * @param leastHistory how long a container must have been observed before it is sized
      * @param webhookPort null for no webhook
      * @param programs the users whose requests are no use
+     * @param auditToken by which the API server may send its audit events; null if it may not
      */
     public record Settings(
             @Nullable WakerDeployment waker,
@@ -41,7 +45,8 @@ public final class Operator implements AutoCloseable {
             List<IgnoreRule> ignored,
             Duration leastHistory,
             @Nullable Integer webhookPort,
-            List<String> programs) {}
+            List<String> programs,
+            @Nullable Supplier<String> auditToken) {}
 
     /** The last to start first. */
     private final Deque<Runnable> ends = new ArrayDeque<>();
@@ -65,18 +70,26 @@ public final class Operator implements AutoCloseable {
                 clock,
                 () -> controller.isReady() && rules.isSynced() && (waker != null || !scalers.isEmpty()));
         ends.push(leader::close);
-        WatchedCluster cluster = new WatchedCluster(client, inventory, watch, rules, leader);
+        NamespaceWatch namespaces = new NamespaceWatch(client);
+        ends.push(namespaces::close);
+        WatchedCluster cluster = new WatchedCluster(client, inventory, watch, rules, namespaces, leader);
         SizingOperator.Settings sizing = new SizingOperator.Settings(settings.leastHistory, waker != null);
         ends.push(new SizingOperator(cluster, scalers, controller.profiles(), installation, sizing, clock)::close);
         if (waker != null) {
             ends.push(
                     new SleepOperator(cluster, controller, tls, waker, settings.powers, settings.ignored, clock)
                             ::close);
+            ends.push(new PolicyOperator(cluster, installation, clock)::close);
         }
         if (settings.webhookPort instanceof Integer port) {
             ends.push(
-                    new TouchRecorder(cluster, installation, new InetSocketAddress(port), settings.programs, clock)
-                            ::close);
+                    new TouchRecorder(
+                            cluster,
+                            installation,
+                            new InetSocketAddress(port),
+                            settings.programs,
+                            settings.auditToken,
+                            clock)::close);
         }
     }
 

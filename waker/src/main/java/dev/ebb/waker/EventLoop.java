@@ -49,6 +49,7 @@ final class EventLoop {
     private long countedAt;
 
     private volatile boolean needed;
+    private volatile boolean holding;
     private volatile boolean stopped;
 
     EventLoop(SelectorLoop loop, Mailbox mailbox, InetAddress host, ConnectionBudget.Limits limits) {
@@ -75,6 +76,7 @@ final class EventLoop {
                     loop.turn();
                 }
                 needed = !plan.applications().isEmpty() || !budget.isEmpty();
+                holding = budget.holdsAny();
                 report();
             }
             leave();
@@ -141,6 +143,11 @@ final class EventLoop {
     /** Whether the plan has an application, or any caller is connected. For any thread. */
     boolean isNeeded() {
         return needed;
+    }
+
+    /** Whether a call would be lost if it ended now. For any thread. */
+    boolean isIndispensable() {
+        return holding || mailbox.awaitsSuccessor();
     }
 
     /** For any thread. */

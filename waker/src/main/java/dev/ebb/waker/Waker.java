@@ -81,10 +81,19 @@ public final class Waker implements AutoCloseable {
         }
     }
 
-    /** Goes on serving until the plan has no application and no caller is connected, or for at most this long. */
-    public void drain(Duration limit) {
+    /**
+     * Goes on serving until the plan has no application and no caller is connected, or for {@code grace} after it has last
+     * held a caller or lacked a successor, but for no longer than {@code limit}.
+     */
+    public void drain(Duration grace, Duration limit) {
         long began = System.nanoTime();
-        while (eventLoop.isNeeded() && System.nanoTime() - began < limit.toNanos()) {
+        long indispensable = began;
+        while (eventLoop.isNeeded()
+                && System.nanoTime() - indispensable < grace.toNanos()
+                && System.nanoTime() - began < limit.toNanos()) {
+            if (eventLoop.isIndispensable()) {
+                indispensable = System.nanoTime();
+            }
             if (awaitEnd(STEP)) {
                 return;
             }

@@ -15,8 +15,11 @@ import java.time.Duration;
 public final class WakerDaemon {
     public static final String DEFAULT_ADDRESS = "0.0.0.0:7448";
 
-    /** Time for another waker to take over, within {@link StopSignal}'s grace. */
-    private static final Duration DRAIN = Duration.ofSeconds(25);
+    /** Time for routes to move to another waker, and for the last requests to be answered. */
+    private static final Duration GRACE = Duration.ofSeconds(25);
+
+    /** Within its pod's grace period, which is as long as the cluster autoscaler waits. */
+    private static final Duration LIMIT = Duration.ofSeconds(590);
 
     private WakerDaemon() {}
 
@@ -51,7 +54,7 @@ public final class WakerDaemon {
 
     public static void run(
             InetSocketAddress address, String authorities, String controllerName, String namespace, PrintWriter err) {
-        StopSignal stop = StopSignal.onSignal();
+        StopSignal stop = StopSignal.onSignal(LIMIT.plusSeconds(2));
         try (Waker waker = new Waker(HostAndPorts.resolve(address), authorities, controllerName, namespace)) {
             err.println("listening on " + HostAndPorts.text(address.getHostString(), waker.port()));
             HeapKeeper heap = new HeapKeeper(2);
@@ -59,7 +62,7 @@ public final class WakerDaemon {
                 waker.check();
                 heap.step();
             }
-            waker.drain(DRAIN);
+            waker.drain(GRACE, LIMIT);
         }
     }
 }

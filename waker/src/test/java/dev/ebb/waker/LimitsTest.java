@@ -1,6 +1,7 @@
 package dev.ebb.waker;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.ebb.v1.WakerPlan;
 import dev.ebb.v1.WakerReport.Demand;
@@ -12,6 +13,8 @@ import java.net.ServerSocket;
 import java.net.Socket;
 import java.time.Duration;
 import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import org.junit.jupiter.api.Test;
 
 /** How holding ends when there is no wake. */
@@ -167,7 +170,7 @@ class LimitsTest extends Rig {
     @Test
     void aDrainLastsUntilThePlanIsEmptyAndTheLastCallerHasGone() throws Exception {
         Future<?> drained = meanwhile(() -> {
-            waker.drain(Duration.ofHours(1));
+            waker.drain(Duration.ofHours(1), Duration.ofHours(1));
             return null;
         });
         Socket client = call(POST);
@@ -185,6 +188,22 @@ class LimitsTest extends Rig {
     }
 
     @Test
+    void aHeldCallerOutlastsTheGraceOfADrain() throws Exception {
+        Socket client = call(POST);
+        awaitConnections(1);
+        Future<?> drained = meanwhile(() -> {
+            waker.drain(Duration.ofMillis(100), Duration.ofHours(1));
+            return null;
+        });
+        assertThatThrownBy(() -> drained.get(500, TimeUnit.MILLISECONDS)).isInstanceOf(TimeoutException.class);
+
+        wake();
+        expect(accept(), POST);
+        drained.get();
+        client.close();
+    }
+
+    @Test
     void whenTheDrainRunsOutWhatIsLeftFailsClearly() throws IOException {
         wake();
         Socket carried = call(POST);
@@ -192,7 +211,7 @@ class LimitsTest extends Rig {
         wake(new int[0]);
         Socket held = call(POST);
         awaitConnections(2);
-        waker.drain(Duration.ofMillis(50));
+        waker.drain(Duration.ofHours(1), Duration.ofMillis(50));
         waker.close();
 
         assertThat(rest(held)).startsWith("HTTP/1.1 503 ").contains("was stopped");

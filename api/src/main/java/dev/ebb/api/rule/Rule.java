@@ -6,6 +6,7 @@ import dev.ebb.kube.Kind;
 import dev.ebb.kube.KubeJson;
 import dev.ebb.kube.Tree;
 import dev.ebb.kube.meta.Event;
+import dev.ebb.kube.meta.Owner;
 import dev.ebb.v1.Peer;
 import java.time.Instant;
 import java.util.List;
@@ -20,6 +21,8 @@ import org.jspecify.annotations.Nullable;
  * @param request the annotation {@link #REQUEST}, or empty
  * @param keepAwakeUntil the annotation {@link #KEEP_AWAKE_UNTIL}
  * @param touch what a person last did to its workloads; {@code forward} is the last port-forward
+ * @param policy the AutoStoppingPolicy that has made it, if one has
+ * @param template the annotation {@link #TEMPLATE}, or empty
  * @param malformed why its annotations or its spec can't be read; empty if they can
  */
 public record Rule(
@@ -34,6 +37,8 @@ public record Rule(
         @Nullable Instant keepAwakeUntil,
         Touch touch,
         Touch forward,
+        @Nullable Owner policy,
+        String template,
         String malformed,
         RuleSettings settings,
         RuleStatus status) {
@@ -45,6 +50,9 @@ public record Rule(
     public static final String REQUEST = "ebb.dev/request";
 
     public static final String KEEP_AWAKE_UNTIL = "ebb.dev/keep-awake-until";
+
+    /** What its policy has last given it, as JSON, by which its owner's changes are told apart. */
+    public static final String TEMPLATE = "ebb.dev/policy-template";
 
     /** Keeps a rule, and so its record of replicas, until its workloads and its Ingress are restored. */
     public static final String FINALIZER = "ebb.dev/restore";
@@ -78,6 +86,8 @@ public record Rule(
                 keepAwakeUntil,
                 new Touch(metadata.text("annotations", Touch.LAST)),
                 new Touch(metadata.text("annotations", Touch.LAST_FORWARD)),
+                Owner.of(object, Kind.POLICY),
+                metadata.text("annotations", TEMPLATE),
                 malformed,
                 spec,
                 KubeJson.read(object.at("status"), RuleStatus.class));
@@ -101,6 +111,13 @@ public record Rule(
         return !touch.text().isEmpty() && !touch.text().equals(status.touch());
     }
 
+    /** Whether somebody waits for it to wake. */
+    public boolean isAwaited() {
+        return status.phase() == Phase.WAKING
+                ? status.wakes().stream().limit(1).noneMatch(Wake::isUnasked)
+                : status.phase() != Phase.AWAKE && (asks("wake") || isTouched());
+    }
+
     /** The pause that is in force, if any. Editing the rule ends it. */
     public RuleStatus.@Nullable Pause pauseAt(Instant now) {
         return status.pause() instanceof RuleStatus.Pause pause
@@ -122,7 +139,7 @@ public record Rule(
     }
 
     public List<Map<String, String>> asOwner() {
-        return List.of(Map.of("apiVersion", API_VERSION, "kind", KIND, "name", name, "uid", uid));
+        return new Owner(Kind.RULE, name, uid).references();
     }
 
     public Event.Subject subject() {

@@ -228,6 +228,7 @@ public record RuleSpec(
 
     public record WakerSpec(
             @JsonPropertyDescription("Whether a browser is held like any other caller, and gets no progress page.")
+            @JsonInclude(JsonInclude.Include.NON_DEFAULT)
             boolean hidePage,
 
             @JsonPropertyDescription("How long a connection may be held. Default 5m, at most 1h.") @DurationText

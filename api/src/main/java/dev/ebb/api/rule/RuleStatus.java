@@ -69,6 +69,9 @@ public record RuleStatus(
     /** A condition that is there, and False, while something has not come up since the last wake. */
     public static final String WOKEN = "Woken";
 
+    /** One that is there, and False, while the waker would cost more than a sleep frees. */
+    public static final String PAYS = "Pays";
+
     public RuleStatus {
         phase = Objects.requireNonNullElse(phase, Phase.AWAKE);
         saved = Objects.requireNonNullElse(saved, Savings.NOTHING);

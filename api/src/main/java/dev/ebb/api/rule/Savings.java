@@ -46,6 +46,10 @@ public record Savings(
         return new Savings(sleeps, hours, cpuHours, memoryGiBHours, asOf, round(requests.cpus()), round(gib));
     }
 
+    public ResourceRequests freed() {
+        return new ResourceRequests(cpus, memoryGiB * (1 << 30));
+    }
+
     public Savings begin(Instant now) {
         return new Savings(sleeps + 1, hours, cpuHours, memoryGiBHours, now, cpus, memoryGiB);
     }
@@ -55,7 +59,7 @@ public record Savings(
         return new Savings(sleeps, all.hours, all.cpuHours, all.memoryGiBHours, null, 0, 0);
     }
 
-    private static double round(double value) {
+    public static double round(double value) {
         return Math.round(value * 1e6) / 1e6;
     }
 }

@@ -6,6 +6,7 @@ import io.fabric8.generator.annotation.Required;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -69,5 +70,10 @@ public record Wake(
                     + (method.isEmpty() ? "" : (webSocket ? " opened a WebSocket at " : " sent " + method + " ") + path)
                     + (userAgent.isEmpty() ? "" : " as " + userAgent);
         }
+    }
+
+    /** Whether a time or an edit brought it about, as it may for a whole fleet at once. */
+    boolean isUnasked() {
+        return Set.of("Scheduled", "WakeEvery", "Deleted", "DryRun", "Changed").contains(reason);
     }
 }

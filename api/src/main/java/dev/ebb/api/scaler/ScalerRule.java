@@ -1,11 +1,13 @@
 package dev.ebb.api.scaler;
 
 import dev.ebb.api.Exclusion;
+import dev.ebb.api.NamespaceView;
 import dev.ebb.kube.Installation;
 import dev.ebb.kube.Kind;
 import dev.ebb.kube.KubeJson;
 import dev.ebb.kube.Tree;
 import dev.ebb.kube.meta.NamePatterns;
+import dev.ebb.kube.meta.Owner;
 import dev.ebb.v1.Peer;
 import java.util.Comparator;
 import java.util.List;
@@ -23,13 +25,11 @@ public record ScalerRule(String name, String uid, long generation, ScalerRuleSpe
                 KubeJson.read(object.at("spec"), ScalerRuleSpec.class));
     }
 
-    /** The first by name that selects a workload with these labels. */
-    public static @Nullable ScalerRule first(
-            List<ScalerRule> rules, Peer workload, Map<String, String> labels, Installation installation) {
+    /** Of the rules that reach a workload's namespace, the first by name that selects it with these labels. */
+    public static @Nullable ScalerRule first(List<ScalerRule> rules, Peer workload, Map<String, String> labels) {
         return rules.stream()
-                .filter(rule -> rule.reaches(workload.getNamespace(), installation)
-                        && rule.takes(workload.getKind())
-                        && rule.spec.selector().matches(labels))
+                .filter(rule ->
+                        rule.takes(workload.getKind()) && rule.spec.selector().matches(labels))
                 .min(Comparator.comparing(ScalerRule::name))
                 .orElse(null);
     }
@@ -40,10 +40,15 @@ public record ScalerRule(String name, String uid, long generation, ScalerRuleSpe
     }
 
     /** A pattern takes in no system namespace. */
-    public boolean reaches(String namespace, Installation installation) {
-        return NamePatterns.isSystem(namespace, installation)
-                ? spec.namespaces().contains(namespace)
-                : NamePatterns.match(spec.namespaces(), namespace);
+    public boolean reaches(NamespaceView namespace, Installation installation) {
+        return !namespace.excluded()
+                && namespace.isSelectedBy(spec.namespaces(), spec.namespaceSelector())
+                && (!NamePatterns.isSystem(namespace.name(), installation)
+                        || spec.namespaces().contains(namespace.name()));
+    }
+
+    public Owner asOwner() {
+        return new Owner(Kind.SCALER_RULE, name, uid);
     }
 
     public boolean takes(String kind) {

@@ -26,6 +26,9 @@ public record ScalerRuleSpec(
         @Size(min = 1, max = 100)
         List<@Size(min = 1, max = 64) @Pattern(ObjectNames.NAMESPACES) String> namespaces,
 
+        @JsonPropertyDescription("Of those namespaces, only the ones with these labels.") @Nullable
+        LabelSelector namespaceSelector,
+
         @JsonPropertyDescription("The kinds that it selects. Default all four.") @UniqueItems
         List<SizedKind> kinds,
 

@@ -18,8 +18,8 @@ public final class KeepAwakeCommand extends RuleCommand {
 
     @Override
     void checkOptions() {
-        if (cancel ? isTyped("--for") : time == null) {
-            throw wrongCall("pass either --for with a duration such as 2h, or --cancel");
+        if (cancel ? choice.isTyped("--for") : time == null) {
+            throw choice.wrongCall("pass either --for with a duration such as 2h, or --cancel");
         }
     }
 

@@ -5,29 +5,32 @@ import dev.ebb.common.Printable;
 import dev.ebb.kube.KubeClients;
 import dev.ebb.operator.admin.RuleAdmin;
 import dev.ebb.operator.admin.RuleRequest;
+import dev.ebb.wire.Failure;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.ParameterException;
-import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
 
-/** A command that changes one rule with the user's own credentials, and calls no controller. */
+/** A command that changes rules with the user's own credentials, and calls no controller. */
 abstract class RuleCommand implements Runnable {
+    /** So that a fleet starts its pods at a pace that the cluster can take. */
+    private static final int AT_ONCE = 20;
+
     @Spec
     private CommandSpec command;
 
-    @Parameters(paramLabel = "RULE", description = "An AutoStoppingRule, as NAME or NAMESPACE/NAME.")
-    private String rule = "";
-
-    @Option(
-            names = {"-n", "--namespace"},
-            paramLabel = "NAMESPACE",
-            description = "The rule's namespace. Default: that of the kubeconfig's context.")
-    private @Nullable String namespace;
+    @Mixin
+    RuleChoice choice;
 
     @Option(
             names = "--kubeconfig",
@@ -38,42 +41,44 @@ abstract class RuleCommand implements Runnable {
     @Override
     public final void run() {
         // A wrong call is told as one also where there is no cluster.
-        var _ = name("default");
+        choice.check();
         checkOptions();
-        try (KubernetesClient client = KubeClients.client(kubeconfig)) {
-            String result =
-                    steer(new RuleAdmin(client), name(Objects.requireNonNullElse(client.getNamespace(), "default")));
-            command.commandLine().getOut().println(result);
-            command.commandLine().getOut().flush();
+        try (KubernetesClient client = KubeClients.client(kubeconfig);
+                ExecutorService threads = Executors.newFixedThreadPool(AT_ONCE)) {
+            RuleAdmin admin = new RuleAdmin(client);
+            List<List<RuleName>> rounds =
+                    choice.find(admin, Objects.requireNonNullElse(client.getNamespace(), "default"));
+            List<Failure> failures = new ArrayList<>();
+            for (List<RuleName> round : rounds) {
+                round.stream()
+                        .map(name -> CompletableFuture.supplyAsync(() -> attempt(admin, name), threads))
+                        .toList()
+                        .forEach(each -> each.join().ifPresent(failures::add));
+            }
+            int all = rounds.stream().mapToInt(List::size).sum();
+            if (!failures.isEmpty() && all == 1) {
+                throw failures.getFirst();
+            } else if (!failures.isEmpty()) {
+                failures.forEach(each -> tell("ebb: " + each.getMessage()));
+                throw new Failure("that failed for %d of %d rules".formatted(failures.size(), all));
+            }
         }
     }
 
-    private RuleName name(String contextNamespace) {
-        RuleName name;
+    private Optional<Failure> attempt(RuleAdmin admin, RuleName name) {
         try {
-            name = RuleName.parse(rule, Objects.requireNonNullElse(namespace, contextNamespace));
-        } catch (IllegalArgumentException e) {
-            throw wrongCall(String.valueOf(e.getMessage()));
+            command.commandLine().getOut().println(steer(admin, name));
+            command.commandLine().getOut().flush();
+            return Optional.empty();
+        } catch (Failure e) {
+            return Optional.of(e);
         }
-        if (isTyped("--namespace") && !name.namespace().equals(namespace)) {
-            throw wrongCall(name + " is not in the namespace " + namespace + ": name only one");
-        }
-        return name;
     }
 
     void checkOptions() {}
 
     /** Returns the result, in a line. */
     abstract String steer(RuleAdmin admin, RuleName name);
-
-    /** On the command line, and not only in a variable. */
-    final boolean isTyped(String option) {
-        return command.commandLine().getParseResult().hasMatchedOption(option);
-    }
-
-    final ParameterException wrongCall(String message) {
-        return new ParameterException(command.commandLine(), message);
-    }
 
     final void tell(String line) {
         command.commandLine().getErr().println(Printable.printable(line));

@@ -7,6 +7,7 @@ import dev.ebb.controller.auth.AccessPolicy;
 import dev.ebb.controller.auth.Authenticator;
 import dev.ebb.inventory.Inventory;
 import dev.ebb.inventory.read.ClusterWatch;
+import dev.ebb.kube.TokenFile;
 import dev.ebb.operator.Operator;
 import dev.ebb.operator.StoppedWorkloads;
 import dev.ebb.operator.sleep.SleepEnvironment;
@@ -14,6 +15,7 @@ import dev.ebb.operator.sleep.run.SleepOperator;
 import dev.ebb.operator.snapshot.RuleWatch;
 import dev.ebb.wire.Failure;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.ArrayList;
@@ -54,6 +56,13 @@ final class OperatorOptions implements AutoCloseable {
     private List<String> programs = new ArrayList<>();
 
     @Option(
+            names = "--audit-token-file",
+            paramLabel = "FILE",
+            description =
+                    "Take the API server's audit events at /audit of the webhook's port, from whoever shows this token.")
+    private @Nullable Path auditToken;
+
+    @Option(
             names = "--least-history",
             paramLabel = "DURATION",
             description = "How long a container must have been observed before a WorkloadScaler sizes it. Default: 1d.")
@@ -65,6 +74,9 @@ final class OperatorOptions implements AutoCloseable {
     List<IgnoreRule> ignoring(List<IgnoreRule> given, AccessPolicy access) {
         if (webhookPort != null && (webhookPort < 1 || webhookPort > 65_535)) {
             throw new ParameterException(command.commandLine(), "--webhook-port must be from 1 to 65535");
+        }
+        if (auditToken != null && webhookPort == null) {
+            throw new ParameterException(command.commandLine(), "--audit-token-file needs --webhook-port");
         }
         if (wakers.deployment() == null) {
             if (proxy || delete || webhookPort != null) {
@@ -105,7 +117,8 @@ final class OperatorOptions implements AutoCloseable {
                     given,
                     leastHistory,
                     webhookPort,
-                    programs);
+                    programs,
+                    auditToken == null ? null : new TokenFile(auditToken));
             operator = new Operator(client, inventory, watch, rules, controller, authenticator.tls(), settings, clock);
         }
     }

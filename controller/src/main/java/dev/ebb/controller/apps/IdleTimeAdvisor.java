@@ -2,6 +2,7 @@ package dev.ebb.controller.apps;
 
 import com.google.common.collect.ListMultimap;
 import dev.ebb.api.rule.LeftRunning;
+import dev.ebb.api.rule.WakerCost;
 import dev.ebb.common.Durations;
 import dev.ebb.common.Peers;
 import dev.ebb.common.ResourceRequests;
@@ -26,6 +27,7 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
@@ -112,6 +114,16 @@ record IdleTimeAdvisor(
                     "%s is a broker or a queue that %s uses"
                             .formatted(call.server().getName(), Peers.text(call.client())));
         }
+        ResourceRequests requests = stopped.stream()
+                .map(traits)
+                .map(WorkloadTraits::requests)
+                .reduce(ResourceRequests.NONE, ResourceRequests::plus);
+        // A namespace's rules share one waker.
+        Optional<String> loss = WakerCost.above(requests, rules.containsKey(application.getNamespace()) ? 0 : 1);
+        if (loss.isPresent()) {
+            return noRule(advice, Outcome.WAKER_COSTS_MORE, "it is too small to pay: " + loss.get());
+        }
+
         List<ActivitySeries> parts = stopped.stream().map(week).toList();
         ActivitySeries activity = ActivitySeries.together(MinuteHistory.WEEK, parts);
         int known = MinuteHistory.WEEK
@@ -119,10 +131,7 @@ record IdleTimeAdvisor(
         Duration history = Duration.ofMinutes(known);
         Duration observed =
                 Duration.ofMinutes(MinuteHistory.WEEK - activity.unobserved().cardinality());
-        ResourceRequests requests = stopped.stream()
-                .map(traits)
-                .map(WorkloadTraits::requests)
-                .reduce(ResourceRequests.NONE, ResourceRequests::plus);
+
         List<Trial> trials = replay(activity, known, requests);
         advice.setHistory(Times.proto(history))
                 .setObserved(Times.proto(observed))

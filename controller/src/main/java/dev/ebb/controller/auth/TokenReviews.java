@@ -16,6 +16,8 @@ import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -23,6 +25,8 @@ import org.slf4j.LoggerFactory;
 final class TokenReviews {
     private static final Logger log = LoggerFactory.getLogger(TokenReviews.class);
     private static final String CLAIM = "authentication.kubernetes.io/";
+
+    private static final Pattern ACCOUNT = Pattern.compile("system:serviceaccount:([^:]+):[^:]+");
 
     private record Claim(TokenIdentity caller, Permission right) {}
 
@@ -45,7 +49,11 @@ final class TokenReviews {
     }
 
     void require(TokenIdentity caller, Permission right) {
-        if (rights.get(new Claim(caller, right), () -> review(caller, right)).isEmpty()) {
+        boolean allowed = caller.confinedTo() instanceof String namespace
+                ? right.equals(Permission.read(namespace))
+                : rights.get(new Claim(caller, right), () -> review(caller, right))
+                        .isPresent();
+        if (!allowed) {
             throw Status.PERMISSION_DENIED
                     .withDescription(caller.user() + " may not " + right)
                     .asRuntimeException();
@@ -55,19 +63,29 @@ final class TokenReviews {
     private Optional<TokenIdentity> review(String token) throws IOException {
         Tree status = api.post(
                         "/apis/authentication.k8s.io/v1/tokenreviews",
-                        Map.of("spec", Map.of("token", token, "audiences", List.of(Installation.AUDIENCE))))
+                        Map.of(
+                                "spec",
+                                Map.of(
+                                        "token",
+                                        token,
+                                        "audiences",
+                                        List.of(Installation.AUDIENCE, Installation.OWNER_AUDIENCE))))
                 .at("status");
         // An authenticator that knows nothing of audiences says yes to a token for the API server, but names none.
-        if (!status.is("authenticated") || !status.texts("audiences").contains(Installation.AUDIENCE)) {
+        Tree user = status.at("user");
+        Matcher account = ACCOUNT.matcher(user.text("username"));
+        boolean ordinary = status.texts("audiences").contains(Installation.AUDIENCE);
+        boolean owners = status.texts("audiences").contains(Installation.OWNER_AUDIENCE) && account.matches();
+        if (!status.is("authenticated") || !(ordinary || owners)) {
             return Optional.empty();
         }
-        Tree user = status.at("user");
         return Optional.of(new TokenIdentity(
                 user.text("username"),
                 user.text("uid"),
                 user.texts("groups"),
                 Map.copyOf(Maps.transformValues(user.children("extra"), Tree::texts)),
-                node(user)));
+                node(user),
+                ordinary ? null : account.group(1)));
     }
 
     // Before Kubernetes 1.30 a token names its pod but not the pod's node.

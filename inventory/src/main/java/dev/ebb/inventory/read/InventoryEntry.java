@@ -37,8 +37,7 @@ public record InventoryEntry(
             case INGRESS -> ObjectReaders.ingress(object);
             case HTTP_ROUTE, GRPC_ROUTE, TLS_ROUTE, TCP_ROUTE, UDP_ROUTE -> ObjectReaders.gatewayRoute(object);
             case REPLICA_SET, DEPLOYMENT, STATEFUL_SET, DAEMON_SET, JOB, CRON_JOB -> labels(object);
-            case RULE, SCALER, SCALER_RULE -> null;
-            case null -> null;
+            case null, default -> null;
         };
         return new InventoryEntry(self, ObjectReference.toOwnerOf(object, self.namespace()), content);
     }

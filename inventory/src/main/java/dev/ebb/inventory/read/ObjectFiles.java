@@ -77,7 +77,9 @@ public record ObjectFiles(List<Path> files, String title, String cure, Consumer<
     private static Optional<Kind> meant(ObjectReference object) {
         if (Kind.named(object.kind()) instanceof Kind namesake) {
             return Optional.of(namesake)
-                    .filter(_ -> Kind.of(object) == null && !object.group().contains("."));
+                    .filter(kind -> !Kind.CONSTRAINTS.contains(kind)
+                            && Kind.of(object) == null
+                            && !object.group().contains("."));
         }
         return Arrays.stream(Kind.values())
                 .filter(known -> resembles(object.kind(), known.title))

@@ -4,6 +4,7 @@ import dev.ebb.kube.ApiException;
 import dev.ebb.kube.ApiPaths;
 import dev.ebb.kube.ApiTransport;
 import dev.ebb.kube.Installation;
+import dev.ebb.kube.Kind;
 import dev.ebb.kube.meta.Condition;
 import dev.ebb.wire.Failure;
 import io.fabric8.kubernetes.client.KubernetesClient;
@@ -55,17 +56,35 @@ public final class ControllerTunnel implements AutoCloseable {
         return (InetSocketAddress) listener.socket().getLocalSocketAddress();
     }
 
-    /** The oldest first, as it knows the most. */
+    /** The oldest first, as it knows the most. Whoever may not read Ebb's pods gets them in any order, from its Service. */
+    private List<String> listReadyPods() throws IOException {
+        try {
+            return api.get(Kind.POD.path(installation.namespace(), "") + "?labelSelector="
+                            + ApiPaths.escape(Installation.CONTROLLERS))
+                    .each("items")
+                    .filter(pod -> !pod.at("metadata", "deletionTimestamp").exists())
+                    .flatMap(pod -> Condition.holding(pod, "Ready").stream()
+                            .map(ready -> Map.entry(pod.text("metadata", "name"), ready.lastTransitionTime())))
+                    .sorted(Map.Entry.comparingByValue())
+                    .map(Map.Entry::getKey)
+                    .toList();
+        } catch (ApiException e) {
+            if (!e.isForbidden()) {
+                throw e;
+            }
+            return api.get(Kind.SLICE.path(installation.namespace(), "") + "?labelSelector="
+                            + ApiPaths.escape("kubernetes.io/service-name=" + Installation.CONTROLLER))
+                    .each("items")
+                    .flatMap(slice -> slice.each("endpoints"))
+                    .filter(each -> each.is("conditions", "ready"))
+                    .map(each -> each.text("targetRef", "name"))
+                    .distinct()
+                    .toList();
+        }
+    }
+
     private List<String> readyPods() throws IOException {
-        String path = ApiPaths.core(installation.namespace(), "pods", "");
-        List<String> names = api.get(path + "?labelSelector=" + ApiPaths.escape(Installation.CONTROLLERS))
-                .each("items")
-                .filter(pod -> !pod.at("metadata", "deletionTimestamp").exists())
-                .flatMap(pod -> Condition.holding(pod, "Ready").stream()
-                        .map(ready -> Map.entry(pod.text("metadata", "name"), ready.lastTransitionTime())))
-                .sorted(Map.Entry.comparingByValue())
-                .map(Map.Entry::getKey)
-                .toList();
+        List<String> names = listReadyPods();
         if (names.isEmpty()) {
             throw new Failure("no controller is ready in the namespace " + installation.namespace()
                     + "; if Ebb is installed in another, pass --system-namespace");

@@ -14,8 +14,8 @@ import java.util.Map;
 import java.util.function.Supplier;
 
 /**
- * A new, short-lived token of a viewer service account: Ebb's own if the user may have it, or else that of the one
- * namespace they ask about. The user's own credentials go to the API server and nowhere else.
+ * A new, short-lived token: that of Ebb's own viewer if the user may have it, or else one for the namespace that they ask
+ * about. The user's own credentials go to the API server and nowhere else.
  */
 public final class ViewerToken implements Supplier<String> {
     /** The least that Kubernetes grants. */
@@ -35,7 +35,7 @@ public final class ViewerToken implements Supplier<String> {
     @Override
     public String get() {
         try {
-            return request(installation.namespace());
+            return request(installation.namespace(), Installation.VIEWER, Installation.AUDIENCE);
         } catch (IOException e) {
             if (!(e instanceof ApiException refusal && refusal.isForbidden())) {
                 throw installation.failure("get a viewer's token", e);
@@ -46,24 +46,27 @@ public final class ViewerToken implements Supplier<String> {
                     + " role ebb-view-all in " + installation.namespace());
         }
         try {
-            return request(namespace);
+            return ofNamespace();
         } catch (IOException e) {
-            if (e instanceof ApiException refusal && refusal.isNotFound()) {
-                throw new Failure(
-                        ("the namespace %1$s has no viewer; make one with: kubectl -n %1$s create serviceaccount %2$s"
-                                        + " && kubectl -n %1$s create rolebinding %2$s --clusterrole %2$s --serviceaccount %1$s:%2$s")
-                                .formatted(namespace, Installation.VIEWER));
-            }
             throw new Failure("can't get a token to view the namespace " + namespace + ": " + KubeClients.cause(e), e);
         }
     }
 
-    private String request(String namespace) throws IOException {
-        Map<String, ?> spec =
-                Map.of("audiences", List.of(Installation.AUDIENCE), "expirationSeconds", LIFE.toSeconds());
-        return api.post(
-                        ApiPaths.core(namespace, "serviceaccounts", Installation.VIEWER) + "/token",
-                        Map.of("spec", spec))
+    /** Of the viewer that it may have been given for those who may only read it, or else an owner's. */
+    private String ofNamespace() throws IOException {
+        try {
+            return request(namespace, Installation.VIEWER, Installation.AUDIENCE);
+        } catch (ApiException e) {
+            if (!e.isNotFound()) {
+                throw e;
+            }
+            return request(namespace, "default", Installation.OWNER_AUDIENCE);
+        }
+    }
+
+    private String request(String namespace, String account, String audience) throws IOException {
+        Map<String, ?> spec = Map.of("audiences", List.of(audience), "expirationSeconds", LIFE.toSeconds());
+        return api.post(ApiPaths.core(namespace, "serviceaccounts", account) + "/token", Map.of("spec", spec))
                 .text("status", "token");
     }
 }

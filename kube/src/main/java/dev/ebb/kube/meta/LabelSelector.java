@@ -1,5 +1,6 @@
 package dev.ebb.kube.meta;
 
+import com.google.common.base.Splitter;
 import dev.ebb.kube.KubeJson;
 import dev.ebb.kube.Tree;
 import io.fabric8.generator.annotation.Required;
@@ -7,11 +8,16 @@ import io.fabric8.generator.annotation.Size;
 import io.fabric8.generator.annotation.ValidationRule;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** A Kubernetes label selector. An empty one matches everything. */
 public record LabelSelector(
         Map<String, String> matchLabels, @Size(max = 20) List<Expression> matchExpressions) {
     public static final LabelSelector ALL = new LabelSelector(Map.of(), List.of());
+
+    private static final Pattern TERM = Pattern.compile("!\\s*(?<absent>[\\w./-]+)|(?<key>[\\w./-]+)"
+            + "(?:\\s*(?<sign>==?|!=)\\s*(?<value>[\\w.-]*)|\\s+(?<set>in|notin)\\s*\\((?<values>[\\w., -]+)\\))?");
 
     public enum Operator {
         In,
@@ -37,6 +43,40 @@ public record LabelSelector(
 
     public static LabelSelector read(Tree selector) {
         return KubeJson.read(selector, LabelSelector.class);
+    }
+
+    /** As kubectl's {@code -l} takes it. Throws an {@link IllegalArgumentException} if it is malformed. */
+    public static LabelSelector parse(String text) {
+        return new LabelSelector(
+                Map.of(),
+                Splitter.onPattern(",(?![^(]*\\))")
+                        .trimResults()
+                        .splitToStream(text)
+                        .map(LabelSelector::term)
+                        .toList());
+    }
+
+    private static Expression term(String text) {
+        Matcher term = TERM.matcher(text);
+        if (!term.matches()) {
+            throw new IllegalArgumentException(
+                    "'" + text + "' is not a label selector, such as team=shop or 'tier in (a,b)'");
+        }
+        if (term.group("absent") instanceof String key) {
+            return new Expression(key, Operator.DoesNotExist, List.of());
+        }
+        if (term.group("set") instanceof String set) {
+            return new Expression(
+                    term.group("key"),
+                    set.equals("in") ? Operator.In : Operator.NotIn,
+                    Splitter.on(',').trimResults().splitToList(term.group("values")));
+        }
+        return term.group("sign") instanceof String sign
+                ? new Expression(
+                        term.group("key"),
+                        sign.equals("!=") ? Operator.NotIn : Operator.In,
+                        List.of(term.group("value")))
+                : new Expression(term.group("key"), Operator.Exists, List.of());
     }
 
     public boolean matches(Map<String, String> labels) {

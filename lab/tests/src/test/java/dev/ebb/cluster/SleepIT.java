@@ -122,6 +122,15 @@ class SleepIT {
                 super(lab);
             }
         }
+
+        @Nested
+        @Order(0)
+        @Execution(ExecutionMode.CONCURRENT)
+        class Policies extends PolicyChecks {
+            Policies() {
+                super(lab);
+            }
+        }
     }
 
     @Nested
@@ -146,6 +155,24 @@ class SleepIT {
     @Order(6)
     class Crashes extends CrashChecks {
         Crashes() {
+            super(lab);
+        }
+    }
+
+    @Nested
+    @Order(7)
+    @Tag("slow")
+    class Audit extends AuditChecks {
+        Audit() {
+            super(lab);
+        }
+    }
+
+    @Nested
+    @Order(8)
+    @Tag("slow")
+    class Evictions extends EvictionChecks {
+        Evictions() {
             super(lab);
         }
     }

@@ -5,8 +5,11 @@ import dev.ebb.api.rule.RuleName;
 import dev.ebb.api.rule.RuleSpec;
 import dev.ebb.kube.ApiException;
 import dev.ebb.kube.ApiTransport;
+import dev.ebb.kube.Kind;
 import dev.ebb.kube.KubeClients;
 import dev.ebb.kube.Tree;
+import dev.ebb.kube.meta.LabelSelector;
+import dev.ebb.kube.meta.Owner;
 import dev.ebb.v1.Peer;
 import dev.ebb.wire.Failure;
 import io.fabric8.kubernetes.client.KubernetesClient;
@@ -31,6 +34,51 @@ public final class RuleAdmin {
 
     public RuleAdmin(KubernetesClient client) {
         api = new ApiTransport(client, TIMEOUT);
+    }
+
+    /**
+     * Which rules a command is for.
+     *
+     * @param namespace empty for all
+     * @param labels must match a rule's own, on top of its namespace's
+     * @param policy empty for any or none
+     */
+    public record Query(String namespace, @Nullable LabelSelector labels, String policy) {}
+
+    public List<Rule> find(Query query) {
+        try {
+            Map<String, Tree> namespaces = new HashMap<>();
+            if (query.labels != null) {
+                String path = Kind.NAMESPACE.path("", query.namespace);
+                (query.namespace.isEmpty() ? api.listMetadata(path) : List.of(api.get(path)))
+                        .forEach(each -> namespaces.put(each.text("metadata", "name"), each));
+            }
+            return api.get(Rule.path(query.namespace, ""))
+                    .each("items")
+                    .filter(each -> query.labels == null
+                            || query.labels.matches(
+                                    each.over(namespaces.getOrDefault(each.text("metadata", "namespace"), Tree.ABSENT))
+                                            .labels("metadata", "labels")))
+                    .map(Rule::read)
+                    .filter(rule -> query.policy.isEmpty()
+                            || (rule.policy() instanceof Owner policy
+                                    && policy.name().equals(query.policy)))
+                    .toList();
+        } catch (IOException e) {
+            throw new Failure("can't list the rules: " + KubeClients.cause(e), e);
+        }
+    }
+
+    /** False also if the user may not see it. */
+    public boolean exists(RuleName rule) {
+        try {
+            return api.get(rule.path()).exists();
+        } catch (IOException e) {
+            if (e instanceof ApiException refusal && refusal.isFinal()) {
+                return false;
+            }
+            throw failure("read", rule, e);
+        }
     }
 
     /** Asks for a sleep that skips the idle timer, and a keep-awake. That ends once the rule is asleep. */

@@ -18,6 +18,7 @@ import java.util.Set;
 import java.util.concurrent.Executor;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 
 /**
@@ -28,6 +29,7 @@ import java.util.function.Supplier;
  * @param quietPods the cluster's collectors, and the pods that an ignore rule names; a few seconds old
  * @param leading whether this replica may still act
  * @param mayWake whether it may at least wake what sleeps
+ * @param admitsWake takes the UID of a rule that its policy would have wake, and says whether it is its turn
  * @param background for writes that nothing waits for
  */
 public record SleepEnvironment(
@@ -45,6 +47,7 @@ public record SleepEnvironment(
         Supplier<List<Pod>> quietPods,
         BooleanSupplier leading,
         BooleanSupplier mayWake,
+        Predicate<String> admitsWake,
         Executor background) {
     /** What it may do beyond stopping and waking: change Ingresses, and delete namespaces. */
     public record Powers(boolean proxy, boolean delete) {}

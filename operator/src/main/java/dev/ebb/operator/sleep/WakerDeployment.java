@@ -60,29 +60,35 @@ public record WakerDeployment(String image, String pullPolicy, List<String> pull
                         "readOnlyRootFilesystem", true));
         Map<String, Object> selector = Map.of("matchLabels", WakerObjects.labels(waker.name, WakerObjects.LABELS));
         Map<String, Object> pod = Fields.of(
-                "automountServiceAccountToken", false,
-                "enableServiceLinks", false,
-                "nodeSelector", Map.of("kubernetes.io/os", "linux"),
+                "automountServiceAccountToken",
+                false,
+                "enableServiceLinks",
+                false,
+                // It ends as soon as another has taken over, and its callers have gone.
+                "terminationGracePeriodSeconds",
+                600,
+                "nodeSelector",
+                Map.of("kubernetes.io/os", "linux"),
                 "imagePullSecrets",
-                        pullSecrets.stream().map(name -> Map.of("name", name)).toList(),
+                pullSecrets.stream().map(name -> Map.of("name", name)).toList(),
                 "securityContext",
-                        Map.of(
-                                "runAsNonRoot", true,
-                                "seccompProfile", Map.of("type", "RuntimeDefault"),
-                                // A Service's target port may be 80.
-                                "sysctls",
-                                        List.of(Map.of("name", "net.ipv4.ip_unprivileged_port_start", "value", "0"))),
+                Map.of(
+                        "runAsNonRoot", true,
+                        "seccompProfile", Map.of("type", "RuntimeDefault"),
+                        // A Service's target port may be 80.
+                        "sysctls", List.of(Map.of("name", "net.ipv4.ip_unprivileged_port_start", "value", "0"))),
                 "topologySpreadConstraints",
-                        List.of(Map.of(
-                                "maxSkew",
-                                1,
-                                "topologyKey",
-                                "kubernetes.io/hostname",
-                                "whenUnsatisfiable",
-                                "ScheduleAnyway",
-                                "labelSelector",
-                                selector)),
-                "containers", List.of(container));
+                List.of(Map.of(
+                        "maxSkew",
+                        1,
+                        "topologyKey",
+                        "kubernetes.io/hostname",
+                        "whenUnsatisfiable",
+                        "ScheduleAnyway",
+                        "labelSelector",
+                        selector)),
+                "containers",
+                List.of(container));
 
         Map<String, Object> template = Map.of(
                 "metadata",
@@ -90,7 +96,11 @@ public record WakerDeployment(String image, String pullPolicy, List<String> pull
                         "labels",
                         WakerObjects.labels(waker.name, WakerObjects.POD_LABELS),
                         "annotations",
-                        Map.of("linkerd.io/inject", "disabled")),
+                        Map.of(
+                                "linkerd.io/inject",
+                                "disabled",
+                                "cluster-autoscaler.kubernetes.io/safe-to-evict",
+                                "true")),
                 "spec",
                 pod);
         return Fields.of(

@@ -42,13 +42,14 @@ public final class NamespaceReader {
 
     public static final String INGRESSES = "ingresses";
     public static final String PROXY_SERVICES = "proxy services";
-    private static final String NAMESPACE = "namespace";
+    private static final String NAMESPACE = Kind.NAMESPACE.plural;
     public static final String LIMITS = "limits";
     private static final String CALLERS = "callers";
+    private static final String CALLERS_POLICIES = "callers' policies";
     public static final String POLICIES = "networkpolicies";
-    private static final Duration FRESH = Duration.ofMinutes(10);
+    private static final Duration FRESH = Duration.ofHours(1);
 
-    /** For policies, ScaledObjects, limits, custom kinds and the namespace itself, which no watch tells of. */
+    /** For custom kinds and the templates of callers, which no watch tells of. */
     private static final Duration FRESH_UNWATCHED = Duration.ofSeconds(30);
 
     public static final String BUDGETS = "poddisruptionbudgets";
@@ -61,6 +62,7 @@ public final class NamespaceReader {
             NAMESPACE,
             LIMITS,
             CALLERS,
+            CALLERS_POLICIES,
             INGRESSES,
             PROXY_SERVICES,
             ENDPOINTS,
@@ -78,7 +80,7 @@ public final class NamespaceReader {
         @Nullable
         T value;
 
-        Instant readAt = Instant.MIN;
+        volatile Instant readAt = Instant.MIN;
 
         Kept(String resource, Reader<T> reader) {
             this.resource = resource;
@@ -86,10 +88,10 @@ public final class NamespaceReader {
         }
 
         T get() throws IOException {
-            Duration fresh = Set.of(POLICIES, SCALERS, CUSTOM, NAMESPACE, LIMITS, CALLERS)
-                            .contains(resource)
+            // Namespaces that were first read together don't stay in step.
+            Duration fresh = resource.equals(CUSTOM) || resource.equals(CALLERS)
                     ? FRESH_UNWATCHED
-                    : FRESH;
+                    : FRESH.plusSeconds(Math.floorMod(31L * 97 * namespace.hashCode(), FRESH.toSeconds()));
             if (stale.remove(resource) || value == null || readAt.plus(fresh).isBefore(clock.instant())) {
                 T old = value;
                 readAt = clock.instant();
@@ -137,7 +139,7 @@ public final class NamespaceReader {
     private final Kept<List<NamespaceSnapshot.DisruptionBudget>> budgets;
 
     /** Of callers elsewhere.  */
-    private final Map<String, Kept<List<NetworkPolicyView>>> foreignPolicies = new HashMap<>();
+    private final Map<String, Kept<List<NetworkPolicyView>>> foreignPolicies = new ConcurrentHashMap<>();
 
     private final Map<Peer, Kept<Map<String, String>>> podLabels = new HashMap<>();
 
@@ -203,11 +205,22 @@ public final class NamespaceReader {
         if (resource.equals(PODS) || resource.equals("services")) {
             stale.add(ENDPOINTS);
         }
-        if (resource.equals("services")) {
+        if (resource.equals(Kind.LIMIT_RANGE.plural) || resource.equals(Kind.RESOURCE_QUOTA.plural)) {
+            stale.add(LIMITS);
+        } else if (resource.equals("services")) {
             stale.add(PROXY_SERVICES);
         } else if (resource.equals(INGRESSES)) {
             stale.addAll(List.of(INGRESS_CLASSES, ROUTERS));
         }
+    }
+
+    /** Says whether it has read that namespace's NetworkPolicies, as a caller's. Any thread may call it. */
+    public boolean policiesChanged(String where) {
+        Kept<?> kept = foreignPolicies.get(where);
+        if (kept != null) {
+            kept.readAt = Instant.MIN;
+        }
+        return kept != null;
     }
 
     /** Whether the last {@link #read} kept nothing from before. */
@@ -227,7 +240,7 @@ public final class NamespaceReader {
     public NamespaceSnapshot read() throws IOException {
         allNew = forgotten;
         forgotten = false;
-        Instant unused = clock.instant().minus(FRESH);
+        Instant unused = clock.instant().minus(FRESH.multipliedBy(2));
         Predicate<Kept<?>> isOld = kept -> kept.readAt.isBefore(unused) && !kept.readAt.equals(Instant.MIN);
         foreignPolicies.values().removeIf(isOld);
         podLabels.values().removeIf(isOld);
@@ -349,7 +362,7 @@ public final class NamespaceReader {
                 .computeIfAbsent(
                         where,
                         _ -> new Kept<>(
-                                CALLERS,
+                                CALLERS_POLICIES,
                                 () -> items(where, "networking.k8s.io/v1", POLICIES).stream()
                                         .map(NetworkPolicyView::read)
                                         .toList()))

@@ -6,6 +6,8 @@ import dev.ebb.kube.ObjectWatch;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -13,8 +15,20 @@ import org.jspecify.annotations.Nullable;
 public final class RuleWatch implements AutoCloseable {
     private final ObjectWatch<Rule> watch;
 
+    /** By UID. Each pass over each namespace asks for them. */
+    private final Map<String, Rule> related = new ConcurrentHashMap<>();
+
     public RuleWatch(KubernetesClient client) {
         watch = new ObjectWatch<>(client, Kind.RULE, Rule::read);
+        watch.tell((before, after) -> {
+            if (after != null
+                    && !(after.settings().dependsOn().isEmpty()
+                            && after.settings().allowDependants().isEmpty())) {
+                related.put(after.uid(), after);
+            } else if (before != null) {
+                related.remove(before.uid());
+            }
+        });
     }
 
     /** See {@link ObjectWatch#tell}. */
@@ -24,10 +38,7 @@ public final class RuleWatch implements AutoCloseable {
 
     /** Those that may have to do with a rule in another namespace. */
     public List<Rule> related() {
-        return watch.stream()
-                .filter(rule -> !rule.settings().dependsOn().isEmpty()
-                        || !rule.settings().allowDependants().isEmpty())
-                .toList();
+        return List.copyOf(related.values());
     }
 
     public List<Rule> in(String namespace) {

@@ -7,4 +7,9 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 
 /** What the operator's parts share: the cluster, the watches on it, and whether this replica leads. */
 public record WatchedCluster(
-        KubernetesClient client, Inventory inventory, ClusterWatch watch, RuleWatch rules, LeaderElector leader) {}
+        KubernetesClient client,
+        Inventory inventory,
+        ClusterWatch watch,
+        RuleWatch rules,
+        NamespaceWatch namespaces,
+        LeaderElector leader) {}

@@ -1,12 +1,10 @@
 package dev.ebb.operator.webhook;
 
-import com.google.common.base.Ascii;
 import dev.ebb.api.rule.Member;
 import dev.ebb.api.rule.Rule;
 import dev.ebb.inventory.Inventory;
 import dev.ebb.inventory.Pod;
 import dev.ebb.kube.Tree;
-import dev.ebb.kube.meta.NamePatterns;
 import dev.ebb.operator.sleep.decide.ReplicaConflicts;
 import dev.ebb.operator.snapshot.IngressView;
 import java.util.List;
@@ -22,21 +20,11 @@ import org.jspecify.annotations.Nullable;
  * @param object as it is after a change; absent for a connection
  */
 record AdmissionReview(String user, String resource, String namespace, String name, Tree object) {
-    /** Clusters that have such an account give it to people. */
-    static final String ADMIN = "system:admin";
-
-    /** Kubernetes' own users, and those of the control planes of EKS and AKS. */
-    private static final List<String> PROGRAMS = List.of("system:*", "eks:*", "aksService", "hcpService");
-
-    private static final int MAX_TEXT = 253;
-
     /** Null if a program did it, or nothing was done. {@code ignored} are further users that are programs. */
     static @Nullable AdmissionReview read(Tree request, List<String> ignored) {
         String user = request.text("userInfo", "username");
-        boolean program = user.isEmpty()
-                || (NamePatterns.match(PROGRAMS, user) && !user.equals(ADMIN))
-                || NamePatterns.match(ignored, user)
-                || ReplicaConflicts.isGitOps(request.text("options", "fieldManager"));
+        boolean program =
+                !Users.isPerson(user, ignored) || ReplicaConflicts.isGitOps(request.text("options", "fieldManager"));
         boolean unchanged = request.text("operation").equals("UPDATE")
                 && request.at("object").equals(request.at("oldObject"));
         if (program || unchanged || request.is("dryRun")) {
@@ -44,15 +32,11 @@ record AdmissionReview(String user, String resource, String namespace, String na
         }
         String part = request.text("subResource");
         return new AdmissionReview(
-                plain(user),
+                Users.plain(user),
                 request.text("resource", "resource") + (part.isEmpty() ? "" : "/" + part),
                 request.text("namespace"),
-                plain(request.text("name")),
+                Users.plain(request.text("name")),
                 request.at("object"));
-    }
-
-    private static String plain(String text) {
-        return Ascii.truncate(text, MAX_TEXT, "...").replaceAll("[\\p{Cc}\\p{Cf}]", "?");
     }
 
     /** Without its subresource. */

@@ -20,6 +20,8 @@ import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -55,6 +57,7 @@ public final class TouchRecorder implements AutoCloseable {
             Installation installation,
             InetSocketAddress address,
             List<String> ignoredUsers,
+            @Nullable Supplier<String> auditToken,
             InstantSource clock) {
         this.cluster = cluster;
         this.ignoredUsers = ignoredUsers;
@@ -62,7 +65,12 @@ public final class TouchRecorder implements AutoCloseable {
         api = new ApiTransport(cluster.client(), TIMEOUT);
         certificate = new WebhookCertificate(api, installation, clock);
         registration = new WebhookRegistration(api, installation);
-        webhook = new WebhookServer(address, certificate.tls(), this::path, this::hear);
+        webhook = new WebhookServer(
+                address,
+                certificate.tls(),
+                this::path,
+                this::hear,
+                auditToken == null ? null : new WebhookServer.Audit(auditToken, this::audited));
         thread = Thread.ofPlatform().daemon().name("touches").start(this::run);
     }
 
@@ -82,6 +90,15 @@ public final class TouchRecorder implements AutoCloseable {
                     }
                 }
             }
+        }
+    }
+
+    private void audited(Tree object) {
+        if (AuditEvent.read(object, ignoredUsers) instanceof AuditEvent event) {
+            cluster.rules().in(event.namespace()).stream()
+                    .filter(event::isNewsTo)
+                    .forEach(rule ->
+                            unwritten.put(new Note(rule.path(), Touch.LAST), Touch.of(event.at(), event.what())));
         }
     }
 

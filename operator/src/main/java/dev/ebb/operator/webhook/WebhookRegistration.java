@@ -23,7 +23,8 @@ final class WebhookRegistration {
     private final ApiTransport api;
     private final Installation installation;
     private @Nullable List<Map<String, Object>> written;
-    private Instant writtenAt = Instant.MIN;
+    private String version = "";
+    private Instant checkedAt = Instant.MIN;
 
     WebhookRegistration(ApiTransport api, Installation installation) {
         this.api = api;
@@ -43,17 +44,24 @@ final class WebhookRegistration {
                 List.of(rule("", List.of("UPDATE"), "services")));
         List<Map<String, Object>> webhooks =
                 namespaces.isEmpty() ? List.of(probe) : List.of(touches(client, namespaces), probe);
-        if (!webhooks.equals(written) || writtenAt.plus(AGAIN_AFTER).isBefore(now)) {
-            api.patch(WebhookProbe.CONFIGURATION + ApiPaths.AS_EBB, Map.of("webhooks", webhooks));
-            written = webhooks;
-            writtenAt = now;
+        if (webhooks.equals(written) && !checkedAt.plus(AGAIN_AFTER).isBefore(now)) {
+            return;
         }
+        if (!webhooks.equals(written)
+                || !api.get(WebhookProbe.CONFIGURATION)
+                        .text("metadata", "resourceVersion")
+                        .equals(version)) {
+            version = api.patch(WebhookProbe.CONFIGURATION + ApiPaths.AS_EBB, Map.of("webhooks", webhooks))
+                    .text("metadata", "resourceVersion");
+            written = webhooks;
+        }
+        checkedAt = now;
     }
 
     // Neither Secrets nor ConfigMaps: the API server would send what they hold.
     private static Map<String, Object> touches(Map<String, Object> client, List<String> namespaces) {
         String byPerson = "!request.userInfo.username.startsWith('system:') || request.userInfo.username == '%s'"
-                .formatted(AdmissionReview.ADMIN);
+                .formatted(Users.ADMIN);
         return webhook(
                 "touch.ebb.dev",
                 client,

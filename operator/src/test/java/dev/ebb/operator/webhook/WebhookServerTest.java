@@ -13,6 +13,7 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.file.Path;
 import java.security.KeyStore;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -69,7 +70,8 @@ class WebhookServerTest {
                         new InetSocketAddress(InetAddress.getLoopbackAddress(), 0),
                         tls,
                         () -> "/secret",
-                        request -> heard.add(request.text("uid")));
+                        request -> heard.add(request.text("uid")),
+                        null);
                 HttpClient client = HttpClient.newBuilder().sslContext(tls).build()) {
             assertThatThrownBy(() -> post(client, webhook, "/guess", "{\"request\": {\"uid\": \"forged\"}}"))
                     .isInstanceOf(IOException.class);
@@ -78,6 +80,36 @@ class WebhookServerTest {
                             .body())
                     .contains("\"allowed\":true", "\"uid\":\"a\\\"b\"");
             assertThat(List.of(heard.take(), heard.take())).containsExactly("", "a\"b");
+        }
+    }
+
+    @Test
+    void itTakesAuditEventsOnlyWithTheToken(@TempDir Path folder) throws Exception {
+        SSLContext tls = tls(folder);
+        BlockingQueue<String> heard = new LinkedBlockingQueue<>();
+        var audit = new WebhookServer.Audit(() -> "token", event -> heard.add(event.text("verb")));
+        try (WebhookServer webhook = new WebhookServer(
+                        new InetSocketAddress(InetAddress.getLoopbackAddress(), 0),
+                        tls,
+                        () -> "/secret",
+                        _ -> heard.add("a review"),
+                        audit);
+                HttpClient client = HttpClient.newBuilder().sslContext(tls).build()) {
+            List<Integer> answers = new ArrayList<>();
+            for (String token : List.of("guess", "token")) {
+                answers.add(client.send(
+                                HttpRequest.newBuilder(URI.create(
+                                                "https://127.0.0.1:" + webhook.port() + "/audit?timeout=30s"))
+                                        .header("Authorization", "Bearer " + token)
+                                        .POST(HttpRequest.BodyPublishers.ofString(
+                                                "{\"kind\": \"EventList\", \"items\": [{\"verb\": \"%s\"}]}"
+                                                        .formatted(token)))
+                                        .build(),
+                                HttpResponse.BodyHandlers.ofString())
+                        .statusCode());
+            }
+            assertThat(answers).containsExactly(401, 200);
+            assertThat(heard.take()).isEqualTo("token");
         }
     }
 }

@@ -21,6 +21,7 @@ public final class ControllerLink {
     private final Socket plain;
     private final SSLSocket secure;
     private final Mailbox mailbox;
+    private volatile boolean awaitsSuccessor;
 
     ControllerLink(Socket plain, SSLSocket secure, Mailbox mailbox) {
         this.plain = plain;
@@ -53,9 +54,15 @@ public final class ControllerLink {
                 mailbox.replace(this);
                 Thread.ofPlatform().name("waker-reports").daemon().start(this::report);
             }
+            awaitsSuccessor = plan.getAwaitsSuccessor();
             mailbox.deliver(this, RoutePlan.of(plan));
             last = message;
         }
+    }
+
+    /** What its last plan says, for as long as it lasts. */
+    boolean awaitsSuccessor() {
+        return awaitsSuccessor && !plain.isClosed();
     }
 
     private static byte[] read(InputStream in) throws IOException {

@@ -41,6 +41,11 @@ public final class Mailbox {
         }
     }
 
+    /** Whether a controller says that no other waker has taken over from one that is ending. */
+    public synchronized boolean awaitsSuccessor() {
+        return live != null && live.awaitsSuccessor();
+    }
+
     public synchronized @Nullable Delivery take() {
         Delivery delivery = inbox;
         inbox = null;

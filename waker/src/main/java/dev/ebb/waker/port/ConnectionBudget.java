@@ -103,6 +103,10 @@ public final class ConnectionBudget {
         held.computeIfPresent(application.name(), (_, count) -> count == 1 ? null : count - 1);
     }
 
+    public boolean holdsAny() {
+        return !held.isEmpty();
+    }
+
     public boolean admitUdpClient() {
         boolean room = udpClients < limits.udpClients;
         udpClients += room ? 1 : 0;

@@ -438,14 +438,17 @@ class AuthenticatorIT {
         ControllerServer server = controller(null);
         kubectl("create serviceaccount user");
         KubernetesClient user = client("user");
-        assertThatThrownBy(new PublishedAuthorities(ApiEndpoint.of(user), EBB)::get)
-                .hasMessageContaining("the role ebb-connect");
+        assertThat(new PublishedAuthorities(ApiEndpoint.of(user), EBB).get()).contains("CERTIFICATE");
         assertThatThrownBy(new ViewerToken(user, EBB, "")::get).hasMessageContaining("pass -n");
         assertThatThrownBy(new ViewerToken(user, EBB, "shop")::get).hasMessageContaining("forbidden");
 
         kubectl("-n shop create rolebinding user --clusterrole=edit --serviceaccount=ebb-system:user");
-        await().untilAsserted(() -> assertThatThrownBy(new ViewerToken(user, EBB, "shop")::get)
-                .hasMessageContaining("kubectl -n shop create serviceaccount ebb-viewer"));
+        String owners =
+                await().ignoreExceptions().until(new ViewerToken(user, EBB, "shop")::get, token -> !token.isEmpty());
+        assertThat(read(dial(server, owners), "shop")).isEqualTo(OK);
+        assertThat(List.of(read(dial(server, owners), ""), read(dial(server, owners), "default")))
+                .allMatch(each -> each.startsWith("PERMISSION_DENIED"));
+
         shopViewerToken("ebb-viewer");
         ManagedChannel narrow = dial(server, new ViewerToken(user, EBB, "shop").get());
         assertThat(read(narrow, "shop")).isEqualTo(OK);

@@ -6,7 +6,6 @@ import dev.ebb.api.scaler.ScalerRule;
 import dev.ebb.api.scaler.ScalerRuleSpec;
 import dev.ebb.api.scaler.ScalerRuleStatus;
 import dev.ebb.kube.ApiClient;
-import dev.ebb.kube.ApiException;
 import dev.ebb.kube.ApiPaths;
 import dev.ebb.kube.Installation;
 import dev.ebb.kube.Kind;
@@ -43,14 +42,13 @@ final class ScalerProvisioner {
     private record Pass(Instant at, List<ScalerRule> rules, int scalers) {}
 
     private final ApiClient api;
-    private final Installation installation;
+
     private final Set<String> changed = ConcurrentHashMap.newKeySet();
     private final Map<String, Pass> passes = new HashMap<>();
     private final Map<ScalerRule, Long> reported = new HashMap<>();
 
-    ScalerProvisioner(ApiClient api, Installation installation) {
+    ScalerProvisioner(ApiClient api) {
         this.api = api;
-        this.installation = installation;
     }
 
     /** Any thread may call it. */
@@ -66,10 +64,8 @@ final class ScalerProvisioner {
         changed.retainAll(namespaces);
     }
 
-    void provision(String namespace, List<ScalerRule> all, List<Scaler> scalers, Instant now) throws IOException {
-        List<ScalerRule> rules = all.stream()
-                .filter(rule -> rule.reaches(namespace, installation))
-                .toList();
+    /** {@code rules} are those that reach the namespace. */
+    void provision(String namespace, List<ScalerRule> rules, List<Scaler> scalers, Instant now) throws IOException {
         if (passes.get(namespace) instanceof Pass last
                 && (last.at.plus(REST).isAfter(now)
                         || (last.rules.equals(rules)
@@ -108,8 +104,7 @@ final class ScalerProvisioner {
                             && !metadata.at("deletionTimestamp").exists()
                             && metadata.each("ownerReferences").noneMatch(owner -> owner.is("controller"))
                             && !ScalerRule.isRefusedBy(metadata)
-                            && ScalerRule.first(rules, peer, metadata.labels("labels"), installation)
-                                    instanceof ScalerRule rule) {
+                            && ScalerRule.first(rules, peer, metadata.labels("labels")) instanceof ScalerRule rule) {
                         wanted.put(peer, new Wanted(rule, kind));
                     }
                 }
@@ -142,42 +137,19 @@ final class ScalerProvisioner {
     private void create(Peer workload, Wanted wanted) throws IOException {
         ScalerRule rule = wanted.rule;
         String name = wanted.kind.title.toLowerCase(Locale.ROOT) + "-" + workload.getName();
-        Map<String, String> owner = Map.of(
-                "apiVersion",
-                ApiPaths.API_VERSION,
-                "kind",
-                Kind.SCALER_RULE.title,
-                "name",
-                rule.name(),
-                "uid",
-                rule.uid());
-        Map<String, Object> metadata = Map.of(
-                "name", name.length() > ObjectNames.MAX_NAME ? workload.getName() : name,
-                "annotations", Map.of(Scaler.GIVEN_MODE, rule.spec().updateMode()),
-                "ownerReferences", List.of(owner));
         Map<String, Object> spec = Map.of(
                 "targetRef",
                 Map.of("apiVersion", wanted.kind.apiVersion(), "kind", workload.getKind(), "name", workload.getName()),
                 "resources",
                 resources(rule));
-        try {
-            api.post(
-                    Kind.SCALER.path(workload.getNamespace(), "") + ApiPaths.AS_EBB,
-                    Map.of(
-                            "apiVersion",
-                            ApiPaths.API_VERSION,
-                            "kind",
-                            Kind.SCALER.title,
-                            "metadata",
-                            metadata,
-                            "spec",
-                            spec));
-        } catch (ApiException e) {
-            // The watch has not told of it yet.
-            if (!e.isConflict()) {
-                throw e;
-            }
-        }
+        rule.asOwner()
+                .create(
+                        api,
+                        Kind.SCALER,
+                        workload.getNamespace(),
+                        name.length() > ObjectNames.MAX_NAME ? workload.getName() : name,
+                        Map.of(Scaler.GIVEN_MODE, rule.spec().updateMode()),
+                        spec);
     }
 
     /** Writes each rule's status, if that has changed. */

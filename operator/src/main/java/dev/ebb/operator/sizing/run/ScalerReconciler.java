@@ -78,7 +78,7 @@ final class ScalerReconciler {
         own.stream().flatMap(pod -> Stream.ofNullable(pod.workload())).forEach(workloads::add);
         ScalerRule rule = scaler.skipsDefaults() || target.skipsScalerRules()
                 ? null
-                : ScalerRule.first(rules, scaler.target(), target.labels(), environment.installation());
+                : ScalerRule.first(rules, scaler.target(), target.labels());
         Supplier<ScalerStateMachine> sizing =
                 () -> new ScalerStateMachine(scaler.generation(), before, rule == null ? "" : rule.name(), now);
 

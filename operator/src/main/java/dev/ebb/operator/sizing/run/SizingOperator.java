@@ -2,6 +2,7 @@ package dev.ebb.operator.sizing.run;
 
 import com.google.common.collect.Maps;
 import com.google.common.util.concurrent.Uninterruptibles;
+import dev.ebb.api.NamespaceView;
 import dev.ebb.api.scaler.Scaler;
 import dev.ebb.api.scaler.ScalerRule;
 import dev.ebb.api.scaler.ScalerSpec;
@@ -15,6 +16,7 @@ import dev.ebb.kube.ApiTransport;
 import dev.ebb.kube.Installation;
 import dev.ebb.kube.KubeClients;
 import dev.ebb.kube.Outage;
+import dev.ebb.operator.snapshot.NamespaceWatch;
 import dev.ebb.operator.snapshot.WatchedCluster;
 import dev.ebb.v1.Peer;
 import java.io.IOException;
@@ -57,6 +59,7 @@ public final class SizingOperator implements AutoCloseable {
     private final Inventory inventory;
     private final UsageProfiles profiles;
     private final ScalerWatch watch;
+    private final NamespaceWatch namespaceWatch;
     private final ScalerProvisioner provisioner;
     private final Map<String, Last> lastRuns = new HashMap<>();
     private final Outage outage = new Outage(LOG, "act on a WorkloadScaler or its rule", Duration.ofMinutes(1));
@@ -72,6 +75,7 @@ public final class SizingOperator implements AutoCloseable {
         this.watch = watch;
         this.profiles = profiles;
         inventory = cluster.inventory();
+        namespaceWatch = cluster.namespaces();
         environment = new SizingEnvironment(
                 new ApiTransport(cluster.client(), TIMEOUT),
                 clock,
@@ -82,7 +86,7 @@ public final class SizingOperator implements AutoCloseable {
                 cluster.leader()::isLeading,
                 settings.leastHistory,
                 settings.mayAct);
-        provisioner = new ScalerProvisioner(environment.api(), installation);
+        provisioner = new ScalerProvisioner(environment.api());
         cluster.watch().tell(provisioner::changed);
         thread = Thread.ofPlatform().daemon().name("scalers").start(this::run);
     }
@@ -90,7 +94,10 @@ public final class SizingOperator implements AutoCloseable {
     private void run() {
         try {
             while (true) {
-                if (environment.leading().getAsBoolean() && watch.isSynced() && !watch.isEmpty()) {
+                if (environment.leading().getAsBoolean()
+                        && watch.isSynced()
+                        && namespaceWatch.isSynced()
+                        && !watch.isEmpty()) {
                     round();
                 } else {
                     lastRuns.clear();
@@ -105,10 +112,12 @@ public final class SizingOperator implements AutoCloseable {
 
     private void round() {
         Map<String, List<Scaler>> scalers = watch.byNamespace();
-        List<ScalerRule> rules = watch.rules();
+        List<ScalerRule> all = watch.rules();
+        Map<String, NamespaceView> live = namespaceWatch.live();
         Set<Peer> present = inventory.workloads();
         Set<String> namespaces = new TreeSet<>(scalers.keySet());
         present.forEach(workload -> namespaces.add(workload.getNamespace()));
+        namespaces.retainAll(live.keySet());
         provisioner.retain(namespaces);
         lastRuns.keySet()
                 .retainAll(scalers.values().stream()
@@ -116,6 +125,10 @@ public final class SizingOperator implements AutoCloseable {
                         .map(Scaler::uid)
                         .collect(Collectors.toSet()));
         for (String namespace : namespaces) {
+            NamespaceView view = Objects.requireNonNull(live.get(namespace));
+            List<ScalerRule> rules = all.stream()
+                    .filter(rule -> rule.reaches(view, environment.installation()))
+                    .toList();
             List<Scaler> own = scalers.getOrDefault(namespace, List.of());
             attempt(() -> provisioner.provision(
                     namespace, rules, own, environment.clock().instant()));
@@ -127,7 +140,7 @@ public final class SizingOperator implements AutoCloseable {
             }
         }
         attempt(() -> provisioner.report(
-                rules, scalers.values(), environment.clock().instant().truncatedTo(ChronoUnit.SECONDS)));
+                all, scalers.values(), environment.clock().instant().truncatedTo(ChronoUnit.SECONDS)));
     }
 
     private void reconcileIfDue(

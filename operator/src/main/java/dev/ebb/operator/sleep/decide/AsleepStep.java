@@ -15,7 +15,6 @@ import dev.ebb.operator.trial.Verdict;
 import dev.ebb.v1.Peer;
 import dev.ebb.v1.WakerReport;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Supplier;
@@ -45,9 +44,6 @@ record AsleepStep(StepBuilder builder, RuleContext context) {
             } else {
                 builder.waivedKeepAwake = null;
             }
-        } else if (builder.saved.asOf() instanceof Instant asOf
-                && builder.hasPassed(asOf, RuleStateMachine.ACCRUE_EVERY)) {
-            builder.saved = builder.saved.at(builder.now);
         }
     }
 
@@ -60,14 +56,17 @@ record AsleepStep(StepBuilder builder, RuleContext context) {
         if (rule.isTouched()) {
             return new Reason("Touched", rule.touch().what());
         }
-        if (!rule.settings().enforce()) {
+        boolean itsTurn = isItsTurn();
+        if (!rule.settings().enforce() && itsTurn) {
             return new Reason("DryRun", "the mode is now DryRun");
         }
         return Stream.<Supplier<@Nullable Reason>>of(
-                        () -> RuleStateMachine.hold(rule, builder.waivedKeepAwake, context),
+                        () -> itsTurn
+                                ? RuleStateMachine.hold(rule, builder.waivedKeepAwake, context)
+                                : RuleStateMachine.heldByOthers(rule, builder.waivedKeepAwake, context),
                         this::scaled,
                         this::scheduled,
-                        this::regrouped,
+                        () -> itsTurn ? regrouped() : null,
                         this::cutOff,
                         () -> context.isForcedDown() ? null : used(),
                         this::periodic,
@@ -75,6 +74,19 @@ record AsleepStep(StepBuilder builder, RuleContext context) {
                 .flatMap(check -> Stream.ofNullable(check.get()))
                 .findFirst()
                 .orElse(null);
+    }
+
+    /** Editing or deleting a policy may wake a whole fleet, so its rules take turns at that. Nothing else waits for one. */
+    private boolean isItsTurn() {
+        Rule rule = builder.rule;
+        if (rule.policy() == null
+                || builder.phase != Phase.ASLEEP
+                || (rule.settings().enforce() && !rule.deleting() && regrouped() == null)
+                || context.facts().admitsWake(rule)) {
+            return true;
+        }
+        builder.lookAt(builder.now.plusSeconds(2));
+        return false;
     }
 
     private @Nullable Reason periodic() {

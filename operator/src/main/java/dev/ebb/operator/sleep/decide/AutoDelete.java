@@ -85,7 +85,7 @@ public record AutoDelete(StepBuilder builder, RuleContext context, Duration limi
     }
 
     private Duration every() {
-        return Comparators.max(SECOND, Comparators.min(RuleStateMachine.ACCRUE_EVERY, limit.dividedBy(10)));
+        return Comparators.max(SECOND, Comparators.min(Duration.ofMinutes(10), limit.dividedBy(10)));
     }
 
     private void cancel(DisuseCount count, String why) {

@@ -7,6 +7,7 @@ import dev.ebb.api.rule.Rule;
 import dev.ebb.api.rule.RuleStatus;
 import dev.ebb.api.rule.Savings;
 import dev.ebb.api.rule.Schedule;
+import dev.ebb.api.rule.WakerCost;
 import dev.ebb.common.Durations;
 import dev.ebb.common.ResourceRequests;
 import dev.ebb.common.Times;
@@ -62,6 +63,7 @@ record AwakeStep(StepBuilder builder, RuleContext context) {
         builder.blockers = blockers.stream()
                 .map(each -> new RuleStatus.Blocker(each.word(), each.message()))
                 .toList();
+        showCost(running);
         Reason obstacle = !blockers.isEmpty() ? blockers.getFirst() : asked ? null : paused();
         if (refusal == null) {
             builder.conditions.check("Stoppable", obstacle);
@@ -208,9 +210,26 @@ record AwakeStep(StepBuilder builder, RuleContext context) {
                 builder.conditions.tell(
                         false, Reason.of("WouldWake", "without DryRun, it would be woken now: %s", stay.message()));
             }
-        } else if (saved.asOf() instanceof Instant asOf && builder.hasPassed(asOf, RuleStateMachine.ACCRUE_EVERY)) {
-            builder.wouldHaveSaved = saved.at(builder.now);
         }
+    }
+
+    /** The namespace's rules share its wakers, so what the others free counts too. */
+    private void showCost(List<WorkloadView> running) {
+        ResourceRequests freed = context.snapshot().rules().stream()
+                .filter(other -> !other.uid().equals(builder.rule.uid())
+                        && other.settings().enforce())
+                .map(other -> other.status().phase() == Phase.ASLEEP
+                        ? other.status().saved().freed()
+                        : requests(RuleStateMachine.recorded(other.status().workloads(), context.snapshot())))
+                .reduce(requests(running), ResourceRequests::plus);
+        long wakers = WakerRoutes.of(builder.rule, running, context).all().stream()
+                .map(RuleStatus.Route::waker)
+                .distinct()
+                .count();
+        WakerCost.above(freed, wakers * context.facts().wakerReplicas())
+                .ifPresentOrElse(
+                        why -> builder.conditions.check(RuleStatus.PAYS, new Reason("WakerCostsMore", why)),
+                        () -> builder.conditions.drop(RuleStatus.PAYS));
     }
 
     private ResourceRequests requests(List<WorkloadView> running) {

@@ -93,6 +93,9 @@ public record RuleContext(
         /** What the wakers last said of the rule's application. */
         List<WakerActivity> heard(Rule rule);
 
+        /** Whether it is this rule's turn, among those that a change of their policy wakes. */
+        boolean admitsWake(Rule rule);
+
         /** How many pods a waker starts with. */
         int wakerReplicas();
     }

@@ -21,8 +21,6 @@ import org.jspecify.annotations.Nullable;
  * to be done, and any step may be repeated after a crash.
  */
 public final class RuleStateMachine {
-    /** A change to a status that nobody waits for is written this often. */
-    static final Duration ACCRUE_EVERY = Duration.ofMinutes(10);
 
     private RuleStateMachine() {}
 
@@ -112,9 +110,12 @@ public final class RuleStateMachine {
 
     /** What keeps a rule awake whatever its traffic, or null. A request to sleep may have {@code waived} a keep-awake. */
     static @Nullable Reason hold(Rule rule, @Nullable Instant waived, RuleContext context) {
-        if (rule.deleting()) {
-            return new Reason("Deleted", "the rule is being deleted");
-        }
+        return rule.deleting()
+                ? new Reason("Deleted", "the rule is being deleted")
+                : heldByOthers(rule, waived, context);
+    }
+
+    static @Nullable Reason heldByOthers(Rule rule, @Nullable Instant waived, RuleContext context) {
         if (rule.isKeptAwake(context.now()) && !Objects.equals(waived, rule.keepAwakeUntil())) {
             return Reason.of("KeptAwake", "kept awake until %s", String.valueOf(rule.keepAwakeUntil()));
         }

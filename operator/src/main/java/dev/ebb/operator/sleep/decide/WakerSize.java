@@ -2,6 +2,7 @@ package dev.ebb.operator.sleep.decide;
 
 import dev.ebb.api.rule.Member;
 import dev.ebb.api.rule.Rule;
+import dev.ebb.api.rule.WakerCost;
 import dev.ebb.common.RequestAndLimit;
 import dev.ebb.kube.meta.Reason;
 import dev.ebb.kube.resources.Bounds;
@@ -20,12 +21,12 @@ import org.jspecify.annotations.Nullable;
 /** Fits wakers, each of so many replicas, into a namespace's LimitRanges and quotas, beside all that a wake brings back. */
 public record WakerSize(NamespaceSnapshot snapshot, int replicas, Collection<String> wakers) {
     private static final long MI = 1 << 20;
-    static final ContainerResources USUAL =
-            new ContainerResources(new RequestAndLimit(10, 1000), new RequestAndLimit(64 * MI, 256 * MI));
+    static final ContainerResources USUAL = new ContainerResources(
+            new RequestAndLimit(WakerCost.MILLICORES, 1000), new RequestAndLimit(WakerCost.MEBIBYTES * MI, 256 * MI));
 
     /** With less, it would not start in time, or be killed by its first crowd. */
     private static final ContainerResources LEAST =
-            new ContainerResources(new RequestAndLimit(1, 100), new RequestAndLimit(32 * MI, 96 * MI));
+            new ContainerResources(new RequestAndLimit(1, 100), new RequestAndLimit(16 * MI, 96 * MI));
 
     /** Why there is no room for them, or null. */
     @Nullable

@@ -27,13 +27,18 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Runs one waker for as long as it is needed, and keeps a link to each of its pods. */
 final class ManagedWaker implements AutoCloseable {
+    /** Well within the time for which a pod that is told to end waits for its successor. */
+    private static final Duration REPLACED_WITHIN = Duration.ofMinutes(3);
+
     /** One that can't be asked is given this long to finish with its connections. */
     private static final Duration UNHEARD_FOR = Duration.ofMinutes(1);
 
@@ -45,7 +50,7 @@ final class ManagedWaker implements AutoCloseable {
     private final Runnable changed;
     private final WakerNetworkPolicy policy;
     private final NamespaceReader reader;
-    private final Map<String, WakerLink> links = new HashMap<>();
+    private final Map<String, WakerLink> links = new ConcurrentHashMap<>();
 
     /** The first revision in which each application had the phase, the probing of routes and the ports that it has now. */
     private final Map<String, Long> settledAt = new HashMap<>();
@@ -56,6 +61,7 @@ final class ManagedWaker implements AutoCloseable {
     private Instant appliedAt = Instant.MIN;
     private Instant heardAt;
     private String refused = "";
+    private @Nullable Instant leavingSince;
     private String policyRefused = "";
 
     ManagedWaker(
@@ -100,10 +106,20 @@ final class ManagedWaker implements AutoCloseable {
             }
             return gone;
         });
+        boolean inServices = plan.getApplicationsList().stream()
+                .anyMatch(each -> each.getPhase() != WakerPlan.Phase.AWAKE || each.getInPath());
+        boolean replaced = pods.stream()
+                .anyMatch(pod -> !pod.terminating()
+                        && plan.getApplicationsList().stream().allMatch(each -> isListening(pod, each.getName())));
+        boolean leaving = inServices && !replaced && pods.stream().anyMatch(PodView::terminating);
+        leavingSince = leaving
+                ? Objects.requireNonNullElse(leavingSince, environment.clock().instant())
+                : null;
+        WakerPlan sent = plan.toBuilder().setAwaitsSuccessor(leaving).build();
         for (String address : addresses) {
             InetSocketAddress port = new InetSocketAddress(InetAddress.ofLiteral(address), WakerObjects.LINK_PORT);
-            links.computeIfAbsent(address, _ -> environment.network().link(port, plan, changed))
-                    .send(plan);
+            links.computeIfAbsent(address, _ -> environment.network().link(port, sent, changed))
+                    .send(sent);
         }
     }
 
@@ -219,6 +235,10 @@ final class ManagedWaker implements AutoCloseable {
         }
     }
 
+    boolean hasDemand() {
+        return reports().anyMatch(report -> report.getDemandsCount() > 0);
+    }
+
     private Stream<WakerReport> reports() {
         return links.values().stream().flatMap(link -> Stream.ofNullable(link.report()));
     }
@@ -273,13 +293,19 @@ final class ManagedWaker implements AutoCloseable {
         return reports().filter(report -> report.getRevision() >= settledAt.getOrDefault(application, Long.MAX_VALUE));
     }
 
-    /** Whether the API server has refused what the waker needs. Its pod matters only while one is {@code missing}. */
+    /** Whether waiting is of no use: the API server has refused what it needs, or its pod is ending and no other comes. */
     boolean isRefused(boolean missing, NamespaceSnapshot snapshot) {
         boolean podRefused = !refused.isEmpty()
                 || (snapshot.workload(WakerObjects.peer(namespace, name)) instanceof WorkloadView deployment
                         && !deployment.trouble().isEmpty());
         return !policyRefused.isEmpty()
-                || (missing && podRefused && pods.stream().allMatch(PodView::terminating));
+                || ((missing || leavingSince != null)
+                        && podRefused
+                        && pods.stream().allMatch(PodView::terminating))
+                || (leavingSince != null
+                        && leavingSince
+                                .plus(REPLACED_WITHIN)
+                                .isBefore(environment.clock().instant()));
     }
 
     /** Why none listens, or empty if that is not known. */

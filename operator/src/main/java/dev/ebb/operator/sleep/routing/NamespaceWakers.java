@@ -18,13 +18,13 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.TreeMap;
+import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** A namespace's wakers. Most have one, and {@code WakerRoutes} says when there are more. */
 public final class NamespaceWakers implements AutoCloseable {
-    private final Map<String, ManagedWaker> wakers = new TreeMap<>();
+    private final Map<String, ManagedWaker> wakers = new ConcurrentSkipListMap<>();
     private final Function<String, ManagedWaker> maker;
     private final SleepEnvironment environment;
 
@@ -53,6 +53,11 @@ public final class NamespaceWakers implements AutoCloseable {
                                 .filter(NetworkPolicyView::isEbbs)
                                 .map(NetworkPolicyView::name))
                 .forEach(this::named);
+    }
+
+    /** Any thread may ask. */
+    public boolean hasDemand() {
+        return wakers.values().stream().anyMatch(ManagedWaker::hasDemand);
     }
 
     /** Says whether these ports admit only whom they should. */

@@ -8,6 +8,7 @@ import dev.ebb.operator.sleep.SleepEnvironment;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -26,18 +27,19 @@ final class NamespaceWorker implements AutoCloseable {
 
     private final SleepEnvironment environment;
     private final RuleReconciler reconciler;
-    private final Semaphore turns;
+    private final PassQueue queue;
     private final Outage outage;
     private final Semaphore news = new Semaphore(0);
     private final Thread thread;
+    private volatile CompletableFuture<Boolean> place = new CompletableFuture<>();
     private volatile boolean urgent;
+    private volatile boolean awaited;
     private volatile boolean finished;
 
-    /** {@code turns} bounds how many namespaces that are at rest are read at once. */
-    NamespaceWorker(SleepEnvironment environment, String namespace, Semaphore turns) {
+    NamespaceWorker(SleepEnvironment environment, String namespace, PassQueue queue) {
         this.environment = environment;
-        this.turns = turns;
-        reconciler = new RuleReconciler(environment, namespace, this::hurry);
+        this.queue = queue;
+        reconciler = new RuleReconciler(environment, namespace, this::heardFromWaker);
         outage = new Outage(LOG, "act on the rules of " + namespace, Duration.ofSeconds(5));
         thread = Thread.ofVirtual().name("rules-" + namespace).start(this::run);
     }
@@ -47,8 +49,24 @@ final class NamespaceWorker implements AutoCloseable {
         news.release();
     }
 
-    void hurry() {
+    /** Those of another namespace, which matter if it has a caller. */
+    void policiesChanged(String where) {
+        if (reconciler.reader.policiesChanged(where)) {
+            news.release();
+        }
+    }
+
+    private void heardFromWaker() {
+        hurry(reconciler.isCalled());
+    }
+
+    /** With {@code forSomebody}, the next pass waits for no other namespace's. */
+    void hurry(boolean forSomebody) {
         urgent = true;
+        if (forSomebody) {
+            awaited = true;
+            place.complete(false);
+        }
         news.release();
     }
 
@@ -73,11 +91,9 @@ final class NamespaceWorker implements AutoCloseable {
     }
 
     private @Nullable Instant pass() throws InterruptedException {
-        boolean queued = !urgent && !reconciler.isBusy();
+        boolean queued = awaitTurn();
         urgent = false;
-        if (queued) {
-            turns.acquire();
-        }
+        awaited = false;
         try {
             Instant due = reconciler.pass();
             outage.over();
@@ -94,9 +110,26 @@ final class NamespaceWorker implements AutoCloseable {
             return environment.clock().instant().plus(raced ? BETWEEN_PASSES : outage.failed(KubeClients.cause(e)));
         } finally {
             if (queued) {
-                turns.release();
+                queue.release();
             }
         }
+    }
+
+    /** Says whether it has taken one. */
+    private boolean awaitTurn() throws InterruptedException {
+        CompletableFuture<Boolean> own = queue.join();
+        place = own;
+        if (awaited || reconciler.isAwaited()) {
+            own.complete(false);
+        }
+        boolean queued = own.join();
+        if (Thread.interrupted()) {
+            if (queued) {
+                queue.release();
+            }
+            throw new InterruptedException();
+        }
+        return queued;
     }
 
     private void await(Instant due) throws InterruptedException {

@@ -92,6 +92,11 @@ final class RuleLookups implements RuleContext.Facts, WakerPlans.Callers {
     }
 
     @Override
+    public boolean admitsWake(Rule rule) {
+        return environment.admitsWake().test(rule.uid());
+    }
+
+    @Override
     public int wakerReplicas() {
         return environment.waker().scale().min();
     }

@@ -85,6 +85,7 @@ public final class RuleReconciler implements AutoCloseable {
     private final Set<Rule> dueForDeletion = new HashSet<>();
 
     private boolean busy;
+    private boolean awaited;
 
     /** {@code changed} is run when the waker has news. */
     RuleReconciler(SleepEnvironment environment, String namespace, Runnable changed) {
@@ -105,6 +106,16 @@ public final class RuleReconciler implements AutoCloseable {
     /** Whether a rule was between two states after the last pass, so that each change matters at once. */
     boolean isBusy() {
         return busy;
+    }
+
+    /** Whether a caller waits at one of its wakers. Any thread may ask. */
+    boolean isCalled() {
+        return wakers.hasDemand();
+    }
+
+    /** Whether somebody waits for one of its rules to wake. */
+    boolean isAwaited() {
+        return awaited || isCalled();
     }
 
     /** Takes one step of each rule. Returns when to do so again, or null if the namespace needs no more. */
@@ -131,6 +142,7 @@ public final class RuleReconciler implements AutoCloseable {
         writtenAt.keySet().retainAll(uids);
         contextReader.retain(uids);
         busy = snapshot.rules().stream().anyMatch(rule -> isBusy(rule.status(), now));
+        awaited = snapshot.rules().stream().anyMatch(Rule::isAwaited);
         if (busy || snapshot.rules().stream().anyMatch(rule -> rule.awaitsPods(now))) {
             // The watch leaves out the slices that Kubernetes keeps.
             reader.changed(NamespaceReader.SLICES);

@@ -10,6 +10,8 @@ import dev.ebb.controller.Observations;
 import dev.ebb.controller.tls.ServerTls;
 import dev.ebb.kube.ApiTransport;
 import dev.ebb.kube.Installation;
+import dev.ebb.kube.Kind;
+import dev.ebb.kube.ObjectWatch;
 import dev.ebb.operator.sleep.SleepEnvironment;
 import dev.ebb.operator.sleep.WakerDeployment;
 import dev.ebb.operator.sleep.WakerLink;
@@ -27,7 +29,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.Semaphore;
 import java.util.stream.Stream;
 import javax.net.ssl.SSLSocketFactory;
 import org.slf4j.Logger;
@@ -38,7 +39,7 @@ public final class SleepOperator implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(SleepOperator.class);
     private static final Duration TIMEOUT = Duration.ofSeconds(10);
     private static final Duration ROUND = Duration.ofMillis(250);
-    private static final int READ_AT_ONCE = 8;
+    private static final int PASSES_AT_ONCE = 8;
 
     private record Sockets(SSLSocketFactory tls, InstantSource clock) implements SleepEnvironment.Network {
         @Override
@@ -55,7 +56,8 @@ public final class SleepOperator implements AutoCloseable {
     private final SleepEnvironment environment;
     private final RuleWatch rules;
     private final Map<String, NamespaceWorker> workers = new ConcurrentHashMap<>();
-    private final Semaphore turns = new Semaphore(READ_AT_ONCE, true);
+    private final PassQueue queue = new PassQueue(PASSES_AT_ONCE);
+    private final List<ObjectWatch<String>> constraints;
     private final Thread thread;
     private boolean acting;
 
@@ -73,6 +75,7 @@ public final class SleepOperator implements AutoCloseable {
             SleepEnvironment.Powers powers,
             List<IgnoreRule> ignored,
             InstantSource clock) {
+        WakePacer pacer = new WakePacer(clock);
         environment = new SleepEnvironment(
                 new ApiTransport(cluster.client(), TIMEOUT),
                 clock,
@@ -91,17 +94,36 @@ public final class SleepOperator implements AutoCloseable {
                         Duration.ofSeconds(2)),
                 cluster.leader()::isLeading,
                 cluster.leader()::mayWake,
+                pacer::admits,
                 Thread::startVirtualThread);
         rules = cluster.rules();
-        cluster.watch().tell((resource, namespace) -> {
-            if (workers.get(namespace) instanceof NamespaceWorker worker) {
-                worker.changed(resource);
+        cluster.watch().tell(this::changed);
+        cluster.namespaces().tell(namespace -> changed(Kind.NAMESPACE.plural, namespace));
+        constraints = Kind.CONSTRAINTS.stream()
+                .map(kind -> {
+                    ObjectWatch<String> watch =
+                            new ObjectWatch<>(cluster.client(), kind, object -> object.text("metadata", "namespace"));
+                    watch.tell((before, after) ->
+                            changed(kind.plural, Objects.requireNonNull(after == null ? before : after)));
+                    return watch;
+                })
+                .toList();
+        rules.tell((before, after) -> {
+            if (before != null && (after == null || after.status().phase() == Phase.AWAKE)) {
+                pacer.done(before.uid());
             }
+            Stream.of(before, after).filter(Objects::nonNull).forEach(this::changed);
         });
-        cluster.rules()
-                .tell((before, after) ->
-                        Stream.of(before, after).filter(Objects::nonNull).forEach(this::changed));
         thread = Thread.ofPlatform().daemon().name("rules").start(this::run);
+    }
+
+    private void changed(String resource, String namespace) {
+        if (workers.get(namespace) instanceof NamespaceWorker worker) {
+            worker.changed(resource);
+        }
+        if (resource.equals(Kind.NETWORK_POLICY.plural)) {
+            workers.values().forEach(worker -> worker.policiesChanged(namespace));
+        }
     }
 
     private synchronized void changed(Rule rule) {
@@ -110,18 +132,18 @@ public final class SleepOperator implements AutoCloseable {
         }
         NamespaceWorker own = worker(rule.namespace());
         own.changed(Rule.RESOURCE);
-        own.hurry();
+        own.hurry(rule.isAwaited());
         Stream.concat(
                         Dependencies.targets(rule).stream().map(RuleName::namespace),
                         rules.related().stream()
                                 .filter(other -> Dependencies.targets(other).contains(rule.id()))
                                 .map(Rule::namespace))
                 .flatMap(namespace -> Stream.ofNullable(workers.get(namespace)))
-                .forEach(NamespaceWorker::hurry);
+                .forEach(worker -> worker.hurry(rule.isAwaited()));
     }
 
     private NamespaceWorker worker(String namespace) {
-        return workers.computeIfAbsent(namespace, _ -> new NamespaceWorker(environment, namespace, turns));
+        return workers.computeIfAbsent(namespace, _ -> new NamespaceWorker(environment, namespace, queue));
     }
 
     private void run() {
@@ -162,5 +184,6 @@ public final class SleepOperator implements AutoCloseable {
     public void close() {
         thread.interrupt();
         Uninterruptibles.joinUninterruptibly(thread, TIMEOUT);
+        constraints.forEach(ObjectWatch::close);
     }
 }

@@ -61,7 +61,17 @@ final class SimulatedNamespace implements InstantSource, SleepEnvironment.Networ
     private static final YAMLMapper YAML = new YAMLMapper();
     private static final Map<String, Tree> PARSED = new ConcurrentHashMap<>();
     private static final List<String> WATCHED = List.of(
-            Rule.RESOURCE, "pods", "services", "deployments", "statefulsets", "cronjobs", "scaledobjects", "ingresses");
+            Rule.RESOURCE,
+            "pods",
+            "services",
+            "deployments",
+            "statefulsets",
+            "cronjobs",
+            "scaledobjects",
+            "ingresses",
+            "networkpolicies",
+            "limitranges",
+            "resourcequotas");
 
     final FakeApiServer api = new FakeApiServer(this);
     final List<FakeWaker> wakers =
@@ -109,6 +119,7 @@ final class SimulatedNamespace implements InstantSource, SleepEnvironment.Networ
     boolean routes = true;
     boolean slicesLag;
     boolean leading = true;
+    boolean itsTurn = true;
     String mode = "Enforce";
     String idleAfter = "idleAfter: 15m,";
     boolean mayDelete = true;
@@ -119,7 +130,7 @@ final class SimulatedNamespace implements InstantSource, SleepEnvironment.Networ
 
     private final Set<String> knownUids = new HashSet<>();
     int mapReads;
-    private final Map<String, List<Tree>> watched = new HashMap<>();
+    private final Map<String, Object> watched = new HashMap<>();
     private final Map<Tree, Rule> rulesRead = new HashMap<>();
     private RuleReconciler reconciler;
 
@@ -322,6 +333,7 @@ final class SimulatedNamespace implements InstantSource, SleepEnvironment.Networ
                     () -> RuleLookups.quietPods(inventory, List.of(), List.of(rule())),
                     () -> leading,
                     () -> true,
+                    _ -> itsTurn,
                     Runnable::run);
             reconciler = new RuleReconciler(environment, NS, () -> {});
         }
@@ -406,10 +418,16 @@ final class SimulatedNamespace implements InstantSource, SleepEnvironment.Networ
         int writes = api.writes;
         List<WakerPlan> plans = plans();
         for (String resource : WATCHED) {
-            List<Tree> objects = api.list(NS, resource).toList();
-            if (!objects.equals(watched.put(resource, objects))) {
+            if (hasChanged(resource, api.list(NS, resource).toList())) {
                 reconciler().reader.changed(resource);
             }
+        }
+        if (hasChanged("namespaces", labelled)) {
+            reconciler().reader.changed("namespaces");
+        }
+        if (hasChanged("foreign", foreign.toString())) {
+            traffic.forEach(
+                    call -> reconciler().reader.policiesChanged(call.client().getNamespace()));
         }
         try {
             return (reconciler().pass() instanceof Instant due && !due.isAfter(now))
@@ -420,6 +438,10 @@ final class SimulatedNamespace implements InstantSource, SleepEnvironment.Networ
         } catch (UncheckedIOException _) {
             return true; // the controller has died
         }
+    }
+
+    private boolean hasChanged(String what, Object state) {
+        return !state.equals(watched.put(what, state));
     }
 
     private List<WakerPlan> plans() {

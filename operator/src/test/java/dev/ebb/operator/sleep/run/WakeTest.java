@@ -133,11 +133,11 @@ class WakeTest {
     @CsvSource(
             delimiter = '|',
             value = {
-                "limitranges | limits: [{type: Container, min: {cpu: 50m}}] | 50m 64Mi 1 256Mi",
-                "limitranges | limits: [{type: Pod, max: {cpu: 500m, memory: 128Mi}}] | 10m 64Mi 500m 128Mi",
+                "limitranges | limits: [{type: Container, min: {cpu: 50m}}] | 50m 24Mi 1 256Mi",
+                "limitranges | limits: [{type: Pod, max: {cpu: 500m, memory: 128Mi}}] | 10m 24Mi 500m 128Mi",
                 "limitranges | limits: [{type: Container, maxLimitRequestRatio: {cpu: 2, memory: 1}}] | 50m 96Mi 100m 96Mi",
                 "limitranges | limits: [{type: Container, min: {cpu: 2, memory: 1Gi}}] | 2 1Gi 2 1Gi",
-                "resourcequotas | hard: {limits.cpu: 200m, requests.memory: 40Mi} | 10m 40Mi 200m 256Mi"
+                "resourcequotas | hard: {limits.cpu: 200m, requests.memory: 20Mi} | 10m 20Mi 200m 256Mi"
             })
     void theWakerFitsItsNamespace(String resource, String spec, String sizes) {
         simulation.objects.put(resource, "spec: {%s}".formatted(spec));
