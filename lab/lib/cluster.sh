@@ -65,7 +65,7 @@ start_node() {
   local node=node$i ip4=10.77.0.$((10 + i)) ip6=fd77::$((10 + i))
   if [[ $driver == systemd ]]; then systemd=true; fi
   local values=(NODE="$node" I="$i" PKI="$PKI" MODE="$mode" POD_CIDRS="$POD_CIDRS"
-    API="$API" HOME="$RUN/$node" MAX_FILES="$(ulimit -Hn)" DRIVER="$driver" SYSTEMD="$systemd")
+    API="$API" HOME="$RUN/$node" MAX_FILES="$(ulimit -Hn)" DRIVER="$driver" SYSTEMD="$systemd" LIB="$HERE/lib")
   add_host "$node" $((10 + i)) "$systemd"
   on "$node" sysctl -qw net.ipv4.ip_forward=1 net.ipv6.conf.all.forwarding=1 \
     net.bridge.bridge-nf-call-ip{,6}tables=1

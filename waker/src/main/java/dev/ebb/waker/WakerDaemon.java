@@ -18,8 +18,8 @@ public final class WakerDaemon {
     /** Time for routes to move to another waker, and for the last requests to be answered. */
     private static final Duration GRACE = Duration.ofSeconds(25);
 
-    /** Within its pod's grace period, which is as long as the cluster autoscaler waits. */
-    private static final Duration LIMIT = Duration.ofSeconds(590);
+    /** Within its pod's grace period, and longer than a caller is held by default. */
+    private static final Duration LIMIT = Duration.ofSeconds(320);
 
     private WakerDaemon() {}
 

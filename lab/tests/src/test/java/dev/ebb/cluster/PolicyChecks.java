@@ -84,14 +84,14 @@ abstract class PolicyChecks extends Checks {
                 .doesNotContain("pr-2");
 
         cluster.apply("pr-1", Sleeper.rule("mine", "selector: {}, idleAfter: 1h"));
-        eventually(() -> assertThat(present.kubectl("get", "autostoppingrules", "-o", "name")
+        eventually(() -> assertThat(present.kubectl("get", "autostoppingrules.ebb.dev", "-o", "name")
                         .lines())
                 .containsExactly("autostoppingrule.ebb.dev/mine"));
         awaitPolicy(".ofRemovedRules.saved.sleeps", "1");
         awaitPolicy(".saved.sleeps", "2");
 
         cluster.lab().kubectl("delete", "autostoppingpolicy/app");
-        eventually(() -> assertThat(future.kubectl("get", "autostoppingrules", "-o", "name"))
+        eventually(() -> assertThat(future.kubectl("get", "autostoppingrules.ebb.dev", "-o", "name"))
                 .isEmpty());
         assertThat(future.replicas()).isEqualTo("web=1");
         cluster.lab().kubectl("delete", "namespaces", "--wait=false", "pr-1", "pr-2", "pr-own", "pr-out", "pr-empty");

@@ -90,10 +90,7 @@ abstract class SleepChecks extends Checks {
     }
 
     private void assertSlicesSuitEveryConsumer(Sleeper shop) {
-        JsonNode waker = json(shop.kubectl("get", "pods", "-l", "app.kubernetes.io/name=ebb-waker", "-o", "json"))
-                .at("/items/0");
-        assertThat(waker.at("/spec/automountServiceAccountToken").asBoolean(true))
-                .isFalse();
+
         List<String> seen = new ArrayList<>();
         for (JsonNode slice : json(shop.kubectl(
                         "get", "endpointslices", "-l", "endpointslice.kubernetes.io/managed-by=ebb.dev", "-o", "json"))
@@ -102,6 +99,11 @@ abstract class SleepChecks extends Checks {
                     .get("kubernetes.io/service-name")
                     .asString();
             JsonNode endpoint = slice.at("/endpoints/0");
+            JsonNode waker = json(
+                    shop.kubectl("get", "pod", endpoint.at("/targetRef/name").asString(), "-o", "json"));
+            assertThat(waker.at("/spec/containers/0/name").asString()).isEqualTo("waker");
+            assertThat(waker.at("/spec/automountServiceAccountToken").asBoolean(true))
+                    .isFalse();
             seen.add(service + " " + slice.get("addressType").asString() + " "
                     + endpoint.path("hostname").asString(""));
             assertThat(slice.at("/metadata/name").asString()).startsWith(service);

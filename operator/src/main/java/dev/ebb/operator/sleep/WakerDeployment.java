@@ -66,7 +66,7 @@ public record WakerDeployment(String image, String pullPolicy, List<String> pull
                 false,
                 // It ends as soon as another has taken over, and its callers have gone.
                 "terminationGracePeriodSeconds",
-                600,
+                330,
                 "nodeSelector",
                 Map.of("kubernetes.io/os", "linux"),
                 "imagePullSecrets",

@@ -191,7 +191,7 @@ public final class NamespaceReader {
                 BUDGETS,
                 each -> each.at("spec", "selector").exists(),
                 NamespaceSnapshot.DisruptionBudget::read);
-        itself = new Kept<>(NAMESPACE, () -> api.get(ApiPaths.of("v1", "", "namespaces", namespace)));
+        itself = new Kept<>(NAMESPACE, () -> api.find(Kind.NAMESPACE.path("", namespace)));
     }
 
     /** Any thread may call it. */

@@ -141,6 +141,9 @@ public final class RuleReconciler implements AutoCloseable {
                 .forEach(uid -> Objects.requireNonNull(routings.remove(uid)).close());
         writtenAt.keySet().retainAll(uids);
         contextReader.retain(uids);
+        if (reader.namespace().at("metadata", "deletionTimestamp").exists()) {
+            return leave(snapshot, now);
+        }
         busy = snapshot.rules().stream().anyMatch(rule -> isBusy(rule.status(), now));
         awaited = snapshot.rules().stream().anyMatch(Rule::isAwaited);
         if (busy || snapshot.rules().stream().anyMatch(rule -> rule.awaitsPods(now))) {
@@ -170,7 +173,7 @@ public final class RuleReconciler implements AutoCloseable {
             }
         }
         if (!dueForDeletion.isEmpty() && dueForDeletion.size() == contexts.size()) {
-            due = deleteNamespace(due, now);
+            due = deleteNamespace(now);
         }
         Set<String> needed = contexts.entrySet().stream()
                 .filter(each -> needsWaker(each.getKey(), each.getValue()))
@@ -186,6 +189,26 @@ public final class RuleReconciler implements AutoCloseable {
             throw failure;
         }
         return due.equals(Instant.MAX) ? null : due;
+    }
+
+    /**
+     * A namespace that is being deleted can start no pod, so there is nothing to restore. Its wakers must go at once:
+     * Kubernetes would wait for half of their long grace period.
+     */
+    private @Nullable Instant leave(NamespaceSnapshot snapshot, Instant now) throws IOException {
+        if (!environment.leading().getAsBoolean()) {
+            return now.plus(WITH_A_WAKER);
+        }
+        routings.values().forEach(ServiceRerouter::close);
+        wakers.find(snapshot);
+        wakers.follow(HashBasedTable.create(), snapshot);
+        boolean any = wakers.run(Set.of(), snapshot);
+        for (Rule rule : snapshot.rules()) {
+            if (!writer.protect(rule, false).equals(rule)) {
+                reader.changed(Rule.RESOURCE);
+            }
+        }
+        return any ? now.plus(WITH_A_WAKER) : null;
     }
 
     private static boolean isBusy(RuleStatus status, Instant now) {
@@ -312,11 +335,9 @@ public final class RuleReconciler implements AutoCloseable {
     }
 
     /** Every rule has found it due. That must rest on what is there now, and so may take another pass. */
-    private Instant deleteNamespace(Instant due, Instant now) throws IOException {
+    private Instant deleteNamespace(Instant now) throws IOException {
         Tree object = reader.namespace();
-        if (object.at("metadata", "deletionTimestamp").exists()) {
-            return due;
-        }
+
         if (reader.isNew()) {
             environment
                     .api()

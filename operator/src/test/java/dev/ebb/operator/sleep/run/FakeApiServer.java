@@ -85,8 +85,10 @@ final class FakeApiServer implements ApiClient {
         Request request = request("get", path);
         if (request.resource.isEmpty()) {
             return SimulatedNamespace.tree(
-                    "metadata: {labels: {kubernetes.io/metadata.name: shop, ebb.dev/auto-delete: %b}}"
-                            .formatted(simulation.labelled));
+                    "metadata: {labels: {kubernetes.io/metadata.name: shop, ebb.dev/auto-delete: %b}, %s}"
+                            .formatted(
+                                    simulation.labelled,
+                                    simulation.terminating ? "deletionTimestamp: '2026-01-05T10:00:00Z'" : ""));
         }
         List<Tree> all = path.contains("labelSelector")
                 ? List.copyOf(made.row(request.resource).values())

@@ -49,6 +49,16 @@ class FleetTest {
     }
 
     @Test
+    void aNamespaceThatIsDeletedAsleepIsLeftWithNothingThatHoldsIt() {
+        simulation.asleep().terminating = true;
+        simulation.pass("2s");
+
+        assertThat(simulation.rule().finalizers()).isEmpty();
+        assertThat(simulation.api.made.row("deployments")).isEmpty();
+        assertThat(simulation.scalings()).isEmpty();
+    }
+
+    @Test
     void aTurnEndsWithItsWakeOrItsTime() {
         WakePacer pacer = new WakePacer(simulation);
         assertThat(IntStream.range(0, 30).filter(uid -> pacer.admits("" + uid))).hasSize(WakePacer.AT_ONCE);

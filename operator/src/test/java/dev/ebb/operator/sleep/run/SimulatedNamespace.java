@@ -126,6 +126,7 @@ final class SimulatedNamespace implements InstantSource, SleepEnvironment.Networ
     boolean mayProxy = true;
     boolean system;
     boolean labelled = true;
+    boolean terminating;
     Instant condemnedAt;
 
     private final Set<String> knownUids = new HashSet<>();
@@ -422,7 +423,7 @@ final class SimulatedNamespace implements InstantSource, SleepEnvironment.Networ
                 reconciler().reader.changed(resource);
             }
         }
-        if (hasChanged("namespaces", labelled)) {
+        if (hasChanged("namespaces", List.of(labelled, terminating))) {
             reconciler().reader.changed("namespaces");
         }
         if (hasChanged("foreign", foreign.toString())) {
