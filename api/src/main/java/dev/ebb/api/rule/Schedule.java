@@ -11,6 +11,7 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -115,6 +116,14 @@ public record Schedule(List<Window> windows) {
             began = window.isOpen(now) ? Times.later(began, window.last(window.sleep, now)) : began;
         }
         return new Position(state(now), began, woke, windows.isEmpty() ? null : next(now));
+    }
+
+    /** Before which {@link #at} gives what it does now. */
+    public Instant steadyUntil(Instant now) {
+        return windows.stream()
+                .flatMap(window ->
+                        Stream.of(window.sleep, window.wake).map(cron -> window.instant(cron.next(window.clock(now)))))
+                .reduce(Instant.MAX, Times::earlier);
     }
 
     private State state(Instant time) {

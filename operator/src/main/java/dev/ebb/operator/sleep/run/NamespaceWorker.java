@@ -96,6 +96,10 @@ final class NamespaceWorker implements AutoCloseable {
         awaited = false;
         try {
             Instant due = reconciler.pass();
+            // A wake takes one pass to record, and the next to begin.
+            if (!queued && due != null && !due.isAfter(environment.clock().instant())) {
+                due = reconciler.pass();
+            }
             outage.over();
             return due;
         } catch (IOException | RuntimeException e) {
@@ -109,9 +113,7 @@ final class NamespaceWorker implements AutoCloseable {
             boolean raced = e instanceof ApiException refusal && refusal.isConflict();
             return environment.clock().instant().plus(raced ? BETWEEN_PASSES : outage.failed(KubeClients.cause(e)));
         } finally {
-            if (queued) {
-                queue.release();
-            }
+            queue.release(queued);
         }
     }
 
@@ -123,10 +125,11 @@ final class NamespaceWorker implements AutoCloseable {
             own.complete(false);
         }
         boolean queued = own.join();
+        if (!queued) {
+            queue.goAhead();
+        }
         if (Thread.interrupted()) {
-            if (queued) {
-                queue.release();
-            }
+            queue.release(queued);
             throw new InterruptedException();
         }
         return queued;

@@ -4,10 +4,11 @@ import java.util.ArrayDeque;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 
-/** Bounds how many namespaces are worked on at once. One that somebody waits for leaves the queue, and goes ahead. */
+/** Bounds how many namespaces are worked on at once. One that somebody waits for leaves the queue, and no other starts meanwhile. */
 final class PassQueue {
     private final Queue<CompletableFuture<Boolean>> waiting = new ArrayDeque<>();
     private int free;
+    private int ahead;
 
     PassQueue(int atOnce) {
         free = atOnce;
@@ -15,21 +16,32 @@ final class PassQueue {
 
     /** It completes with true once it has a turn, which must be released. To leave the queue, complete it with false. */
     synchronized CompletableFuture<Boolean> join() {
-        if (free > 0) {
-            free--;
-            return CompletableFuture.completedFuture(true);
-        }
         CompletableFuture<Boolean> place = new CompletableFuture<>();
         waiting.add(place);
+        admit();
         return place;
     }
 
-    synchronized void release() {
-        while (waiting.poll() instanceof CompletableFuture<Boolean> next) {
+    /** For one that has left the queue, until it releases that. */
+    synchronized void goAhead() {
+        ahead++;
+    }
+
+    /** Takes what its place completed with. */
+    synchronized void release(boolean turn) {
+        if (turn) {
+            free++;
+        } else {
+            ahead--;
+        }
+        admit();
+    }
+
+    private void admit() {
+        while (free > 0 && ahead == 0 && waiting.poll() instanceof CompletableFuture<Boolean> next) {
             if (next.complete(true)) {
-                return;
+                free--;
             }
         }
-        free++;
     }
 }

@@ -55,11 +55,16 @@ final class RuleContexts {
 
     private record UseKey(String rule, boolean wholeNamespace) {}
 
+    private record Steady(Schedule schedule, Schedule.Position position, Instant from, Instant until) {}
+
     private final SleepEnvironment environment;
     private final NamespaceReader reader;
     private final NamespaceWakers wakers;
     private final RuleLookups lookups;
     private final Map<UseKey, ObservedUse> lastUse = new HashMap<>();
+
+    /** By the rule's UID. Working one out takes longer than all else in a pass. */
+    private final Map<String, Steady> positions = new HashMap<>();
 
     RuleContexts(SleepEnvironment environment, NamespaceReader reader, NamespaceWakers wakers, RuleLookups lookups) {
         this.environment = environment;
@@ -71,6 +76,20 @@ final class RuleContexts {
     /** Forgets the rules that have none of these UIDs. */
     void retain(Set<String> uids) {
         lastUse.keySet().removeIf(key -> !uids.contains(key.rule));
+        positions.keySet().retainAll(uids);
+    }
+
+    private Schedule.Position position(Rule rule, Instant now) {
+        Schedule schedule = rule.settings().schedule();
+        Steady steady = positions.get(rule.uid());
+        if (steady == null
+                || !steady.schedule.equals(schedule)
+                || now.isBefore(steady.from)
+                || !now.isBefore(steady.until)) {
+            steady = new Steady(schedule, schedule.at(now), now, schedule.steadyUntil(now));
+            positions.put(rule.uid(), steady);
+        }
+        return steady.position;
     }
 
     /** A wake goes by what was last read, so that it does not wait for the map. */
@@ -97,7 +116,7 @@ final class RuleContexts {
         Membership covered = Membership.of(rule, snapshot);
         RuleContext.WakerState wakerState = routing.wakerState(rule, snapshot);
         List<WakerActivity> heard = lookups.heard(rule);
-        Schedule.Position schedule = rule.settings().schedule().at(now);
+        Schedule.Position schedule = position(rule, now);
         boolean waking = rule.status().phase() == Phase.WAKING
                 || (rule.status().phase() == Phase.ASLEEP
                         && wakerState.demand() != null

@@ -39,7 +39,7 @@ public final class SleepOperator implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(SleepOperator.class);
     private static final Duration TIMEOUT = Duration.ofSeconds(10);
     private static final Duration ROUND = Duration.ofMillis(250);
-    private static final int PASSES_AT_ONCE = 8;
+    private static final int PASSES_AT_ONCE = 4;
 
     private record Sockets(SSLSocketFactory tls, InstantSource clock) implements SleepEnvironment.Network {
         @Override

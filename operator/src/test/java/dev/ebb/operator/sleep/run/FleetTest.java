@@ -71,12 +71,15 @@ class FleetTest {
     }
 
     @Test
-    void aPassThatLeavesTheQueueCostsNoOtherItsTurn() {
+    void aPassThatGoesAheadHoldsUpTheQueueAndCostsNoOtherItsTurn() {
         PassQueue queue = new PassQueue(1);
         List<CompletableFuture<Boolean>> places =
                 Stream.generate(queue::join).limit(4).toList();
         places.get(1).complete(false);
-        queue.release();
+        queue.goAhead();
+        queue.release(true);
+        assertThat(places.get(2)).isNotDone();
+        queue.release(false);
 
         assertThat(places).map(each -> each.getNow(null)).containsExactly(true, false, true, null);
     }
