@@ -4,6 +4,7 @@ import static dev.ebb.cluster.Cluster.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ebb.harness.Lab;
+import dev.ebb.harness.Run;
 import java.util.UUID;
 import org.junit.jupiter.api.Test;
 
@@ -22,11 +23,11 @@ abstract class AuditChecks extends Checks {
                 "generic",
                 "ebb-audit",
                 "--from-literal=token=" + UUID.randomUUID());
+        Run.of(Lab.ROOT.resolve("lab/deploy").toString(), "--set=webhook.auditSecretName=ebb-audit")
+                .output();
         cluster.onHost("outside", """
-                helm upgrade ebb %s/charts/ebb -n ebb-system --reset-then-reuse-values --set webhook.auditSecretName=ebb-audit
-                kubectl -n ebb-system rollout status statefulset/ebb-controller --timeout=5m
                 address=$(kubectl -n ebb-system get pod ebb-controller-0 -o jsonpath={.status.podIP}):7443
-                %<s/charts/audit-webhook-config ebb-system ebb-audit $address >%s/run/control/audit.conf
+                %s/charts/audit-webhook-config ebb-system ebb-audit $address >%s/run/control/audit.conf
                 printf '%%s\\0' --audit-webhook-config-file=%<s/run/control/audit.conf --audit-webhook-batch-max-wait=1s \\
                   --audit-policy-file=%1$s/charts/audit-policy.yaml >>%2$s/run/control/kube-apiserver.command
                 """.formatted(Lab.ROOT, Lab.STATE));

@@ -169,7 +169,7 @@ class SleepIT {
     }
 
     @Nested
-    @Order(8)
+    @Order(5)
     @Tag("slow")
     class Evictions extends EvictionChecks {
         Evictions() {
