@@ -36,6 +36,7 @@ export const TROUBLES: Record<string, string | undefined> = {
   Ready: "Refused",
   Stoppable: "Can't be stopped",
   Woken: "Has not come up whole",
+  Pays: "Costs more asleep than awake",
   Proxied: "Not in its Ingress's path",
   Deletable: "Won't be deleted",
 };

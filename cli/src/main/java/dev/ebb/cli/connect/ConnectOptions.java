@@ -21,6 +21,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Supplier;
 import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
@@ -112,6 +113,14 @@ public final class ConnectOptions implements AutoCloseable {
      */
     public @Nullable KubernetesClient cluster(@Nullable Path kubeconfig) {
         return kubeconfig != null || (controllers.isEmpty() && KubeClients.isConfigured()) ? client(kubeconfig) : null;
+    }
+
+    /** The namespace of the kubeconfig's context, if it names one and its user may not view all. */
+    public Optional<String> confinement(@Nullable Path kubeconfig) {
+        return Optional.ofNullable(tokenFile == null && controllers.isEmpty() ? cluster(kubeconfig) : null)
+                .filter(client -> client.getNamespace() != null
+                        && new ViewerToken(client, installation(), "").ofAllNamespaces() == null)
+                .map(KubernetesClient::getNamespace);
     }
 
     private boolean isPlain(InetSocketAddress address) {

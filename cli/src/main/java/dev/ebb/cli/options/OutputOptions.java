@@ -15,6 +15,10 @@ public final class OutputOptions extends FormatOption {
     @Option(names = "--workload", paramLabel = "NAME", description = "Show only the workloads of this name.")
     private String workload = "";
 
+    public void confine(String only) {
+        namespace = only;
+    }
+
     public Filter filter() {
         return Filter.newBuilder().setNamespace(namespace).setWorkload(workload).build();
     }

@@ -17,6 +17,11 @@ public abstract class FilteredQueryCommand extends QueryCommand {
     }
 
     @Override
+    final void confine(String namespace) {
+        output.confine(namespace);
+    }
+
+    @Override
     final void askOver(Channel channel) {
         ask(MapServiceGrpc.newBlockingStub(channel));
     }

@@ -26,6 +26,9 @@ public abstract class QueryCommand implements Runnable {
     @Override
     public final void run() {
         try (ConnectOptions _ = connect) {
+            if (namespace().isEmpty()) {
+                connect.confinement(kubeconfig).ifPresent(this::confine);
+            }
             ManagedChannel channel = connect.channel(kubeconfig, namespace());
             try {
                 askOver(channel);
@@ -37,6 +40,9 @@ public abstract class QueryCommand implements Runnable {
 
     /** The one that it reads, or empty for all. */
     abstract String namespace();
+
+    /** Has it read this namespace and not all, which its user may not. */
+    void confine(String namespace) {}
 
     abstract void askOver(Channel channel);
 

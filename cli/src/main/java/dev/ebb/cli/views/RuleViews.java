@@ -124,6 +124,7 @@ public final class RuleViews {
                 case "Ready" -> "is refused";
                 case "Stoppable" -> "can't be stopped";
                 case "Woken" -> "has not come up whole";
+                case "Pays" -> "costs more asleep than awake";
                 case "Proxied" -> "is not in its Ingress's path";
                 case "Deletable" -> "won't have its namespace deleted";
                 default -> "";

@@ -12,6 +12,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A new, short-lived token: that of Ebb's own viewer if the user may have it, or else one for the namespace that they ask
@@ -32,14 +33,22 @@ public final class ViewerToken implements Supplier<String> {
         this.namespace = namespace;
     }
 
-    @Override
-    public String get() {
+    /** Null if the user may not have it. */
+    public @Nullable String ofAllNamespaces() {
         try {
             return request(installation.namespace(), Installation.VIEWER, Installation.AUDIENCE);
         } catch (IOException e) {
-            if (!(e instanceof ApiException refusal && refusal.isForbidden())) {
-                throw installation.failure("get a viewer's token", e);
+            if (e instanceof ApiException refusal && refusal.isForbidden()) {
+                return null;
             }
+            throw installation.failure("get a viewer's token", e);
+        }
+    }
+
+    @Override
+    public String get() {
+        if (ofAllNamespaces() instanceof String token) {
+            return token;
         }
         if (namespace.isEmpty()) {
             throw new Failure("you may not view all namespaces; pass -n with one of yours, or ask to be bound to the"

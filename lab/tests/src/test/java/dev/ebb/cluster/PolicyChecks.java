@@ -76,7 +76,7 @@ abstract class PolicyChecks extends Checks {
                 sed 's/{client-certificate.*/{client-certificate: crt, client-key: key}/' $KUBECONFIG >config
                 export KUBECONFIG=$PWD/config PATH=%s:$PATH
                 kubectl config set-context --current --namespace pr-1 >/dev/null
-                kubectl ebb rules -n pr-1; kubectl ebb wake; ! kubectl ebb why pr-2
+                kubectl ebb rules; kubectl ebb why pr-1; kubectl ebb wake; ! kubectl ebb why pr-2
                 """.formatted(folder, cluster.lab().pki(), Path.of(Ebb.COMMAND).getParent());
         assertThat(cluster.onHost("outside", asOwner))
                 .containsIgnoringCase("asleep")

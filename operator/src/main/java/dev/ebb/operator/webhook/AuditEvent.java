@@ -52,7 +52,7 @@ record AuditEvent(Instant at, String namespace, String what) {
     /** A batch of events comes late, and must not undo a sleep that was asked for since. Looks in quick succession are one. */
     boolean isNewsTo(Rule rule) {
         RuleStatus status = rule.status();
-        return status.phase() == Phase.AWAKE || status.phase() == Phase.WAKING
+        return (status.phase() == Phase.AWAKE || status.phase() == Phase.WAKING)
                 ? !(rule.touch().at() instanceof Instant last
                         && last.plusSeconds(5).isAfter(at))
                 : !(status.reason().equals("Requested")

@@ -34,7 +34,7 @@ public final class WakerNetworkPolicy {
 
     /** Also those that are no longer planned, as connections through them may still be open. */
     private final Map<WakerRoutes.Place, Port> ports =
-            new TreeMap<>(Comparator.comparing(WakerRoutes.Place::port).thenComparing(WakerRoutes.Place::protocol));
+            new TreeMap<>(Comparator.comparingInt(WakerRoutes.Place::port).thenComparing(WakerRoutes.Place::protocol));
 
     WakerNetworkPolicy(SleepEnvironment environment, NamespaceReader reader, String waker) {
         this.waker = waker;
