@@ -670,6 +670,18 @@ spec:
                     properties:
                       apiVersion:
                         type: string
+                      footprint:
+                        description: "What its pods requested together, and where they ran."
+                        properties:
+                          cpus:
+                            type: number
+                          gpus:
+                            type: number
+                          memoryGiB:
+                            type: number
+                          pool:
+                            type: string
+                        type: object
                       kind:
                         type: string
                       name:
@@ -1765,6 +1777,25 @@ spec:
                 observedGeneration:
                   format: int64
                   type: integer
+                original:
+                  description: "The sizes before its first change, from which savings are counted."
+                  items:
+                    properties:
+                      name:
+                        type: string
+                      resources:
+                        properties:
+                          limits:
+                            additionalProperties:
+                              type: string
+                            type: object
+                          requests:
+                            additionalProperties:
+                              type: string
+                            type: object
+                        type: object
+                    type: object
+                  type: array
                 reason:
                   type: string
                 recommendation:
@@ -2260,6 +2291,7 @@ metadata:
   labels: {app.kubernetes.io/name: ebb, app.kubernetes.io/component: controller}
 rules:
   - {apiGroups: [""], resources: [pods, services, nodes, namespaces], verbs: [get, list, watch]}
+  - {apiGroups: [""], resources: [persistentvolumes], verbs: [list, watch]}
   - {apiGroups: [""], resources: [replicationcontrollers], verbs: [get]}
   - {apiGroups: [apps], resources: [replicasets, deployments, statefulsets, daemonsets], verbs: [get, list, watch]}
   - {apiGroups: [batch], resources: [jobs, cronjobs], verbs: [get, list, watch]}
@@ -2276,6 +2308,8 @@ rules:
   - {apiGroups: [ebb.dev], resources: [workloadscalers], verbs: [create, patch, delete]}
   - {apiGroups: [ebb.dev], resources: [workloadscalers/status, workloadscalerrules/status], verbs: [update, patch]}
   - {apiGroups: [""], resources: [events], verbs: [create]}
+  # A replica that starts copies another's store.
+  - {apiGroups: [ebb.dev], resources: [stores], verbs: [get]}
   # Questions to the API server about a caller. They store nothing.
   - {apiGroups: [authentication.k8s.io], resources: [tokenreviews], verbs: [create]}
   - {apiGroups: [authorization.k8s.io], resources: [subjectaccessreviews], verbs: [create]}
@@ -2357,6 +2391,11 @@ rules:
   - {apiGroups: [""], resources: [configmaps], resourceNames: [ebb-ca], verbs: [get, patch]}
   # With a name, `create` allows only a server-side apply, by which a Lease that is gone is made again.
   - {apiGroups: [coordination.k8s.io], resources: [leases], resourceNames: [ebb-controller], verbs: [get, patch, create]}
+  # The daily totals: a ring of 400 days.
+  - apiGroups: [""]
+    resources: [configmaps]
+    verbs: [get, patch, create]
+    resourceNames: [ebb-totals-0, ebb-totals-1, ebb-totals-2, ebb-totals-3, ebb-totals-4, ebb-totals-5, ebb-totals-6, ebb-totals-7, ebb-totals-8, ebb-totals-9, ebb-totals-10, ebb-totals-11, ebb-totals-12, ebb-totals-13, ebb-totals-14, ebb-totals-15, ebb-totals-16, ebb-totals-17, ebb-totals-18, ebb-totals-19, ebb-totals-20, ebb-totals-21, ebb-totals-22, ebb-totals-23, ebb-totals-24, ebb-totals-25, ebb-totals-26, ebb-totals-27, ebb-totals-28, ebb-totals-29, ebb-totals-30, ebb-totals-31, ebb-totals-32, ebb-totals-33, ebb-totals-34, ebb-totals-35, ebb-totals-36, ebb-totals-37, ebb-totals-38, ebb-totals-39, ebb-totals-40, ebb-totals-41, ebb-totals-42, ebb-totals-43, ebb-totals-44, ebb-totals-45, ebb-totals-46, ebb-totals-47, ebb-totals-48, ebb-totals-49, ebb-totals-50, ebb-totals-51, ebb-totals-52, ebb-totals-53, ebb-totals-54, ebb-totals-55, ebb-totals-56, ebb-totals-57, ebb-totals-58, ebb-totals-59, ebb-totals-60, ebb-totals-61, ebb-totals-62, ebb-totals-63, ebb-totals-64, ebb-totals-65, ebb-totals-66, ebb-totals-67, ebb-totals-68, ebb-totals-69, ebb-totals-70, ebb-totals-71, ebb-totals-72, ebb-totals-73, ebb-totals-74, ebb-totals-75, ebb-totals-76, ebb-totals-77, ebb-totals-78, ebb-totals-79, ebb-totals-80, ebb-totals-81, ebb-totals-82, ebb-totals-83, ebb-totals-84, ebb-totals-85, ebb-totals-86, ebb-totals-87, ebb-totals-88, ebb-totals-89, ebb-totals-90, ebb-totals-91, ebb-totals-92, ebb-totals-93, ebb-totals-94, ebb-totals-95, ebb-totals-96, ebb-totals-97, ebb-totals-98, ebb-totals-99, ebb-totals-100, ebb-totals-101, ebb-totals-102, ebb-totals-103, ebb-totals-104, ebb-totals-105, ebb-totals-106, ebb-totals-107, ebb-totals-108, ebb-totals-109, ebb-totals-110, ebb-totals-111, ebb-totals-112, ebb-totals-113, ebb-totals-114, ebb-totals-115, ebb-totals-116, ebb-totals-117, ebb-totals-118, ebb-totals-119, ebb-totals-120, ebb-totals-121, ebb-totals-122, ebb-totals-123, ebb-totals-124, ebb-totals-125, ebb-totals-126, ebb-totals-127, ebb-totals-128, ebb-totals-129, ebb-totals-130, ebb-totals-131, ebb-totals-132, ebb-totals-133, ebb-totals-134, ebb-totals-135, ebb-totals-136, ebb-totals-137, ebb-totals-138, ebb-totals-139, ebb-totals-140, ebb-totals-141, ebb-totals-142, ebb-totals-143, ebb-totals-144, ebb-totals-145, ebb-totals-146, ebb-totals-147, ebb-totals-148, ebb-totals-149, ebb-totals-150, ebb-totals-151, ebb-totals-152, ebb-totals-153, ebb-totals-154, ebb-totals-155, ebb-totals-156, ebb-totals-157, ebb-totals-158, ebb-totals-159, ebb-totals-160, ebb-totals-161, ebb-totals-162, ebb-totals-163, ebb-totals-164, ebb-totals-165, ebb-totals-166, ebb-totals-167, ebb-totals-168, ebb-totals-169, ebb-totals-170, ebb-totals-171, ebb-totals-172, ebb-totals-173, ebb-totals-174, ebb-totals-175, ebb-totals-176, ebb-totals-177, ebb-totals-178, ebb-totals-179, ebb-totals-180, ebb-totals-181, ebb-totals-182, ebb-totals-183, ebb-totals-184, ebb-totals-185, ebb-totals-186, ebb-totals-187, ebb-totals-188, ebb-totals-189, ebb-totals-190, ebb-totals-191, ebb-totals-192, ebb-totals-193, ebb-totals-194, ebb-totals-195, ebb-totals-196, ebb-totals-197, ebb-totals-198, ebb-totals-199, ebb-totals-200, ebb-totals-201, ebb-totals-202, ebb-totals-203, ebb-totals-204, ebb-totals-205, ebb-totals-206, ebb-totals-207, ebb-totals-208, ebb-totals-209, ebb-totals-210, ebb-totals-211, ebb-totals-212, ebb-totals-213, ebb-totals-214, ebb-totals-215, ebb-totals-216, ebb-totals-217, ebb-totals-218, ebb-totals-219, ebb-totals-220, ebb-totals-221, ebb-totals-222, ebb-totals-223, ebb-totals-224, ebb-totals-225, ebb-totals-226, ebb-totals-227, ebb-totals-228, ebb-totals-229, ebb-totals-230, ebb-totals-231, ebb-totals-232, ebb-totals-233, ebb-totals-234, ebb-totals-235, ebb-totals-236, ebb-totals-237, ebb-totals-238, ebb-totals-239, ebb-totals-240, ebb-totals-241, ebb-totals-242, ebb-totals-243, ebb-totals-244, ebb-totals-245, ebb-totals-246, ebb-totals-247, ebb-totals-248, ebb-totals-249, ebb-totals-250, ebb-totals-251, ebb-totals-252, ebb-totals-253, ebb-totals-254, ebb-totals-255, ebb-totals-256, ebb-totals-257, ebb-totals-258, ebb-totals-259, ebb-totals-260, ebb-totals-261, ebb-totals-262, ebb-totals-263, ebb-totals-264, ebb-totals-265, ebb-totals-266, ebb-totals-267, ebb-totals-268, ebb-totals-269, ebb-totals-270, ebb-totals-271, ebb-totals-272, ebb-totals-273, ebb-totals-274, ebb-totals-275, ebb-totals-276, ebb-totals-277, ebb-totals-278, ebb-totals-279, ebb-totals-280, ebb-totals-281, ebb-totals-282, ebb-totals-283, ebb-totals-284, ebb-totals-285, ebb-totals-286, ebb-totals-287, ebb-totals-288, ebb-totals-289, ebb-totals-290, ebb-totals-291, ebb-totals-292, ebb-totals-293, ebb-totals-294, ebb-totals-295, ebb-totals-296, ebb-totals-297, ebb-totals-298, ebb-totals-299, ebb-totals-300, ebb-totals-301, ebb-totals-302, ebb-totals-303, ebb-totals-304, ebb-totals-305, ebb-totals-306, ebb-totals-307, ebb-totals-308, ebb-totals-309, ebb-totals-310, ebb-totals-311, ebb-totals-312, ebb-totals-313, ebb-totals-314, ebb-totals-315, ebb-totals-316, ebb-totals-317, ebb-totals-318, ebb-totals-319, ebb-totals-320, ebb-totals-321, ebb-totals-322, ebb-totals-323, ebb-totals-324, ebb-totals-325, ebb-totals-326, ebb-totals-327, ebb-totals-328, ebb-totals-329, ebb-totals-330, ebb-totals-331, ebb-totals-332, ebb-totals-333, ebb-totals-334, ebb-totals-335, ebb-totals-336, ebb-totals-337, ebb-totals-338, ebb-totals-339, ebb-totals-340, ebb-totals-341, ebb-totals-342, ebb-totals-343, ebb-totals-344, ebb-totals-345, ebb-totals-346, ebb-totals-347, ebb-totals-348, ebb-totals-349, ebb-totals-350, ebb-totals-351, ebb-totals-352, ebb-totals-353, ebb-totals-354, ebb-totals-355, ebb-totals-356, ebb-totals-357, ebb-totals-358, ebb-totals-359, ebb-totals-360, ebb-totals-361, ebb-totals-362, ebb-totals-363, ebb-totals-364, ebb-totals-365, ebb-totals-366, ebb-totals-367, ebb-totals-368, ebb-totals-369, ebb-totals-370, ebb-totals-371, ebb-totals-372, ebb-totals-373, ebb-totals-374, ebb-totals-375, ebb-totals-376, ebb-totals-377, ebb-totals-378, ebb-totals-379, ebb-totals-380, ebb-totals-381, ebb-totals-382, ebb-totals-383, ebb-totals-384, ebb-totals-385, ebb-totals-386, ebb-totals-387, ebb-totals-388, ebb-totals-389, ebb-totals-390, ebb-totals-391, ebb-totals-392, ebb-totals-393, ebb-totals-394, ebb-totals-395, ebb-totals-396, ebb-totals-397, ebb-totals-398, ebb-totals-399]
 ---
 # Source: ebb/templates/rbac-viewer.yaml
 # Bind this to whoever may reach the controller. It shows nothing by itself.
@@ -2612,6 +2651,7 @@ spec:
             # Java binds this to both families, where the pod has both.
             - --listen=0.0.0.0:7447
             - --data=/data
+            - --replica-token-file=/var/run/ebb/token
             - --retention=7d
             - --metrics-edges=0
             - --metrics-workloads=10000
@@ -2633,9 +2673,14 @@ spec:
           volumeMounts:
             - {name: data, mountPath: /data}
             - {name: tmp, mountPath: /tmp}
+            - {name: token, mountPath: /var/run/ebb, readOnly: true}
       volumes:
         - name: tmp
           emptyDir: {sizeLimit: 64Mi}
+        - name: token
+          projected:
+            sources:
+              - serviceAccountToken: {audience: ebb, expirationSeconds: 3600, path: token}
         - name: data
           emptyDir: {}
 ---

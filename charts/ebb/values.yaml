@@ -49,6 +49,18 @@ sizing:
   # How long a container must have been observed before it is sized.
   leastHistory: 1d
 
+prices:
+  # What one CPU costs for an hour. With no prices, Ebb shows resource hours and no money.
+  cpu: ""
+  # What one GiB of memory costs for an hour.
+  memory: ""
+  # What one GPU costs for an hour.
+  gpu: ""
+  # What one GiB of a volume costs for an hour: its price for a month, divided by 730.
+  storage: ""
+  # What they are in, such as `USD`.
+  currency: ""
+
 metrics:
   # How many workloads, and how many rules, the metrics name. Only a token that may read all namespaces gets names.
   workloads: 10000

@@ -61,6 +61,12 @@ spec:
             # Java binds this to both families, where the pod has both.
             - --listen=0.0.0.0:7447
             - --data=/data
+            - --replica-token-file=/var/run/ebb/token
+            {{- range $name, $value := .Values.prices }}
+            {{- if toString $value }}
+            - {{ printf "--%s%s=%v" $name (eq $name "currency" | ternary "" "-price") $value | quote }}
+            {{- end }}
+            {{- end }}
             - --retention={{ .Values.retention }}
             {{- range $name, $limit := pick .Values.metrics "workloads" "edges" }}
             - --metrics-{{ $name }}={{ int $limit }}
@@ -124,6 +130,7 @@ spec:
           volumeMounts:
             - {name: data, mountPath: /data}
             - {name: tmp, mountPath: /tmp}
+            - {name: token, mountPath: /var/run/ebb, readOnly: true}
             {{- if .Values.tls.secretName }}
             - {name: tls, mountPath: /etc/ebb/tls, readOnly: true}
             {{- end }}
@@ -133,6 +140,10 @@ spec:
       volumes:
         - name: tmp
           emptyDir: {sizeLimit: 64Mi}
+        - name: token
+          projected:
+            sources:
+              - serviceAccountToken: {audience: ebb, expirationSeconds: 3600, path: token}
         {{- with .Values.webhook.auditSecretName }}
         - name: audit
           secret: {secretName: {{ quote . }}}

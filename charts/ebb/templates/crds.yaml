@@ -595,6 +595,18 @@ spec:
                     properties:
                       apiVersion:
                         type: string
+                      footprint:
+                        description: "What its pods requested together, and where they ran."
+                        properties:
+                          cpus:
+                            type: number
+                          gpus:
+                            type: number
+                          memoryGiB:
+                            type: number
+                          pool:
+                            type: string
+                        type: object
                       kind:
                         type: string
                       name:
@@ -1688,6 +1700,25 @@ spec:
                 observedGeneration:
                   format: int64
                   type: integer
+                original:
+                  description: "The sizes before its first change, from which savings are counted."
+                  items:
+                    properties:
+                      name:
+                        type: string
+                      resources:
+                        properties:
+                          limits:
+                            additionalProperties:
+                              type: string
+                            type: object
+                          requests:
+                            additionalProperties:
+                              type: string
+                            type: object
+                        type: object
+                    type: object
+                  type: array
                 reason:
                   type: string
                 recommendation:

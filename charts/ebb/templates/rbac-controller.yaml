@@ -7,6 +7,7 @@ kind: ClusterRole
 {{ include "ebb.metadata" (list "ebb-controller" "controller") }}
 rules:
   - {apiGroups: [""], resources: [pods, services, nodes, namespaces], verbs: [get, list, watch]}
+  - {apiGroups: [""], resources: [persistentvolumes], verbs: [list, watch]}
   - {apiGroups: [""], resources: [replicationcontrollers], verbs: [get]}
   - {apiGroups: [apps], resources: [replicasets, deployments, statefulsets, daemonsets], verbs: [get, list, watch]}
   - {apiGroups: [batch], resources: [jobs, cronjobs], verbs: [get, list, watch]}
@@ -23,6 +24,8 @@ rules:
   - {apiGroups: [ebb.dev], resources: [workloadscalers], verbs: [create, patch, delete]}
   - {apiGroups: [ebb.dev], resources: [workloadscalers/status, workloadscalerrules/status], verbs: [update, patch]}
   - {apiGroups: [""], resources: [events], verbs: [create]}
+  # A replica that starts copies another's store.
+  - {apiGroups: [ebb.dev], resources: [stores], verbs: [get]}
   # Questions to the API server about a caller. They store nothing.
   - {apiGroups: [authentication.k8s.io], resources: [tokenreviews], verbs: [create]}
   - {apiGroups: [authorization.k8s.io], resources: [subjectaccessreviews], verbs: [create]}
@@ -38,5 +41,10 @@ rules:
   - {apiGroups: [""], resources: [configmaps], resourceNames: [ebb-ca], verbs: [get, patch]}
   # With a name, `create` allows only a server-side apply, by which a Lease that is gone is made again.
   - {apiGroups: [coordination.k8s.io], resources: [leases], resourceNames: [ebb-controller], verbs: [get, patch, create]}
+  # The daily totals: a ring of 400 days.
+  - apiGroups: [""]
+    resources: [configmaps]
+    verbs: [get, patch, create]
+    resourceNames: [ebb-totals-0{{ range untilStep 1 400 1 }}, ebb-totals-{{ . }}{{ end }}]
 ---
 {{ include "ebb.binding" (list . "Role" "ebb-controller" "controller") }}

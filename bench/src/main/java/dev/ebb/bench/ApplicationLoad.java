@@ -5,11 +5,11 @@ import com.google.common.collect.ListMultimap;
 import dev.ebb.common.Counts;
 import dev.ebb.controller.apps.ActivityHistory;
 import dev.ebb.controller.apps.Applications;
+import dev.ebb.controller.cost.PriceList;
 import dev.ebb.controller.use.ObservedUse;
 import dev.ebb.controller.use.Traffic;
 import dev.ebb.inventory.Inventory;
 import dev.ebb.v1.Edge;
-import dev.ebb.v1.GetRecommendationsRequest;
 import dev.ebb.v1.Peer;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;
@@ -104,7 +104,7 @@ final class ApplicationLoad implements Applications.Source {
         load(applications); // for the compiler
         System.out.printf("cores: %.3f%n", cpuSeconds(() -> load(applications)) / SECONDS);
         System.out.printf("heap: %d MiB%n", (liveBytes() - empty) >> 20);
-        var prices = GetRecommendationsRequest.getDefaultInstance();
+        var prices = PriceList.NONE;
         System.out.printf(
                 "all recommendations: %.2f s%n",
                 cpuSeconds(() -> applications.recommend(_ -> true, prices, List.of())));

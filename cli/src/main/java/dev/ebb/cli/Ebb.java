@@ -22,10 +22,13 @@ import dev.ebb.cli.options.EarlyProbe;
 import dev.ebb.cli.options.EnvironmentDefaults;
 import dev.ebb.cli.options.Version;
 import dev.ebb.cli.query.AppsCommand;
+import dev.ebb.cli.query.CostCommand;
 import dev.ebb.cli.query.IdleCommand;
 import dev.ebb.cli.query.MapCommand;
+import dev.ebb.cli.query.NodesCommand;
 import dev.ebb.cli.query.RecommendCommand;
 import dev.ebb.cli.query.RulesCommand;
+import dev.ebb.cli.query.SavingsCommand;
 import dev.ebb.cli.query.StatusCommand;
 import dev.ebb.cli.query.UsageCommand;
 import dev.ebb.cli.query.WatchCommand;
@@ -72,6 +75,9 @@ public final class Ebb {
             RecommendCommand.class,
             RulesCommand.class,
             UsageCommand.class,
+            SavingsCommand.class,
+            CostCommand.class,
+            NodesCommand.class,
             SleepCommand.class,
             WakeCommand.class,
             KeepAwakeCommand.class,

@@ -6,8 +6,8 @@ import dev.ebb.api.rule.Rule;
 import dev.ebb.common.Peers;
 import dev.ebb.common.Times;
 import dev.ebb.controller.apps.Applications;
+import dev.ebb.controller.cost.PriceList;
 import dev.ebb.controller.diagnosis.Diagnoser;
-import dev.ebb.controller.map.EdgeFilter;
 import dev.ebb.controller.request.RequestRefused;
 import dev.ebb.controller.request.RequestValidator;
 import dev.ebb.kube.Installation;
@@ -28,9 +28,11 @@ import dev.ebb.v1.GetRecommendationsRequest;
 import dev.ebb.v1.GetRecommendationsResponse;
 import dev.ebb.v1.Idleness;
 import dev.ebb.v1.Peer;
+import dev.ebb.v1.Prices;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
@@ -40,7 +42,6 @@ public final class ApplicationQueries {
     static final int MAX_STEPS = 3_000_000;
 
     private static final int USUAL_STEPS = 200;
-    private static final double MAX_PRICE = 1e9;
 
     private final Controller controller;
     private final Applications applications;
@@ -98,10 +99,26 @@ public final class ApplicationQueries {
     /** {@code rules} are those that exist. */
     public GetRecommendationsResponse getRecommendations(
             GetRecommendationsRequest request, List<AutoStoppingRule> rules) {
-        for (double price : List.of(request.getCpuPrice(), request.getMemoryPrice())) {
-            require(price >= 0 && price <= MAX_PRICE, "a price must be from 0 to 1,000,000,000");
+        Prices.Builder given = Prices.newBuilder();
+        if (request.hasCpuPrice()) {
+            given.setCpu(request.getCpuPrice());
         }
-        return applications.recommend(wanted(request.getFilter()), request, rules);
+        if (request.hasMemoryPrice()) {
+            given.setMemory(request.getMemoryPrice());
+        }
+        return applications.recommend(
+                wanted(request.getFilter()),
+                controller.costs().prices(given.build()).overall(),
+                rules);
+    }
+
+    /** The workloads that would be asleep now, if each application that can have a rule enforced one. */
+    public Set<Peer> wouldSleep() {
+        Set<Peer> idle = applications.idle(RequestValidator.DEFAULT_IDLE_AFTER);
+        return applications.recommend(idle::contains, PriceList.NONE, List.of()).getRecommendationsList().stream()
+                .flatMap(each -> each.getRuleWorkloadsList().stream())
+                .filter(idle::contains)
+                .collect(Collectors.toSet());
     }
 
     /** From what GetMap and GetIdleness tell a viewer of the workload's namespace. */
@@ -177,6 +194,6 @@ public final class ApplicationQueries {
 
     private Predicate<Peer> wanted(Filter filter) {
         controller.requireReady();
-        return new EdgeFilter(filter)::has;
+        return controller.filter(filter)::has;
     }
 }

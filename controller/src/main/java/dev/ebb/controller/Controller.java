@@ -8,6 +8,8 @@ import dev.ebb.controller.changes.DirtyRows;
 import dev.ebb.controller.changes.PendingChanges;
 import dev.ebb.controller.changes.StoredState;
 import dev.ebb.controller.clockwork.ClockworkDetector;
+import dev.ebb.controller.cost.CostAccounting;
+import dev.ebb.controller.cost.UsageReport;
 import dev.ebb.controller.diagnosis.Diagnoser;
 import dev.ebb.controller.idle.CoverageTrackers;
 import dev.ebb.controller.idle.IdleVerdict;
@@ -27,7 +29,6 @@ import dev.ebb.controller.map.StoredSide;
 import dev.ebb.controller.request.RequestRefused;
 import dev.ebb.controller.request.RequestValidator;
 import dev.ebb.controller.usage.UsageProfiles;
-import dev.ebb.controller.usage.UsageReport;
 import dev.ebb.controller.use.ContainerActivity;
 import dev.ebb.controller.use.ObservedUse;
 import dev.ebb.controller.watch.Subscription;
@@ -37,6 +38,7 @@ import dev.ebb.inventory.Inventory;
 import dev.ebb.inventory.Pod;
 import dev.ebb.v1.ContainerSample;
 import dev.ebb.v1.Edge;
+import dev.ebb.v1.Filter;
 import dev.ebb.v1.Gap;
 import dev.ebb.v1.GetIdlenessRequest;
 import dev.ebb.v1.GetIdlenessResponse;
@@ -130,6 +132,7 @@ public final class Controller implements Observations {
     private final ContainerActivity containers = new ContainerActivity();
     private final ObservedUseReader usages;
     private final ClockworkDetector clockwork;
+    private final CostAccounting costs;
     private Instant announcedAt = Instant.MIN;
     private Instant mapExpiredAt;
     private Instant expiredAt;
@@ -160,6 +163,8 @@ public final class Controller implements Observations {
         usages = new ObservedUseReader(inventory, map, trackers, containers, clockwork);
         applications = new Applications(
                 inventory, clock, settings.retention, new ApplicationSource(lock, map, trackers, usages, clock));
+        costs = new CostAccounting(
+                inventory, profiles, () -> applications().idle(RequestValidator.DEFAULT_IDLE_AFTER), clock);
         map.listen(clockwork::accept);
         if (saved != null) {
             saved.agents().forEach(row -> sessions.of(row.node(), row.heardAt()).restore(row));
@@ -272,7 +277,26 @@ public final class Controller implements Observations {
 
     public GetUsageResponse getUsage(GetUsageRequest request) {
         requireReady();
-        return new UsageReport(inventory, profiles).of(new EdgeFilter(request.getFilter())::has, clock.instant());
+        return new UsageReport(inventory, profiles, costs.asleep(), costs.prices(request.getPrices()))
+                .of(filter(request.getFilter())::has, clock.instant())
+                .setCurrency(costs.currency())
+                .build();
+    }
+
+    public EdgeFilter filter(Filter filter) {
+        var _ = RequestValidator.selector(filter.getSelector());
+        return new EdgeFilter(filter, workload -> labels(workload.getNamespace(), inventory.labels(workload)));
+    }
+
+    /** Those of an object, over those of its namespace. */
+    public Map<String, String> labels(String namespace, Map<String, String> own) {
+        Map<String, String> all = new HashMap<>(costs.facts().namespaceLabels().getOrDefault(namespace, Map.of()));
+        all.putAll(own);
+        return all;
+    }
+
+    public CostAccounting costs() {
+        return costs;
     }
 
     public Applications applications() {
@@ -337,7 +361,7 @@ public final class Controller implements Observations {
 
     /** {@code admit} is told the number of edges before any is copied, and may refuse by throwing. */
     public GetMapResponse getMap(GetMapRequest request, IntConsumer admit) {
-        EdgeFilter selection = new EdgeFilter(request.getFilter());
+        EdgeFilter selection = filter(request.getFilter());
         GetMapResponse.Builder response = GetMapResponse.newBuilder();
         List<Edge> edges = new ArrayList<>();
         List<Peer> workloads;
@@ -361,7 +385,7 @@ public final class Controller implements Observations {
         Map<Peer, Idleness> answers = new HashMap<>();
         synchronized (lock) {
             Instant now = refresh();
-            for (Peer workload : trackers.refresh(new EdgeFilter(request.getFilter()), now)) {
+            for (Peer workload : trackers.refresh(filter(request.getFilter()), now)) {
                 if (trackers.judge(workload, window, now) instanceof IdleVerdict verdict) {
                     answers.put(workload, trackers.explain(verdict));
                 }
@@ -384,7 +408,7 @@ public final class Controller implements Observations {
                 throw new RequestRefused(
                         RequestRefused.Reason.TOO_MUCH, "a controller serves at most " + MAX_CONSUMERS + " watches");
             }
-            Subscription subscription = new Subscription(new EdgeFilter(request.getFilter()), window, trackers, wake);
+            Subscription subscription = new Subscription(filter(request.getFilter()), window, trackers, wake);
             subscriptions.add(subscription);
             return new WatchStream(lock, clock, subscriptions, subscription, this::snapshot);
         }

@@ -12,6 +12,7 @@ import dev.ebb.controller.usage.UsageProfile;
 import dev.ebb.inventory.Container;
 import dev.ebb.inventory.Lifetime;
 import dev.ebb.inventory.Node;
+import dev.ebb.inventory.NodeSpec;
 import dev.ebb.inventory.Pod;
 import dev.ebb.inventory.Program;
 import dev.ebb.v1.Consumption;
@@ -170,7 +171,13 @@ class UsageTest {
     @Test
     void totalsTakeOnlyFreshSamplesAndOnlyFromAPodsOwnNode() {
         world.inventory.put(new Node(
-                "uid-node1", "node1", List.of(), Lifetime.since(Instant.EPOCH), "spot", ResourceRequests.NONE));
+                "uid-node1",
+                "node1",
+                List.of(),
+                Lifetime.since(Instant.EPOCH),
+                "spot",
+                ResourceRequests.NONE,
+                NodeSpec.UNKNOWN));
         List.of("web-1", "web-2").forEach(name -> pod(name, "node1", null));
         pod("web-3", "node2", null);
         List.of("web-1", "web-2", "web-3", "unknown-4").forEach(name -> sample(name, 100, false));

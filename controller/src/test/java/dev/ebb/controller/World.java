@@ -9,6 +9,7 @@ import dev.ebb.inventory.Inventory;
 import dev.ebb.inventory.Lifetime;
 import dev.ebb.inventory.Node;
 import dev.ebb.inventory.Pod;
+import dev.ebb.inventory.PodPlacement;
 import dev.ebb.inventory.PodRole;
 import dev.ebb.inventory.Service;
 import dev.ebb.v1.Edge;
@@ -114,7 +115,8 @@ public final class World implements InstantSource {
                 ResourceRequests.NONE,
                 PodRole.NONE,
                 List.of(container),
-                false);
+                false,
+                PodPlacement.ANYWHERE);
         inventory.put(pod);
         return pod;
     }

@@ -16,9 +16,11 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.SequencedMap;
 import java.util.Set;
 import java.util.function.BiConsumer;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Who held which address, when. A watch or a file writes it, and any thread may read it. */
@@ -38,6 +40,8 @@ public final class Inventory {
     private final Map<String, IngressRoute> routes = new HashMap<>();
     private final Map<String, Peer> workloads = new HashMap<>();
     private final Map<String, AppLabels> labelled = new HashMap<>();
+    private final Map<String, String> pools = new HashMap<>();
+    private final Map<Peer, Map.Entry<String, Map<String, String>>> ownLabels = new HashMap<>();
     private final AddressIndex network = new AddressIndex();
 
     /** When each object that is still remembered was deleted, the oldest first. */
@@ -137,6 +141,7 @@ public final class Inventory {
 
     public synchronized void put(Node node) {
         set(nodes, node.uid(), node, network::replace);
+        pools.put(node.name(), node.pool());
     }
 
     public synchronized void put(IngressRoute route) {
@@ -151,6 +156,19 @@ public final class Inventory {
     /** Notes the labels of a listed object that is a workload itself, or that it has none. */
     public synchronized void label(String uid, @Nullable AppLabels labels) {
         labelled.compute(uid, (_, _) -> labels);
+    }
+
+    /** Notes all the labels of the listed object that is this workload. */
+    public synchronized void putLabels(String uid, Peer workload, Map<String, String> labels) {
+        ownLabels.put(workload, Map.entry(uid, labels));
+    }
+
+    /** A workload's own, over those of one of its pods. */
+    public synchronized Map<String, String> labels(Peer workload) {
+        Map<String, String> all = new HashMap<>();
+        members.getOrDefault(workload, Map.of()).values().stream().findAny().ifPresent(pod -> all.putAll(pod.labels()));
+        Optional.ofNullable(ownLabels.get(workload)).ifPresent(own -> all.putAll(own.getValue()));
+        return all;
     }
 
     /** Names the addresses of a range that nothing else holds. The narrowest range wins. */
@@ -184,9 +202,17 @@ public final class Inventory {
         set(pods, uid, null, this::replace);
         set(services, uid, null, network::replace);
         set(slices, uid, null, network::replace);
-        set(nodes, uid, null, network::replace);
+        set(nodes, uid, null, (old, none) -> {
+            network.replace(old, none);
+            pools.keySet().retainAll(nodes.values().stream().map(Node::name).collect(Collectors.toSet()));
+        });
         set(routes, uid, null, (_, _) -> {});
-        set(workloads, uid, null, (_, _) -> {});
+        set(
+                workloads,
+                uid,
+                null,
+                (old, _) ->
+                        ownLabels.computeIfPresent(old, (_, own) -> own.getKey().equals(uid) ? null : own));
         labelled.remove(uid);
     }
 
@@ -259,6 +285,20 @@ public final class Inventory {
                 .toList();
     }
 
+    /** Those that have not ended, or did after this time and are still remembered. Pending ones are among them. */
+    public synchronized List<Pod> podsSince(Instant time) {
+        return pods.values().stream()
+                .filter(pod -> pod.life().until().isAfter(time))
+                .toList();
+    }
+
+    /** The same of nodes. */
+    public synchronized List<Node> nodesSince(Instant time) {
+        return nodes.values().stream()
+                .filter(node -> node.life().until().isAfter(time))
+                .toList();
+    }
+
     /** The pods with a container that has run out of memory, also those that have ended. */
     public synchronized List<Pod> killedPods() {
         return List.copyOf(killed.values());
@@ -269,6 +309,11 @@ public final class Inventory {
         Map<String, Node> live = new HashMap<>();
         nodes.values().stream().filter(node -> !node.life().ended()).forEach(node -> live.put(node.name(), node));
         return live;
+    }
+
+    /** Of the node with this name, also a short while after it has gone. Empty if it is in none. */
+    public synchronized String poolOf(String node) {
+        return pools.getOrDefault(node, "");
     }
 
     /** Every workload that exists now, with or without pods. */

@@ -11,13 +11,19 @@ import java.util.List;
  * @param allocatable what its pods may request together
  */
 public record Node(
-        String uid, String name, List<Address> addresses, Lifetime life, String pool, ResourceRequests allocatable) {
+        String uid,
+        String name,
+        List<Address> addresses,
+        Lifetime life,
+        String pool,
+        ResourceRequests allocatable,
+        NodeSpec spec) {
     /** A node that is in no pool, and has no room. */
     public Node(String uid, String name, List<Address> addresses, Lifetime life) {
-        this(uid, name, addresses, life, "", ResourceRequests.NONE);
+        this(uid, name, addresses, life, "", ResourceRequests.NONE, NodeSpec.UNKNOWN);
     }
 
     Node with(Lifetime life) {
-        return new Node(uid, name, addresses, life, pool, allocatable);
+        return new Node(uid, name, addresses, life, pool, allocatable, spec);
     }
 }

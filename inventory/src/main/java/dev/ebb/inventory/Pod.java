@@ -42,7 +42,8 @@ public record Pod(
         ResourceRequests requests,
         PodRole role,
         List<Container> containers,
-        boolean mayRunContainers) {
+        boolean mayRunContainers,
+        PodPlacement placement) {
 
     /** A pod that requests nothing, and has no role and no known containers. */
     public Pod(
@@ -80,7 +81,8 @@ public record Pod(
                 ResourceRequests.NONE,
                 PodRole.NONE,
                 List.of(),
-                false);
+                false,
+                PodPlacement.ANYWHERE);
     }
 
     /** A declared container port. {@code hostPort} is 0 if it has none. */
@@ -151,6 +153,7 @@ public record Pod(
                 requests,
                 role,
                 containers,
-                mayRunContainers);
+                mayRunContainers,
+                placement);
     }
 }

@@ -45,11 +45,11 @@ public final class ApiEndpoint implements AutoCloseable {
      * Like {@link KubeClients#client}, for a process that must stay small. In a pod with nothing else configured, it does
      * without fabric8's configuration, models and security providers, which are a fifth of an agent's classes.
      */
-    public static ApiEndpoint lean(@Nullable Path kubeconfig) {
+    public static ApiEndpoint lean(Kubeconfig kubeconfig) {
         Map<String, String> environment = System.getenv();
-        return kubeconfig == null && KubeClients.inPod() && isPlain(environment)
+        return kubeconfig.equals(Kubeconfig.DEFAULT) && KubeClients.inPod() && isPlain(environment)
                 ? inPod(environment, ACCOUNT)
-                : of(KubeClients.client(kubeconfig));
+                : of(KubeClients.client(kubeconfig, 0));
     }
 
     static boolean isPlain(Map<String, String> environment) {

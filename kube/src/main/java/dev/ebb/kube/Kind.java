@@ -25,6 +25,7 @@ public enum Kind {
     TCP_ROUTE(Kind.GATEWAY_API, "TCPRoute", "tcproutes"),
     UDP_ROUTE(Kind.GATEWAY_API, "UDPRoute", "udproutes"),
     NAMESPACE("", "Namespace", "namespaces"),
+    VOLUME("", "PersistentVolume", "persistentvolumes"),
     LIMIT_RANGE("", "LimitRange", "limitranges"),
     RESOURCE_QUOTA("", "ResourceQuota", "resourcequotas"),
     NETWORK_POLICY("networking.k8s.io", "NetworkPolicy", "networkpolicies"),
@@ -108,7 +109,7 @@ public enum Kind {
 
     /** Whether nothing can be named without it. */
     boolean isEssential() {
-        return group.isEmpty();
+        return group.isEmpty() && this != VOLUME;
     }
 
     /** Whether it exists only where its definition was installed. */

@@ -4,15 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Throwables;
 import dev.ebb.wire.Failure;
-import io.fabric8.kubernetes.api.model.AuthInfo;
-import io.fabric8.kubernetes.api.model.NamedAuthInfo;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import io.fabric8.kubernetes.client.internal.CertUtils;
-import io.fabric8.kubernetes.client.internal.KubeConfigUtils;
 import io.fabric8.kubernetes.client.jdkhttp.JdkHttpClientFactory;
-import java.io.File;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
@@ -25,6 +21,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Makes clients of the Kubernetes API. */
 public final class KubeClients {
+    /** Each wait is twice the last, or as long as the server asks. */
+    private static final int RETRIES = 4;
+
+    private static final int FIRST_RETRY_MILLIS = 200;
+
     private KubeClients() {}
 
     /** Whether this process runs in a pod that has a service account's token. */
@@ -33,37 +34,24 @@ public final class KubeClients {
                 && Files.exists(Path.of(Config.KUBERNETES_SERVICE_ACCOUNT_TOKEN_PATH));
     }
 
-    /** Whether kubectl would find a cluster here. */
-    public static boolean isConfigured() {
-        return inPod()
-                || !System.getenv().getOrDefault("KUBECONFIG", "").isEmpty()
-                || Config.getKubeconfigFilenames().stream().map(Path::of).anyMatch(Files::isRegularFile);
+    /** A client for a daemon, which retries by itself and says so. Throws a {@link Failure} if there is nothing usable. */
+    public static KubernetesClient client(@Nullable Path kubeconfig) {
+        return client(Kubeconfig.in(kubeconfig), 0);
     }
 
-    /**
-     * A client that has not called the server yet. With no file it looks where kubectl does: {@code $KUBECONFIG},
-     * {@code ~/.kube/config}, the pod's service account. Throws a {@link Failure} if it finds nothing usable.
-     */
-    public static KubernetesClient client(@Nullable Path kubeconfig) {
-        String source = kubeconfig == null ? "the kubeconfig" : "the kubeconfig " + kubeconfig;
-        if (kubeconfig != null && !Files.isRegularFile(kubeconfig)) {
-            throw new Failure(source + " is not a file");
-        }
+    /** One for a command, which gets over a passing failure of the API server. It has not called the server yet. */
+    public static KubernetesClient retrying(Kubeconfig kubeconfig) {
+        return client(kubeconfig, RETRIES);
+    }
+
+    public static KubernetesClient client(Kubeconfig kubeconfig, int retries) {
         try {
-            Config config =
-                    kubeconfig == null ? Config.autoConfigure(null) : Config.fromKubeconfig(kubeconfig.toFile());
-            if (config.getCurrentContext() == null && (kubeconfig != null || !inPod())) {
-                throw new Failure(
-                        kubeconfig == null
-                                ? "found no Kubernetes cluster; check KUBECONFIG and its current context, or pass --kubeconfig"
-                                : source + " has no current context; choose one with: kubectl config use-context");
-            }
+            Config config = kubeconfig.load();
             describeKey(config);
-            completeUser(config);
             // With HTTP/2 all requests share one connection, and a new watch would be sent down the one that died.
             config.setHttp2Disable(true);
-            // Callers retry, and say so.
-            config.setRequestRetryBackoffLimit(0);
+            config.setRequestRetryBackoffLimit(retries);
+            config.setRequestRetryBackoffInterval(FIRST_RETRY_MILLIS);
             return new KubernetesClientBuilder()
                     .withConfig(config)
                     .withHttpClientFactory(new JdkHttpClientFactory())
@@ -71,7 +59,7 @@ public final class KubeClients {
         } catch (Failure e) {
             throw e;
         } catch (IOException | CertificateException | RuntimeException e) {
-            throw new Failure(source + " can't be used: " + cause(e), e);
+            throw new Failure(kubeconfig.title() + " can't be used: " + cause(e), e);
         }
     }
 
@@ -108,29 +96,5 @@ public final class KubeClients {
 
     private static boolean hasKey(Config config) {
         return config.getClientKeyData() != null || config.getClientKeyFile() != null;
-    }
-
-    // fabric8 ignores a token file, and carries on as nobody when a plugin fails.
-    private static void completeUser(Config config) throws IOException {
-        File file = config.getCurrentContext() == null ? null : config.getFileWithAuthInfo();
-        if (file == null || hasKey(config) || config.getAutoOAuthToken() != null) {
-            return;
-        }
-        for (NamedAuthInfo named : KubeConfigUtils.parseConfig(file).getUsers()) {
-            AuthInfo user = named.getUser();
-            if (user == null
-                    || !named.getName()
-                            .equals(config.getCurrentContext().getContext().getUser())) {
-                continue;
-            }
-            if (user.getExec() != null) {
-                throw new IOException(
-                        "its plugin " + user.getExec().getCommand() + " gave no credentials; does kubectl work?");
-            }
-            if (user.getTokenFile() != null) {
-                TokenFile token = new TokenFile(file.toPath().resolveSibling(user.getTokenFile()));
-                config.setOauthTokenProvider(token::get);
-            }
-        }
     }
 }

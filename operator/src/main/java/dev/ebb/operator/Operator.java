@@ -13,7 +13,6 @@ import dev.ebb.operator.sizing.run.SizingOperator;
 import dev.ebb.operator.sleep.SleepEnvironment;
 import dev.ebb.operator.sleep.WakerDeployment;
 import dev.ebb.operator.sleep.run.SleepOperator;
-import dev.ebb.operator.snapshot.NamespaceWatch;
 import dev.ebb.operator.snapshot.RuleWatch;
 import dev.ebb.operator.snapshot.WatchedCluster;
 import dev.ebb.operator.webhook.TouchRecorder;
@@ -55,24 +54,22 @@ public final class Operator implements AutoCloseable {
             KubernetesClient client,
             Inventory inventory,
             ClusterWatch watch,
-            RuleWatch rules,
+            ClusterViews views,
             Observations controller,
             ServerTls tls,
             Settings settings,
             InstantSource clock) {
         Installation installation = tls.installation();
         WakerDeployment waker = settings.waker;
-        ScalerWatch scalers = new ScalerWatch(client);
-        ends.push(scalers::close);
+        RuleWatch rules = views.rules;
+        ScalerWatch scalers = views.scalers;
         LeaderElector leader = new LeaderElector(
                 client,
                 installation,
                 clock,
                 () -> controller.isReady() && rules.isSynced() && (waker != null || !scalers.isEmpty()));
         ends.push(leader::close);
-        NamespaceWatch namespaces = new NamespaceWatch(client);
-        ends.push(namespaces::close);
-        WatchedCluster cluster = new WatchedCluster(client, inventory, watch, rules, namespaces, leader);
+        WatchedCluster cluster = new WatchedCluster(client, inventory, watch, rules, views.namespaces, leader);
         SizingOperator.Settings sizing = new SizingOperator.Settings(settings.leastHistory, waker != null);
         ends.push(new SizingOperator(cluster, scalers, controller.profiles(), installation, sizing, clock)::close);
         if (waker != null) {

@@ -10,6 +10,7 @@ import dev.ebb.api.rule.Schedule;
 import dev.ebb.common.Durations;
 import dev.ebb.common.Times;
 import dev.ebb.controller.RuleSource;
+import dev.ebb.controller.map.EdgeFilter;
 import dev.ebb.operator.snapshot.RuleWatch;
 import dev.ebb.v1.AutoStoppingRule;
 import dev.ebb.v1.AutoStoppingRule.Condition;
@@ -22,6 +23,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.List;
+import java.util.Map;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -54,11 +56,11 @@ public final class RuleSummaries implements RuleSource {
     public GetRulesResponse get(Filter filter) {
         Instant now = clock.instant();
         GetRulesResponse.Builder answer = GetRulesResponse.newBuilder().setAsOf(Times.proto(now));
+        EdgeFilter named = new EdgeFilter(filter.toBuilder().clearSelector().build(), _ -> Map.of());
         for (Rule rule : rules.get()) {
             if (selects(filter.getNamespace(), rule.namespace())) {
                 List<Peer> workloads = rule.workloads();
-                if (filter.getWorkload().isEmpty()
-                        || workloads.stream().anyMatch(each -> selects(filter.getWorkload(), each.getName()))) {
+                if (filter.getWorkload().isEmpty() || workloads.stream().anyMatch(named::has)) {
                     answer.addRules(summary(rule, now).addAllWorkloads(workloads));
                 }
             }
@@ -83,6 +85,7 @@ public final class RuleSummaries implements RuleSource {
                 .setNamespace(rule.namespace())
                 .setName(rule.name())
                 .setUid(rule.uid())
+                .putAllLabels(rule.labels())
                 .setMode(rule.settings().enforce() ? Mode.ENFORCE : Mode.DRY_RUN)
                 .setReason(status.reason())
                 .setMessage(status.message())

@@ -7,6 +7,7 @@ import com.google.protobuf.util.Structs;
 import com.google.protobuf.util.Values;
 import dev.ebb.common.ProtoJson;
 import dev.ebb.v1.ApplicationServiceGrpc;
+import dev.ebb.v1.CostServiceGrpc;
 import dev.ebb.v1.MapServiceGrpc;
 import dev.ebb.v1.RuleServiceGrpc;
 import dev.ebb.v1.UsageServiceGrpc;
@@ -51,7 +52,10 @@ final class PageRequestHandler extends SimpleChannelInboundHandler<FullHttpReque
             ApplicationServiceGrpc.getGetDiagnosesMethod(),
             ApplicationServiceGrpc.getGetActivityMethod(),
             RuleServiceGrpc.getGetRulesMethod(),
-            UsageServiceGrpc.getGetUsageMethod());
+            UsageServiceGrpc.getGetUsageMethod(),
+            CostServiceGrpc.getGetSavingsMethod(),
+            CostServiceGrpc.getGetCostsMethod(),
+            CostServiceGrpc.getGetNodesMethod());
 
     private final Site site;
     private final Assets assets;

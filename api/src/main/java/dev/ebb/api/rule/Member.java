@@ -35,7 +35,10 @@ public record Member(
         @JsonPropertyDescription("The KEDA ScaledObject that is paused, as it would keep a replica.")
         String scaler,
 
-        @JsonPropertyDescription("Those that its pods had.") Map<String, String> podLabels) {
+        @JsonPropertyDescription("Those that its pods had.") Map<String, String> podLabels,
+
+        @JsonPropertyDescription("What its pods requested together, and where they ran.") @Nullable
+        PodFootprint footprint) {
     public enum State {
         /** The rule is awake, so nothing is recorded. */
         @JsonIgnore
@@ -56,7 +59,7 @@ public record Member(
     }
 
     public static Member listed(String apiVersion, String kind, String resource, String name) {
-        return new Member(apiVersion, kind, resource, name, 0, 0, State.LISTED, "", Map.of());
+        return new Member(apiVersion, kind, resource, name, 0, 0, State.LISTED, "", Map.of(), null);
     }
 
     public static List<Member> inStartOrder(List<Member> members) {
@@ -85,11 +88,15 @@ public record Member(
     }
 
     public Member in(State next) {
-        return new Member(apiVersion, kind, resource, name, replicas, stage, next, scaler, podLabels);
+        return new Member(apiVersion, kind, resource, name, replicas, stage, next, scaler, podLabels, footprint);
     }
 
     public Member recorded(int count, int inStage, String pausing, Map<String, String> labels) {
-        return new Member(apiVersion, kind, resource, name, count, inStage, State.RUNNING, pausing, labels);
+        return new Member(apiVersion, kind, resource, name, count, inStage, State.RUNNING, pausing, labels, footprint);
+    }
+
+    public Member with(PodFootprint freed) {
+        return new Member(apiVersion, kind, resource, name, replicas, stage, state, scaler, podLabels, freed);
     }
 
     @JsonGetter("replicas")

@@ -7,11 +7,14 @@ import java.util.Optional;
 public final class WakerCost {
     public static final long MILLICORES = 10;
     public static final long MEBIBYTES = 24;
+    public static final ResourceRequests REQUESTS = new ResourceRequests(MILLICORES / 1e3, (double) (MEBIBYTES << 20));
+
+    /** Clouds charge for a core about what they do for this much memory. */
+    public static final double GIB_PER_CORE = 7.5;
 
     private static final double MIB = 1 << 20;
 
-    /** Clouds charge for a core about what they do for this many MiB. */
-    private static final double CORE = 7.5 * 1024;
+    private static final double CORE = GIB_PER_CORE * 1024;
 
     private WakerCost() {}
 

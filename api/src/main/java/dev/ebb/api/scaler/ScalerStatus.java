@@ -28,7 +28,15 @@ public record ScalerStatus(
         Trial trial,
 
         @JsonPropertyDescription("No size is cut below these, as that was tried and undone.") @ContainerSizes.AsList
-        Map<String, ContainerResources> floors) {
+        Map<String, ContainerResources> floors,
+
+        @JsonPropertyDescription("The sizes before its first change, from which savings are counted.")
+        @ContainerSizes.AsList
+        Map<String, ContainerResources> original) {
+    public ScalerStatus {
+        original = original.isEmpty() && trial != null ? trial.before() : original;
+    }
+
     public record Recommended(Instant at, List<ForContainer> containers) {}
 
     public record ForContainer(

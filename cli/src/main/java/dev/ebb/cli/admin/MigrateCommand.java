@@ -1,12 +1,12 @@
 package dev.ebb.cli.admin;
 
+import dev.ebb.cli.connect.KubeconfigOptions;
 import dev.ebb.cli.options.NameOptions;
 import dev.ebb.cli.query.QueryCommand;
 import dev.ebb.common.Printable;
 import dev.ebb.inventory.read.ObjectFiles;
 import dev.ebb.kube.ApiTransport;
 import dev.ebb.kube.Installation;
-import dev.ebb.kube.KubeClients;
 import dev.ebb.kube.Tree;
 import dev.ebb.operator.admin.migrate.ClusterObjects;
 import dev.ebb.operator.admin.migrate.Migration;
@@ -18,6 +18,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
@@ -51,14 +52,19 @@ public final class MigrateCommand implements Runnable {
     private String namespace = "";
 
     @Option(
+            names = {"-A", "--all-namespaces"},
+            description = "The rules of all namespaces, whatever --namespace says.")
+    private boolean all;
+
+    @Option(
             names = "--cluster",
             paramLabel = "FILE",
             description =
                     "Ask no cluster, but the output of 'kubectl get deploy,sts,svc,ing -A -o yaml'. May be repeated.")
     private List<Path> clusterFiles = new ArrayList<>();
 
-    @Option(names = "--kubeconfig", paramLabel = "FILE", description = "Default: the one that kubectl would use.")
-    private @Nullable Path kubeconfig;
+    @Mixin
+    private KubeconfigOptions kubeconfig;
 
     @Option(
             names = "--mode",
@@ -71,6 +77,7 @@ public final class MigrateCommand implements Runnable {
 
     @Override
     public void run() {
+        namespace = all ? "" : namespace;
         if (!namespace.isEmpty() && !Installation.isNamespace(namespace)) {
             throw new ParameterException(command.commandLine(), "'" + namespace + "' is not the name of a namespace");
         }
@@ -85,7 +92,7 @@ public final class MigrateCommand implements Runnable {
             out.print(plan(given, read(cluster)).yaml(mode == Mode.Enforce));
             return;
         }
-        try (KubernetesClient client = KubeClients.client(kubeconfig)) {
+        try (KubernetesClient client = kubeconfig.client()) {
             ApiTransport api = new ApiTransport(client, QueryCommand.ANSWER_LIMIT);
             Migration migration = plan(given, ClusterObjects.of(api));
             if (apply) {

@@ -1,18 +1,17 @@
 package dev.ebb.cli.admin;
 
+import dev.ebb.cli.connect.KubeconfigOptions;
 import dev.ebb.common.Printable;
 import dev.ebb.kube.ApiTransport;
 import dev.ebb.kube.Installation;
-import dev.ebb.kube.KubeClients;
 import dev.ebb.operator.admin.Restorer;
 import dev.ebb.wire.Failure;
 import io.fabric8.kubernetes.client.KubernetesClient;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.time.InstantSource;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.ArgGroup;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
@@ -23,7 +22,9 @@ import picocli.CommandLine.Spec;
         description = "Bring back all that rules have stopped, with no controller, and keep it awake for 10 minutes.")
 public final class RestoreCommand implements Runnable {
     static final class Scope {
-        @Option(names = "--all", description = "In every namespace.")
+        @Option(
+                names = {"-A", "--all-namespaces", "--all"},
+                description = "In every namespace.")
         boolean all;
 
         @Option(
@@ -39,8 +40,8 @@ public final class RestoreCommand implements Runnable {
     @ArgGroup(multiplicity = "1")
     private Scope scope = new Scope();
 
-    @Option(names = "--kubeconfig", paramLabel = "FILE", description = "Default: the one that kubectl would use.")
-    private @Nullable Path kubeconfig;
+    @Mixin
+    private KubeconfigOptions kubeconfig;
 
     @Override
     public void run() {
@@ -48,7 +49,7 @@ public final class RestoreCommand implements Runnable {
             throw new ParameterException(
                     command.commandLine(), "'" + scope.namespace + "' is not the name of a namespace");
         }
-        try (KubernetesClient client = KubeClients.client(kubeconfig)) {
+        try (KubernetesClient client = kubeconfig.client()) {
             ApiTransport api = new ApiTransport(client, Duration.ofSeconds(30));
             Restorer.Outcome outcome = Restorer.restore(api, scope.all ? "" : scope.namespace, InstantSource.system());
             outcome.changes().forEach(line -> command.commandLine().getOut().println(Printable.printable(line)));

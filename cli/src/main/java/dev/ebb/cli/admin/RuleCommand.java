@@ -1,13 +1,15 @@
 package dev.ebb.cli.admin;
 
 import dev.ebb.api.rule.RuleName;
+import dev.ebb.cli.connect.KubeconfigOptions;
+import dev.ebb.cli.query.QueryCommand;
 import dev.ebb.common.Printable;
-import dev.ebb.kube.KubeClients;
+import dev.ebb.kube.ApiTransport;
+import dev.ebb.kube.meta.Namespaces;
 import dev.ebb.operator.admin.RuleAdmin;
 import dev.ebb.operator.admin.RuleRequest;
 import dev.ebb.wire.Failure;
 import io.fabric8.kubernetes.client.KubernetesClient;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -15,10 +17,8 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
-import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
 
 /** A command that changes rules with the user's own credentials, and calls no controller. */
@@ -32,22 +32,22 @@ abstract class RuleCommand implements Runnable {
     @Mixin
     RuleChoice choice;
 
-    @Option(
-            names = "--kubeconfig",
-            paramLabel = "FILE",
-            description = "The cluster, and who you are. Default: kubectl's.")
-    private @Nullable Path kubeconfig;
+    @Mixin
+    private KubeconfigOptions kubeconfig;
 
     @Override
     public final void run() {
         // A wrong call is told as one also where there is no cluster.
         choice.check();
         checkOptions();
-        try (KubernetesClient client = KubeClients.client(kubeconfig);
+        try (KubernetesClient client = kubeconfig.client();
                 ExecutorService threads = Executors.newFixedThreadPool(AT_ONCE)) {
             RuleAdmin admin = new RuleAdmin(client);
-            List<List<RuleName>> rounds =
-                    choice.find(admin, Objects.requireNonNullElse(client.getNamespace(), "default"));
+            List<List<RuleName>> rounds = choice.find(
+                    admin,
+                    Objects.requireNonNullElse(client.getNamespace(), "default"),
+                    name -> Namespaces.exists(new ApiTransport(client, QueryCommand.ANSWER_LIMIT), name)
+                            .orElse(false));
             List<Failure> failures = new ArrayList<>();
             for (List<RuleName> round : rounds) {
                 round.stream()

@@ -1,38 +1,26 @@
 package dev.ebb.cli.connect;
 
-import com.google.common.base.Suppliers;
+import com.google.common.base.Throwables;
 import dev.ebb.daemon.HostAndPorts;
-import dev.ebb.kube.ApiEndpoint;
 import dev.ebb.kube.Installation;
 import dev.ebb.kube.KubeClients;
-import dev.ebb.kube.TokenFile;
-import dev.ebb.kube.installation.ControllerTunnel;
-import dev.ebb.kube.installation.PublishedAuthorities;
-import dev.ebb.kube.installation.ViewerToken;
-import dev.ebb.wire.Dialer;
+import dev.ebb.kube.Kubeconfig;
 import dev.ebb.wire.Failure;
-import dev.ebb.wire.SecureDialer;
-import io.fabric8.kubernetes.client.KubernetesClient;
-import io.grpc.ManagedChannel;
 import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
+import io.netty.handler.codec.http2.Http2Exception;
+import io.netty.handler.ssl.NotSslRecordException;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
-import java.util.function.Supplier;
 import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-/** How to reach a controller. Only one on loopback, with no token or authority given, is called without TLS. */
-public final class ConnectOptions implements AutoCloseable {
-    /** The page asks every few seconds, and each new token costs the API server three requests. */
-    private static final Duration TOKEN_REUSE = Duration.ofSeconds(20);
-
+/** How to reach a controller. */
+public final class ConnectOptions {
     @Option(
             names = "--controller",
             split = ",",
@@ -44,19 +32,18 @@ public final class ConnectOptions implements AutoCloseable {
             names = "--token-file",
             paramLabel = "FILE",
             description = "A service account's token with the audience 'ebb'.")
-    private @Nullable Path tokenFile;
+    @Nullable
+    Path tokenFile;
 
     @Option(
             names = "--ca-file",
             paramLabel = "FILE",
             description = "The authority of the controller's certificate. Default: the one published in the cluster.")
-    private @Nullable Path authorityFile;
+    @Nullable
+    Path authorityFile;
 
     @Mixin
     private InstallationOption system;
-
-    private @Nullable KubernetesClient ownClient;
-    private @Nullable ControllerTunnel tunnel;
 
     public Installation installation() {
         return system.installation();
@@ -66,96 +53,9 @@ public final class ConnectOptions implements AutoCloseable {
         return controllers;
     }
 
-    /** For reporting, where names don't come from Kubernetes. */
-    public Dialer dialer() {
-        return dialer(null);
-    }
-
-    /** For reporting. The authority is read through {@code cluster}, if there is one. */
-    public Dialer dialer(@Nullable ApiEndpoint cluster) {
-        if (tokenFile != null) {
-            return secure(() -> cluster == null ? ApiEndpoint.of(client(null)) : cluster, new TokenFile(tokenFile));
-        }
-        return address -> {
-            if (!isPlain(address)) {
-                throw new Failure("a controller with TLS takes reports only with --token-file");
-            }
-            return Dialer.PLAINTEXT.dial(address);
-        };
-    }
-
-    /**
-     * A channel for reading a namespace, or all if it is empty: to the first controller given, or else to the
-     * cluster's, or with no cluster to the one on this machine.
-     */
-    public ManagedChannel channel(@Nullable Path kubeconfig, String namespace) {
-        InetSocketAddress address;
-        if (controllers.isEmpty() && (kubeconfig != null || KubeClients.isConfigured())) {
-            tunnel = ControllerTunnel.open(client(kubeconfig), system.installation());
-            address = tunnel.address();
-        } else {
-            address = HostAndPorts.resolve(
-                    controllers.isEmpty() ? HostAndPorts.parse("127.0.0.1") : controllers.getFirst());
-            if (isPlain(address)) {
-                return Dialer.PLAINTEXT.dial(address);
-            }
-        }
-        Supplier<String> token = tokenFile == null
-                ? Suppliers.memoizeWithExpiration(
-                        new ViewerToken(client(kubeconfig), system.installation(), namespace)::get, TOKEN_REUSE)
-                : new TokenFile(tokenFile);
-        return secure(() -> ApiEndpoint.of(client(kubeconfig)), token).dial(address);
-    }
-
-    /**
-     * The cluster that {@link #channel} shows, with the user's own credentials. Null if there is none, and for a given
-     * controller unless the kubeconfig is given too: kubectl's might be that of another cluster.
-     */
-    public @Nullable KubernetesClient cluster(@Nullable Path kubeconfig) {
-        return kubeconfig != null || (controllers.isEmpty() && KubeClients.isConfigured()) ? client(kubeconfig) : null;
-    }
-
-    /** The namespace of the kubeconfig's context, if it names one and its user may not view all. */
-    public Optional<String> confinement(@Nullable Path kubeconfig) {
-        return Optional.ofNullable(tokenFile == null && controllers.isEmpty() ? cluster(kubeconfig) : null)
-                .filter(client -> client.getNamespace() != null
-                        && new ViewerToken(client, installation(), "").ofAllNamespaces() == null)
-                .map(KubernetesClient::getNamespace);
-    }
-
-    private boolean isPlain(InetSocketAddress address) {
-        return tokenFile == null
-                && authorityFile == null
-                && address.getAddress().isLoopbackAddress();
-    }
-
-    private Dialer secure(Supplier<ApiEndpoint> cluster, Supplier<String> token) {
-        return new SecureDialer(
-                system.installation().serverName(),
-                authorityFile == null
-                        ? new PublishedAuthorities(cluster.get(), system.installation())
-                        : SecureDialer.authoritiesIn(authorityFile),
-                token);
-    }
-
-    private KubernetesClient client(@Nullable Path kubeconfig) {
-        if (ownClient == null) {
-            if (kubeconfig == null && !KubeClients.isConfigured()) {
-                throw new Failure("a controller with TLS needs a kubeconfig, or both --token-file and --ca-file");
-            }
-            ownClient = KubeClients.client(kubeconfig);
-        }
-        return ownClient;
-    }
-
-    @Override
-    public void close() {
-        if (tunnel != null) {
-            tunnel.close();
-        }
-        if (ownClient != null) {
-            ownClient.close();
-        }
+    /** It has called nobody yet. */
+    public ControllerConnection to(Kubeconfig kubeconfig) {
+        return new ControllerConnection(this, kubeconfig);
     }
 
     public static String explain(StatusRuntimeException e) {
@@ -164,6 +64,10 @@ public final class ConnectOptions implements AutoCloseable {
             return String.valueOf(failure.getMessage());
         }
         String reason = status.getCause() != null ? KubeClients.cause(status.getCause()) : status.getDescription();
+        if (Throwables.getCausalChain(e).stream().anyMatch(ConnectOptions::isOtherProtocol)) {
+            return "what answers at that address is not the controller's gRPC port, which is usually "
+                    + HostAndPorts.DEFAULT_PORT + ": check --controller, and whether it serves TLS";
+        }
         if (status.getCause() instanceof SSLException) {
             return "can't set up TLS with the controller: " + reason;
         }
@@ -177,5 +81,9 @@ public final class ConnectOptions implements AutoCloseable {
             case UNIMPLEMENTED -> "the controller is older than this command (" + reason + "): upgrade it";
             default -> "the controller refused: " + reason;
         };
+    }
+
+    private static boolean isOtherProtocol(Throwable cause) {
+        return cause instanceof NotSslRecordException || cause instanceof Http2Exception;
     }
 }

@@ -3,11 +3,13 @@ package dev.ebb.cli.daemons;
 import dev.ebb.agent.daemon.AgentDaemon;
 import dev.ebb.agent.kernel.KernelObserver;
 import dev.ebb.cli.connect.ConnectOptions;
+import dev.ebb.cli.connect.ControllerConnection;
 import dev.ebb.cli.options.NameOptions;
 import dev.ebb.cli.options.ProbeOptions;
 import dev.ebb.daemon.StopSignal;
 import dev.ebb.daemon.monitor.Monitor;
 import dev.ebb.inventory.Inventory;
+import dev.ebb.kube.Kubeconfig;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -39,14 +41,14 @@ public final class AgentCommand implements Runnable {
         Inventory inventory = names.inventory();
         try (KernelObserver observer = probe.attach(inventory);
                 NameOptions _ = names;
-                ConnectOptions _ = connect;
+                ControllerConnection connection = connect.to(Kubeconfig.DEFAULT);
                 Monitor monitor = monitoring.open("agent")) {
             names.watchNode(probe.node(), inventory);
             AgentDaemon daemon = new AgentDaemon(observer, inventory, monitor, stop);
             if (connect.controllers().isEmpty()) {
                 daemon.print(command.commandLine().getOut());
             } else {
-                daemon.report(connect.controllers(), connect.dialer(names.endpoint()));
+                daemon.report(connect.controllers(), connection.dialer(names.endpoint()));
             }
         }
     }

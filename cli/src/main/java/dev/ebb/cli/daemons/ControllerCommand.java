@@ -8,6 +8,7 @@ import dev.ebb.controller.Controller;
 import dev.ebb.controller.RuleSource;
 import dev.ebb.controller.auth.AccessPolicy;
 import dev.ebb.controller.auth.Authenticator;
+import dev.ebb.controller.cost.ClusterFacts;
 import dev.ebb.controller.grpc.ControllerServer;
 import dev.ebb.controller.grpc.LocalApi;
 import dev.ebb.controller.metrics.ControllerMetrics;
@@ -17,9 +18,9 @@ import dev.ebb.daemon.StopSignal;
 import dev.ebb.daemon.monitor.Monitor;
 import dev.ebb.daemon.monitor.ScrapeAuthorizer;
 import dev.ebb.inventory.Inventory;
+import dev.ebb.operator.ClusterViews;
 import dev.ebb.operator.RuleSummaries;
 import java.net.InetSocketAddress;
-import java.nio.file.Path;
 import java.time.Duration;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -34,8 +35,8 @@ public final class ControllerCommand implements Runnable {
     @Spec
     private CommandSpec command;
 
-    @Option(names = "--data", paramLabel = "DIR", description = "Where the store is kept. Default: ~/.local/state/ebb.")
-    private Path data = Path.of(System.getProperty("user.home"), ".local", "state", "ebb");
+    @Mixin
+    private HistoryOptions history;
 
     @Option(
             names = "--retention",
@@ -83,13 +84,20 @@ public final class ControllerCommand implements Runnable {
             StopSignal stop = StopSignal.onSignal();
             SteadyClock clock = new SteadyClock();
             Store store = Store.open(
-                    data, inventory, clock, new Controller.Settings(retention, acting.ignoring(map.ignored(), access)));
+                    history.store(names.client(), access, clock),
+                    inventory,
+                    clock,
+                    new Controller.Settings(retention, acting.ignoring(map.ignored(), access)));
             monitor.require(store.controller()::isReady, "the cluster has not been listed yet");
-            try (ControllerServer server = new ControllerServer(store, rules, address, access, monitor::step);
+            ClusterViews views = acting.views(names, store.controller());
+            history.connect(
+                    store.controller().costs(), views == null ? ClusterFacts.NONE : views, names.client(), access);
+            try (ClusterViews _ = views;
+                    ControllerServer server = new ControllerServer(store, rules, address, access, monitor::step);
                     LocalApi api = server.openLocalApi(access);
                     PageOptions _ = page;
                     OperatorOptions _ = acting) {
-                acting.start(names, inventory, store.controller(), access, map.ignored(), clock);
+                acting.start(names, views, inventory, store.controller(), access, map.ignored(), clock);
                 page.serveBeside(address, api.channel(), access);
                 monitor.expose(new ControllerMetrics(store, server, inventory));
                 series.expose(monitor, store.controller(), rules, clock);

@@ -8,6 +8,7 @@ import dev.ebb.controller.auth.Authenticator;
 import dev.ebb.inventory.Inventory;
 import dev.ebb.inventory.read.ClusterWatch;
 import dev.ebb.kube.TokenFile;
+import dev.ebb.operator.ClusterViews;
 import dev.ebb.operator.Operator;
 import dev.ebb.operator.StoppedWorkloads;
 import dev.ebb.operator.sleep.SleepEnvironment;
@@ -96,8 +97,19 @@ final class OperatorOptions implements AutoCloseable {
                 .toList();
     }
 
+    /** Null unless names come from Kubernetes. */
+    @Nullable
+    ClusterViews views(NameOptions names, Controller controller) {
+        if (!(names.client() instanceof KubernetesClient client && names.rules() instanceof RuleWatch rules)) {
+            return null;
+        }
+        StoppedWorkloads.follow(rules, controller);
+        return new ClusterViews(client, rules, controller.profiles(), leastHistory);
+    }
+
     void start(
             NameOptions names,
+            @Nullable ClusterViews views,
             Inventory inventory,
             Controller controller,
             AccessPolicy access,
@@ -105,10 +117,9 @@ final class OperatorOptions implements AutoCloseable {
             InstantSource clock) {
         if (!(names.client() instanceof KubernetesClient client
                 && names.watch() instanceof ClusterWatch watch
-                && names.rules() instanceof RuleWatch rules)) {
+                && views != null)) {
             return;
         }
-        StoppedWorkloads.follow(rules, controller);
         // One on loopback is somebody's own, and leaves the cluster's objects to the one that is installed there.
         if (access instanceof Authenticator authenticator) {
             Operator.Settings settings = new Operator.Settings(
@@ -119,7 +130,7 @@ final class OperatorOptions implements AutoCloseable {
                     webhookPort,
                     programs,
                     auditToken == null ? null : new TokenFile(auditToken));
-            operator = new Operator(client, inventory, watch, rules, controller, authenticator.tls(), settings, clock);
+            operator = new Operator(client, inventory, watch, views, controller, authenticator.tls(), settings, clock);
         }
     }
 

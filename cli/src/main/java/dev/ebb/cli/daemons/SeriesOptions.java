@@ -2,6 +2,7 @@ package dev.ebb.cli.daemons;
 
 import dev.ebb.controller.Controller;
 import dev.ebb.controller.RuleSource;
+import dev.ebb.controller.metrics.CostMetrics;
 import dev.ebb.controller.metrics.EdgeMetrics;
 import dev.ebb.controller.metrics.RuleMetrics;
 import dev.ebb.controller.metrics.WorkloadMetrics;
@@ -34,6 +35,7 @@ final class SeriesOptions {
     void expose(Monitor monitor, Controller controller, RuleSource rules, InstantSource clock) {
         monitor.expose(new WorkloadMetrics(controller, workloads));
         monitor.expose(new RuleMetrics(rules, workloads));
+        monitor.expose(new CostMetrics(controller.costs()));
         monitor.expose(new EdgeMetrics(controller, clock, edges));
     }
 

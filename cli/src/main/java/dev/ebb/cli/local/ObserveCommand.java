@@ -81,7 +81,7 @@ public final class ObserveCommand implements Runnable {
 
     private void show(GetMapResponse current, boolean live) {
         output.out().print(live ? CLEAR_SCREEN : "");
-        output.print(current, MapViews::map);
+        output.print(current, (answer, out) -> MapViews.map(answer, output.isWide(), out));
     }
 
     private Duration until(Instant end) {

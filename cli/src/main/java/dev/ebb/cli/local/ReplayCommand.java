@@ -5,6 +5,7 @@ import dev.ebb.agent.capture.file.CaptureSource;
 import dev.ebb.agent.capture.file.CaptureSummary;
 import dev.ebb.agent.uplink.Uplinks;
 import dev.ebb.cli.connect.ConnectOptions;
+import dev.ebb.cli.connect.ControllerConnection;
 import dev.ebb.cli.options.DnsNamesOption;
 import dev.ebb.cli.options.MapOptions;
 import dev.ebb.cli.options.NameOptions;
@@ -13,11 +14,13 @@ import dev.ebb.cli.ui.PageOptions;
 import dev.ebb.cli.views.MapViews;
 import dev.ebb.cli.views.ProgressLine;
 import dev.ebb.common.ProtoJson;
+import dev.ebb.common.Terminals;
 import dev.ebb.controller.grpc.LocalApi;
 import dev.ebb.daemon.HeapKeeper;
 import dev.ebb.daemon.StopSignal;
 import dev.ebb.inventory.Inventory;
 import dev.ebb.inventory.read.ClusterFile;
+import dev.ebb.kube.Kubeconfig;
 import dev.ebb.page.Site;
 import java.io.PrintWriter;
 import java.nio.file.Path;
@@ -101,8 +104,8 @@ public final class ReplayCommand implements Runnable {
         heap.release();
         warn(replay.summary(), err);
         if (remote) {
-            try (ConnectOptions _ = connect;
-                    Uplinks uplinks = new Uplinks(replay.agent(), connect.controllers(), connect.dialer())) {
+            try (ControllerConnection connection = connect.to(Kubeconfig.DEFAULT);
+                    Uplinks uplinks = new Uplinks(replay.agent(), connect.controllers(), connection.dialer(null))) {
                 uplinks.flush(STORE_LIMIT);
             }
         }
@@ -117,7 +120,9 @@ public final class ReplayCommand implements Runnable {
                         stop == null ? StopSignal.onSignal() : stop);
             }
         } else {
-            output.print(local.updated().getMap(output.mapRequest()), MapViews::map);
+            output.print(
+                    local.updated().getMap(output.mapRequest()),
+                    (answer, out) -> MapViews.map(answer, output.isWide(), out));
         }
     }
 
@@ -125,7 +130,7 @@ public final class ReplayCommand implements Runnable {
         if (!capture.equals(STANDARD_INPUT)) {
             return CaptureSource.of(capture);
         }
-        if (ProgressLine.isTerminal(0)) {
+        if (Terminals.isTerminal(0)) {
             throw new ParameterException(command.commandLine(), "standard input is a terminal; pipe a capture into it");
         }
         stop = StopSignal.onSignal(); // Ctrl-C also ends the tcpdump that feeds it, and then the map is wanted

@@ -6,6 +6,7 @@ import dev.ebb.inventory.read.ClusterFile;
 import dev.ebb.inventory.read.ClusterWatch;
 import dev.ebb.kube.ApiEndpoint;
 import dev.ebb.kube.KubeClients;
+import dev.ebb.kube.Kubeconfig;
 import dev.ebb.operator.snapshot.RuleWatch;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import java.nio.file.Path;
@@ -35,16 +36,23 @@ public final class NameOptions implements AutoCloseable {
             description = "Take names from this cluster. In a pod, its own cluster is the default.")
     private @Nullable Path kubeconfig;
 
+    @Option(
+            names = "--context",
+            paramLabel = "NAME",
+            description = "The kubeconfig's context. Default: its current one.")
+    private @Nullable String context;
+
     private @Nullable KubernetesClient client;
     private @Nullable ApiEndpoint endpoint;
     private @Nullable ClusterWatch watch;
     private @Nullable RuleWatch rules;
 
     boolean isLive() {
-        if (kubeconfig != null && !files.isEmpty()) {
+        boolean named = kubeconfig != null || context != null;
+        if (named && !files.isEmpty()) {
             throw new ParameterException(command.commandLine(), "pass --cluster or --kubeconfig, not both");
         }
-        return kubeconfig != null || (files.isEmpty() && KubeClients.inPod());
+        return named || (files.isEmpty() && KubeClients.inPod());
     }
 
     /** A live one stays empty until a watch is started. */
@@ -62,7 +70,7 @@ public final class NameOptions implements AutoCloseable {
     /** Null unless names come from Kubernetes. */
     public @Nullable KubernetesClient client() {
         if (client == null && isLive()) {
-            client = KubeClients.client(kubeconfig);
+            client = KubeClients.client(new Kubeconfig(kubeconfig, context), 0);
         }
         return client;
     }
@@ -70,7 +78,7 @@ public final class NameOptions implements AutoCloseable {
     /** Like {@link #client}, but lighter, and enough for a node. */
     public @Nullable ApiEndpoint endpoint() {
         if (endpoint == null && isLive()) {
-            endpoint = ApiEndpoint.lean(kubeconfig);
+            endpoint = ApiEndpoint.lean(new Kubeconfig(kubeconfig, context));
         }
         return endpoint;
     }

@@ -1,17 +1,20 @@
 package dev.ebb.cli.query;
 
+import com.google.common.collect.Iterables;
 import dev.ebb.cli.options.FormatOption.Format;
+import dev.ebb.cli.options.PriceOptions;
 import dev.ebb.cli.views.ApplicationViews;
 import dev.ebb.common.Printable;
+import dev.ebb.v1.ApplicationServiceGrpc;
 import dev.ebb.v1.GetRecommendationsRequest;
 import dev.ebb.v1.GetRecommendationsResponse;
-import dev.ebb.v1.MapServiceGrpc.MapServiceBlockingStub;
 import dev.ebb.v1.Recommendation;
+import java.io.PrintWriter;
+import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.TypeConversionException;
 
 @Command(
         name = "recommend",
@@ -20,37 +23,52 @@ import picocli.CommandLine.TypeConversionException;
             "Apply them with: ebb recommend -o yaml | kubectl apply -f -",
             "They are in DryRun mode, and stop nothing until that is set to Enforce."
         })
-public final class RecommendCommand extends FilteredQueryCommand {
+public final class RecommendCommand extends AnswerCommand<GetRecommendationsResponse> {
     @Option(
             names = "--cpu-price",
             paramLabel = "PRICE",
-            converter = Price.class,
-            description = "What one CPU costs for an hour, to estimate the money saved.")
+            converter = PriceOptions.Price.class,
+            description = "What one CPU costs for an hour. Default: the cluster's price.")
     private @Nullable Double cpuPrice;
 
     @Option(
             names = "--memory-price",
             paramLabel = "PRICE",
-            converter = Price.class,
+            converter = PriceOptions.Price.class,
             description = "What one GiB of memory costs for an hour, in the same currency.")
     private @Nullable Double memoryPrice;
 
     @Override
-    void ask(MapServiceBlockingStub controller) {
-        var request = GetRecommendationsRequest.newBuilder().setFilter(output.filter());
-        if (cpuPrice != null) {
-            request.setCpuPrice(cpuPrice);
-        }
-        if (memoryPrice != null) {
-            request.setMemoryPrice(memoryPrice);
-        }
-        GetRecommendationsResponse answer =
-                applications(controller.getChannel()).getRecommendations(request.build());
+    GetRecommendationsResponse answer(List<Query> queries) {
+        Query query = queries.getFirst();
+        var request = GetRecommendationsRequest.newBuilder().setFilter(query.groupFilter());
+        Optional.ofNullable(cpuPrice).ifPresent(request::setCpuPrice);
+        Optional.ofNullable(memoryPrice).ifPresent(request::setMemoryPrice);
+        GetRecommendationsResponse all =
+                query.stub(ApplicationServiceGrpc::newBlockingStub).getRecommendations(request.build());
+        return all.toBuilder()
+                .clearRecommendations()
+                .addAllRecommendations(Iterables.filter(
+                        all.getRecommendationsList(),
+                        each -> query.selects(
+                                each.getApplication().getName(),
+                                each.getApplication().getWorkloadsList())))
+                .build();
+    }
+
+    @Override
+    void show(GetRecommendationsResponse answer, PrintWriter out) {
+        ApplicationViews.recommendations(answer, out);
+    }
+
+    /** As YAML it prints the rules. */
+    @Override
+    void print(GetRecommendationsResponse answer, PrintWriter out) {
         if (!output.is(Format.YAML)) {
-            output.print(answer, ApplicationViews::recommendations);
+            super.print(answer, out);
             return;
         }
-        output.print(answer, ApplicationViews::rules);
+        ApplicationViews.rules(answer, out);
         // Comments vanish in a pipe to kubectl, and these must be read.
         for (Recommendation each : answer.getRecommendationsList()) {
             if (each.getOutcome() != Recommendation.Outcome.RECOMMENDED) {
@@ -62,15 +80,5 @@ public final class RecommendCommand extends FilteredQueryCommand {
                         answer.getRecommendationsCount() == 0
                                 ? "ebb: no applications known"
                                 : Printable.printable("ebb: " + answer.getNotice()));
-    }
-
-    static final class Price implements ITypeConverter<Double> {
-        @Override
-        public Double convert(String text) {
-            if (!text.matches("\\d{1,9}(\\.\\d{1,12})?|\\.\\d{1,12}")) {
-                throw new TypeConversionException("'" + text + "' is not a price such as 0.035");
-            }
-            return Double.valueOf(text);
-        }
     }
 }

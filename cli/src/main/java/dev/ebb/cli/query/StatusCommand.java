@@ -3,9 +3,12 @@ package dev.ebb.cli.query;
 import com.google.common.collect.LinkedListMultimap;
 import com.google.common.collect.ListMultimap;
 import dev.ebb.cli.connect.ConnectOptions;
+import dev.ebb.cli.connect.ControllerConnection;
+import dev.ebb.cli.connect.KubeconfigOptions;
 import dev.ebb.cli.options.FormatOption;
 import dev.ebb.cli.options.Version;
 import dev.ebb.cli.views.Table;
+import dev.ebb.common.Times;
 import dev.ebb.kube.ApiTransport;
 import dev.ebb.kube.KubeJson;
 import dev.ebb.kube.installation.Finding;
@@ -16,20 +19,17 @@ import dev.ebb.v1.Idleness;
 import dev.ebb.v1.MapServiceGrpc;
 import dev.ebb.wire.Failure;
 import io.fabric8.kubernetes.client.KubernetesClient;
-import io.grpc.ManagedChannel;
 import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
-import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.Callable;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Option;
 
 @Command(
         name = "status",
@@ -48,14 +48,14 @@ public final class StatusCommand implements Callable<Integer> {
     @Mixin
     private FormatOption output;
 
-    @Option(names = "--kubeconfig", paramLabel = "FILE", description = "Default: the one that kubectl would use.")
-    private @Nullable Path kubeconfig;
+    @Mixin
+    private KubeconfigOptions kubeconfig;
 
     @Override
     public Integer call() {
         List<Finding> findings = new ArrayList<>();
-        try (ConnectOptions _ = connect) {
-            if (!(connect.cluster(kubeconfig) instanceof KubernetesClient client)) {
+        try (ControllerConnection connection = connect.to(kubeconfig.one())) {
+            if (!(connection.cluster() instanceof KubernetesClient client)) {
                 throw new Failure("ebb status needs a cluster: pass --kubeconfig. For this machine, run ebb doctor");
             }
             InstallationStatus status =
@@ -63,15 +63,12 @@ public final class StatusCommand implements Callable<Integer> {
             findings.addAll(status.findings(Version.current()));
             findings.addAll(
                     status.hasReadyController()
-                            ? coverage()
+                            ? coverage(connection)
                             : List.of(new Finding(COVERAGE, Result.FAILED, "no controller is ready to tell")));
         }
-        if (output.isJson()) {
-            output.out()
-                    .println(KubeJson.mapper()
-                            .writerWithDefaultPrettyPrinter()
-                            .writeValueAsString(new Report(findings)));
-        } else {
+        if (!output.printData(
+                () -> KubeJson.mapper().writerWithDefaultPrettyPrinter().writeValueAsString(new Report(findings)),
+                output.out())) {
             Table table = new Table("CHECK", "RESULT", "DETAIL");
             for (Finding each : findings) {
                 String result = each.result().name();
@@ -86,20 +83,14 @@ public final class StatusCommand implements Callable<Integer> {
         return findings.stream().anyMatch(each -> each.result() == Result.FAILED) ? ExitCode.SOFTWARE : ExitCode.OK;
     }
 
-    private List<Finding> coverage() {
+    private List<Finding> coverage(ControllerConnection connection) {
         try {
-            ManagedChannel channel = connect.channel(kubeconfig, "");
-            try {
-                return coverage(MapServiceGrpc.newBlockingStub(channel)
-                        .withDeadlineAfter(QueryCommand.ANSWER_LIMIT)
-                        .getIdleness(GetIdlenessRequest.newBuilder()
-                                .setIdleAfter(com.google.protobuf.Duration.newBuilder()
-                                        .setSeconds(1))
-                                .build())
-                        .getWorkloadsList());
-            } finally {
-                channel.shutdownNow();
-            }
+            return coverage(MapServiceGrpc.newBlockingStub(connection.channel(""))
+                    .withDeadlineAfter(QueryCommand.ANSWER_LIMIT)
+                    .getIdleness(GetIdlenessRequest.newBuilder()
+                            .setIdleAfter(Times.proto(Duration.ofSeconds(1)))
+                            .build())
+                    .getWorkloadsList());
         } catch (Failure e) {
             return List.of(new Finding(COVERAGE, Result.UNKNOWN, String.valueOf(e.getMessage())));
         } catch (StatusRuntimeException e) {

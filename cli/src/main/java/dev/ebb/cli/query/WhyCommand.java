@@ -1,112 +1,133 @@
 package dev.ebb.cli.query;
 
-import dev.ebb.cli.options.FormatOption;
+import com.google.protobuf.Message;
+import dev.ebb.cli.connect.ControllerConnection;
+import dev.ebb.cli.options.Target;
 import dev.ebb.cli.options.WindowOption;
 import dev.ebb.cli.views.ApplicationViews;
 import dev.ebb.cli.views.DiagnosisViews;
 import dev.ebb.common.Peers;
+import dev.ebb.v1.ApplicationServiceGrpc;
+import dev.ebb.v1.GetApplicationsRequest;
 import dev.ebb.v1.GetDiagnosesRequest;
 import dev.ebb.v1.GetDiagnosesResponse;
 import dev.ebb.v1.GetExplanationRequest;
 import dev.ebb.v1.GetExplanationResponse;
-import dev.ebb.v1.Peer;
-import io.grpc.Channel;
 import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
-import java.util.Locale;
-import java.util.Objects;
-import org.jspecify.annotations.Nullable;
+import java.io.PrintWriter;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Parameters;
-import picocli.CommandLine.TypeConversionException;
 
 @Command(
         name = "why",
         description =
-                "Show all that keeps a namespace, a rule, an application or a workload awake, and the patch that cures it.")
-public final class WhyCommand extends QueryCommand {
-    @Parameters(
-            paramLabel = "NAMESPACE[/NAME]",
-            converter = Subject.class,
-            description =
-                    "A name is a workload's, or else a rule's or an application's. NAMESPACE/KIND/NAME says which, with rule, application or a workload's kind.")
-    private @Nullable Peer subject;
-
+                "Show all that keeps a namespace, a rule, an application or a workload awake, and the patch that cures it.",
+        footer = "%nA word alone is a namespace, unless -n or -A is given. A kind may also be rule or app.")
+public final class WhyCommand extends AnswerCommand<Message> {
     @Mixin
     private WindowOption window;
 
-    @Mixin
-    private FormatOption output;
+    /** Of the application of the workload that was last explained. */
+    private Supplier<GetDiagnosesResponse> ofApplication = GetDiagnosesResponse::getDefaultInstance;
 
+    /** A word alone is a namespace, unless an option says where to look. */
     @Override
-    String namespace() {
-        return Objects.requireNonNull(subject).getNamespace();
+    Target complete(Target given, ControllerConnection connection) {
+        if (output.namespaces.isAll()
+                || output.namespaces.isTyped()
+                || (given.name().isEmpty() && isFiltered())) {
+            return given;
+        }
+        return isOneWord()
+                ? new Target(given.name(), "", "")
+                : given.namespace().isEmpty() ? given.orIn(connection.contextNamespace()) : given;
+    }
+
+    private boolean isFiltered() {
+        return !(output.filter().getSelector() + output.filter().getWorkload()).isEmpty();
     }
 
     @Override
-    void askOver(Channel channel) {
-        Peer asked = Objects.requireNonNull(subject);
-        String kind = asked.getKind().toLowerCase(Locale.ROOT);
-        boolean rule = kind.matches("rule|autostoppingrule");
-        boolean application = kind.matches("app|application");
-        if (asked.getName().isEmpty() || rule || application) {
-            diagnose(channel, application ? "" : asked.getName(), rule ? "" : asked.getName());
-            return;
+    Message answer(List<Query> queries) {
+        Query query = queries.getFirst();
+        Target target = query.target();
+        if (target.namespace().isEmpty() || isFiltered()) {
+            return ofApplications(query);
         }
-        GetExplanationResponse answer;
+        if (target.name().isEmpty() || target.isRule() || target.isApplication()) {
+            return diagnoses(
+                    query,
+                    target.namespace(),
+                    target.isApplication() ? "" : target.name(),
+                    target.isRule() ? "" : target.name());
+        }
         try {
-            answer = applications(channel)
+            GetExplanationResponse answer = query.stub(ApplicationServiceGrpc::newBlockingStub)
                     .getExplanation(GetExplanationRequest.newBuilder()
-                            .setWorkload(asked)
+                            .setWorkload(Peers.of("", target.kind(), target.namespace(), target.name()))
                             .setIdleAfter(window.idleAfter())
                             .build());
+            ofApplication = () -> diagnoses(
+                    query, target.namespace(), "", answer.getApplication().split("/", 2)[1]);
+            return answer;
         } catch (StatusRuntimeException noWorkload) {
-            if (!kind.isEmpty() || noWorkload.getStatus().getCode() != Status.Code.NOT_FOUND) {
+            if (!target.kind().isEmpty() || noWorkload.getStatus().getCode() != Status.Code.NOT_FOUND) {
                 throw noWorkload;
             }
             try {
-                diagnose(channel, asked.getName(), asked.getName());
-                return;
+                return diagnoses(query, target.namespace(), target.name(), target.name());
             } catch (StatusRuntimeException e) {
                 throw e.getStatus().getCode() == Status.Code.NOT_FOUND ? noWorkload : e;
             }
         }
-        output.print(answer, (explanation, out) -> {
-            ApplicationViews.explanation(explanation, out);
-            if (!explanation.getApplication().isEmpty()) {
-                out.println();
-                DiagnosisViews.diagnoses(
-                        diagnoses(channel, "", explanation.getApplication().split("/", 2)[1]), out);
-            }
-        });
     }
 
-    private void diagnose(Channel channel, String rule, String application) {
-        output.print(diagnoses(channel, rule, application), DiagnosisViews::diagnoses);
+    private GetDiagnosesResponse ofApplications(Query query) {
+        return GetDiagnosesResponse.newBuilder()
+                .addAllDiagnoses(query
+                        .stub(ApplicationServiceGrpc::newBlockingStub)
+                        .getApplications(GetApplicationsRequest.newBuilder()
+                                .setFilter(query.groupFilter())
+                                .build())
+                        .getApplicationsList()
+                        .stream()
+                        .filter(each -> query.selects(each.getName(), each.getWorkloadsList()))
+                        .flatMap(each ->
+                                diagnoses(query, each.getNamespace(), "", each.getName()).getDiagnosesList().stream())
+                        .collect(Collectors.toMap(
+                                each -> List.of(each.getNamespace(), each.getHasRule(), each.getName()),
+                                each -> each,
+                                (first, _) -> first,
+                                LinkedHashMap::new))
+                        .values())
+                .build();
     }
 
-    private GetDiagnosesResponse diagnoses(Channel channel, String rule, String application) {
-        return applications(channel)
+    private GetDiagnosesResponse diagnoses(Query query, String namespace, String rule, String application) {
+        return query.stub(ApplicationServiceGrpc::newBlockingStub)
                 .getDiagnoses(GetDiagnosesRequest.newBuilder()
-                        .setNamespace(namespace())
+                        .setNamespace(namespace)
                         .setRule(rule)
                         .setApplication(application)
                         .setIdleAfter(window.idleAfter())
                         .build());
     }
 
-    static final class Subject implements ITypeConverter<Peer> {
-        @Override
-        public Peer convert(String text) {
-            if (!text.matches("[^/]+(/[^/]+){0,2}")) {
-                throw new TypeConversionException(
-                        "'" + text + "' is not NAMESPACE or NAMESPACE/NAME, such as shop/web");
+    @Override
+    void show(Message answer, PrintWriter out) {
+        if (answer instanceof GetExplanationResponse explanation) {
+            ApplicationViews.explanation(explanation, out);
+            if (!explanation.getApplication().isEmpty()) {
+                out.println();
+                DiagnosisViews.diagnoses(ofApplication.get(), out);
             }
-            String[] parts = text.split("/", -1);
-            return Peers.of(
-                    "", parts.length == 3 ? parts[1] : "", parts[0], parts.length == 1 ? "" : parts[parts.length - 1]);
+        } else {
+            DiagnosisViews.diagnoses((GetDiagnosesResponse) answer, out);
         }
     }
 }

@@ -20,7 +20,6 @@ import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.function.Function;
 
 /** The controller's answers about applications, for people. */
 public final class ApplicationViews {
@@ -28,7 +27,8 @@ public final class ApplicationViews {
 
     private ApplicationViews() {}
 
-    public static void applications(GetApplicationsResponse answer, PrintWriter out) {
+    public static void applications(GetApplicationsResponse answer, boolean wide, PrintWriter out) {
+        int most = wide ? Integer.MAX_VALUE : MAX_NAMES;
         if (answer.getApplicationsCount() == 0) {
             out.println("No applications known.");
         } else {
@@ -36,9 +36,11 @@ public final class ApplicationViews {
             for (Application each : answer.getApplicationsList()) {
                 table.add(
                         each.getId(),
-                        some(each.getWorkloadsList(), Peer::getName) + (each.getStandalone() ? " (standalone)" : ""),
-                        some(each.getEntryPointsList(), entry -> entry.getKind() + " " + entry.getName()),
-                        some(each.getDependsOnList(), Peers::text),
+                        MapViews.some(each.getWorkloadsList(), most, Peer::getName)
+                                + (each.getStandalone() ? " (standalone)" : ""),
+                        MapViews.some(
+                                each.getEntryPointsList(), most, entry -> entry.getKind() + " " + entry.getName()),
+                        MapViews.some(each.getDependsOnList(), most, Peers::text),
                         each.getState());
             }
             table.print(out);
@@ -51,12 +53,6 @@ public final class ApplicationViews {
             out.println();
             table.print(out);
         }
-    }
-
-    private static String some(List<Peer> peers, Function<Peer, String> text) {
-        return peers.size() <= MAX_NAMES
-                ? MapViews.list(peers, text)
-                : MapViews.list(peers.subList(0, MAX_NAMES), text) + " and " + (peers.size() - MAX_NAMES) + " more";
     }
 
     public static void recommendations(GetRecommendationsResponse answer, PrintWriter out) {

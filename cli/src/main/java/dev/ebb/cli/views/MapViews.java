@@ -30,11 +30,11 @@ public final class MapViews {
 
     private MapViews() {}
 
-    public static void map(GetMapResponse map, PrintWriter out) {
+    public static void map(GetMapResponse map, boolean wide, PrintWriter out) {
         if (map.getEdgesCount() == 0) {
             out.println("No traffic seen.");
         } else {
-            edges(map.getEdgesList(), map.getAsOf()).print(out);
+            edges(map.getEdgesList(), map.getAsOf()).narrowed(wide, 3).print(out);
         }
         if (map.getEntryPointsCount() > 0) {
             Table entries = new Table("ENTRY POINT", "KIND", "HOSTS", "VIA", "WORKLOADS");
@@ -56,11 +56,11 @@ public final class MapViews {
     }
 
     /** Without the edges of workloads that have gone, which it only counts. */
-    public static void currentMap(GetMapResponse map, PrintWriter out) {
+    public static void currentMap(GetMapResponse map, boolean wide, PrintWriter out) {
         List<Edge> current = map.getEdgesList().stream()
                 .filter(edge -> !edge.getClientGone() && !edge.getServerGone())
                 .toList();
-        map(map.toBuilder().clearEdges().addAllEdges(current).build(), out);
+        map(map.toBuilder().clearEdges().addAllEdges(current).build(), wide, out);
         if (current.size() < map.getEdgesCount()) {
             out.println();
             out.println(
@@ -84,7 +84,10 @@ public final class MapViews {
                 "OPEN",
                 "TO SERVER",
                 "TO CLIENT",
-                "LAST SEEN");
+                "LAST SEEN",
+                "FIRST SEEN",
+                "CLIENT KIND",
+                "SERVER KIND");
         for (Edge edge : edges) {
             table.add(
                     end(edge.getClient(), edge.getClientGone()),
@@ -97,28 +100,32 @@ public final class MapViews {
                     edge.getOpen(),
                     bytes(edge.getBytesToServer()),
                     bytes(edge.getBytesToClient()),
-                    edge.hasLastSeen() ? ago(edge.getLastSeen(), now) : NONE);
+                    edge.hasLastSeen() ? ago(edge.getLastSeen(), now) : NONE,
+                    edge.hasFirstSeen() ? ago(edge.getFirstSeen(), now) : NONE,
+                    edge.getClient().getKind(),
+                    edge.getServer().getKind());
         }
         return table;
     }
 
-    public static void idleness(GetIdlenessResponse idleness, PrintWriter out) {
+    public static void idleness(GetIdlenessResponse idleness, boolean wide, PrintWriter out) {
         if (idleness.getWorkloadsCount() == 0) {
             out.println("No workloads known.");
             return;
         }
-        Table table = new Table("WORKLOAD", "KIND", "STATE", "KEPT AWAKE BY", "REASON");
+        Table table = new Table("WORKLOAD", "KIND", "STATE", "KEPT AWAKE BY", "REASON", "LAST USED");
         for (Idleness workload : idleness.getWorkloadsList()) {
             List<Peer> callers = workload.getKeptAwakeByList();
-            String more = callers.size() > 3 ? " and " + (callers.size() - 3) + " more" : "";
+
             table.add(
                     name(workload),
                     workload.getKind(),
                     workload.getState(),
-                    list(callers.subList(0, Math.min(3, callers.size())), Peers::text) + more,
-                    workload.getReason());
+                    some(callers, wide ? callers.size() : 3, Peers::text),
+                    workload.getReason(),
+                    workload.hasLastUsed() ? time(workload.getLastUsed()) : NONE);
         }
-        table.print(out);
+        table.narrowed(wide, 1).print(out);
     }
 
     public static void event(WatchResponse event, PrintWriter out) {
@@ -185,6 +192,12 @@ public final class MapViews {
 
     private static String via(Via via) {
         return via.getName() + ":" + via.getPort();
+    }
+
+    static String some(List<Peer> peers, int most, Function<Peer, String> text) {
+        return peers.size() <= most
+                ? list(peers, text)
+                : list(peers.subList(0, most), text) + " and " + (peers.size() - most) + " more";
     }
 
     static <T> String list(List<T> items, Function<T, String> text) {

@@ -1,11 +1,8 @@
 package dev.ebb.cli.views;
 
 import dev.ebb.agent.capture.file.CaptureSource;
-import java.io.Console;
-import java.io.IOException;
+import dev.ebb.common.Terminals;
 import java.io.PrintWriter;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 
@@ -15,7 +12,7 @@ public final class ProgressLine implements AutoCloseable {
     private static final String CLEAR_LINE = "\r\033[K";
 
     private final PrintWriter err;
-    private final boolean wanted = isTerminal(2);
+    private final boolean wanted = Terminals.isTerminal(2);
 
     /** 0 if a source's size is not known. */
     private final long totalBytes;
@@ -30,17 +27,6 @@ public final class ProgressLine implements AutoCloseable {
                         .mapToLong(source -> source.size().orElseThrow())
                         .sum()
                 : 0;
-    }
-
-    /** Java can tell only whether input and output both are; Linux can tell for each descriptor. */
-    public static boolean isTerminal(int descriptor) {
-        try {
-            String device = Files.readSymbolicLink(Path.of("/proc/self/fd/" + descriptor))
-                    .toString();
-            return device.startsWith("/dev/pts/") || device.startsWith("/dev/tty");
-        } catch (IOException _) {
-            return System.console() instanceof Console console && console.isTerminal();
-        }
     }
 
     public void show(long bytes) {

@@ -12,6 +12,7 @@ import dev.ebb.v1.AutoStoppingRule.Mode;
 import dev.ebb.v1.AutoStoppingRule.Phase;
 import dev.ebb.v1.AutoStoppingRule.Savings;
 import dev.ebb.v1.GetRulesResponse;
+import dev.ebb.v1.Peer;
 import java.io.PrintWriter;
 import java.time.Instant;
 import java.util.List;
@@ -25,13 +26,13 @@ public final class RuleViews {
 
     private RuleViews() {}
 
-    public static void rules(GetRulesResponse answer, PrintWriter out) {
+    public static void rules(GetRulesResponse answer, boolean wide, PrintWriter out) {
         List<AutoStoppingRule> rules = answer.getRulesList();
         if (rules.isEmpty()) {
             out.println("No rules known. ebb recommend suggests some.");
             return;
         }
-        table(answer).print(out);
+        table(answer).narrowed(wide, 1).print(out);
         if (rules.stream().anyMatch(rule -> rule.getMode() == Mode.DRY_RUN)) {
             out.println();
             out.println("Figures in brackets are what a rule in DryRun mode would have freed.");
@@ -86,7 +87,16 @@ public final class RuleViews {
 
     private static Table table(GetRulesResponse answer) {
         Table table = new Table(
-                "RULE", "MODE", "IDLE AFTER", "PHASE", "SINCE", "HOURS SLEPT", "CPU HOURS", "GIB HOURS", "REASON");
+                "RULE",
+                "MODE",
+                "IDLE AFTER",
+                "PHASE",
+                "SINCE",
+                "HOURS SLEPT",
+                "CPU HOURS",
+                "GIB HOURS",
+                "REASON",
+                "WORKLOADS");
         for (AutoStoppingRule rule : answer.getRulesList()) {
             boolean dry = rule.getMode() == Mode.DRY_RUN;
             Savings savings = dry ? rule.getWouldHaveSaved() : rule.getSaved();
@@ -103,7 +113,8 @@ public final class RuleViews {
                     figure.apply(savings.getAsleep().getSeconds() / 3600.0),
                     figure.apply(savings.getCpuHours()),
                     figure.apply(savings.getMemoryGibHours()),
-                    reason(rule));
+                    reason(rule),
+                    MapViews.list(rule.getWorkloadsList(), Peer::getName));
         }
         return table;
     }

@@ -19,6 +19,12 @@ public final class Table {
         rows.add(Arrays.stream(cells).map(cell -> printable(cell.toString())).toList());
     }
 
+    /** Leaves out its last columns, unless it is to be wide. */
+    public Table narrowed(boolean wide, int columns) {
+        rows.replaceAll(row -> wide ? row : row.subList(0, row.size() - columns));
+        return this;
+    }
+
     public void print(PrintWriter out) {
         int[] widths = new int[rows.getFirst().size()];
         for (List<String> row : rows) {

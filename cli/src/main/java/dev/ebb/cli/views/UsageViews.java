@@ -23,7 +23,7 @@ public final class UsageViews {
 
     private UsageViews() {}
 
-    public static void usage(GetUsageResponse answer, By by, PrintWriter out) {
+    public static void usage(GetUsageResponse answer, By by, boolean wide, PrintWriter out) {
         if (answer.getContainersCount() == 0) {
             out.println("No containers known.");
             return;
@@ -33,7 +33,7 @@ public final class UsageViews {
             case NAMESPACE -> groups("NAMESPACE", answer.getNamespacesList());
             case POOL -> groups("NODE POOL", answer.getNodePoolsList());
         };
-        table.print(out);
+        table.narrowed(wide, 3).print(out);
         out.println();
         out.println("CPU and MEMORY are used / requested now, in all pods."
                 + (by == By.WORKLOAD ? " The columns after them are of one pod." : ""));
@@ -55,7 +55,10 @@ public final class UsageViews {
                 "CPU IN USE (P95)",
                 "AT START",
                 "PEAK MEMORY",
-                "HISTORY");
+                "HISTORY",
+                "KIND",
+                "CPU (P95)",
+                "OUT OF MEMORY");
         for (ContainerUsage row : answer.getContainersList()) {
             ContainerUsage.History history = row.getHistory();
             table.add(
@@ -71,20 +74,30 @@ public final class UsageViews {
                     row.hasHistory()
                             ? Durations.rough(Times.duration(history.getObserved())) + ", "
                                     + Durations.rough(Times.duration(history.getInUse())) + " in use"
-                            : NONE);
+                            : NONE,
+                    row.getWorkload().getKind(),
+                    history.getCpus() > 0 ? cpus(history.getCpus()) : NONE,
+                    history.hasKilled() ? Times.instant(history.getKilled()) : NONE);
         }
         return table;
     }
 
     private static Table groups(String heading, List<GetUsageResponse.Group> groups) {
-        Table table = new Table(heading, "CONTAINERS", "CPU", "MEMORY");
+        Table table =
+                new Table(heading, "CONTAINERS", "CPU", "MEMORY", "PENDING PODS", "SLEEPING PODS", "EST. COST/HOUR");
         for (GetUsageResponse.Group group : groups) {
             Consumption now = group.getNow();
             table.add(
                     group.getName().isEmpty() ? "(none)" : group.getName(),
                     now.getMeasured() + now.getUnmeasured(),
                     cpu(now),
-                    memory(now));
+                    memory(now),
+                    group.getReserved().getPendingPods(),
+                    group.getReserved().getSleepingPods(),
+                    group.getReserved().hasHourlyCost()
+                            ? String.format(
+                                    Locale.ROOT, "%.3f", group.getReserved().getHourlyCost())
+                            : NONE);
         }
         return table;
     }

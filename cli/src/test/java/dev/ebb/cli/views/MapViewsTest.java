@@ -31,10 +31,12 @@ class MapViewsTest {
 
     @Test
     void workloadsThatHaveGoneAreCountedOrMarked() {
-        assertThat(print(MapViews::currentMap))
+        assertThat(print((map, out) -> MapViews.currentMap(map, false, out)))
                 .contains("shop/web", "--gone shows: 2")
                 .doesNotContain("shop/old");
-        assertThat(print(MapViews::map).lines().filter(line -> line.contains("shop/old (gone)")))
+        assertThat(print((map, out) -> MapViews.map(map, false, out))
+                        .lines()
+                        .filter(line -> line.contains("shop/old (gone)")))
                 .hasSize(2);
     }
 }

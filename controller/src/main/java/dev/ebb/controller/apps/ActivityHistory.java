@@ -169,6 +169,11 @@ public final class ActivityHistory {
         track.minutes.restore(block.number, bytes);
     }
 
+    /** Goes on with what an earlier controller was covering at this time, if the break is short. */
+    public synchronized void resume(Instant at) {
+        tracks.values().forEach(track -> track.resume(at));
+    }
+
     /** Counts every block as unsaved. */
     public synchronized void storeAllAgain() {
         tracks.values().forEach(track -> track.minutes.storeAllAgain());

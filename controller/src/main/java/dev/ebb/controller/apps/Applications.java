@@ -4,6 +4,7 @@ import com.google.common.collect.Multimaps;
 import dev.ebb.api.rule.KeepAwake;
 import dev.ebb.common.Peers;
 import dev.ebb.common.Times;
+import dev.ebb.controller.cost.PriceList;
 import dev.ebb.controller.use.LastUses;
 import dev.ebb.controller.use.ObservedUse;
 import dev.ebb.controller.use.Traffic;
@@ -16,7 +17,6 @@ import dev.ebb.v1.GetActivityResponse;
 import dev.ebb.v1.GetApplicationsResponse;
 import dev.ebb.v1.GetExplanationResponse;
 import dev.ebb.v1.GetMapResponse;
-import dev.ebb.v1.GetRecommendationsRequest;
 import dev.ebb.v1.GetRecommendationsResponse;
 import dev.ebb.v1.Idleness;
 import dev.ebb.v1.Peer;
@@ -96,6 +96,12 @@ public final class Applications {
     /** Before the first step. */
     public void restore(Map<Peer, ApplicationName> names) {
         groups = Groups.remembering(names);
+    }
+
+    /** Brings the history up to this moment. */
+    public synchronized void sampleNow() {
+        sampledAt = Instant.MIN;
+        step();
     }
 
     /** Call it at least every few seconds, once the cluster has been listed. */
@@ -206,9 +212,22 @@ public final class Applications {
                 .build();
     }
 
+    /** The workloads that a rule could stop, of the applications that nobody has used for so long. Clockwork is no use. */
+    public Set<Peer> idle(Duration window) {
+        Groups current = update(UNASKED);
+        Instant now = clock.instant();
+        return current.applications().stream()
+                .filter(each -> lastUses.get(each.getId()) instanceof LastUses last
+                        && Set.of(Application.State.IDLE, Application.State.MACHINES_ONLY)
+                                .contains(last.state(window, now)))
+                .flatMap(each -> each.getWorkloadsList().stream())
+                .filter(each -> RecommendedRule.covers(each, current.traits(each)))
+                .collect(Collectors.toSet());
+    }
+
     /** {@code rules} are those that exist. */
     public GetRecommendationsResponse recommend(
-            Predicate<Peer> wanted, GetRecommendationsRequest prices, List<AutoStoppingRule> rules) {
+            Predicate<Peer> wanted, PriceList prices, List<AutoStoppingRule> rules) {
         Groups current = current();
         int until = MinuteHistory.of(clock.instant());
         IdleTimeAdvisor advisor = new IdleTimeAdvisor(

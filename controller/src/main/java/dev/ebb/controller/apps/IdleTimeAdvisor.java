@@ -7,6 +7,7 @@ import dev.ebb.common.Durations;
 import dev.ebb.common.Peers;
 import dev.ebb.common.ResourceRequests;
 import dev.ebb.common.Times;
+import dev.ebb.controller.cost.PriceList;
 import dev.ebb.controller.use.Clockwork;
 import dev.ebb.controller.use.Traffic;
 import dev.ebb.controller.use.UnsafeStops;
@@ -14,7 +15,6 @@ import dev.ebb.controller.use.UseDefinition;
 import dev.ebb.controller.use.WorkloadRoles;
 import dev.ebb.v1.Application;
 import dev.ebb.v1.AutoStoppingRule;
-import dev.ebb.v1.GetRecommendationsRequest;
 import dev.ebb.v1.Peer;
 import dev.ebb.v1.Recommendation;
 import dev.ebb.v1.Recommendation.Outcome;
@@ -45,7 +45,7 @@ import org.jspecify.annotations.Nullable;
  * @param week a workload's last {@link MinuteHistory#WEEK} minutes
  */
 record IdleTimeAdvisor(
-        GetRecommendationsRequest prices,
+        PriceList prices,
         ListMultimap<String, AutoStoppingRule> rules,
         Function<Set<Peer>, UseDefinition> definition,
         Instant now,
@@ -272,9 +272,9 @@ record IdleTimeAdvisor(
                     .setWakes(wakes[i])
                     .setCpuHours(requests.cpus() * asleep[i] / 60)
                     .setMemoryGibHours(requests.memoryBytes() / GIB * asleep[i] / 60);
-            if (prices.hasCpuPrice() || prices.hasMemoryPrice()) {
-                trial.setEstimatedSaving(trial.getCpuHours() * prices.getCpuPrice()
-                        + trial.getMemoryGibHours() * prices.getMemoryPrice());
+            if (!prices.isEmpty()) {
+                trial.setEstimatedSaving(trial.getCpuHours() * prices.prices().cpu()
+                        + trial.getMemoryGibHours() * prices.prices().memory());
             }
             trials.add(trial.build());
         }

@@ -74,6 +74,14 @@ final class WorkloadHistory {
         covered = true;
     }
 
+    void resume(Instant at) {
+        int minute = MinuteHistory.of(at);
+        if (minute > 0 && minutes.read(minute - 1, minute).unobserved().isEmpty()) {
+            coveredFrom = MinuteHistory.start(minute);
+            coveredTo = at;
+        }
+    }
+
     void doubt() {
         covered = false;
     }

@@ -35,6 +35,9 @@ public interface AccessPolicy {
 
         @Override
         public void requireRead(String namespace) {}
+
+        @Override
+        public void requireReplica() {}
     };
 
     ServerCredentials credentials();
@@ -47,4 +50,7 @@ public interface AccessPolicy {
 
     /** The caller must be allowed to read this namespace, or all of them if it is empty. */
     void requireRead(String namespace);
+
+    /** The caller must be another replica of the controller. */
+    void requireReplica();
 }

@@ -125,6 +125,11 @@ public final class Authenticator implements AccessPolicy, AutoCloseable {
         CALL.get().require(Permission.read(namespace));
     }
 
+    @Override
+    public void requireReplica() {
+        CALL.get().require(Permission.COPY_STORE);
+    }
+
     /**
      * For a request that is no gRPC call. It may wait for the API server, and throws the {@link StatusRuntimeException}
      * that a call to read all namespaces would get.

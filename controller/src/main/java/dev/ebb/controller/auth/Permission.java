@@ -8,6 +8,7 @@ package dev.ebb.controller.auth;
 record Permission(String verb, String resource, String namespace) {
     static final String GROUP = "ebb.dev";
     static final Permission REPORT = new Permission("create", "reports", "");
+    static final Permission COPY_STORE = new Permission("get", "stores", "");
 
     static Permission read(String namespace) {
         return new Permission("get", "maps", namespace);

@@ -2,6 +2,7 @@ package dev.ebb.controller.grpc;
 
 import dev.ebb.controller.auth.EvictableCall;
 import dev.ebb.v1.IngestServiceGrpc;
+import dev.ebb.v1.ReplicaServiceGrpc;
 import io.grpc.Metadata;
 import io.grpc.MethodDescriptor;
 import io.grpc.ServerCall;
@@ -51,7 +52,8 @@ final class AdmissionInterceptor implements ServerInterceptor {
 
     private static boolean isForConsumers(MethodDescriptor<?, ?> method) {
         return method.getFullMethodName().startsWith("ebb.")
-                && !IngestServiceGrpc.SERVICE_NAME.equals(method.getServiceName());
+                && !IngestServiceGrpc.SERVICE_NAME.equals(method.getServiceName())
+                && !ReplicaServiceGrpc.SERVICE_NAME.equals(method.getServiceName());
     }
 
     void shed(boolean on) {

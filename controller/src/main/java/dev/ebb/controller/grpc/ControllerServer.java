@@ -32,6 +32,7 @@ public final class ControllerServer implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(ControllerServer.class);
     private static final int STEP_MILLIS = 100;
     private static final int FLUSH_MILLIS = 250;
+    private static final int METER_MILLIS = 1_000;
     private static final int DRAIN_SECONDS = 5;
     private static final int MAX_REQUEST_BYTES = 4 << 20;
 
@@ -41,7 +42,7 @@ public final class ControllerServer implements AutoCloseable {
     private final AdmissionInterceptor admission = new AdmissionInterceptor();
     private final HealthStatusManager health = new HealthStatusManager();
     private final ScheduledExecutorService threads = Executors.newScheduledThreadPool(
-            2, Thread.ofPlatform().name("ebb-controller-", 1).factory());
+            3, Thread.ofPlatform().name("ebb-controller-", 1).factory());
 
     /**
      * Reports wait their turn as bytes. With a thread each, all agents that reconnect at once would have their whole
@@ -82,6 +83,7 @@ public final class ControllerServer implements AutoCloseable {
             admission.shed(stepped.getAsBoolean());
         });
         every(FLUSH_MILLIS, store::flushIfDue);
+        every(METER_MILLIS, controller.costs()::step);
     }
 
     private Server listen(Controller controller, InetSocketAddress address, AccessPolicy access) {
@@ -100,9 +102,12 @@ public final class ControllerServer implements AutoCloseable {
                             new MapService(controller, access, admission.largeAnswers), access.interceptor()))
                     .addService(ServerInterceptors.intercept(
                             new ApplicationService(controller, rules, access), access.interceptor()))
-                    .addService(ServerInterceptors.intercept(new RuleService(rules, access), access.interceptor()))
+                    .addService(ServerInterceptors.intercept(
+                            new RuleService(controller, rules, access), access.interceptor()))
                     .addService(
                             ServerInterceptors.intercept(new UsageService(controller, access), access.interceptor()))
+                    .addService(ServerInterceptors.intercept(new CostService(controller, access), access.interceptor()))
+                    .addService(ServerInterceptors.intercept(new ReplicaService(store, access), access.interceptor()))
                     .addService(health.getHealthService())
                     .addService(ProtoReflectionServiceV1.newInstance())
                     .intercept(admission)
@@ -175,6 +180,7 @@ public final class ControllerServer implements AutoCloseable {
             LOG.error("the last changes could not be stored; agents that stay up will report them again");
         }
         store.close();
+        store.controller().costs().flush();
     }
 
     private void awaitEnd(int seconds) {

@@ -34,7 +34,6 @@ public final class LocalApi implements AutoCloseable {
         this.rules = rules;
         this.access = access;
         this.admission = admission;
-        services.addService(new RuleService(rules, access));
         answerFrom(controller);
         String name = InProcessServerBuilder.generateName();
         try {
@@ -54,7 +53,9 @@ public final class LocalApi implements AutoCloseable {
     public void answerFrom(Controller controller) {
         services.addService(new MapService(controller, access, admission.largeAnswers));
         services.addService(new ApplicationService(controller, rules, access));
+        services.addService(new RuleService(controller, rules, access));
         services.addService(new UsageService(controller, access));
+        services.addService(new CostService(controller, access));
     }
 
     public Channel channel() {

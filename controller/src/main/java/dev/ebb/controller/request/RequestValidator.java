@@ -5,6 +5,7 @@ import com.google.protobuf.util.Timestamps;
 import dev.ebb.common.Durations;
 import dev.ebb.common.Times;
 import dev.ebb.controller.naming.Call;
+import dev.ebb.kube.meta.LabelSelector;
 import dev.ebb.v1.ContainerSample;
 import dev.ebb.v1.EdgeReport;
 import dev.ebb.v1.Heartbeat;
@@ -131,6 +132,16 @@ public final class RequestValidator {
                 isAge(window) && !Times.duration(window).isZero(),
                 "idle_after must be above zero, and at most " + Durations.text(Durations.MAX));
         return Times.duration(window);
+    }
+
+    /** An empty one matches everything. */
+    public static LabelSelector selector(String text) {
+        text(text);
+        try {
+            return text.isEmpty() ? LabelSelector.ALL : LabelSelector.parse(text);
+        } catch (IllegalArgumentException e) {
+            throw new RequestRefused(RequestRefused.Reason.MALFORMED, String.valueOf(e.getMessage()));
+        }
     }
 
     private static void peer(Peer peer) {

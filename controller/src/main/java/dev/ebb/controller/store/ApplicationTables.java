@@ -11,6 +11,7 @@ import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
@@ -32,6 +33,7 @@ final class ApplicationTables {
     private Map<Peer, ApplicationName> names = Map.of();
     private Instant takenAt;
     private boolean taken;
+    private boolean handingOver;
 
     /** Restores what is stored. */
     ApplicationTables(Connection database, Applications applications, Instant now) throws SQLException {
@@ -61,10 +63,26 @@ final class ApplicationTables {
                 }
             }
         }
+        resume();
+    }
+
+    private void resume() throws SQLException {
+        try (Statement query = database.createStatement();
+                ResultSet row = query.executeQuery("SELECT at FROM handover")) {
+            if (row.next()) {
+                applications.history().resume(Nanos.time(row.getLong(1)));
+            }
+        }
+    }
+
+    /** Has the next {@link #save} write the history so that another controller can go on from this moment. */
+    void handOver(Instant now) {
+        takeHistory(now);
+        handingOver = true;
     }
 
     /** Has the next {@link #save} write the history, whether or not that is due. */
-    void takeHistory(Instant now) {
+    private void takeHistory(Instant now) {
         applications.history().takeUnsaved(deleted, unsaved);
         takenAt = now;
         taken = true;
@@ -77,6 +95,13 @@ final class ApplicationTables {
         }
         if (taken) {
             saveHistory(ActivityHistory.blocksAt(now));
+        }
+        // Any later write may hold use that the history lacks.
+        try (Statement statement = database.createStatement()) {
+            statement.executeUpdate(
+                    handingOver
+                            ? "REPLACE INTO handover VALUES (1, " + Nanos.of(takenAt) + ")"
+                            : "DELETE FROM handover WHERE id = 1");
         }
         names = applications.names();
         if (!names.equals(storedNames)) {
@@ -137,5 +162,6 @@ final class ApplicationTables {
         deleted.clear();
         unsaved.clear();
         taken = false;
+        handingOver = false;
     }
 }

@@ -1,10 +1,9 @@
 package dev.ebb.controller.store;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import com.google.protobuf.InvalidProtocolBufferException;
 import dev.ebb.common.Throttle;
+import dev.ebb.common.Times;
 import dev.ebb.controller.Controller;
+import dev.ebb.controller.request.RequestRefused;
 import dev.ebb.inventory.Inventory;
 import dev.ebb.v1.Gap;
 import dev.ebb.wire.Failure;
@@ -12,34 +11,30 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.sql.Connection;
-import java.sql.ResultSet;
+import java.nio.file.StandardOpenOption;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
-import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.sqlite.SQLiteConfig;
 import org.sqlite.SQLiteErrorCode;
 
 /**
  * A controller kept in SQLite. The map and the totals that went into it are written in one transaction, and agents hear
- * of it only afterwards, so a crash at any moment loses nothing and counts nothing twice. For one thread.
+ * of it only afterwards, so a crash at any moment loses nothing and counts nothing twice. Any thread may call it.
  */
 public final class Store implements AutoCloseable {
     public static final String FILE = "ebb.db";
 
-    /** Kept in SQLite's {@code user_version}. Version N is reached by running {@code schema-N.sql} on version N - 1, and
-     * the first by running its script on an empty file. */
-    static final int VERSION = 6;
-
-    private static final int FIRST_VERSION = 3;
-
     private static final Logger LOG = LoggerFactory.getLogger(Store.class);
     private static final int HALVES_PER_SECOND_OF_REST = 5_000;
+
+    /** A history that begins this much later than another is as good, and so is one of this length. */
+    private static final Duration STARTED_TOGETHER = Duration.ofMinutes(10);
+
+    private static final Duration LONG_ENOUGH = Duration.ofDays(8);
 
     private final Path file;
     private final InstantSource clock;
@@ -47,7 +42,7 @@ public final class Store implements AutoCloseable {
     private final ApplicationTables applications;
     private final ProfileTable profiles;
     private final ClockworkTable clockwork;
-    private Connection database;
+    private StoreFile open;
     private boolean damaged;
     private volatile boolean failing;
     private Instant flushedAt = Instant.MIN;
@@ -57,33 +52,18 @@ public final class Store implements AutoCloseable {
             throws SQLException, IOException {
         this.file = file;
         this.clock = clock;
-        database = connect(file);
+        open = new StoreFile(file, clock.instant());
         try {
-            prepare();
-            Tables tables = new Tables(database);
+            Tables tables = new Tables(open.database);
             controller = new Controller(inventory, clock, settings, tables.load());
             tables.loadInto(controller);
-            applications = new ApplicationTables(database, controller.applications(), clock.instant());
-            profiles = new ProfileTable(database, controller.profiles(), clock.instant());
+            applications = new ApplicationTables(open.database, controller.applications(), clock.instant());
+            profiles = new ProfileTable(open.database, controller.profiles(), clock.instant());
             clockwork = new ClockworkTable(controller, clock.instant());
         } catch (SQLException | IOException | RuntimeException e) {
-            database.close();
+            open.close();
             throw e;
         }
-    }
-
-    private static Connection connect(Path file) throws SQLException {
-        SqliteLibrary.load();
-        SQLiteConfig config = new SQLiteConfig();
-        config.setBusyTimeout(0);
-        return config.createConnection("jdbc:sqlite:" + file.toUri());
-    }
-
-    private void prepare() throws SQLException, IOException {
-        execute("PRAGMA locking_mode = EXCLUSIVE");
-        migrate();
-        execute("PRAGMA journal_mode = WAL");
-        execute("PRAGMA synchronous = FULL");
     }
 
     /** Opens or makes the store in a directory. A damaged one is set aside, and the map is built again from the agents. */
@@ -96,7 +76,7 @@ public final class Store implements AutoCloseable {
             try {
                 store = new Store(file, inventory, clock, settings);
             } catch (SQLException | IOException | RuntimeException e) {
-                if (!isDamage(e)) {
+                if (!StoreFile.isDamage(e)) {
                     throw e;
                 }
                 LOG.error("{} ({})", loss(damaged.setAside(clock.instant())), e.getMessage());
@@ -110,7 +90,7 @@ public final class Store implements AutoCloseable {
             return store;
         } catch (SQLException e) {
             throw new Failure(
-                    is(e, SQLiteErrorCode.SQLITE_BUSY)
+                    StoreFile.is(e, SQLiteErrorCode.SQLITE_BUSY)
                             ? "another controller is using " + file + ": give each its own --data"
                             : file + " can't be opened (" + e.getMessage() + "): pass a writable directory as --data",
                     e);
@@ -122,73 +102,12 @@ public final class Store implements AutoCloseable {
         }
     }
 
-    private static boolean is(SQLException e, SQLiteErrorCode code) {
-        return (e.getErrorCode() & 0xff) == code.code;
-    }
-
-    private static boolean isDamage(Exception e) {
-        return switch (e) {
-            case SQLException sql ->
-                is(sql, SQLiteErrorCode.SQLITE_CORRUPT)
-                        || is(sql, SQLiteErrorCode.SQLITE_NOTADB)
-                        || (is(sql, SQLiteErrorCode.SQLITE_ERROR)
-                                && String.valueOf(sql.getMessage()).contains("no such "));
-            // A sound page may hold a value that can't be read.
-            case InvalidProtocolBufferException _, IllegalArgumentException _, IndexOutOfBoundsException _ -> true;
-            default -> false;
-        };
-    }
-
     private static String loss(String aside) {
         return "the store was damaged, and is now " + aside + ": earlier history is lost";
     }
 
-    // Reading every row would miss a damaged index or list of free pages, on which every write would then fail.
-    private void checkPages() throws SQLException {
-        String verdict = ask("PRAGMA quick_check(1)");
-        if (!verdict.equals("ok")) {
-            throw new SQLException(verdict.replace('\n', ' '), null, SQLiteErrorCode.SQLITE_CORRUPT.code);
-        }
-    }
-
     private boolean isBlank() throws SQLException {
-        return ask("SELECT count(*) FROM progress").equals("0");
-    }
-
-    private String ask(String sql) throws SQLException {
-        try (Statement statement = database.createStatement();
-                ResultSet row = statement.executeQuery(sql)) {
-            return row.getString(1);
-        }
-    }
-
-    private void migrate() throws SQLException, IOException {
-        execute("BEGIN EXCLUSIVE");
-        int version = Integer.parseInt(ask("PRAGMA user_version"));
-        if (version > VERSION) {
-            throw new Failure(file + " has version " + version + " of the store, and this Ebb knows up to " + VERSION
-                    + ": upgrade Ebb, or pass another --data");
-        }
-        if (version > 0 && version < FIRST_VERSION) {
-            throw new Failure(file + " has version " + version
-                    + " of the store, which no release has written: pass another --data");
-        }
-        checkPages();
-        while (version < VERSION) {
-            version = Math.max(version + 1, FIRST_VERSION);
-            try (InputStream script =
-                    Objects.requireNonNull(Store.class.getResourceAsStream("schema-" + version + ".sql"))) {
-                execute(new String(script.readAllBytes(), UTF_8));
-            }
-            execute("PRAGMA user_version = " + version);
-        }
-        execute("COMMIT");
-    }
-
-    private void execute(String sql) throws SQLException {
-        try (Statement statement = database.createStatement()) {
-            statement.executeUpdate(sql);
-        }
+        return open.ask("SELECT count(*) FROM progress").equals("0");
     }
 
     public Controller controller() {
@@ -199,7 +118,7 @@ public final class Store implements AutoCloseable {
      * Writes what has changed. If that fails, as on a full disk, the changes are kept for the next try. A file that
      * turns out to be damaged is set aside, and a new one is written from memory.
      */
-    public boolean flush() {
+    public synchronized boolean flush() {
         try {
             if (!damaged) {
                 write();
@@ -225,16 +144,17 @@ public final class Store implements AutoCloseable {
     private void write() throws SQLException {
         Controller.Unsaved unsaved = controller.takeChanges();
         try {
-            execute("PRAGMA shrink_memory"); // or cached pages would hide damage until the next start, and its loss
-            execute("BEGIN");
-            new Tables(database).save(unsaved);
+            open.execute(
+                    "PRAGMA shrink_memory"); // or cached pages would hide damage until the next start, and its loss
+            open.execute("BEGIN");
+            new Tables(open.database).save(unsaved);
             applications.save(clock.instant());
-            profiles.save(database, clock.instant());
-            clockwork.save(database, clock.instant());
-            execute("COMMIT");
+            profiles.save(open.database, clock.instant());
+            clockwork.save(open.database, clock.instant());
+            open.execute("COMMIT");
         } catch (SQLException e) {
             rollBack();
-            damaged = isDamage(e);
+            damaged = StoreFile.isDamage(e);
             if (damaged) {
                 return;
             }
@@ -248,21 +168,15 @@ public final class Store implements AutoCloseable {
     }
 
     private void replaceFile() throws SQLException, IOException {
-        if (!database.isClosed()) {
-            database.close();
+        if (!open.database.isClosed()) {
+            open.close();
             LOG.error(
                     "the store was damaged, and is now {}: a new one is written from memory",
                     new DamagedFiles(file).setAside(clock.instant()));
         }
-        database = connect(file);
-        try {
-            prepare();
-        } catch (SQLException | IOException e) {
-            database.close();
-            throw e;
-        }
+        open = new StoreFile(file, open.origin);
         controller.storeAllAgain();
-        applications.storeAllAgain(database, clock.instant());
+        applications.storeAllAgain(open.database, clock.instant());
         profiles.storeAllAgain(clock.instant());
         clockwork.storeAllAgain();
         damaged = false;
@@ -277,7 +191,7 @@ public final class Store implements AutoCloseable {
      * Flushes every second for a small map, and every 15 for a large one. Changes lie all over the file, so each write
      * costs nearly as much as the file is large. Waiting loses nothing, as agents keep what has not been stored.
      */
-    public void flushIfDue() {
+    public synchronized void flushIfDue() {
         long rest = Math.clamp(controller.stats().halves() / HALVES_PER_SECOND_OF_REST, 1, 15);
         if (!flushedAt.plusSeconds(rest).isAfter(clock.instant())) {
             flushedAt = clock.instant();
@@ -285,9 +199,47 @@ public final class Store implements AutoCloseable {
         }
     }
 
+    /** Has the next write take in what is otherwise written seldom. */
+    private void takeHistory() {
+        if (controller.isReady()) {
+            controller.applications().sampleNow();
+        }
+        applications.handOver(clock.instant());
+        profiles.take(clock.instant());
+        clockwork.storeAllAgain();
+    }
+
+    /** Why a replica that knows this version, and has a history from then on, is better off without a copy. */
+    public synchronized @Nullable String whyNoCopy(int version, @Nullable Instant origin) {
+        if (version < StoreFile.VERSION) {
+            return "its store has the later version " + StoreFile.VERSION;
+        }
+        Instant needed = Times.later(
+                origin == null ? clock.instant() : origin.plus(STARTED_TOGETHER),
+                clock.instant().minus(LONG_ENOUGH));
+        return open.origin.isAfter(needed) ? "its history is shorter" : null;
+    }
+
+    /** All that the controller knows now, as the bytes of a store. */
+    public synchronized InputStream copy() {
+        Path copy = file.resolveSibling(FILE + ".outgoing");
+        takeHistory();
+        try {
+            if (!flush()) {
+                throw new IOException("it can't be written");
+            }
+            Files.deleteIfExists(copy);
+            open.copyTo(copy);
+            return Files.newInputStream(copy, StandardOpenOption.DELETE_ON_CLOSE);
+        } catch (SQLException | IOException e) {
+            var _ = copy.toFile().delete();
+            throw new RequestRefused(RequestRefused.Reason.NOT_READY, "the store can't be copied: " + e.getMessage());
+        }
+    }
+
     private void rollBack() {
         try {
-            execute("ROLLBACK");
+            open.execute("ROLLBACK");
         } catch (SQLException e) {
             LOG.debug("SQLite had rolled back by itself", e);
         }
@@ -295,17 +247,15 @@ public final class Store implements AutoCloseable {
 
     /** Writes the latest history, which no agent could tell again, but leaves the map as last flushed. */
     @Override
-    public void close() {
-        try (Connection _ = database) {
-            if (!database.isClosed()) {
-                applications.takeHistory(clock.instant());
-                profiles.take(clock.instant());
-                execute("BEGIN");
+    public synchronized void close() {
+        try (StoreFile _ = open) {
+            if (!open.database.isClosed()) {
+                takeHistory();
+                open.execute("BEGIN");
                 applications.save(clock.instant());
-                profiles.save(database, clock.instant());
-                clockwork.storeAllAgain();
-                clockwork.save(database, clock.instant());
-                execute("COMMIT");
+                profiles.save(open.database, clock.instant());
+                clockwork.save(open.database, clock.instant());
+                open.execute("COMMIT");
             }
         } catch (SQLException e) {
             LOG.warn("can't finish writing {} ({})", file, e.getMessage());

@@ -42,7 +42,7 @@ public final class UsageProfiles {
     public record Key(Peer workload, String container) {}
 
     /** {@code memoryBytes} is negative if it can't be read. */
-    record Latest(int millicores, long memoryBytes, long atMillis) {}
+    public record Latest(int millicores, long memoryBytes, long atMillis) {}
 
     private record Instance(String pod, String container) {}
 
@@ -156,11 +156,11 @@ public final class UsageProfiles {
         return profiles.get(key) instanceof UsageProfile profile ? reader.apply(profile) : null;
     }
 
-    synchronized List<Key> keys() {
+    public synchronized List<Key> keys() {
         return List.copyOf(profiles.keySet());
     }
 
-    synchronized @Nullable Latest latest(Pod pod, Container container, Instant now) {
+    public synchronized @Nullable Latest latest(Pod pod, Container container, Instant now) {
         return latest.get(new Instance(pod.uid(), container.name())) instanceof Latest sample && isFresh(sample, now)
                 ? sample
                 : null;

@@ -3,10 +3,10 @@ package dev.ebb.controller.apps;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ebb.common.Peers;
+import dev.ebb.controller.cost.PriceList;
 import dev.ebb.inventory.PodRole;
 import dev.ebb.kube.Kind;
 import dev.ebb.v1.AutoStoppingRule;
-import dev.ebb.v1.GetRecommendationsRequest;
 import dev.ebb.v1.Peer;
 import dev.ebb.v1.Recommendation;
 import java.util.List;
@@ -20,7 +20,7 @@ class PredictionTest {
 
     private Recommendation advice(AutoStoppingRule... rules) {
         return scene.applications
-                .recommend(web::equals, GetRecommendationsRequest.getDefaultInstance(), List.of(rules))
+                .recommend(web::equals, PriceList.NONE, List.of(rules))
                 .getRecommendations(0);
     }
 

@@ -7,10 +7,11 @@ import static org.assertj.core.api.Assertions.within;
 
 import dev.ebb.common.Peers;
 import dev.ebb.common.Times;
+import dev.ebb.controller.cost.PriceList;
 import dev.ebb.inventory.AppLabels;
 import dev.ebb.inventory.PodRole;
-import dev.ebb.v1.GetRecommendationsRequest;
 import dev.ebb.v1.Peer;
+import dev.ebb.v1.Prices;
 import dev.ebb.v1.Recommendation;
 import dev.ebb.v1.Recommendation.Outcome;
 import dev.ebb.v1.Timeline;
@@ -44,14 +45,14 @@ class RecommendationTest {
         }
     }
 
-    private Recommendation advice(GetRecommendationsRequest.Builder prices) {
+    private Recommendation advice(Prices.Builder prices) {
         return scene.applications
-                .recommend(api::equals, prices.build(), List.of())
+                .recommend(api::equals, PriceList.of(prices.build()), List.of())
                 .getRecommendations(0);
     }
 
     private Recommendation advice() {
-        return advice(GetRecommendationsRequest.newBuilder());
+        return advice(Prices.newBuilder());
     }
 
     private static long minutes(com.google.protobuf.Duration duration) {
@@ -77,8 +78,7 @@ class RecommendationTest {
             }
         });
 
-        Recommendation advice =
-                advice(GetRecommendationsRequest.newBuilder().setCpuPrice(0.04).setMemoryPrice(0.005));
+        Recommendation advice = advice(Prices.newBuilder().setCpu(0.04).setMemory(0.005));
 
         assertThat(advice.getOutcome()).isEqualTo(Outcome.RECOMMENDED);
         assertThat(advice.getSummary()).isEqualTo("with 30m it would have slept 64% of last week and woken 7 times");
@@ -200,7 +200,7 @@ class RecommendationTest {
         scene.passMinutes(1);
 
         assertThat(scene.applications
-                        .recommend(odd::equals, GetRecommendationsRequest.getDefaultInstance(), List.of())
+                        .recommend(odd::equals, PriceList.NONE, List.of())
                         .getRecommendations(0))
                 .matches(advice -> advice.getOutcome() == Outcome.NOTHING_TO_STOP
                         && advice.getRuleYaml().isEmpty());

@@ -11,6 +11,7 @@ import dev.ebb.inventory.IngressRoute;
 import dev.ebb.inventory.Inventory;
 import dev.ebb.inventory.Lifetime;
 import dev.ebb.inventory.Pod;
+import dev.ebb.inventory.PodPlacement;
 import dev.ebb.inventory.PodRole;
 import dev.ebb.inventory.Service;
 import dev.ebb.v1.Application;
@@ -131,7 +132,8 @@ final class Scene implements InstantSource, Applications.Source {
                 new ResourceRequests(0.5, 2L << 30),
                 role,
                 List.of(),
-                false));
+                false,
+                PodPlacement.ANYWHERE));
         return workload;
     }
 

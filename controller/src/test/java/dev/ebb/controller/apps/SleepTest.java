@@ -6,10 +6,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import dev.ebb.common.Times;
+import dev.ebb.controller.cost.PriceList;
 import dev.ebb.inventory.AppLabels;
 import dev.ebb.inventory.PodRole;
 import dev.ebb.v1.GetMapResponse;
-import dev.ebb.v1.GetRecommendationsRequest;
 import dev.ebb.v1.Idleness;
 import dev.ebb.v1.Peer;
 import dev.ebb.v1.Recommendation;
@@ -45,7 +45,7 @@ class SleepTest {
 
     private Recommendation advice() {
         return scene.applications
-                .recommend(web::equals, GetRecommendationsRequest.getDefaultInstance(), List.of())
+                .recommend(web::equals, PriceList.NONE, List.of())
                 .getRecommendations(0);
     }
 
@@ -130,7 +130,7 @@ class SleepTest {
         assertThat(restarted.groups()).containsExactly("shop/store: api web");
         assertThat(restarted
                         .applications
-                        .recommend(web::equals, GetRecommendationsRequest.getDefaultInstance(), List.of())
+                        .recommend(web::equals, PriceList.NONE, List.of())
                         .getRecommendations(0)
                         .getNotesList())
                 .noneMatch(note -> note.contains("No Service"));

@@ -45,7 +45,8 @@ public final class ClusterFile {
     // Files that were saved at different times come in any order, but a pod that has ended does not start again.
     private static InventoryEntry merge(InventoryEntry first, InventoryEntry second) {
         if (first.content() instanceof Pod a && second.content() instanceof Pod b) {
-            return new InventoryEntry(second.self(), second.owner(), a.life().ended() ? a.after(b) : b.after(a));
+            return new InventoryEntry(
+                    second.self(), second.owner(), a.life().ended() ? a.after(b) : b.after(a), second.labels());
         }
         return second;
     }

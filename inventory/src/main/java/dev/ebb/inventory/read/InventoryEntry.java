@@ -12,6 +12,7 @@ import dev.ebb.kube.Kind;
 import dev.ebb.kube.ObjectReference;
 import dev.ebb.kube.Tree;
 import java.time.Instant;
+import java.util.Map;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -24,7 +25,8 @@ import org.jspecify.annotations.Nullable;
 public record InventoryEntry(
         ObjectReference self,
         @Nullable ObjectReference owner,
-        @Nullable Record content) {
+        @Nullable Record content,
+        Map<String, String> labels) {
 
     /** Reads an object that was seen at the given time, and so was not created later. */
     public static InventoryEntry read(Tree object, Instant observed) {
@@ -39,7 +41,13 @@ public record InventoryEntry(
             case REPLICA_SET, DEPLOYMENT, STATEFUL_SET, DAEMON_SET, JOB, CRON_JOB -> labels(object);
             case null, default -> null;
         };
-        return new InventoryEntry(self, ObjectReference.toOwnerOf(object, self.namespace()), content);
+        return new InventoryEntry(
+                self,
+                ObjectReference.toOwnerOf(object, self.namespace()),
+                content,
+                Kind.of(self) instanceof Kind kind && kind.makesPods()
+                        ? object.labels("metadata", "labels")
+                        : Map.of());
     }
 
     private static @Nullable AppLabels labels(Tree object) {
@@ -71,7 +79,10 @@ public record InventoryEntry(
             case null, default -> {
                 if (belongsToWorkload()) {
                     inventory.putWorkload(key(), top.peer());
-                    inventory.label(key(), top.equals(self) && content instanceof AppLabels labels ? labels : null);
+                    inventory.label(key(), top.equals(self) && content instanceof AppLabels own ? own : null);
+                    if (top.equals(self)) {
+                        inventory.putLabels(key(), top.peer(), labels);
+                    }
                 }
             }
         }

@@ -112,7 +112,8 @@ final class ObjectReaders {
                         .filter(pool -> !pool.isEmpty())
                         .findFirst()
                         .orElse(""),
-                PodRequests.allocatable(node));
+                PodRequests.allocatable(node),
+                PlacementReader.node(node));
     }
 
     static IngressRoute ingress(Tree ingress) {

@@ -70,7 +70,9 @@ public final class PodReader {
                 PodRequests.of(pod),
                 PodRoles.of(pod, containers, ports),
                 containers.stream().map(this::container).toList(),
-                mayRunContainers());
+                mayRunContainers(),
+                PlacementReader.pod(
+                        pod, pod.at("metadata", "annotations", MIRROR).exists()));
     }
 
     private boolean mayRunContainers() {

@@ -5,7 +5,6 @@ import dev.ebb.kube.ApiPaths;
 import dev.ebb.kube.ApiTransport;
 import dev.ebb.kube.Installation;
 import dev.ebb.kube.Kind;
-import dev.ebb.kube.meta.Condition;
 import dev.ebb.wire.Failure;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.PortForward;
@@ -17,7 +16,6 @@ import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -56,18 +54,11 @@ public final class ControllerTunnel implements AutoCloseable {
         return (InetSocketAddress) listener.socket().getLocalSocketAddress();
     }
 
-    /** The oldest first, as it knows the most. Whoever may not read Ebb's pods gets them in any order, from its Service. */
+    /** The oldest first. Whoever may not read Ebb's pods gets them in any order, from its Service. */
     private List<String> listReadyPods() throws IOException {
         try {
-            return api.get(Kind.POD.path(installation.namespace(), "") + "?labelSelector="
-                            + ApiPaths.escape(Installation.CONTROLLERS))
-                    .each("items")
-                    .filter(pod -> !pod.at("metadata", "deletionTimestamp").exists())
-                    .flatMap(pod -> Condition.holding(pod, "Ready").stream()
-                            .map(ready -> Map.entry(pod.text("metadata", "name"), ready.lastTransitionTime())))
-                    .sorted(Map.Entry.comparingByValue())
-                    .map(Map.Entry::getKey)
-                    .toList();
+            return new ControllerPods(api, installation)
+                    .ready().stream().map(pod -> pod.text("metadata", "name")).toList();
         } catch (ApiException e) {
             if (!e.isForbidden()) {
                 throw e;

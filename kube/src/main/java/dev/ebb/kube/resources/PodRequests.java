@@ -1,9 +1,13 @@
 package dev.ebb.kube.resources;
 
+import com.google.common.collect.Maps;
 import dev.ebb.common.RequestAndLimit;
 import dev.ebb.common.ResourceRequests;
 import dev.ebb.kube.Tree;
 import io.fabric8.kubernetes.api.model.Quantity;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 
 /** Adds up what a pod requests, as the scheduler does. */
 public final class PodRequests {
@@ -47,6 +51,46 @@ public final class PodRequests {
 
     public static ResourceRequests allocatable(Tree node) {
         return read(node.at("status", "allocatable"), ResourceRequests.NONE);
+    }
+
+    /** What a node has in all, or else what it lets pods have. */
+    public static ResourceRequests capacity(Tree node) {
+        return read(node.at("status", "capacity"), allocatable(node));
+    }
+
+    /** What it requests of all but CPU and memory. */
+    public static Map<String, Double> others(Tree pod) {
+        Map<String, Double> all = new HashMap<>();
+        for (String list : List.of("containers", "initContainers")) {
+            for (Tree container : pod.each("spec", list).toList()) {
+                boolean lasts = list.equals("containers")
+                        || container.text("restartPolicy").equals("Always");
+                othersIn(container.at("resources", "requests").over(container.at("resources", "limits")))
+                        .forEach((name, amount) -> all.merge(name, amount, lasts ? Double::sum : Math::max));
+            }
+        }
+        return Map.copyOf(all);
+    }
+
+    /** All but CPU and memory in a list of resources. */
+    public static Map<String, Double> othersIn(Tree list) {
+        return Map.copyOf(Maps.transformValues(
+                Maps.filterKeys(list.children(), name -> !name.equals("cpu") && !name.equals("memory")),
+                each -> quantity(each.text(), 0)));
+    }
+
+    /** As the device plugins of NVIDIA, AMD and Intel name them. */
+    public static boolean isGpu(String resource) {
+        return resource.endsWith("/gpu")
+                || resource.equals("gpu.intel.com/i915")
+                || resource.equals("gpu.intel.com/xe");
+    }
+
+    public static double gpus(Map<String, Double> resources) {
+        return resources.entrySet().stream()
+                .filter(each -> isGpu(each.getKey()))
+                .mapToDouble(Map.Entry::getValue)
+                .sum();
     }
 
     // The API server copies a limit to a missing request, but a file may not have been through one.

@@ -14,6 +14,7 @@ import dev.ebb.operator.snapshot.PodView;
 import dev.ebb.operator.snapshot.WorkloadView;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -26,11 +27,18 @@ final class ChangeHistory {
     private @Nullable AppliedChange applied;
     private @Nullable Trial trial;
     private Floors floors;
+    private final Map<String, ContainerResources> original;
 
     ChangeHistory(ScalerStatus status) {
         applied = status.applied();
         trial = status.trial();
         floors = new Floors(status.floors());
+        original = new LinkedHashMap<>(status.original());
+    }
+
+    /** The sizes that somebody else gave it last. */
+    Map<String, ContainerResources> original() {
+        return trial == null ? Map.of() : original;
     }
 
     @Nullable
@@ -73,6 +81,10 @@ final class ChangeHistory {
             Map<String, ContainerResources> sizes,
             boolean inPlace) {
         WorkloadView target = context.target();
+        if (trial == null) {
+            original.clear();
+        }
+        current.forEach(original::putIfAbsent);
         applied = new AppliedChange(
                 context.now(),
                 generation,

@@ -332,7 +332,8 @@ public final class ScalerStateMachine {
                 recommendation == null ? null : recommendation.status(now),
                 changes.applied(),
                 changes.trial(),
-                changes.learnedFloors().sizes());
+                changes.learnedFloors().sizes(),
+                changes.original());
         return new Step(List.copyOf(actions), status, conditions.events(), due, startsChange, followsPods);
     }
 }

@@ -2,8 +2,11 @@ package dev.ebb.operator.sizing.run;
 
 import dev.ebb.api.scaler.Scaler;
 import dev.ebb.api.scaler.ScalerRule;
+import dev.ebb.api.scaler.ScalerStatus;
 import dev.ebb.kube.Kind;
+import dev.ebb.kube.KubeJson;
 import dev.ebb.kube.ObjectWatch;
+import dev.ebb.v1.Peer;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import java.util.Comparator;
 import java.util.List;
@@ -12,16 +15,21 @@ import java.util.stream.Collectors;
 
 /** The cluster's scalers and their rules, as watches have them. Any thread may read it. */
 public final class ScalerWatch implements AutoCloseable {
-    private final ObjectWatch<Scaler> scalers;
+    private record Watched(Scaler scaler, ScalerStatus status) {}
+
+    private final ObjectWatch<Watched> scalers;
     private final ObjectWatch<ScalerRule> rules;
 
     /** Closing it leaves the client open. */
     public ScalerWatch(KubernetesClient client) {
-        scalers = new ObjectWatch<>(client, Kind.SCALER, Scaler::read);
+        scalers = new ObjectWatch<>(
+                client,
+                Kind.SCALER,
+                object -> new Watched(Scaler.read(object), KubeJson.read(object.at("status"), ScalerStatus.class)));
         rules = new ObjectWatch<>(client, Kind.SCALER_RULE, ScalerRule::read);
     }
 
-    boolean isSynced() {
+    public boolean isSynced() {
         return scalers.isSynced() && rules.isSynced();
     }
 
@@ -30,7 +38,16 @@ public final class ScalerWatch implements AutoCloseable {
     }
 
     Map<String, List<Scaler>> byNamespace() {
-        return scalers.stream().collect(Collectors.groupingBy(Scaler::namespace));
+        return scalers.stream().map(Watched::scaler).collect(Collectors.groupingBy(Scaler::namespace));
+    }
+
+    /** By workload. Of two scalers, one that has changed it comes first. */
+    public Map<Peer, ScalerStatus> statuses() {
+        return scalers.stream()
+                .collect(Collectors.toMap(
+                        each -> each.scaler.target(),
+                        Watched::status,
+                        (one, other) -> one.trial() == null ? other : one));
     }
 
     /** By name. */

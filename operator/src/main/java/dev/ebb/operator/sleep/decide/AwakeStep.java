@@ -271,7 +271,9 @@ record AwakeStep(StepBuilder builder, RuleContext context) {
                                 workload.note().scaler(),
                                 labels)
                         .in(Member.State.STOPPED)
-                : workload.id().recorded(workload.replicas(), stage, scaler(workload), labels);
+                : workload.id()
+                        .recorded(workload.replicas(), stage, scaler(workload), labels)
+                        .with(context.facts().footprint(workload.peer(), requests(List.of(workload))));
     }
 
     // One that somebody else paused stays theirs, and one that can rest at zero is left to wake its workload.

@@ -2,9 +2,11 @@ package dev.ebb.operator.sleep.decide;
 
 import dev.ebb.api.rule.Member;
 import dev.ebb.api.rule.Phase;
+import dev.ebb.api.rule.PodFootprint;
 import dev.ebb.api.rule.Rule;
 import dev.ebb.api.rule.Schedule;
 import dev.ebb.common.Address;
+import dev.ebb.common.ResourceRequests;
 import dev.ebb.controller.use.Coverage;
 import dev.ebb.controller.use.ObservedUse;
 import dev.ebb.controller.use.Traffic;
@@ -95,6 +97,9 @@ public record RuleContext(
 
         /** Whether it is this rule's turn, among those that a change of their policy wakes. */
         boolean admitsWake(Rule rule);
+
+        /** {@code requests} are of the workload's pods together. */
+        PodFootprint footprint(Peer workload, ResourceRequests requests);
 
         /** How many pods a waker starts with. */
         int wakerReplicas();

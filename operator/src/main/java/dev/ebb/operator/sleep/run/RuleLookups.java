@@ -1,8 +1,11 @@
 package dev.ebb.operator.sleep.run;
 
+import dev.ebb.api.rule.PodFootprint;
 import dev.ebb.api.rule.Rule;
 import dev.ebb.common.Address;
 import dev.ebb.common.IgnoreRule;
+import dev.ebb.common.ResourceRequests;
+import dev.ebb.controller.cost.Footprints;
 import dev.ebb.inventory.Inventory;
 import dev.ebb.inventory.Pod;
 import dev.ebb.operator.sleep.SleepEnvironment;
@@ -94,6 +97,11 @@ final class RuleLookups implements RuleContext.Facts, WakerPlans.Callers {
     @Override
     public boolean admitsWake(Rule rule) {
         return environment.admitsWake().test(rule.uid());
+    }
+
+    @Override
+    public PodFootprint footprint(Peer workload, ResourceRequests requests) {
+        return Footprints.of(requests, workload, environment.inventory());
     }
 
     @Override

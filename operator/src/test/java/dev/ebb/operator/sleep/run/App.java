@@ -7,6 +7,7 @@ import dev.ebb.common.ResourceRequests;
 import dev.ebb.inventory.Container;
 import dev.ebb.inventory.Lifetime;
 import dev.ebb.inventory.Pod;
+import dev.ebb.inventory.PodPlacement;
 import dev.ebb.inventory.PodRole;
 import dev.ebb.inventory.Program;
 import dev.ebb.kube.Tree;
@@ -170,6 +171,7 @@ final class App {
                         .map(program -> new Container(
                                 "main", RequestAndLimit.NONE, RequestAndLimit.NONE, 1, null, null, program))
                         .toList(),
-                false);
+                false,
+                PodPlacement.ANYWHERE);
     }
 }

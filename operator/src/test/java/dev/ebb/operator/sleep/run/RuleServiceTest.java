@@ -57,6 +57,11 @@ class RuleServiceTest {
         }
 
         @Override
+        public void requireReplica() {
+            throw Status.PERMISSION_DENIED.asRuntimeException();
+        }
+
+        @Override
         public void requireNode(String node) {
             throw Status.PERMISSION_DENIED.asRuntimeException();
         }
