@@ -1,6 +1,6 @@
 // usage: node bundle.js DIR    Bundles the page into DIR, with the licence of each library that ends up in it.
 import { build } from "esbuild";
-import { readFileSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { argv } from "node:process";
 import { fileURLToPath, URL } from "node:url";
@@ -33,7 +33,8 @@ const libraries = Object.keys(metafile.inputs).flatMap(
 const notices = [...new Set(libraries)].sort().map((folder) => {
   const read = (file) => readFileSync(join(here, folder, file), "utf8");
   const { name, version } = JSON.parse(read("package.json"));
-  return `== ${name} ${version}\n\n${read("LICENSE").trim()}\n`;
+  const licence = readdirSync(join(here, folder)).find((file) => file.startsWith("LICENSE"));
+  return `== ${name} ${version}\n\n${read(licence).trim()}\n`;
 });
 const introduction =
   "Ebb's page contains these libraries. The notices of code within them are at the end of page.js.\n";

@@ -23,6 +23,8 @@ test("every choice survives the address", () => {
   const view: View = {
     tab: "activity",
     namespace: "shop",
+    workload: "web",
+    selector: "team in (a,b)",
     application: "shop/web",
     search: "a&b=c %2F #é+",
     classes: [],

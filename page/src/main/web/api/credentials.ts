@@ -21,3 +21,9 @@ export function authorization(): Record<string, string> {
   const token = sessionStorage.getItem(TOKEN) ?? localStorage.getItem(KEY);
   return token ? { authorization: `Bearer ${token}` } : {};
 }
+
+/** This view's address, with the key if it has come by one, so that it works in any browser on this machine. */
+export function link(): string {
+  const key = localStorage.getItem(KEY);
+  return location.href.replace(/#.*/, "") + (key ? `#key=${key}` : "");
+}

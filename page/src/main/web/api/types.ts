@@ -196,6 +196,79 @@ export interface ContainerUsage {
 export interface UsageGroup {
   name: string;
   now: Consumption;
+  reserved: Reservation;
+}
+
+export interface Reservation {
+  runningPods: number;
+  pendingPods: number;
+  sleepingPods: number;
+  cpus: number;
+  memoryBytes: number;
+  hourlyCost?: number;
+  unusedHourlyCost?: number;
+  rank: number;
+}
+
+export interface WorkloadUsage extends Omit<UsageGroup, "name"> {
+  workload: Peer;
+}
+
+export interface Prices {
+  cpu?: number;
+  memory?: number;
+}
+
+export interface Basis {
+  from: Timestamp;
+  observed: Duration;
+  currency: string;
+  notes: string[];
+}
+
+export interface ResourceHours {
+  cpuHours: number;
+  memoryGibHours: number;
+  cost?: number;
+}
+
+export interface Saved extends ResourceHours {
+  name: string;
+  hoursSlept: number;
+  dryRunHoursSlept: number;
+  dryRun: ResourceHours;
+}
+
+export interface Cost {
+  name: string;
+  allocated: ResourceHours;
+  oversized: ResourceHours;
+  idle: ResourceHours;
+  weight: number;
+  idleWeight: number;
+}
+
+export interface NodePool {
+  name: string;
+  capacity: ResourceHours;
+  requested: ResourceHours;
+  used: ResourceHours;
+  nodes: number;
+  neededNow: number;
+  neededAtPeak: number;
+  neededIfRecommended: number;
+  nearlyEmpty: { name: string; requestedShare: number; spare: boolean; heldBy: string[] }[];
+}
+
+interface PeriodRequest {
+  period: { since: Duration };
+  prices: Prices;
+}
+
+interface Rows<R> {
+  total: R;
+  rows: R[];
+  basis: Basis;
 }
 
 export interface Caller {
@@ -225,6 +298,7 @@ export interface Activity {
 export interface Filter {
   namespace: string;
   workload?: string;
+  selector?: string;
 }
 
 /** Each call that has one answer: its request, and that answer. */
@@ -244,9 +318,18 @@ export interface Calls {
   ];
   "RuleService/GetRules": [{ filter: Filter }, { rules: Rule[] }];
   "UsageService/GetUsage": [
-    { filter: Filter },
-    { containers: ContainerUsage[]; namespaces: UsageGroup[]; nodePools: UsageGroup[] },
+    { filter: Filter; prices: Prices },
+    {
+      containers: ContainerUsage[];
+      workloads: WorkloadUsage[];
+      namespaces: UsageGroup[];
+      nodePools: UsageGroup[];
+      currency: string;
+    },
   ];
+  "CostService/GetSavings": [PeriodRequest & { filter: Filter; by: string }, Rows<Saved>];
+  "CostService/GetCosts": [PeriodRequest & { filter: Filter; by: string }, Rows<Cost>];
+  "CostService/GetNodes": [PeriodRequest, { pools: NodePool[] }];
 }
 
 type RuleName = Pick<Rule, "namespace" | "name">;
@@ -257,12 +340,14 @@ export interface Orders {
   wake: RuleName;
   "keep-awake": RuleName & { for: string };
   "end-keep-awake": RuleName;
+  enforce: RuleName;
+  "set-idle-after": RuleName & { idleAfter: string };
   create: RuleName & { idleAfter: string; workloads: Peer[]; ignoresClockwork: boolean };
 }
 
 /** What the page's server says of itself. */
 export interface About {
-  capture: boolean;
+  source: "live" | "recording" | "capture";
   hasControls: boolean;
   takesTokens: boolean;
 }

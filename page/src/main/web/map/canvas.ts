@@ -1,10 +1,13 @@
 import cytoscape, { type Core, type EventObjectNode } from "cytoscape";
 import type { Scene } from "../model/scene";
 import { type Element, elementsOf, type Shorten } from "./elements";
+import { graphOf, type Layout, layOut } from "./layout";
 import { lookOf, shortener } from "./look";
 
 const MARGIN = 28;
 const LARGEST_FIT = 1.15;
+/** Names are 10 pixels high at this. A map that would be smaller is shown from its top, unless the user asks for all. */
+const READABLE = 0.8;
 
 /** Draws scenes, and changes only what differs from the last. It keeps all in view until the user moves the map. */
 export class Canvas {
@@ -13,6 +16,9 @@ export class Canvas {
   private readonly sizes: ResizeObserver;
   private drawn = new Map<string, string>();
   private moved = false;
+  private latest?: { scene: Scene; selected: string };
+  private placed?: { graph: string; layout: Layout };
+  private placing = false;
 
   /** `choose` gets the id of what was clicked, which is empty for the background. */
   constructor(
@@ -46,13 +52,34 @@ export class Canvas {
     this.graph.style(lookOf(this.container));
   }
 
+  /** The last picture stays until the next is laid out, which is done only when its shape has changed. */
   show(scene: Scene, selected: string): void {
+    this.latest = { scene, selected };
+    if (this.placing) return;
+    const graph = graphOf(scene);
+    const shape = JSON.stringify(graph);
+    if (this.placed?.graph === shape) {
+      this.draw(scene, this.placed.layout, selected);
+      return;
+    }
+    this.placing = true;
+    void layOut(graph, this.placed?.layout)
+      .finally(() => (this.placing = false))
+      .then((layout) => {
+        this.placed = { graph: shape, layout };
+        if (!this.latest) return;
+        this.draw(scene, layout, selected);
+        this.show(this.latest.scene, this.latest.selected);
+      });
+  }
+
+  private draw(scene: Scene, layout: Layout, selected: string): void {
     const before = this.drawn;
     this.drawn = new Map();
     const added: Element[] = [];
     let reshaped = false;
     this.graph.startBatch();
-    for (const element of elementsOf(scene, selected, this.shorten)) {
+    for (const element of elementsOf(scene, layout, selected, this.shorten)) {
       const { id } = element.data;
       const form = JSON.stringify(element);
       this.drawn.set(id, form);
@@ -78,14 +105,13 @@ export class Canvas {
     return moves;
   }
 
-  fit(): void {
-    this.moved = false;
+  fit(smallest = READABLE): void {
+    this.moved = smallest < READABLE;
     const boxes = this.graph.nodes(".box");
     this.graph.fit(boxes, MARGIN);
-    if (this.graph.zoom() > LARGEST_FIT) {
-      this.graph.zoom(LARGEST_FIT);
-      this.graph.center(boxes);
-    }
+    this.graph.zoom(Math.max(smallest, Math.min(this.graph.zoom(), LARGEST_FIT)));
+    this.graph.center(boxes);
+    if (boxes.nonempty()) this.graph.panBy({ x: 0, y: Math.max(0, MARGIN - boxes.renderedBoundingBox().y1) });
   }
 
   zoom(factor: number): void {
@@ -95,6 +121,7 @@ export class Canvas {
   }
 
   close(): void {
+    this.latest = undefined;
     this.sizes.disconnect();
     this.graph.destroy();
   }

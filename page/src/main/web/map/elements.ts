@@ -1,16 +1,14 @@
 import type { ElementDefinition } from "cytoscape";
+import type { ElkPoint } from "elkjs";
 import { keyOf } from "../model/peers";
 import type { Link, Scene } from "../model/scene";
-import { layOut, type Rect } from "./layout";
-
-/** Past these, arrows would hide the map, so only those of the selection are drawn. */
-const MAX_INNER_LINKS = 400;
-const MAX_OUTER_LINKS = 60;
+import { distinctParts } from "../model/text";
+import { type Layout, type Rect, routedLinks } from "./layout";
 
 export type Element = ElementDefinition & { data: { id: string } };
 
-/** Shortens a text to a width in pixels, in the font of a title or of a caption. */
-export type Shorten = (text: string, width: number, role: "title" | "caption") => string;
+/** Shortens a text to a width in pixels, in the font of a title or of a caption. It keeps what is at `telling`. */
+export type Shorten = (text: string, width: number, role: "title" | "caption", telling?: number) => string;
 
 /** An arrow from a box is also that of each workload whose edges it stands for. */
 const touches = (link: Link, id: string) =>
@@ -21,14 +19,13 @@ const touches = (link: Link, id: string) =>
     (!link.inner && link.edges.some((edge) => keyOf(edge.client) === id)));
 
 export function drawnLinks(scene: Scene, selected: string): Link[] {
-  const inner = scene.links.filter((link) => link.inner).length;
-  const fits = (link: Link) => (link.inner ? inner <= MAX_INNER_LINKS : scene.links.length - inner <= MAX_OUTER_LINKS);
-  return scene.links.filter((link) => fits(link) || touches(link, selected));
+  const routed = new Set(routedLinks(scene));
+  return scene.links.filter((link) => routed.has(link) || touches(link, selected));
 }
 
 /** A scene as Cytoscape's elements. A node has one label, so each text is a node of its own that takes no clicks. */
-export function elementsOf(scene: Scene, selected: string, shorten: Shorten): Element[] {
-  const rects = layOut(scene);
+export function elementsOf(scene: Scene, { rects, routes }: Layout, selected: string, shorten: Shorten): Element[] {
+  const distinct = distinctParts(scene.boxes.flatMap((box) => [box, ...box.cards]).map((each) => each.title));
   const elements: Element[] = [];
   const add = (id: string, classes: (string | false | undefined)[], x: number, y: number, data: object) =>
     elements.push({ data: { id, ...data }, classes: classes.filter(Boolean).join(" "), position: { x, y } });
@@ -41,7 +38,7 @@ export function elementsOf(scene: Scene, selected: string, shorten: Shorten): El
     shape(box.id, ["box", box.band, box.state], rect);
     const left = rect.x + 16;
     add(`title ${box.id}`, ["text", "title", "heading", box.band], left, rect.y + 18, {
-      text: shorten(box.title, rect.width - 30, "title"),
+      text: shorten(box.title, rect.width - 30, "title", distinct.get(box.title)),
     });
     add(`caption ${box.id}`, ["text", "caption", "heading", box.state], left, rect.y + 34, { text: box.caption });
     for (const { id, kind, title, caption, state, faint } of box.cards) {
@@ -50,20 +47,23 @@ export function elementsOf(scene: Scene, selected: string, shorten: Shorten): El
       const dim = faint && "faint";
       const room = card.width - 22;
       shape(id, ["card", kind, state, dim], card);
-      add(`title ${id}`, ["text", "title", dim], card.x + 12, card.y + 16, { text: shorten(title, room, "title") });
+      add(`title ${id}`, ["text", "title", dim], card.x + 12, card.y + 16, {
+        text: shorten(title, room, "title", distinct.get(title)),
+      });
       add(`caption ${id}`, ["text", "caption", state, dim], card.x + 12, card.y + 32, {
         text: shorten(caption, room, "caption"),
       });
     }
   }
-  const boxes = new Set(scene.boxes.map((box) => box.id));
   for (const link of drawnLinks(scene, selected)) {
-    const classes = [kindOf(link), link.inner ? "inner" : "outer", touches(link, selected) ? "chosen" : ""];
-    const bend = link.inner && link.from !== link.to ? bendOf(link, rects) : 0;
-    if (boxes.has(link.from)) classes.push("bundle");
-    if (bend !== 0) classes.push("bent");
+    const route = routeOf(routes.get(link.id), rects.get(link.from), rects.get(link.to));
+    const classes = [kindOf(link), link.inner ? "inner" : "outer", touches(link, selected) && "chosen"];
+    classes.push(
+      route ? "routed" : link.from !== link.to && "direct",
+      route !== undefined && "weights" in route && "bent",
+    );
     elements.push({
-      data: { id: link.id, source: link.from, target: link.to, bend },
+      data: { id: link.id, source: link.from, target: link.to, ...route },
       classes: classes.filter(Boolean).join(" "),
     });
   }
@@ -76,10 +76,21 @@ function kindOf({ edges }: Link): string {
   return edges.some((edge) => edge.class === "USE") ? "use" : "uncounted";
 }
 
-/** How far an arrow bows out, so as not to pass behind the cards that lie straight between its ends. */
-function bendOf(link: Link, rects: Map<string, Rect>): number {
-  const from = rects.get(link.from);
-  const to = rects.get(link.to);
-  if (!from || !to) return 0;
-  return from.x === to.x && Math.abs(from.y - to.y) > 2.5 * from.height ? from.width + 20 : 0;
+/** Cytoscape takes its ends from the nodes' middles, and its corners along and across the line between those ends. */
+function routeOf(points: ElkPoint[] | undefined, from: Rect | undefined, to: Rect | undefined) {
+  const [start, end] = [points?.[0], points?.at(-1)];
+  if (!points || !start || !end || !from || !to) return undefined;
+  const offset = ({ x, y }: ElkPoint, rect: Rect) =>
+    `${(x - rect.x - rect.width / 2).toFixed(1)}px ${(y - rect.y - rect.height / 2).toFixed(1)}px`;
+  const ends = { start: offset(start, from), end: offset(end, to) };
+  const [dx, dy] = [end.x - start.x, end.y - start.y];
+  const length = Math.hypot(dx, dy);
+  const corners = points.slice(1, -1).map(({ x, y }) => ({ x: x - start.x, y: y - start.y }));
+  return corners.length === 0
+    ? ends
+    : {
+        ...ends,
+        weights: corners.map(({ x, y }) => (x * dx + y * dy) / length ** 2),
+        distances: corners.map(({ x, y }) => (y * dx - x * dy) / length),
+      };
 }

@@ -1,178 +1,167 @@
-// Places a scene with no physics and no chance: the same scene always looks the same, and the time is near linear.
-import { byName, file } from "../model/peers";
-import { type Band, type Box, type Card, type Link, type Scene } from "../model/scene";
+// Places a scene with ELK's layered algorithm, which also routes the arrows around the cards. It draws on no chance.
+import ELK, { type ElkExtendedEdge, type ElkNode, type ElkPoint } from "elkjs/lib/elk.bundled.js";
+import { byName } from "../model/peers";
+import type { Band, Box, Card, Link, Scene } from "../model/scene";
 
-export interface Rect {
-  x: number;
-  y: number;
+export interface Rect extends ElkPoint {
   width: number;
   height: number;
 }
+
+/** By id: where each box and each card is, and the corners of each routed arrow from its start to its end. */
+export interface Layout {
+  rects: Map<string, Rect>;
+  routes: Map<string, ElkPoint[]>;
+}
+
+/** Past these, arrows would hide the map and take seconds to route, so only those of the selection are drawn. */
+const MAX_INNER_LINKS = 150;
+const MAX_OUTER_LINKS = 30;
 
 const CARD_HEIGHT = 46;
 const BOX_HEAD = 48;
 const PADDING = 16;
 const CARD_GAP = 14;
-const LAYER_GAP = 34;
-const BOX_GAP = 26;
-const BAND_GAP = 56;
-
-/** The two lowest share a row, or an arrow to one would seem to come from the other. */
-const ROWS: Band[][] = [["callers"], ["front"], ["middle"], ["back", "called"]];
-
+const BANDS: Band[] = ["callers", "front", "middle", "back", "called"];
 /** Width to height, as in a usual window. */
 const ASPECT = 1.6;
+/** What a row of boxes, or of tiles, should fit in. */
+const ROW_WIDTH = 1_200;
 
-interface Placed {
-  box: Box;
-  width: number;
-  height: number;
-  cards: Map<string, Rect>;
+const SPACING = {
+  "elk.spacing.nodeNode": "20",
+  "elk.spacing.edgeNode": "10",
+  "elk.spacing.edgeEdge": "6",
+  "elk.layered.spacing.nodeNodeBetweenLayers": "26",
+  "elk.layered.spacing.edgeNodeBetweenLayers": "12",
+  "elk.layered.spacing.edgeEdgeBetweenLayers": "6",
+  "elk.layered.nodePlacement.bk.fixedAlignment": "BALANCED",
+};
+
+const elk = new ELK();
+
+/** Those that are always drawn. */
+export function routedLinks({ links }: Scene): Link[] {
+  const inner = links.filter((link) => link.inner).length;
+  return links.filter((link) => (link.inner ? inner <= MAX_INNER_LINKS : links.length - inner <= MAX_OUTER_LINKS));
 }
 
-/** The rectangle of each box and each card, by id. */
-export function layOut(scene: Scene): Map<string, Rect> {
-  const calls = new Map<string, Link[]>();
-  scene.links.forEach((link) => link.inner && link.from !== link.to && file(calls, link.from, link));
-  const bands = new Map<Band, Placed[]>();
-  const bandOf = placer(scene);
-  scene.boxes.forEach((box) => file(bands, bandOf(box), fill(box, calls)));
-
-  const rects = new Map<string, Rect>();
-  let top = 0;
-  for (const row of ROWS.flatMap((each) => shelve(each.flatMap((band) => bands.get(band) ?? [])))) {
-    let left = -(row.reduce((sum, { width }) => sum + width + BOX_GAP, 0) - BOX_GAP) / 2;
-    for (const { box, width, height, cards } of row) {
-      rects.set(box.id, { x: left, y: top, width, height });
-      cards.forEach((rect, id) => rects.set(id, { ...rect, x: left + rect.x, y: top + rect.y }));
-      left += width + BOX_GAP;
-    }
-    top += Math.max(...row.map(({ height }) => height)) + BAND_GAP;
-  }
-  return rects;
-}
-
-/** Clears the applications' row: one that only calls others goes above it, and loose workloads with no arrow below. */
-function placer({ boxes, links }: Scene): (box: Box) => Band {
-  const homes = new Map(boxes.flatMap((box) => [box, ...box.cards].map(({ id }) => [id, box] as const)));
-  const outer = links
-    .map((link) => ({ from: homes.get(link.from), to: homes.get(link.to) }))
-    .filter(({ from, to }) => from !== to);
-  const called = new Set(outer.map(({ to }) => to));
-  const calling = new Set(outer.map(({ from }) => from));
-  const callingPeers = new Set(outer.filter(({ to }) => to?.band === "middle").map(({ from }) => from));
-  return (box) => {
-    if (box.band !== "middle" || called.has(box)) return box.band;
-    if (callingPeers.has(box)) return "front";
-    return box.state || calling.has(box) ? "middle" : "called";
+/** All that a layout depends on, in an order of its own: equal graphs are laid out alike. */
+export function graphOf(scene: Scene): ElkNode {
+  const byId = (a: { id: string }, b: { id: string }) => byName(a.id, b.id);
+  const links = routedLinks(scene)
+    .filter((link) => link.from !== link.to)
+    .sort(byId);
+  const ends = new Set(links.flatMap((link) => [link.from, link.to]));
+  const boxes = [...scene.boxes].sort((a, b) => BANDS.indexOf(a.band) - BANDS.indexOf(b.band) || byId(a, b));
+  const edges = links.map((link): ElkExtendedEdge => ({ id: link.id, sources: [link.from], targets: [link.to] }));
+  const children = boxes.map((box) => nodeOf(box, ends));
+  const widest = Math.max(1, ...children.map((each) => each.width ?? 2.5 * (each.children?.[0]?.width ?? 0)));
+  return {
+    id: "map",
+    layoutOptions: {
+      "elk.algorithm": "layered",
+      "elk.direction": "DOWN",
+      "elk.hierarchyHandling": "INCLUDE_CHILDREN",
+      "elk.json.shapeCoords": "ROOT",
+      "elk.json.edgeCoords": "ROOT",
+      ...SPACING,
+      ...wrappedAt(Math.max(3, Math.floor(ROW_WIDTH / widest))),
+    },
+    children,
+    edges: [...edges, ...(links.some((link) => !link.inner) ? [] : bandOrder(boxes))],
   };
 }
 
-/** Breaks boxes into rows, in their order. */
-function shelve(boxes: Placed[]): Placed[][] {
-  const area = boxes.reduce((sum, { width, height }) => sum + (width + BOX_GAP) * (height + BAND_GAP), 0);
-  const limit = Math.max(Math.sqrt(area * ASPECT) * 1.2, 1_500);
-  const rows: Placed[][] = [];
-  let used = Infinity;
-  for (const box of boxes) {
-    if (used + box.width > limit) {
-      rows.push([]);
-      used = 0;
-    }
-    rows.at(-1)?.push(box);
-    used += box.width + BOX_GAP;
-  }
-  return rows;
+const wrappedAt = (count: number) => ({
+  "elk.layered.layering.strategy": "COFFMAN_GRAHAM",
+  "elk.layered.layering.coffmanGraham.layerBound": String(count),
+});
+
+/** Where no arrow between boxes is drawn, unseen ones keep callers above what they call. */
+function bandOrder(boxes: Box[]): ElkExtendedEdge[] {
+  const bands = BANDS.map((band) => boxes.filter((box) => box.band === band)).filter((band) => band.length > 0);
+  return bands
+    .slice(1)
+    .flatMap((lower, index) =>
+      (bands[index] ?? []).flatMap((from) =>
+        lower.map((to) => ({ id: `order ${from.id} ${to.id}`, sources: [from.id], targets: [to.id] })),
+      ),
+    );
 }
 
-/** Places a box's cards in layers, each caller above what it calls. A long layer wraps. */
-function fill(box: Box, calls: Map<string, Link[]>): Placed {
-  const layers = layersOf(box.cards, calls);
-  const size = { width: widthFor(box.cards.filter((card) => card.kind !== "entry")), height: CARD_HEIGHT };
-  const pitch = size.width + CARD_GAP;
-  const square = Math.ceil(Math.sqrt((box.cards.length * ASPECT * (size.height + CARD_GAP)) / pitch));
-  const most = Math.max(square, box.band !== "middle" ? 8 : layers.length > 1 ? 4 : 1);
-  const columns = Math.min(most, Math.max(...layers.map((layer) => layer.length)));
-
-  const entries = new Map(box.cards.filter((card) => card.kind === "entry").map((card) => [card.id, card]));
-  const cards = new Map<string, Rect>();
-  let y = box.caption ? BOX_HEAD : BOX_HEAD - 14;
-  for (const layer of layers) {
-    for (let start = 0; start < layer.length; start += columns) {
-      const row = layer.slice(start, start + columns);
-      const indent = layers.length > 1 ? ((columns - row.length) * pitch) / 2 : 0;
-      row.forEach((id, column) => cards.set(id, { x: PADDING + indent + column * pitch, y, ...size }));
-      const lone = row.length === 1 && layers.length > 1 && entries.get(row[0] ?? "");
-      if (lone) {
-        const width = Math.min(widthFor([lone]), columns * pitch - CARD_GAP);
-        cards.set(lone.id, { ...size, x: PADDING + indent - (width - size.width) / 2, y, width });
-      }
-      y += size.height + CARD_GAP;
-    }
-    y += LAYER_GAP - CARD_GAP;
+/** A box that no arrow enters is a grid in the order of its cards, whatever its size. */
+function nodeOf({ id, cards, caption }: Box, ends: Set<string>): ElkNode {
+  const top = caption ? BOX_HEAD : BOX_HEAD - 14;
+  const width = widthFor(cards.filter((card) => card.kind !== "entry"));
+  const sorted = [...cards].sort((a, b) => byName(a.id, b.id));
+  const square = Math.ceil(Math.sqrt((cards.length * ASPECT * (CARD_HEIGHT + CARD_GAP)) / (width + CARD_GAP)));
+  if (cards.some((card) => ends.has(card.id))) {
+    return {
+      id,
+      layoutOptions: {
+        "elk.padding": `[top=${top},left=${PADDING},bottom=${PADDING},right=${PADDING}]`,
+        ...SPACING,
+        ...wrappedAt(Math.max(square, 4)),
+      },
+      children: sorted.map((card) => ({
+        id: card.id,
+        width: card.kind === "entry" ? widthFor([card]) : width,
+        height: CARD_HEIGHT,
+      })),
+    };
   }
-  return { box, cards, width: columns * pitch - CARD_GAP + 2 * PADDING, height: y - LAYER_GAP + PADDING };
+  const fitting = Math.floor(ROW_WIDTH / (width + CARD_GAP));
+  const columns = Math.min(cards.length, cards.length > 100 ? square : Math.min(fitting, Math.max(square, 2)));
+  const grid = sorted.map((card, index) => ({
+    id: card.id,
+    x: PADDING + (index % columns) * (width + CARD_GAP),
+    y: top + Math.floor(index / columns) * (CARD_HEIGHT + CARD_GAP),
+    width,
+    height: CARD_HEIGHT,
+  }));
+  return {
+    id,
+    width: columns * (width + CARD_GAP) - CARD_GAP + 2 * PADDING,
+    height: top + Math.ceil(cards.length / columns) * (CARD_HEIGHT + CARD_GAP) - CARD_GAP + PADDING,
+    grid,
+  } as GridNode;
 }
+
+/** ELK passes its `grid` over. */
+type GridNode = ElkNode & { grid?: (Rect & { id: string })[] };
 
 /** Enough for the longest name, within limits. */
 function widthFor(cards: Card[]): number {
   const longest = cards.reduce((most, card) => Math.max(most, card.title.length), 0);
-  return Math.min(Math.max(longest * 7.5 + 24, 140), 220);
+  return Math.round(Math.min(Math.max(longest * 7.5 + 24, 140), 270));
 }
 
-/** In a deep chain, or a tangle, the longest path would make a box of one tall column. */
-const MAX_LAYERS = 10;
-
-function layersOf(cards: Card[], calls: Map<string, Link[]>): string[][] {
-  const callees = (id: string) => (calls.get(id) ?? []).map((link) => link.to).sort(byName);
-  const called = new Set(cards.flatMap((card) => callees(card.id)));
-  const ids = cards.map((card) => card.id);
-  const order = callersFirst([...ids.filter((id) => !called.has(id)), ...ids], callees);
-
-  const position = new Map(order.map((id, index) => [id, index]));
-  const depth = new Map<string, number>();
-  const callers = new Map<string, string[]>();
-  order.forEach((id, index) => {
-    for (const callee of callees(id)) {
-      if ((position.get(callee) ?? 0) < index) continue; // it closes a cycle
-      depth.set(callee, Math.max(depth.get(callee) ?? 0, (depth.get(id) ?? 0) + 1));
-      file(callers, callee, id);
-    }
-  });
-  const squeeze = Math.min(1, (MAX_LAYERS - 1) / Math.max(1, ...depth.values()));
-  const byDepth = new Map<number, string[]>();
-  ids.forEach((id) => file(byDepth, Math.ceil((depth.get(id) ?? 0) * squeeze - 1e-9), id));
-
-  // Each card goes below the middle of its callers, which avoids most crossings.
-  const across = new Map<string, number>();
-  return [...byDepth]
-    .sort(([a], [b]) => a - b)
-    .map(([, layer]) => {
-      const pull = (id: string) => {
-        const above = (callers.get(id) ?? []).map((caller) => across.get(caller) ?? 0);
-        return above.reduce((sum, x) => sum + x, 0) / Math.max(1, above.length);
-      };
-      const pulls = new Map(layer.map((id) => [id, pull(id)]));
-      layer.sort((a, b) => (pulls.get(a) ?? 0) - (pulls.get(b) ?? 0));
-      layer.forEach((id, index) => across.set(id, index - (layer.length - 1) / 2));
-      return layer;
-    });
-}
-
-/** A depth-first order in which only the calls that close a cycle point backwards. It uses no recursion. */
-function callersFirst(starts: string[], callees: (id: string) => string[]): string[] {
-  const seen = new Set<string>();
-  const finished: string[] = [];
-  const path: { id?: string; next: string[] }[] = [{ next: [...starts].reverse() }];
-  for (let step = path.at(-1); step; step = path.at(-1)) {
-    const id = step.next.pop();
-    if (id === undefined) {
-      path.pop();
-      if (step.id !== undefined) finished.push(step.id);
-    } else if (!seen.has(id)) {
-      seen.add(id);
-      path.push({ id, next: callees(id) });
-    }
+/** It is moved so that most of what was in `before` stays where it was. */
+export async function layOut(graph: ElkNode, before?: Layout): Promise<Layout> {
+  const { children = [], edges = [] } = await elk.layout(graph);
+  const rects = new Map<string, Rect>();
+  const note = ({ id, x = 0, y = 0, width = 0, height = 0 }: ElkNode) => rects.set(id, { x, y, width, height });
+  for (const box of children as GridNode[]) {
+    [box, ...(box.children ?? [])].forEach(note);
+    box.grid?.forEach((card) => note({ ...card, x: card.x + (box.x ?? 0), y: card.y + (box.y ?? 0) }));
   }
-  return finished.reverse();
+  const routes = new Map(
+    edges.map(({ id, sections = [] }) => [
+      id,
+      sections.flatMap(({ startPoint, bendPoints = [], endPoint }) => [startPoint, ...bendPoints, endPoint]),
+    ]),
+  );
+  const [dx = 0, dy = 0] = (["x", "y"] as const).map((axis) => {
+    const moves = [...rects].flatMap(([id, rect]) => {
+      const old = before?.rects.get(id);
+      return old ? old[axis] - rect[axis] : [];
+    });
+    return moves.sort((a, b) => a - b)[moves.length >> 1];
+  });
+  const moved = <P extends ElkPoint>(point: P): P => ({ ...point, x: point.x + dx, y: point.y + dy });
+  return {
+    rects: new Map([...rects].map(([id, rect]) => [id, moved(rect)])),
+    routes: new Map([...routes].map(([id, points]) => [id, points.map(moved)])),
+  };
 }

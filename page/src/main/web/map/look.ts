@@ -1,4 +1,5 @@
 import type { StylesheetJson } from "cytoscape";
+import { abridged } from "../model/text";
 import type { Shorten } from "./elements";
 
 const FONTS = { title: { size: 13, weight: 600 }, caption: { size: 11.5, weight: 400 } };
@@ -62,34 +63,41 @@ export function lookOf(container: HTMLElement): StylesheetJson {
       "z-index": 1,
     },
     "edge.outer": { opacity: 0.6 },
-    "edge.bundle": { "source-endpoint": "0% 50%" },
-    "edge.bent": { "curve-style": "unbundled-bezier", "control-point-distances": "data(bend)" },
+    "edge.routed": { "curve-style": "straight", "source-endpoint": "data(start)", "target-endpoint": "data(end)" },
+    "edge.bent": {
+      "curve-style": "round-segments",
+      "edge-distances": "endpoints",
+      "segment-weights": "data(weights)",
+      "segment-distances": "data(distances)",
+      "segment-radii": 6,
+    },
     "edge:loop": { "loop-direction": "90deg", "loop-sweep": "-25deg", "control-point-step-size": 72 },
     "edge.route": { "line-style": "dotted", "target-arrow-shape": "none", events: "no" },
     "edge.uncounted": { "line-style": "dashed", width: 1.2 },
     "edge.chosen": { ...line("text"), opacity: 0.9, width: 1.8, "z-index": 2 },
+    // One that has no route passes over the cards, so that it can't be read as ending at one of them.
+    "edge.direct": { "z-index": 5 },
     "edge.failing": { ...line("danger"), opacity: 1 },
   });
   return Object.entries(styles).map(([selector, style]) => ({ selector, style }));
 }
 
-/** Cuts out the middle, as names that share a start often differ at the end. */
 export function shortener(container: HTMLElement): Shorten {
   const ruler = document.createElement("canvas").getContext("2d");
   const family = getComputedStyle(container).fontFamily;
   const known = new Map<string, string>();
-  return (text, width, role) => {
-    const key = `${width} ${role} ${text}`;
+  return (text, width, role, telling) => {
+    const key = `${width} ${role} ${telling ?? 0} ${text}`;
     let short = known.get(key);
     if (short === undefined && ruler) {
       ruler.font = `${FONTS[role].weight} ${FONTS[role].size}px ${family}`;
       short = text;
       for (
-        let keep = Math.min(text.length, width / 3) - 1;
+        let keep = Math.min(text.length, Math.floor(width / 3)) - 1;
         keep > 1 && ruler.measureText(short).width > width;
         keep--
       ) {
-        short = `${text.slice(0, Math.ceil(keep / 2))}…${text.slice(-Math.floor(keep / 2))}`;
+        short = abridged(text, keep, telling);
       }
       if (known.size > 20_000) known.clear();
       known.set(key, short);

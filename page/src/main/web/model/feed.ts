@@ -13,6 +13,27 @@ export interface News {
   ungrouped?: Failure;
 }
 
+/** A page that is cut off keeps its last picture until a new feed has one. */
+export function succeeding(last: News | undefined, next: News): News {
+  const failure = next.failure ?? last?.failure;
+  return !next.picture && failure && !failure.isRefusal ? { ...next, failure, picture: last?.picture } : next;
+}
+
+/** An old picture may be of more than the namespace that is now asked for. */
+export function narrowed(news: News, namespace: string): News {
+  const { picture, failure } = news;
+  if (!picture || !failure || !namespace) return news;
+  const isIn = (each: { namespace: string }) => each.namespace === namespace;
+  return {
+    ...news,
+    picture: {
+      ...picture,
+      edges: picture.edges.filter((edge) => isIn(edge.client) || isIn(edge.server)),
+      workloads: new Map([...picture.workloads].filter(([, workload]) => isIn(workload))),
+    },
+  };
+}
+
 const TELL_EVERY_MS = 1_000;
 const ASK_EVERY_MS = 2_000;
 const ENTRY_POINTS_EVERY_MS = 30_000;
@@ -30,7 +51,7 @@ export class Feed {
   private ungrouped: Failure | undefined;
   private following = false;
   private clock = { time: 0, at: 0 };
-  private now = 0;
+  private heardAt = 0;
 
   constructor(
     private readonly request: { filter: Filter; idleAfter: Duration },
@@ -79,7 +100,8 @@ export class Feed {
 
   private apply(event: WatchResponse): void {
     this.mirror.apply(event);
-    this.clock = { time: Date.parse(event.time), at: performance.now() };
+    this.heardAt = performance.now();
+    this.clock = { time: Date.parse(event.time), at: this.heardAt };
     if (event.snapshot?.last) {
       this.following = true;
       this.failure = undefined;
@@ -98,6 +120,7 @@ export class Feed {
         );
         try {
           this.mirror.refresh((await ask("MapService/GetIdleness", this.request, signal)).workloads);
+          this.heardAt = performance.now();
         } finally {
           clearTimeout(timer);
         }
@@ -130,13 +153,14 @@ export class Feed {
 
   private tell(): void {
     const { shown } = this.mirror;
-    if (this.following) this.now = this.clock.time + (this.isCapture ? 0 : performance.now() - this.clock.at);
+    // What is cut off stands as of its last answer, and not of when its silence was noticed.
+    const at = this.following ? performance.now() : this.heardAt;
     const ready = shown && (this.grouping ?? this.ungrouped);
     this.listener({
       failure: this.failure,
       ungrouped: this.grouping ? undefined : this.ungrouped,
       picture: ready && {
-        now: this.now,
+        now: this.clock.time + (this.isCapture ? 0 : at - this.clock.at),
         edges: [...shown.edges.values()],
         workloads: new Map(shown.workloads),
         gaps: [...shown.gaps.values()],

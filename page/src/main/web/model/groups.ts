@@ -76,8 +76,15 @@ export const isFocus = (group: Group, view: View): boolean => view.application =
 
 export const focusOf = (group: Group): string => group.application?.id ?? group.id;
 
-/** The groups that the filters leave. A search keeps an application whole, and picks from the other groups. */
+/** The groups that the filters leave. A search keeps an application whole, and picks from the other groups. It looks beyond the application in focus if that has no match. */
 export function narrow(groups: Group[], view: View): Group[] {
+  const found = narrowWithin(groups, view);
+  return found.length === 0 && view.search && view.application
+    ? narrowWithin(groups, { ...view, application: "" })
+    : found;
+}
+
+function narrowWithin(groups: Group[], view: View): Group[] {
   const matches = matcher(view.search);
   return groups.flatMap((group) => {
     if (view.application && !isFocus(group, view)) return [];

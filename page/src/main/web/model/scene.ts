@@ -7,7 +7,7 @@ import { counted, number, parseDuration } from "./text";
 import type { View } from "./view";
 
 /** Past this many workloads, each group is one tile. */
-export const MAX_OPEN_WORKLOADS = 100;
+export const MAX_OPEN_WORKLOADS = 30;
 
 /** Past this many, the outside peers on one side of the map that were seen longest ago share a card. */
 export const MAX_OUTSIDE = 8;
@@ -81,7 +81,7 @@ export function sceneOf(picture: Picture, all: Group[], view: View): Scene {
   const cardOf = (workload: Idleness, group: Group): Card => ({
     id: keyOf(workload),
     kind: "workload",
-    title: workload.name,
+    title: group.kind === "shared" ? nameOf(workload) : workload.name,
     ...captioned([workload], picture.now),
     faint: !matches(nameOf(workload)) && !matches(titleOf(group)),
   });
@@ -248,6 +248,8 @@ class Stage {
     const below = server.box.band === "back" || server.box.band === "called";
     const asBox = below && client.box.band === "middle" && client.card.kind === "workload";
     const inner = client.box === server.box && client.card.kind === "workload";
-    this.link(asBox ? client.box.id : client.card.id, server.card.id, inner).edges.push(edge);
+    // Tiles are many and alike, so they share their arrows to what is around them.
+    const end = ({ card, box }: typeof client) => (card.kind === "tile" && client.box !== server.box ? box : card).id;
+    this.link(asBox ? client.box.id : end(client), end(server), inner).edges.push(edge);
   }
 }

@@ -55,3 +55,29 @@ export const counted = (count: number, noun: string): string => `${number(count)
 
 export const sentence = (text: string): string =>
   text.charAt(0).toUpperCase() + text.slice(1) + (/[.!?]\s*$/.test(text) ? "" : ".");
+
+/** For each text, the place at which it first differs from the one that is most like it. */
+export function distinctParts(texts: string[]): Map<string, number> {
+  const sorted = [...new Set(texts)].sort();
+  const shared = (a: string, b = "") => {
+    let length = 0;
+    while (length < a.length && a[length] === b[length]) length++;
+    return length;
+  };
+  return new Map(sorted.map((text, i) => [text, Math.max(shared(text, sorted[i - 1]), shared(text, sorted[i + 1]))]));
+}
+
+/** Cut down to `length` characters: its start, and the part around `telling` or else its end. */
+export function abridged(text: string, length: number, telling = 0): string {
+  const head = Math.ceil(length / 3);
+  const from = text.length - (length - head);
+  if (telling < length - head) return `${text.slice(0, length - head)}…${text.slice(-head)}`;
+  const start = Math.max(head, Math.min(from, telling - Math.floor((length - head) / 2)));
+  return `${text.slice(0, head)}…${text.slice(start, start + length - head)}${start < from ? "…" : ""}`;
+}
+
+/** An estimate. A small one keeps two digits, so that it does not read as nothing. */
+export function money(amount: number, currency: string): string {
+  const text = amount !== 0 && Math.abs(amount) < 0.1 ? String(Number(amount.toPrecision(2))) : number(amount, 2);
+  return `${text} ${currency}`.trim();
+}

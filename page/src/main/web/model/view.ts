@@ -1,7 +1,7 @@
-import { CLASSES, type EdgeClass } from "../api/types";
+import { CLASSES, type EdgeClass, type Prices } from "../api/types";
 import { parseDuration } from "./text";
 
-export const TABS = ["map", "activity", "recommendations", "rules", "usage"] as const;
+export const TABS = ["overview", "map", "activity", "recommendations", "rules", "usage"] as const;
 
 /** What the usage is summed by. */
 export const GROUPINGS = ["workload", "namespace", "pool"] as const;
@@ -9,10 +9,15 @@ export const GROUPINGS = ["workload", "namespace", "pool"] as const;
 /** Each span of the timeline, with its step. */
 export const SPANS = { "1h": "1m", "6h": "5m", "1d": "15m", "7d": "2h" } as const;
 
+export type Span = keyof typeof SPANS;
+
 /** All that the user has chosen. It is kept in the address, under these names. */
 export interface View {
   tab: (typeof TABS)[number];
   namespace: string;
+  /** These two select on the server, as the options of the commands do. */
+  workload: string;
+  selector: string;
   application: string;
   search: string;
   classes: EdgeClass[];
@@ -22,7 +27,8 @@ export interface View {
   gone: boolean;
   /** The idle window. */
   after: string;
-  span: keyof typeof SPANS;
+  /** Empty for the shortest that holds the history, up to a day. */
+  span: Span | "";
   by: (typeof GROUPINGS)[number];
   select: string;
   cpuPrice: string;
@@ -32,13 +38,15 @@ export interface View {
 export const DEFAULT_VIEW: View = {
   tab: "map",
   namespace: "",
+  workload: "",
+  selector: "",
   application: "",
   search: "",
   classes: ["USE"],
   since: "",
   gone: false,
   after: "15m",
-  span: "1d",
+  span: "",
   by: "workload",
   select: "",
   cpuPrice: "",
@@ -59,6 +67,8 @@ export function readView(query: string): View {
   return {
     tab: TABS.find((tab) => tab === given.get("tab")) ?? DEFAULT_VIEW.tab,
     namespace: text("namespace"),
+    workload: text("workload"),
+    selector: text("selector"),
     application: text("application"),
     search: text("search"),
     classes: classes ? CLASSES.filter((each) => classes.includes(each)) : DEFAULT_VIEW.classes,
@@ -81,4 +91,10 @@ export function writeView(view: View): string {
   }
   const text = query.toString().replace(/%2F|%2C|%3A/g, decodeURIComponent);
   return text && `?${text}`;
+}
+
+/** Those that the user has typed. */
+export function pricesOf({ cpuPrice, memoryPrice }: View): Prices {
+  const price = (text: string) => (text ? Number(text) : undefined);
+  return { cpu: price(cpuPrice), memory: price(memoryPrice) };
 }

@@ -1,8 +1,8 @@
 import type { Activity, Peer } from "../api/types";
-import { SPANS, type View } from "../model/view";
+import { type Span, SPANS } from "../model/view";
 import { usePage } from "../ui/context";
 import { Answer, Section } from "../ui/parts";
-import { Axis, StepLegend, Strip, useActivity } from "../ui/Timeline";
+import { Axis, spanOf, StepLegend, Strip, useActivity } from "../ui/Timeline";
 
 /** One timeline: the one that `isWanted`, of `member` or of its application. */
 export function History({
@@ -13,16 +13,18 @@ export function History({
   isWanted: (timeline: Activity["timelines"][0]) => boolean;
 }) {
   const { view, go } = usePage();
+  const asked = useActivity({ namespace: member.namespace, workload: member.name });
+  const shown = view.span || (asked.answer && spanOf(asked.answer));
   return (
     <Section title="Activity">
       <div class="spans" role="group" aria-label="How far back">
-        {(Object.keys(SPANS) as View["span"][]).map((span) => (
-          <button aria-pressed={view.span === span} onClick={() => go({ span })}>
+        {(Object.keys(SPANS) as Span[]).map((span) => (
+          <button aria-pressed={shown === span} onClick={() => go({ span })}>
             {span}
           </button>
         ))}
       </div>
-      <Answer asked={useActivity({ namespace: member.namespace, workload: member.name })}>
+      <Answer asked={asked}>
         {(activity) => (
           <>
             <Strip activity={activity} steps={activity.timelines.find(isWanted)?.steps} />

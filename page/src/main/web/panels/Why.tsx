@@ -1,13 +1,16 @@
 import type { Caller, Idleness } from "../api/types";
 import { titleOf } from "../model/groups";
-import { edgeKeyOf, keyOf, nameOf } from "../model/peers";
-import { bytes, counted, duration, fromProto, sentence, toProto } from "../model/text";
+import { edgeKeyOf, keyOf, lastSeenOf, nameOf } from "../model/peers";
+import { bytes, counted, duration, fromProto, parseDuration, sentence, toProto } from "../model/text";
 import { usePage } from "../ui/context";
 import { useAnswer } from "../ui/hooks";
 import { Answer, Code, Gaps, Paged, Section, StatusBadge, To } from "../ui/parts";
 import { RuleSections, useRules } from "../ui/RulesTab";
 import { EdgeItem, EdgeList } from "./Edges";
 import { History } from "./History";
+
+/** A window ends where coverage does, which is this much before now at most. */
+const COVERAGE_LAG_MS = 5_000;
 
 /** Why a workload is in its state. */
 export function Why({ workload }: { workload: Idleness }) {
@@ -21,6 +24,7 @@ export function Why({ workload }: { workload: Idleness }) {
   );
   const rules = useRules(workload.namespace).answer?.rules;
   const group = groups.find((each) => each.application && each.workloads.includes(workload));
+  const windowStart = picture.now - (parseDuration(view.after) ?? 0) - COVERAGE_LAG_MS;
   const shared = picture.grouping.shared.find((each) => keyOf(each.workload) === id);
   return (
     <>
@@ -42,11 +46,7 @@ export function Why({ workload }: { workload: Idleness }) {
       <Answer asked={asked}>
         {({ usedBy, notCounted, omitted, gaps }) => (
           <>
-            <Callers
-              title={workload.state === "ACTIVE" ? "Why it is awake" : "Who used it"}
-              callers={usedBy}
-              none="No use was seen."
-            />
+            <Users callers={usedBy} since={workload.state === "ACTIVE" ? windowStart : undefined} />
             <Callers title="Not counted" callers={notCounted} none="No probes, scrapes or ignored calls." />
             {omitted > 0 && <p class="muted">{counted(omitted, "older caller")} left out.</p>}
             <Section title="Gaps in coverage">
@@ -56,6 +56,22 @@ export function Why({ workload }: { workload: Idleness }) {
         )}
       </Answer>
       <EdgeList title="What it calls" edges={picture.edges.filter((edge) => keyOf(edge.client) === id)} side="server" />
+    </>
+  );
+}
+
+/** `since` is the start of the window, if the workload is awake. */
+function Users({ callers, since }: { callers: Caller[]; since: number | undefined }) {
+  if (since === undefined) return <Callers title="Who used it" callers={callers} none="No use was seen." />;
+  const earlier = callers.filter(({ edge }) => lastSeenOf(edge) < since);
+  return (
+    <>
+      <Callers
+        title="Why it is awake"
+        callers={callers.filter((each) => !earlier.includes(each))}
+        none="No use was seen."
+      />
+      {earlier.length > 0 && <Callers title="Who used it earlier" callers={earlier} none="" />}
     </>
   );
 }

@@ -9,6 +9,7 @@ import { ActivityTab } from "./ActivityTab";
 import { PageContext, usePage } from "./context";
 import { Filters } from "./Filters";
 import { Header } from "./Header";
+import { OverviewTab } from "./OverviewTab";
 import { type Theme, useFeed, useTask, useTheme, useView } from "./hooks";
 import { RecommendationsTab } from "./RecommendationsTab";
 import { RulesTab } from "./RulesTab";
@@ -21,7 +22,7 @@ export function App({ about }: { about: About }) {
   const [theme, toggleTheme] = useTheme();
   const [attempt, setAttempt] = useState(0);
   const retry = () => setAttempt((last) => last + 1);
-  const news = useFeed(view, about.capture, attempt);
+  const news = useFeed(view, about.source === "capture", attempt);
   const { picture, failure } = news;
   const groups = useMemo(() => (picture ? groupsOf(picture) : []), [picture]);
   useTask((signal) => {
@@ -31,11 +32,11 @@ export function App({ about }: { about: About }) {
 
   return (
     <>
-      <Header view={view} go={go} news={news} isCapture={about.capture} theme={theme} toggleTheme={toggleTheme} />
+      <Header view={view} go={go} news={news} source={about.source} theme={theme} toggleTheme={toggleTheme} />
       <Filters view={view} go={go} picture={picture} />
       {picture ? (
         <PageContext.Provider value={{ about, view, go, picture, groups }}>
-          <Banners failure={failure} ungrouped={news.ungrouped} isCapture={about.capture} />
+          <Banners failure={failure} ungrouped={news.ungrouped} />
           <Body theme={theme} stale={failure !== undefined} />
         </PageContext.Provider>
       ) : (
@@ -49,6 +50,7 @@ function Body({ theme, stale }: { theme: Theme; stale: boolean }) {
   const { view, picture, groups } = usePage();
   const scene = useMemo(() => (view.tab === "map" ? sceneOf(picture, groups, view) : undefined), [picture, view]);
   const tab = () => {
+    if (view.tab === "overview") return <OverviewTab />;
     if (view.tab === "rules") return <RulesTab />;
     if (view.tab === "usage") return <UsageTab />;
     if ((scene?.boxes ?? narrow(groups, view)).length === 0) return <Empty />;
@@ -57,7 +59,7 @@ function Body({ theme, stale }: { theme: Theme; stale: boolean }) {
   };
   return (
     <div class={stale ? "body stale" : "body"}>
-      {groups.length > 0 && <Sidebar />}
+      {groups.length > 0 && view.tab !== "overview" && <Sidebar />}
       <main>{tab()}</main>
       {view.select && <Panel key={view.select} scene={scene} />}
     </div>

@@ -2,10 +2,12 @@ import { useState } from "preact/hooks";
 import { Failure, order } from "../api/client";
 import type { Orders, Recommendation, Rule } from "../api/types";
 import { covering, idOf, quoted } from "../model/rules";
-import { fromProto, sentence } from "../model/text";
+import { duration, fromProto, sentence } from "../model/text";
+import type { View } from "../model/view";
 import { usePage } from "./context";
 import { Code, To } from "./parts";
 
+const IDLE_TIMES = ["5m", "15m", "30m", "1h", "2h", "4h", "8h", "1d"];
 const KEEP_TIMES = ["30m", "2h", "8h", "1d", "7d"];
 
 /** One order at a time, and what came of the last. */
@@ -36,6 +38,7 @@ function useOrders() {
 export function Steer({ rule }: { rule: Rule }) {
   const { about } = usePage();
   const { namespace, name } = rule;
+  if (about.hasControls) return <Buttons rule={rule} />;
   if (rule.mode === "DRY_RUN") {
     const patch = `--type merge -p '{"spec": {"mode": "Enforce"}}'`;
     return (
@@ -45,41 +48,115 @@ export function Steer({ rule }: { rule: Rule }) {
       </details>
     );
   }
-  return about.hasControls ? <Buttons rule={rule} /> : <Commands rule={rule} />;
+  return <Commands rule={rule} />;
 }
 
 const isUp = (rule: Rule) => rule.phase === "AWAKE" || rule.phase === "WAKING";
 
 function Buttons({ rule }: { rule: Rule }) {
-  const { send, isBusy, outcome } = useOrders();
+  const orders = useOrders();
+  const { send, isBusy, outcome } = orders;
+  const which = { namespace: rule.namespace, name: rule.name };
+  const idleAfter = rule.idleAfter && duration(fromProto(rule.idleAfter));
+  return (
+    <>
+      <div class="controls">
+        {rule.mode === "DRY_RUN" ? (
+          <Enforce rule={rule} orders={orders} />
+        ) : (
+          <SleepAndWake rule={rule} orders={orders} />
+        )}
+        {idleAfter && (
+          <select
+            name="idle-after"
+            aria-label="Idle time"
+            disabled={isBusy}
+            value={idleAfter}
+            onChange={(event) => send("set-idle-after", { ...which, idleAfter: event.currentTarget.value })}
+          >
+            {[...new Set([...IDLE_TIMES, idleAfter])].map((each) => (
+              <option value={each}>idle after {each}</option>
+            ))}
+          </select>
+        )}
+      </div>
+      {outcome}
+    </>
+  );
+}
+
+interface ButtonProps {
+  rule: Rule;
+  orders: ReturnType<typeof useOrders>;
+}
+
+function Enforce({ rule: { namespace, name }, orders: { send, isBusy } }: ButtonProps) {
+  return (
+    <button
+      name="enforce"
+      class="primary"
+      disabled={isBusy}
+      title="It will stop its workloads whenever they are idle"
+      onClick={() => send("enforce", { namespace, name })}
+    >
+      Enforce
+    </button>
+  );
+}
+
+function Sleep({ rule: { namespace, name, phase }, orders: { send, isBusy } }: ButtonProps) {
+  return (
+    <button name="sleep" disabled={isBusy || phase !== "AWAKE"} onClick={() => send("sleep", { namespace, name })}>
+      Sleep
+    </button>
+  );
+}
+
+function SleepAndWake({ rule, orders }: ButtonProps) {
+  const { send, isBusy } = orders;
   const [time, setTime] = useState("2h");
   const which = { namespace: rule.namespace, name: rule.name };
   return (
     <>
-      <div class="controls">
-        <button name="sleep" disabled={isBusy || rule.phase !== "AWAKE"} onClick={() => send("sleep", which)}>
-          Sleep
+      <Sleep rule={rule} orders={orders} />
+      <button name="wake" disabled={isBusy || isUp(rule)} onClick={() => send("wake", which)}>
+        Wake
+      </button>
+      <span class="pair">
+        <button name="keep-awake" disabled={isBusy} onClick={() => send("keep-awake", { ...which, for: time })}>
+          Keep awake
         </button>
-        <button name="wake" disabled={isBusy || isUp(rule)} onClick={() => send("wake", which)}>
-          Wake
+        <select aria-label="For how long" value={time} onChange={(event) => setTime(event.currentTarget.value)}>
+          {KEEP_TIMES.map((each) => (
+            <option value={each}>for {each}</option>
+          ))}
+        </select>
+      </span>
+      {rule.keepAwakeUntil && (
+        <button name="end-keep-awake" disabled={isBusy} onClick={() => send("end-keep-awake", which)}>
+          Stop keeping awake
         </button>
-        <span class="pair">
-          <button name="keep-awake" disabled={isBusy} onClick={() => send("keep-awake", { ...which, for: time })}>
-            Keep awake
-          </button>
-          <select aria-label="For how long" value={time} onChange={(event) => setTime(event.currentTarget.value)}>
-            {KEEP_TIMES.map((each) => (
-              <option value={each}>for {each}</option>
-            ))}
-          </select>
-        </span>
-        {rule.keepAwakeUntil && (
-          <button name="end-keep-awake" disabled={isBusy} onClick={() => send("end-keep-awake", which)}>
-            Stop keeping awake
-          </button>
-        )}
-      </div>
-      {outcome}
+      )}
+    </>
+  );
+}
+
+/** The one step that would stop a namespace from costing money while it is idle. `rules` are its own. */
+export function NextStep({ namespace, rules }: { namespace: string; rules: Rule[] }) {
+  const { about } = usePage();
+  const orders = useOrders();
+  const rule = rules.find((each) => each.mode === "DRY_RUN") ?? rules.find((each) => each.phase === "AWAKE");
+  const link = (tab: View["tab"], text: string) => (
+    <To class="button" change={{ tab, namespace, search: "" }}>
+      {text}
+    </To>
+  );
+  if (rules.length === 0) return link("recommendations", "Make a rule");
+  if (!rule || !about.hasControls || rules.length > 1) return link("rules", rule ? "See its rules" : "Asleep");
+  return (
+    <>
+      {rule.mode === "DRY_RUN" ? <Enforce rule={rule} orders={orders} /> : <Sleep rule={rule} orders={orders} />}
+      {orders.outcome}
     </>
   );
 }
@@ -113,7 +190,7 @@ export function Create({ recommendation, rules }: { recommendation: Recommendati
     );
   }
   const [member] = workloads;
-  if (!chosen || !member || about.capture) return null;
+  if (!chosen || !member || about.source !== "live") return null;
   if (!about.hasControls) {
     const filter = `-n ${quoted(namespace)} --workload ${quoted(member.name)}`;
     return (

@@ -33,7 +33,7 @@ export function Filters({ view, go, picture }: Props) {
         aria-label="Search"
         placeholder="Search workloads, hosts, addresses"
         value={view.search}
-        onInput={(event) => go({ search: event.currentTarget.value }, true)}
+        onInput={(event) => go({ search: event.currentTarget.value, application: "" }, true)}
       />
       <Namespaces view={view} go={go} picture={picture} />
       {(view.tab === "map" || view.tab === "activity") && (
@@ -45,7 +45,9 @@ export function Filters({ view, go, picture }: Props) {
           go={go}
         />
       )}
-      {view.tab === "activity" && <Choice id="span" label="Last" options={Object.keys(SPANS)} view={view} go={go} />}
+      {view.tab === "activity" && (
+        <Choice id="span" label="Last" options={["", ...Object.keys(SPANS)]} view={view} go={go} />
+      )}
       {view.tab === "map" && (
         <>
           <Choice id="since" label="Edges seen in" options={["", "1m", "15m", "1h", "1d"]} view={view} go={go} />
@@ -75,6 +77,11 @@ export function Filters({ view, go, picture }: Props) {
           )}
         </>
       )}
+      {(view.workload || view.selector) && (
+        <button id="selected" title="Show all workloads" onClick={() => go({ workload: "", selector: "", select: "" })}>
+          Only {[view.workload, view.selector].join(" ").trim()} ×
+        </button>
+      )}
       {view.application && (
         <button id="focus" title="Show all applications" onClick={() => go({ application: "", select: "" })}>
           Only {view.application} ×
@@ -97,7 +104,7 @@ function Choice({
       {label}
       <select id={id} value={view[id]} onChange={(event) => go({ [id]: event.currentTarget.value })}>
         {[...new Set([...options, view[id]])].map((option) => (
-          <option value={option}>{option || "any time"}</option>
+          <option value={option}>{option || (id === "span" ? "fitted" : "any time")}</option>
         ))}
       </select>
     </label>

@@ -2,9 +2,10 @@ import type { Application, Filter, Recommendation, Rule, Trial } from "../api/ty
 import { applicationGroupId, narrow } from "../model/groups";
 import { byName, keyOf } from "../model/peers";
 import { counted, duration, fromProto, number, sentence } from "../model/text";
-import { isPrice } from "../model/view";
+import { pricesOf } from "../model/view";
 import { usePage } from "./context";
 import { Create } from "./Controls";
+import { PriceFields } from "./PriceFields";
 import { useAnswer } from "./hooks";
 import { Answer, Code, Paged, To } from "./parts";
 import { useRules } from "./RulesTab";
@@ -21,10 +22,9 @@ const OUTCOMES: Record<string, string> = {
 };
 
 export function useRecommendations(filter: Filter) {
-  const { cpuPrice, memoryPrice } = usePage().view;
-  const price = (text: string) => (text ? Number(text) : undefined);
-  const request = { filter, cpuPrice: price(cpuPrice), memoryPrice: price(memoryPrice) };
-  return useAnswer("ApplicationService/GetRecommendations", request, 30_000);
+  const { cpu, memory } = pricesOf(usePage().view);
+  const request = { filter, cpuPrice: cpu, memoryPrice: memory };
+  return useAnswer("ApplicationService/GetRecommendations", request, 30_000, filter);
 }
 
 /** What frees the most comes first. */
@@ -46,10 +46,7 @@ export function RecommendationsTab() {
     <div class="sheet recommendations">
       <div class="line">
         <h2>Recommendations</h2>
-        <div class="prices">
-          <Price id="cpuPrice" label="Price of a CPU hour" />
-          <Price id="memoryPrice" label="of a GiB hour" />
-        </div>
+        <PriceFields />
       </div>
       <Answer asked={useRecommendations({ namespace: view.namespace })}>
         {({ recommendations, notice }) => (
@@ -73,29 +70,6 @@ export function RecommendationsTab() {
         )}
       </Answer>
     </div>
-  );
-}
-
-function Price({ id, label }: { id: "cpuPrice" | "memoryPrice"; label: string }) {
-  const { view, go } = usePage();
-  const set = (field: HTMLInputElement) => {
-    const price = field.value.trim();
-    field.setCustomValidity(price === "" || isPrice(price) ? "" : "A price is a number such as 0.03.");
-    if (field.reportValidity()) go({ [id]: price });
-  };
-  return (
-    <label>
-      {label}
-      <input
-        id={id}
-        key={view[id]}
-        size={6}
-        inputMode="decimal"
-        placeholder="none"
-        defaultValue={view[id]}
-        onChange={(event) => set(event.currentTarget)}
-      />
-    </label>
   );
 }
 

@@ -97,7 +97,9 @@ function RuleDetails({ rule }: { rule: Rule }) {
           {moment(rule.deleteAt)}. Any use cancels that, and so does waking it.
         </p>
       )}
-      <Message reason={rule.reason} text={rule.message} />
+      {!rule.conditions.some((each) => isTrouble(each) && each.message === rule.message) && (
+        <Message reason={rule.reason} text={rule.message} />
+      )}
       {rule.conditions.filter(isTrouble).map(({ type, reason, message }) => (
         <Message isTrouble reason={`${TROUBLES[type] ?? type} (${reason})`} text={message} />
       ))}
@@ -108,9 +110,9 @@ function RuleDetails({ rule }: { rule: Rule }) {
           {isDry && <p class="muted">Had it been enforced:</p>}
           <Figures sum={total([isDry ? rule.wouldHaveSaved : rule.saved])} />
           <Conditions rule={rule} />
-          <Steer rule={rule} />
         </>
       )}
+      {(rule.phase !== "PHASE_UNSPECIFIED" || isDry) && <Steer rule={rule} />}
     </div>
   );
 }

@@ -1,6 +1,7 @@
+import { useEffect, useState } from "preact/hooks";
 import type { Activity, Filter, Step } from "../api/types";
-import { duration, fromProto, moment, toProto } from "../model/text";
-import { SPANS, type View } from "../model/view";
+import { duration, fromProto, moment, parseDuration, toProto } from "../model/text";
+import { type Span, SPANS } from "../model/view";
 import { usePage } from "./context";
 import { type Asked, useAnswer } from "./hooks";
 
@@ -12,13 +13,29 @@ const WORDS: Record<Step, string> = {
 };
 
 export function useActivity(filter: Filter): Asked<Activity> {
-  const { span } = usePage().view;
-  return useAnswer(
-    "ApplicationService/GetActivity",
-    { filter, span: toProto(span), step: toProto(SPANS[span]) },
-    15_000,
-  );
+  const chosen = usePage().view.span;
+  const [fitted, setFitted] = useState<Span>("1d");
+  const span = chosen || fitted;
+  const request = { filter, span: toProto(span), step: toProto(SPANS[span]) };
+  const asked = useAnswer("ApplicationService/GetActivity", request, 15_000, [filter, chosen]);
+  useEffect(() => {
+    if (asked.answer && !chosen) setFitted(spanFor(asked.answer));
+  }, [asked.answer]);
+  return asked;
 }
+
+/** The shortest that holds all that was observed, with room to spare. */
+function spanFor({ timelines, step }: Activity): Span {
+  const known = timelines.reduce((most, { steps }) => {
+    const first = steps.findIndex((each) => each !== "UNOBSERVED");
+    return Math.max(most, first < 0 ? 0 : steps.length - first);
+  }, 0);
+  return (["1h", "6h"] as const).find((span) => known * fromProto(step) < (parseDuration(span) ?? 0)) ?? "1d";
+}
+
+/** That of an answer. */
+export const spanOf = ({ step }: Activity): Span =>
+  (Object.keys(SPANS) as Span[]).find((span) => toProto(SPANS[span]) === step) ?? "1d";
 
 /** One bar of time, in which equal steps run together. Height tells them apart, as well as colour. */
 export function Strip({ activity, steps }: { activity: Activity; steps: Step[] | undefined }) {
@@ -45,10 +62,10 @@ export function Strip({ activity, steps }: { activity: Activity; steps: Step[] |
 }
 
 /** Into how many parts each span divides evenly. */
-const MARKS: Record<View["span"], number> = { "1h": 4, "6h": 6, "1d": 4, "7d": 7 };
+const MARKS: Record<Span, number> = { "1h": 4, "6h": 6, "1d": 4, "7d": 7 };
 
 export function Axis({ activity }: { activity: Activity }) {
-  const marks = MARKS[usePage().view.span];
+  const marks = MARKS[spanOf(activity)];
   const span = (activity.timelines[0]?.steps.length ?? 0) * fromProto(activity.step);
   return (
     <div class="axis">

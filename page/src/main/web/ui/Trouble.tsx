@@ -58,16 +58,8 @@ function SignIn({ retry }: { retry: () => void }) {
 }
 
 /** Above the picture: what to know before trusting it. */
-export function Banners({
-  failure,
-  ungrouped,
-  isCapture,
-}: {
-  failure?: Failure;
-  ungrouped?: Failure;
-  isCapture: boolean;
-}) {
-  const { picture } = usePage();
+export function Banners({ failure, ungrouped }: { failure?: Failure; ungrouped?: Failure }) {
+  const { about, picture } = usePage();
   const recent = picture.gaps.filter((gap) => !gap.to || picture.now - Date.parse(gap.to) < RECENT_MS);
   const latest = recent.at(-1);
   if (failure) {
@@ -80,7 +72,12 @@ export function Banners({
   }
   return (
     <>
-      {isCapture && <p class="banner">A packet capture, as of {moment(picture.now)}. Ages count from then.</p>}
+      {about.source === "recording" && (
+        <p class="banner">A recording, played over and over. Its sleep and wake are acted out.</p>
+      )}
+      {about.source === "capture" && (
+        <p class="banner">A packet capture, as of {moment(picture.now)}. Ages count from then.</p>
+      )}
       {ungrouped && (
         <p class="banner warning">
           The controller gives no applications, so workloads are grouped by namespace: {ungrouped.message}
@@ -119,7 +116,9 @@ export function Empty() {
   }
   return (
     <Notice title="Nothing matches these filters">
-      <To change={{ search: "", application: "", since: "", classes: [...CLASSES] }}>Show everything</To>
+      <To change={{ search: "", application: "", workload: "", selector: "", since: "", classes: [...CLASSES] }}>
+        Show everything
+      </To>
     </Notice>
   );
 }

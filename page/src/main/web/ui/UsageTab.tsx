@@ -1,15 +1,20 @@
-import type { Consumption, ContainerUsage, UsageGroup } from "../api/types";
+import type { ComponentChildren } from "preact";
+import type { ContainerUsage, UsageGroup } from "../api/types";
 import { isFocus, matcher } from "../model/groups";
-import { keyOf, nameOf } from "../model/peers";
-import { bytes, counted, cpus, duration, fromProto, moment, number } from "../model/text";
-import { GROUPINGS } from "../model/view";
+import { file, keyOf, nameOf } from "../model/peers";
+import { bytes, counted, cpus, duration, fromProto, moment, money, number } from "../model/text";
+import { GROUPINGS, pricesOf } from "../model/view";
+import { PriceFields } from "./PriceFields";
 import { usePage } from "./context";
 import { useAnswer } from "./hooks";
 import { Answer, Paged, PeerLink } from "./parts";
 
+const MONTH_HOURS = 730;
+
 export function UsageTab() {
   const { view, go, groups } = usePage();
-  const asked = useAnswer("UsageService/GetUsage", { filter: { namespace: view.namespace } }, 15_000);
+  const filter = { namespace: view.namespace, workload: view.workload, selector: view.selector };
+  const asked = useAnswer("UsageService/GetUsage", { filter, prices: pricesOf(view) }, 15_000, filter);
   const matches = matcher(view.search);
   const focus = new Set(groups.find((group) => isFocus(group, view))?.workloads.map(keyOf));
   return (
@@ -28,30 +33,54 @@ export function UsageTab() {
             ))}
           </select>
         </label>
+        <PriceFields />
       </div>
       <Answer asked={asked}>
-        {({ containers, namespaces, nodePools }) => {
-          const rows = containers.filter(
+        {({ containers, workloads, namespaces, nodePools, currency }) => {
+          const rows = workloads.filter(
             ({ workload }) => matches(nameOf(workload)) && (!view.application || focus.has(keyOf(workload))),
           );
-          const totals = (view.by === "pool" ? nodePools : namespaces).filter(({ name }) => matches(name));
+          const totals = (view.by === "pool" ? nodePools : namespaces)
+            .filter(({ name }) => matches(name))
+            .sort((a, b) => b.reserved.rank - a.reserved.rank);
           const unmeasured = namespaces.reduce((sum, { now }) => sum + now.unmeasured, 0);
-          if (containers.length === 0) return <p>No container is known here.</p>;
+          const byWorkload = new Map<string, ContainerUsage[]>();
+          containers.forEach((each) => file(byWorkload, keyOf(each.workload), each));
+          if (workloads.length === 0) return <p>No pod is known here.</p>;
           return (
             <>
+              <p class="muted">What requests the most above its usual use comes first.</p>
               {unmeasured > 0 && (
-                <p class="warning">
-                  Left out, with no sample from the last minute: {counted(unmeasured, "container")}.
-                </p>
+                <p class="warning">No sample from the last minute has come for {counted(unmeasured, "container")}.</p>
               )}
               {(view.by === "workload" ? rows : totals).length === 0 && <p>Nothing matches these filters.</p>}
               {view.by === "workload" ? (
-                <Paged items={mostUnusedFirst(rows)} size={50}>
-                  {(row) => <ContainerRow key={`${keyOf(row.workload)} ${row.container}`} row={row} />}
+                <Paged items={rows} size={50}>
+                  {(row) => (
+                    <Row
+                      key={keyOf(row.workload)}
+                      name={nameOf(row.workload)}
+                      title={<PeerLink peer={row.workload} />}
+                      usage={row}
+                      currency={currency}
+                    >
+                      {byWorkload.get(keyOf(row.workload))?.map((each) => (
+                        <ContainerHistory key={each.container} usage={each} />
+                      ))}
+                    </Row>
+                  )}
                 </Paged>
               ) : (
-                <Paged items={mostUnusedFirst(totals)} size={50}>
-                  {(group) => <GroupRow key={group.name} group={group} />}
+                <Paged items={totals} size={50}>
+                  {(group) => (
+                    <Row
+                      key={group.name}
+                      name={group.name}
+                      title={<b>{group.name || "In no pool"}</b>}
+                      usage={group}
+                      currency={currency}
+                    />
+                  )}
                 </Paged>
               )}
             </>
@@ -62,69 +91,61 @@ export function UsageTab() {
   );
 }
 
-/** By what is requested and not used, with 4 GiB weighing as much as one CPU. It is rounded, so that rows keep still. */
-function mostUnusedFirst<T extends { now: Consumption }>(rows: T[]): T[] {
-  const unused = ({ now }: T) =>
-    Math.round(10 * (now.requestedCpus - now.usedCpus + (now.requestedMemoryBytes - now.usedMemoryBytes) / 2 ** 32));
-  return [...rows].sort((a, b) => unused(b) - unused(a));
+interface RowProps {
+  name: string;
+  title: ComponentChildren;
+  usage: Omit<UsageGroup, "name">;
+  currency: string;
+  children?: ComponentChildren;
 }
 
-function ContainerRow({ row }: { row: ContainerUsage }) {
-  const { workload, container, now, history } = row;
-  const seen = (amount: number, text: (amount: number) => string, what: string) =>
-    amount > 0 ? [`${text(amount)} ${what}`] : [];
-  return (
-    <section class="card use" aria-label={`${nameOf(workload)} ${container}`}>
-      <div>
-        <PeerLink peer={workload} />
-        <p class="muted">
-          {container}, {counted(now.measured + now.unmeasured, "pod")}
-          {history && `; ${duration(fromProto(history.observed))} seen, ${duration(fromProto(history.inUse))} in use`}
-        </p>
-        {history?.killed && <p class="warning">Ran out of memory {moment(history.killed)}</p>}
-      </div>
-      <Gauges
-        now={now}
-        cpuNotes={[
-          ...seen(history?.cpusInUse ?? 0, cpus, "in use (p95)"),
-          ...seen(history?.cpusStarting ?? 0, cpus, "at start"),
-        ]}
-        memoryNotes={seen(history?.peakMemoryBytes ?? 0, bytes, "at most")}
-      />
-    </section>
-  );
-}
-
-function GroupRow({ group: { name, now } }: { group: UsageGroup }) {
+function Row({ name, title, usage: { now, reserved }, currency, children }: RowProps) {
+  const pods = Object.entries({
+    running: reserved.runningPods,
+    pending: reserved.pendingPods,
+    asleep: reserved.sleepingPods,
+  })
+    .filter(([, count]) => count > 0)
+    .map(([state, count]) => `${counted(count, "pod")} ${state}`);
   return (
     <section class="card use" aria-label={name}>
       <div>
-        <b>{name || "In no pool"}</b>
-        <p class="muted">{counted(now.measured + now.unmeasured, "container")}</p>
+        {title}
+        <p class="muted">{pods.join(", ")}</p>
+        {reserved.hourlyCost !== undefined && (
+          <p>
+            <b>{money(MONTH_HOURS * (reserved.unusedHourlyCost ?? 0), currency)}</b> unused of{" "}
+            {money(MONTH_HOURS * reserved.hourlyCost, currency)} <span class="muted">for a month awake (estimate)</span>
+          </p>
+        )}
       </div>
-      <Gauges now={now} cpuNotes={[]} memoryNotes={[]} />
+      <Gauge name="CPU" used={now.measured > 0 ? now.usedCpus : undefined} requested={reserved.cpus} text={cpus} />
+      <Gauge
+        name="Memory"
+        used={now.usedMemoryBytes > 0 ? now.usedMemoryBytes : undefined}
+        requested={reserved.memoryBytes}
+        text={bytes}
+      />
+      {children}
     </section>
   );
 }
 
-function Gauges({ now, cpuNotes, memoryNotes }: { now: Consumption; cpuNotes: string[]; memoryNotes: string[] }) {
+function ContainerHistory({ usage: { container, history } }: { usage: ContainerUsage }) {
+  if (!history) return null;
+  const seen = (amount: number, text: (amount: number) => string, what: string) =>
+    amount > 0 ? [`${text(amount)} ${what}`] : [];
+  const notes = [
+    ...seen(history.cpusInUse, cpus, "in use (p95)"),
+    ...seen(history.cpusStarting, cpus, "at start"),
+    ...seen(history.peakMemoryBytes, bytes, "at most"),
+    `${duration(fromProto(history.observed))} seen, ${duration(fromProto(history.inUse))} of it in use`,
+  ];
   return (
-    <>
-      <Gauge
-        name="CPU"
-        used={now.measured > 0 ? now.usedCpus : undefined}
-        requested={now.requestedCpus}
-        text={cpus}
-        notes={cpuNotes}
-      />
-      <Gauge
-        name="Memory"
-        used={now.usedMemoryBytes > 0 ? now.usedMemoryBytes : undefined}
-        requested={now.requestedMemoryBytes}
-        text={bytes}
-        notes={memoryNotes}
-      />
-    </>
+    <p class="muted history">
+      {container}, in one pod: {notes.join(", ")}.{" "}
+      {history.killed && <span class="warning">Ran out of memory {moment(history.killed)}</span>}
+    </p>
   );
 }
 
@@ -133,21 +154,23 @@ interface GaugeProps {
   used: number | undefined;
   requested: number;
   text: (amount: number) => string;
-  notes: string[];
 }
 
-function Gauge({ name, used, requested, text, notes }: GaugeProps) {
+function Gauge({ name, used, requested, text }: GaugeProps) {
+  const request = requested > 0 ? text(requested) : "none";
   return (
     <div>
       <p>
-        <span class="muted">{name}</span> <b>{used === undefined ? "no sample" : text(used)}</b>
-        {used !== undefined &&
-          (requested > 0 ? ` of ${text(requested)} (${number((100 * used) / requested)}%)` : ", none requested")}
+        <span class="muted">{name}</span> <b>{used === undefined ? request : text(used)}</b>
+        {used === undefined
+          ? " requested"
+          : requested > 0
+            ? ` of ${request} (${number((100 * used) / requested)}%)`
+            : ", none requested"}
       </p>
       {used !== undefined && requested > 0 && (
         <progress class={used > requested ? "over" : ""} aria-label={name} value={used} max={requested} />
       )}
-      {notes.length > 0 && <p class="muted">One pod: {notes.join(", ")}</p>}
     </div>
   );
 }

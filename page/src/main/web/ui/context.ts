@@ -5,7 +5,7 @@ import type { Group } from "../model/groups";
 import type { Picture } from "../model/picture";
 import type { View } from "../model/view";
 
-/** Changes the view. With `typing`, the change replaces the last in the browser's history. */
+/** Changes the view. Changes in a row that are made by `typing` are one step in the browser's history. */
 export type Go = (change: Partial<View>, typing?: boolean) => void;
 
 export interface Page {

@@ -1,8 +1,8 @@
-import { useEffect, useLayoutEffect, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useMemo, useState } from "preact/hooks";
 import { ask, Failure } from "../api/client";
 import { repeat } from "../api/repeat";
 import type { Calls } from "../api/types";
-import { Feed, type News } from "../model/feed";
+import { Feed, narrowed, type News, succeeding } from "../model/feed";
 import { toProto } from "../model/text";
 import { readView, type View, writeView } from "../model/view";
 import type { Go } from "./context";
@@ -21,20 +21,24 @@ export function useView(): [View, Go] {
   useTask((signal) => addEventListener("popstate", () => setView(readView(location.search)), { signal }), []);
   const go: Go = (change, typing) => {
     const query = writeView({ ...readView(location.search), ...change });
-    if (query !== location.search) history[typing ? "replaceState" : "pushState"](null, "", location.pathname + query);
+    // The first key adds a view to the history, and further ones amend it.
+    const amends = typing === true && history.state === "typed";
+    if (query !== location.search) {
+      history[amends ? "replaceState" : "pushState"](typing ? "typed" : null, "", location.pathname + query);
+    }
     setView(readView(query));
   };
   return [view, go];
 }
 
 /** A new `attempt` starts afresh, as after signing in. */
-export function useFeed({ namespace, after }: View, isCapture: boolean, attempt: number): News {
-  const key = JSON.stringify([namespace, after, attempt]);
+export function useFeed({ namespace, workload, selector, after }: View, isCapture: boolean, attempt: number): News {
+  const key = JSON.stringify([namespace, workload, selector, after, attempt]);
   const [latest, setLatest] = useState<{ key: string; news: News }>();
   useTask(
     (signal) => {
-      const tell = (news: News) => signal.aborted || setLatest({ key, news });
-      const feed = new Feed({ filter: { namespace }, idleAfter: toProto(after) }, isCapture, tell);
+      const tell = (news: News) => signal.aborted || setLatest((last) => ({ key, news: succeeding(last?.news, news) }));
+      const feed = new Feed({ filter: { namespace, workload, selector }, idleAfter: toProto(after) }, isCapture, tell);
       // A browser opens only six connections to a server, and a controller only so many streams: a hidden tab has none.
       let visit: AbortController | undefined;
       const follow = () => {
@@ -47,7 +51,10 @@ export function useFeed({ namespace, after }: View, isCapture: boolean, attempt:
     },
     [key],
   );
-  return latest?.key === key ? latest.news : {};
+  return useMemo(
+    () => narrowed(latest?.key === key ? latest.news : succeeding(latest?.news, {}), namespace),
+    [latest, key],
+  );
 }
 
 export interface Asked<A> {
@@ -56,9 +63,14 @@ export interface Asked<A> {
   failure?: Failure;
 }
 
-/** Asks now, and again from time to time. It never returns the answer to another request. */
-export function useAnswer<M extends keyof Calls>(method: M, request: Calls[M][0], restMs: number): Asked<Calls[M][1]> {
-  const key = JSON.stringify(request);
+/** Asks now, and again from time to time. While it waits, it returns an earlier answer only if that was about the same `subject`. */
+export function useAnswer<M extends keyof Calls>(
+  method: M,
+  request: Calls[M][0],
+  restMs: number,
+  subject: unknown = request,
+): Asked<Calls[M][1]> {
+  const key = JSON.stringify(subject);
   const [latest, setLatest] = useState<Asked<Calls[M][1]> & { key: string }>();
   useTask(
     (signal) => {
@@ -69,7 +81,7 @@ export function useAnswer<M extends keyof Calls>(method: M, request: Calls[M][0]
       };
       void repeat(restMs, signal, work, (error) => setLatest({ key, answer, failure: Failure.of(error) }));
     },
-    [key],
+    [JSON.stringify(request)],
   );
   return latest?.key === key ? latest : {};
 }

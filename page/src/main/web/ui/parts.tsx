@@ -113,6 +113,15 @@ export function Paged<T>({
 
 /** Text to take elsewhere. */
 export function Code({ text }: { text: string }) {
+  return (
+    <div class="code">
+      <pre>{text}</pre>
+      <CopyButton label="Copy" text={text} />
+    </div>
+  );
+}
+
+export function CopyButton({ label, text, ...rest }: { label: string; text: string; id?: string; title?: string }) {
   const [done, setDone] = useState<{ text: string; label: string }>();
   const copy = () =>
     navigator.clipboard.writeText(text).then(
@@ -120,10 +129,9 @@ export function Code({ text }: { text: string }) {
       () => setDone({ text, label: "Can't copy" }),
     );
   return (
-    <div class="code">
-      <pre>{text}</pre>
-      <button onClick={() => void copy()}>{done?.text === text ? done.label : "Copy"}</button>
-    </div>
+    <button onClick={() => void copy()} {...rest}>
+      {done?.text === text ? done.label : label}
+    </button>
   );
 }
 

@@ -15,6 +15,7 @@ import dev.ebb.cli.daemons.ControllerCommand;
 import dev.ebb.cli.daemons.WakerCommand;
 import dev.ebb.cli.local.DemoCommand;
 import dev.ebb.cli.local.DoctorCommand;
+import dev.ebb.cli.local.NetworkPolicyCommand;
 import dev.ebb.cli.local.ObserveCommand;
 import dev.ebb.cli.local.ReplayCommand;
 import dev.ebb.cli.options.Converters;
@@ -82,6 +83,7 @@ public final class Ebb {
             WakeCommand.class,
             KeepAwakeCommand.class,
             WatchCommand.class,
+            NetworkPolicyCommand.class,
             UiCommand.class,
             RestoreCommand.class,
             MigrateCommand.class,

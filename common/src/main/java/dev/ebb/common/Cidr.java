@@ -25,6 +25,11 @@ public record Cidr(Address first, int bits) {
                 && (address.low() & mask(bits - 64)) == first.low();
     }
 
+    @Override
+    public String toString() {
+        return first + "/" + (first.isV4() ? bits - 96 : bits);
+    }
+
     private static Address prefix(Address address, int bits) {
         return new Address(address.high() & mask(bits), address.low() & mask(bits - 64));
     }

@@ -23,8 +23,7 @@ final class Animation implements Screen {
 
     @Override
     public void show(View view) {
-        List<String> lines =
-                new ArrayList<>(List.of(view.elapsed().toSeconds() + "s  " + Scene.at(view.elapsed()).caption));
+        List<String> lines = new ArrayList<>(List.of(view.elapsed().toSeconds() + "s  " + view.scene().caption));
         lines.addAll(board.lines(view));
         draw(lines);
     }

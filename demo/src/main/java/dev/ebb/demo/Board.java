@@ -23,6 +23,7 @@ record Board(boolean colour) {
     private static final String FAINT = "2";
     private static final String PLAIN = "0";
     private static final String GREEN = "32";
+    private static final String BLUE = "34";
     private static final String BOLD_YELLOW = "1;33";
 
     List<String> lines(View view) {
@@ -63,6 +64,7 @@ record Board(boolean colour) {
         String style = switch (workload.getState()) {
             case ACTIVE -> GREEN;
             case IDLE -> BOLD_YELLOW;
+            case ASLEEP -> BLUE;
             default -> FAINT;
         };
         String timer = workload.hasUnusedSince()

@@ -26,14 +26,13 @@ public final class Demo {
                 Show show = open(scratch, err);
                 PageServer page = PageServer.isBundled() ? new PageServer(ANY_PORT, show.site()) : null) {
             out.println(show.introduction());
-            out.println(page == null ? "Note: " + PageServer.NOT_BUNDLED + "." : invitation(page, show, length));
+            out.println(page == null ? "Note: " + PageServer.NOT_BUNDLED + "." : invitation(page, length));
             out.println("A workload is idle here after " + Durations.text(Scene.IDLE_AFTER) + " without use.");
             out.println();
             Screen screen = screen(out);
-            Duration played = length.compareTo(show.longest()) < 0 ? length : show.longest();
             // checkError() is true once the reader of a pipe has gone.
             DemoPace.play(
-                    played,
+                    length,
                     limit -> out.checkError() || pause.await(limit),
                     elapsed -> screen.show(show.advanceTo(elapsed)));
             View last = show.settle();
@@ -44,8 +43,8 @@ public final class Demo {
         }
     }
 
-    private static String invitation(PageServer page, Show show, Duration length) {
-        boolean brief = length.equals(DEFAULT_LENGTH) && show instanceof LiveShow;
+    private static String invitation(PageServer page, Duration length) {
+        boolean brief = length.equals(DEFAULT_LENGTH);
         return "The page is at " + page.url("after=" + Durations.text(Scene.IDLE_AFTER))
                 + (brief ? " (--for 10m keeps it there)" : "");
     }

@@ -5,7 +5,9 @@ import java.util.function.Consumer;
 
 /** The demo's pace. */
 final class DemoPace {
-    private static final long BEAT_NANOS = Duration.ofMillis(500).toNanos();
+    static final Duration BEAT = Duration.ofMillis(500);
+
+    private static final long BEAT_NANOS = BEAT.toNanos();
 
     private DemoPace() {}
 

@@ -4,7 +4,6 @@ import com.google.common.util.concurrent.Uninterruptibles;
 import dev.ebb.agent.kernel.KernelObserver;
 import dev.ebb.agent.uplink.Uplinks;
 import dev.ebb.bpf.Probe;
-import dev.ebb.common.Durations;
 import dev.ebb.common.SteadyClock;
 import dev.ebb.controller.Controller;
 import dev.ebb.controller.auth.AccessPolicy;
@@ -84,11 +83,6 @@ final class LiveShow implements Show {
     }
 
     @Override
-    public Duration longest() {
-        return Durations.MAX;
-    }
-
-    @Override
     public View advanceTo(Duration elapsed) {
         this.elapsed = elapsed;
         shop.beat(Scene.at(elapsed));
@@ -131,6 +125,6 @@ final class LiveShow implements Show {
     }
 
     private View view() {
-        return View.of(elapsed, controller.getMap(View.MAP), controller.getIdleness(View.IDLENESS));
+        return View.of(elapsed, Scene.at(elapsed), controller.getMap(View.MAP), controller.getIdleness(View.IDLENESS));
     }
 }

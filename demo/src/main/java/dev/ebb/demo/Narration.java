@@ -24,8 +24,8 @@ final class Narration implements Screen {
 
     @Override
     public void show(View view) {
-        if (scene != Scene.at(view.elapsed())) {
-            scene = Scene.at(view.elapsed());
+        if (scene != view.scene()) {
+            scene = view.scene();
             say(view, scene.caption);
         }
         for (Edge edge : view.edges()) {

@@ -10,8 +10,6 @@ sealed interface Show extends AutoCloseable permits LiveShow, RecordedShow {
     /** What the page shows. */
     Site site();
 
-    Duration longest();
-
     View advanceTo(Duration elapsed);
 
     /** The view once all traffic so far has been counted. */

@@ -14,7 +14,7 @@ import java.util.Comparator;
 import java.util.List;
 
 /** The controller's answers at one moment of the demo, in the order in which a request travels, and use first. */
-record View(Duration elapsed, Instant asOf, List<Edge> edges, List<Idleness> workloads) {
+record View(Duration elapsed, Scene scene, Instant asOf, List<Edge> edges, List<Idleness> workloads) {
     static final GetMapRequest MAP = GetMapRequest.getDefaultInstance();
     static final GetIdlenessRequest IDLENESS = GetIdlenessRequest.newBuilder()
             .setIdleAfter(Times.proto(Scene.IDLE_AFTER))
@@ -23,9 +23,10 @@ record View(Duration elapsed, Instant asOf, List<Edge> edges, List<Idleness> wor
     private static final List<String> CALL_ORDER =
             Arrays.stream(ShopWorkload.values()).map(ShopWorkload::workload).toList();
 
-    static View of(Duration elapsed, GetMapResponse map, GetIdlenessResponse idleness) {
+    static View of(Duration elapsed, Scene scene, GetMapResponse map, GetIdlenessResponse idleness) {
         return new View(
                 elapsed,
+                scene,
                 Times.instant(map.getAsOf()),
                 map.getEdgesList().stream()
                         .sorted(Comparator.comparing(Edge::getClass_)

@@ -1,16 +1,12 @@
 package dev.ebb.demo;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.ebb.v1.Idleness;
 import dev.ebb.v1.MapServiceGrpc;
-import dev.ebb.v1.WatchRequest;
-import dev.ebb.v1.WatchResponse;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.time.Duration;
-import java.util.Iterator;
 import java.util.List;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -24,22 +20,25 @@ class RecordedShowTest {
 
     @Test
     void theCaptureHoldsAllThatTheShopCounted() {
-        TrafficTotals counted = TrafficTotals.of(show.advanceTo(show.longest()).edges());
+        TrafficTotals counted = TrafficTotals.of(
+                show.advanceTo(Demo.DEFAULT_LENGTH.minusMillis(1)).edges());
 
         assertThat(new Recording().clusterFile()).contains("The shop made " + counted.text());
     }
 
     @Test
-    void workloadsGoIdleAndWakeWithTheScenes() {
-        assertThat(idleAt(3)).isEmpty();
-        assertThat(idleAt(6)).containsExactly("reports");
-        assertThat(idleAt(13)).containsExactly("api", "db", "reports");
-        assertThat(idleAt(16)).containsExactly("reports");
+    void workloadsGoIdleSleepAndWakeWithTheScenesForAsLongAsItIsPlayed() {
+        for (int round : List.of(0, 18, 288)) {
+            assertThat(notActiveAt(round + 6)).containsExactly("reports IDLE");
+            assertThat(notActiveAt(round + 11)).containsExactly("api IDLE", "db IDLE", "reports IDLE");
+            assertThat(notActiveAt(round + 13)).containsExactly("api ASLEEP", "db ASLEEP", "reports IDLE");
+            assertThat(notActiveAt(round + 16)).containsExactly("reports IDLE");
+        }
     }
 
     @Test
     void theBoardFitsASmallTerminal() {
-        List<String> lines = new Board(false).lines(show.advanceTo(show.longest()));
+        List<String> lines = new Board(false).lines(show.advanceTo(Demo.DEFAULT_LENGTH.minusMillis(1)));
 
         assertThat(lines)
                 .hasSizeLessThan(23)
@@ -62,21 +61,19 @@ class RecordedShowTest {
     }
 
     @Test
-    void aNewViewEndsOpenStreamsAndIsWhatTheNextCallSees() {
-        var map = MapServiceGrpc.newBlockingStub(show.site().api());
-        Iterator<WatchResponse> stream = map.watch(WatchRequest.getDefaultInstance());
-        stream.next();
+    void thePageIsToldWhatTheTerminalShows() {
+        View view = show.advanceTo(Duration.ofSeconds(13));
 
-        View latest = show.advanceTo(show.longest());
-
-        assertThatThrownBy(() -> stream.forEachRemaining(_ -> {})).hasMessageStartingWith("CANCELLED");
-        assertThat(map.getMap(View.MAP).getEdgesList()).containsExactlyInAnyOrderElementsOf(latest.edges());
+        assertThat(MapServiceGrpc.newBlockingStub(show.site().api())
+                        .getIdleness(View.IDLENESS)
+                        .getWorkloadsList())
+                .containsExactlyInAnyOrderElementsOf(view.workloads());
     }
 
-    private List<String> idleAt(int seconds) {
+    private List<String> notActiveAt(int seconds) {
         return show.advanceTo(Duration.ofSeconds(seconds)).workloads().stream()
-                .filter(workload -> workload.getState() == Idleness.State.IDLE)
-                .map(Idleness::getName)
+                .filter(workload -> workload.getState() != Idleness.State.ACTIVE)
+                .map(workload -> workload.getName() + " " + workload.getState())
                 .toList();
     }
 }

@@ -82,7 +82,7 @@ public record Tree(@Nullable Object value) {
     }
 
     /** This object, with the type that only its list states. */
-    Tree typed(String apiVersion, String kind) {
+    public Tree typed(String apiVersion, String kind) {
         Map<Object, Object> fields = value instanceof Map<?, ?> own ? new HashMap<>(own) : new HashMap<>();
         fields.put("apiVersion", apiVersion);
         fields.put("kind", kind);

@@ -84,6 +84,11 @@ final class ControlRequests {
                 yield () -> controls.keepAwake(namespace, name, time);
             }
             case "end-keep-awake" -> () -> controls.endKeepAwake(namespace, name);
+            case "enforce" -> () -> controls.enforce(namespace, name);
+            case "set-idle-after" -> {
+                Duration idleAfter = Durations.parse(text(body, "idleAfter"));
+                yield () -> controls.setIdleAfter(namespace, name, idleAfter);
+            }
             case "create" -> {
                 Duration idleAfter = Durations.parse(text(body, "idleAfter"));
                 List<Peer> workloads = field(body, "workloads").getListValue().getValuesList().stream()

@@ -17,6 +17,10 @@ public interface Controls {
 
     void endKeepAwake(String namespace, String rule);
 
+    void enforce(String namespace, String rule);
+
+    void setIdleAfter(String namespace, String rule, Duration idleAfter);
+
     /** Makes a rule in DryRun mode. */
     void create(String namespace, String rule, List<Peer> workloads, Duration idleAfter, boolean ignoresClockwork);
 }

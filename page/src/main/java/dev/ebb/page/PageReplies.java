@@ -6,6 +6,7 @@ import com.google.protobuf.Struct;
 import com.google.protobuf.util.Structs;
 import com.google.protobuf.util.Values;
 import dev.ebb.common.ProtoJson;
+import dev.ebb.wire.Failure;
 import io.grpc.Status;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
@@ -54,8 +55,17 @@ final class PageReplies {
     static byte[] line(Status status) {
         Struct error = Structs.of(
                 "code", Values.of(status.getCode().name()),
-                "message", Values.of(Objects.requireNonNullElse(status.getDescription(), "")));
+                "message", Values.of(message(status)));
         return (ProtoJson.line(Structs.of("error", Values.of(error))) + "\n").getBytes(UTF_8);
+    }
+
+    /** A status with a cause is this side's own, and its description is gRPC's word for what broke. */
+    private static String message(Status status) {
+        return switch (status.getCause()) {
+            case null -> Objects.requireNonNullElse(status.getDescription(), "");
+            case Failure failure -> String.valueOf(failure.getMessage());
+            default -> "the connection to the controller was lost, or can't be made";
+        };
     }
 
     private static HttpResponse withHeaders(HttpResponse reply, String type) {

@@ -25,6 +25,7 @@ import io.netty.handler.codec.http.HttpUtil;
 import io.netty.util.AsciiString;
 import java.time.Duration;
 import java.util.List;
+import java.util.Locale;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
@@ -144,7 +145,7 @@ final class PageRequestHandler extends SimpleChannelInboundHandler<FullHttpReque
 
     private String about() {
         return ProtoJson.line(Structs.of(
-                "capture", Values.of(site.source() == Site.Source.CAPTURE),
+                "source", Values.of(site.source().name().toLowerCase(Locale.ROOT)),
                 "hasControls", Values.of(controls != null),
                 "takesTokens", Values.of(site.access() instanceof PageAccess.Token)));
     }

@@ -25,6 +25,8 @@ public record Site(
 
     public enum Source {
         LIVE,
+        /** The demo's, whose clock runs. */
+        RECORDING,
         /** Its clock stands still between answers. */
         CAPTURE
     }

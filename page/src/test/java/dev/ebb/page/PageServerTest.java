@@ -105,6 +105,16 @@ class PageServerTest {
         }
 
         @Override
+        public void enforce(String namespace, String rule) {
+            done.add("enforce " + namespace + "/" + rule);
+        }
+
+        @Override
+        public void setIdleAfter(String namespace, String rule, Duration idleAfter) {
+            done.add("idle " + namespace + "/" + rule + " " + idleAfter);
+        }
+
+        @Override
         public void create(
                 String namespace, String rule, List<Peer> workloads, Duration idleAfter, boolean ignoresClockwork) {
             done.add("create " + namespace + "/" + rule + " "
@@ -256,6 +266,17 @@ class PageServerTest {
 
         assertThat(reply(order("create", body, serveControls()))).startsWith("HTTP/1.1 200");
         assertThat(controls.done).containsExactly("create shop/web [shop/api] PT30M");
+    }
+
+    @Test
+    void aRuleIsEnforcedAndItsIdleTimeChanged() throws IOException {
+        String key = serveControls();
+
+        assertThat(reply(order("enforce", RULE, key))).startsWith("HTTP/1.1 200");
+        assertThat(reply(order("set-idle-after", RULE.replace("}", ", \"idleAfter\": \"2h\"}"), key)))
+                .startsWith("HTTP/1.1 200");
+        assertThat(reply(order("set-idle-after", RULE, key))).contains("'idleAfter' must be a string");
+        assertThat(controls.done).containsExactly("enforce shop/web", "idle shop/web PT2H");
     }
 
     @Test

@@ -25,6 +25,29 @@ import javax.net.ssl.SSLException;
  * @param token asked for at each call
  */
 public record SecureDialer(String serverName, Supplier<String> authorities, Supplier<String> token) implements Dialer {
+    /** Where a consumer's pod mounts its token for the audience {@code ebb} and, if it likes, Ebb's {@code ca.crt}. */
+    public static final Path POD_FILES = Path.of("/var/run/ebb");
+
+    /**
+     * A channel from a pod to the controllers of its cluster, which are in {@code $EBB_SYSTEM_NAMESPACE} or else in {@code
+     * ebb-system}. It follows the renewals of the token and of the authority, and moves to another replica when one goes.
+     */
+    public static ManagedChannel inPod() {
+        String namespace = System.getenv().getOrDefault("EBB_SYSTEM_NAMESPACE", "ebb-system");
+        String name = "ebb-controller." + namespace + ".svc";
+        Path authority = POD_FILES.resolve("ca.crt");
+        Supplier<String> token =
+                () -> PodFiles.read(POD_FILES.resolve("token"), "project a token for the audience ebb there");
+        var _ = token.get();
+        return new SecureDialer(
+                        name,
+                        Files.exists(authority)
+                                ? authoritiesIn(authority)
+                                : () -> PodFiles.publishedAuthorities(namespace),
+                        token)
+                .dial(name, 7447);
+    }
+
     /** The authorities in a file, as it is at each handshake. Throws a {@link Failure} if it holds none now. */
     public static Supplier<String> authoritiesIn(Path file) {
         read(file);
@@ -58,9 +81,21 @@ public record SecureDialer(String serverName, Supplier<String> authorities, Supp
 
     @Override
     public ManagedChannel dial(InetSocketAddress address) {
-        ChannelCredentials tls = NettySslContextChannelCredentials.create(context());
-        return NettyChannelBuilder.forAddress(address, CompositeChannelCredentials.create(tls, new BearerToken(token)))
-                .overrideAuthority(serverName)
+        return build(NettyChannelBuilder.forAddress(address, credentials()));
+    }
+
+    /** A channel to whichever address of the name answers. It looks the name up again when that one goes. */
+    public ManagedChannel dial(String host, int port) {
+        return build(NettyChannelBuilder.forAddress(host, port, credentials()));
+    }
+
+    private ChannelCredentials credentials() {
+        return CompositeChannelCredentials.create(
+                NettySslContextChannelCredentials.create(context()), new BearerToken(token));
+    }
+
+    private ManagedChannel build(NettyChannelBuilder channel) {
+        return channel.overrideAuthority(serverName)
                 // A window that is not fixed is tuned by pings, which would wake an agent as often as its reports do.
                 .flowControlWindow(NettyChannelBuilder.DEFAULT_FLOW_CONTROL_WINDOW)
                 .keepAliveTime(30, TimeUnit.SECONDS)

@@ -1,5 +1,7 @@
 package dev.ebb.cli.options;
 
+import com.google.common.collect.Multimap;
+import com.google.common.collect.Multimaps;
 import dev.ebb.common.Cidr;
 import dev.ebb.common.IgnoreRule;
 import dev.ebb.inventory.Inventory;
@@ -40,6 +42,11 @@ public final class MapOptions {
     public Inventory named(Inventory inventory) {
         ranges.forEach(named -> inventory.nameRange(named.name, named.range));
         return inventory;
+    }
+
+    /** By name. */
+    public Multimap<String, Cidr> ranges() {
+        return Multimaps.transformValues(Multimaps.index(ranges, NamedRange::name), NamedRange::range);
     }
 
     public List<IgnoreRule> ignored() {

@@ -1,11 +1,13 @@
 package dev.ebb.cli.ui;
 
 import dev.ebb.api.rule.RuleName;
+import dev.ebb.common.Durations;
 import dev.ebb.operator.admin.RuleAdmin;
 import dev.ebb.page.Controls;
 import dev.ebb.v1.Peer;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 
 /** The page's buttons, with the user's own kubeconfig. The page itself shows how a sleep or a wake goes on. */
 record KubeconfigControls(RuleAdmin admin) implements Controls {
@@ -30,6 +32,16 @@ record KubeconfigControls(RuleAdmin admin) implements Controls {
     @Override
     public void endKeepAwake(String namespace, String rule) {
         admin.endKeepAwake(RuleName.checked(namespace, rule));
+    }
+
+    @Override
+    public void enforce(String namespace, String rule) {
+        admin.changeSpec(RuleName.checked(namespace, rule), Map.of("mode", "Enforce"));
+    }
+
+    @Override
+    public void setIdleAfter(String namespace, String rule, Duration idleAfter) {
+        admin.changeSpec(RuleName.checked(namespace, rule), Map.of("idleAfter", Durations.text(idleAfter)));
     }
 
     @Override

@@ -2,6 +2,7 @@ package dev.ebb.cli.ui;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.collect.ImmutableMap;
 import dev.ebb.controller.auth.AccessPolicy;
 import dev.ebb.daemon.StopSignal;
 import dev.ebb.page.Controls;
@@ -70,7 +71,7 @@ public final class PageOptions implements AutoCloseable {
     void show(Channel api, Site.Source source, @Nullable Controls controls, Filter filter, StopSignal stop) {
         try (PageServer page = listen(
                 InetAddress.getLoopbackAddress(), 0, new Site(api, source, PageAccess.Link.random(), controls))) {
-            String url = page.url(query(filter));
+            String url = page.url(query(source, filter));
             command.commandLine().getOut().println(url);
             command.commandLine().getOut().flush();
             command.commandLine().getErr().println("serving the page until Ctrl-C");
@@ -91,14 +92,18 @@ public final class PageOptions implements AutoCloseable {
         }
     }
 
-    private static String query(Filter filter) {
+    private static String query(Site.Source source, Filter filter) {
         StringJoiner query = new StringJoiner("&");
-        if (!filter.getNamespace().isEmpty()) {
-            query.add("namespace=" + URLEncoder.encode(filter.getNamespace(), UTF_8));
-        }
-        if (!filter.getWorkload().isEmpty()) {
-            query.add("search=" + URLEncoder.encode(filter.getWorkload(), UTF_8));
-        }
+        ImmutableMap.of(
+                        "tab", source == Site.Source.LIVE ? "overview" : "",
+                        "namespace", filter.getNamespace(),
+                        "workload", filter.getWorkload(),
+                        "selector", filter.getSelector())
+                .forEach((name, value) -> {
+                    if (!value.isEmpty()) {
+                        query.add(name + "=" + URLEncoder.encode(value, UTF_8));
+                    }
+                });
         return query.toString();
     }
 

@@ -4,6 +4,7 @@ import dev.ebb.cli.connect.ConnectOptions;
 import dev.ebb.cli.connect.ControllerConnection;
 import dev.ebb.cli.connect.KubeconfigOptions;
 import dev.ebb.cli.options.NamespaceOptions;
+import dev.ebb.cli.options.SelectorOption;
 import dev.ebb.cli.query.QueryCommand;
 import dev.ebb.daemon.StopSignal;
 import dev.ebb.operator.admin.RuleAdmin;
@@ -22,6 +23,9 @@ import picocli.CommandLine.Option;
 public final class UiCommand implements Runnable {
     @Mixin
     private NamespaceOptions namespaces;
+
+    @Mixin
+    private SelectorOption selector;
 
     @Option(names = "--read-only", description = "Have no buttons that make or steer rules.")
     private boolean readOnly;
@@ -42,7 +46,10 @@ public final class UiCommand implements Runnable {
             String namespace = namespaces.namespace().isEmpty() && !namespaces.isAll()
                     ? connection.confinement().orElse("")
                     : namespaces.namespace();
-            Filter filter = Filter.newBuilder().setNamespace(namespace).build();
+            Filter filter = Filter.newBuilder()
+                    .setNamespace(namespace)
+                    .setSelector(selector.text())
+                    .build();
             Channel channel = connection.channel(namespace);
             // What stands in the way is better said here than on an empty page.
             var _ = MapServiceGrpc.newBlockingStub(channel)

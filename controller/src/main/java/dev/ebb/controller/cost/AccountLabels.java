@@ -2,19 +2,15 @@ package dev.ebb.controller.cost;
 
 import com.google.common.collect.Interner;
 import com.google.common.collect.Interners;
+import dev.ebb.kube.meta.PodLabels;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.regex.Pattern;
 
 /** The labels by which totals can be grouped: a pod's, over its namespace's. */
 record AccountLabels(Map<String, Map<String, String>> byNamespace) {
     /** So that no one workload can fill a day. */
     private static final int MAX = 40;
-
-    /** These differ from pod to pod, or from release to release. */
-    private static final Pattern OF_ONE_POD = Pattern.compile(
-            "(.*/)?(.*-hash|pod-template-generation|pod-name|pod-index|job-name|controller-uid|job-completion-index|metadata\\.name)");
 
     private static final Interner<Map<String, String>> SHARED = Interners.newWeakInterner();
 
@@ -22,8 +18,7 @@ record AccountLabels(Map<String, Map<String, String>> byNamespace) {
         Map<String, String> all = new TreeMap<>();
         for (Map<String, String> labels : List.of(byNamespace.getOrDefault(namespace, Map.of()), own)) {
             new TreeMap<>(labels).forEach((key, value) -> {
-                if ((all.size() < MAX || all.containsKey(key))
-                        && !OF_ONE_POD.matcher(key).matches()) {
+                if ((all.size() < MAX || all.containsKey(key)) && !PodLabels.isOfOnePod(key)) {
                     all.put(key, value);
                 }
             });

@@ -14,10 +14,6 @@ import java.io.UncheckedIOException;
 
 /** A controller's services for readers, behind the same checks as on its port, but reached with no socket. */
 public final class LocalApi implements AutoCloseable {
-    private final MutableHandlerRegistry services = new MutableHandlerRegistry();
-    private final RuleSource rules;
-    private final AccessPolicy access;
-    private final AdmissionInterceptor admission;
     private final Server server;
     private final ManagedChannel channel;
 
@@ -31,10 +27,12 @@ public final class LocalApi implements AutoCloseable {
     }
 
     LocalApi(Controller controller, RuleSource rules, AccessPolicy access, AdmissionInterceptor admission) {
-        this.rules = rules;
-        this.access = access;
-        this.admission = admission;
-        answerFrom(controller);
+        MutableHandlerRegistry services = new MutableHandlerRegistry();
+        services.addService(new MapService(controller, access, admission.largeAnswers));
+        services.addService(new ApplicationService(controller, rules, access));
+        services.addService(new RuleService(controller, rules, access));
+        services.addService(new UsageService(controller, access));
+        services.addService(new CostService(controller, access));
         String name = InProcessServerBuilder.generateName();
         try {
             server = InProcessServerBuilder.forName(name)
@@ -47,15 +45,6 @@ public final class LocalApi implements AutoCloseable {
             throw new UncheckedIOException(e);
         }
         channel = InProcessChannelBuilder.forName(name).build();
-    }
-
-    /** Calls that have begun stay with the controller that they had. */
-    public void answerFrom(Controller controller) {
-        services.addService(new MapService(controller, access, admission.largeAnswers));
-        services.addService(new ApplicationService(controller, rules, access));
-        services.addService(new RuleService(controller, rules, access));
-        services.addService(new UsageService(controller, access));
-        services.addService(new CostService(controller, access));
     }
 
     public Channel channel() {

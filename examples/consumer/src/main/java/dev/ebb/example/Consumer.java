@@ -3,56 +3,58 @@ package dev.ebb.example;
 import com.google.protobuf.util.Durations;
 import dev.ebb.v1.Edge;
 import dev.ebb.v1.Idleness;
-import dev.ebb.v1.MapServiceGrpc;
 import dev.ebb.v1.WatchRequest;
-import dev.ebb.v1.WatchResponse;
+import dev.ebb.wire.LiveMap;
+import dev.ebb.wire.SecureDialer;
 import io.grpc.Grpc;
 import io.grpc.InsecureChannelCredentials;
-import io.grpc.StatusRuntimeException;
+import io.grpc.ManagedChannel;
+import io.grpc.Status;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
 
 /** Prints each edge once, and each workload's state whenever it changes. */
-public final class Consumer {
+public final class Consumer implements LiveMap.Listener {
     private Consumer() {}
 
-    public static void main(String[] args) {
+    public static void main(String[] args) throws InterruptedException {
         if (args.length != 2 || !args[1].matches("[1-9]\\d{0,8}")) {
-            System.err.println("usage: java -jar consumer.jar HOST:PORT IDLE_AFTER_SECONDS");
+            System.err.println("usage: java -jar consumer.jar cluster|HOST:PORT IDLE_AFTER_SECONDS");
             System.exit(2);
         }
-        var channel = Grpc.newChannelBuilder(args[0], InsecureChannelCredentials.create())
-                .build();
+        // A controller on this machine has no TLS, and asks for no token.
+        ManagedChannel channel = args[0].equals("cluster")
+                ? SecureDialer.inPod()
+                : Grpc.newChannelBuilder(args[0], InsecureChannelCredentials.create())
+                        .build();
         var request = WatchRequest.newBuilder()
                 .setIdleAfter(Durations.fromSeconds(Long.parseLong(args[1])))
                 .build();
-        try {
-            MapServiceGrpc.newBlockingStub(channel).watch(request).forEachRemaining(Consumer::print);
-        } catch (StatusRuntimeException e) {
-            // A lasting consumer would call again: each call starts with a snapshot, so nothing is missed.
-            System.err.println(args[0] + ": " + e.getMessage());
-            System.exit(1);
-        }
-    }
-
-    private static void print(WatchResponse response) {
-        switch (response.getEventCase()) {
-            case SNAPSHOT -> {
-                response.getSnapshot().getEdgesList().forEach(Consumer::print);
-                response.getSnapshot().getWorkloadsList().forEach(Consumer::print);
+        try (LiveMap map = LiveMap.follow(channel, request, new Consumer())) {
+            if (!map.awaitSnapshot(Duration.ofSeconds(30))) {
+                System.exit(1);
             }
-            case EDGE_NEW -> print(response.getEdgeNew());
-            case WORKLOAD_IDLE -> print(response.getWorkloadIdle());
-            case WORKLOAD_ACTIVE -> print(response.getWorkloadActive());
-            case WORKLOAD_UNKNOWN -> print(response.getWorkloadUnknown());
-            default -> {}
+            Thread.currentThread().join();
         }
     }
 
-    private static void print(Edge edge) {
-        System.out.println(
-                edge.getClient().getName() + " -> " + edge.getServer().getName() + ":" + edge.getPort());
+    @Override
+    public void edgeChanged(@Nullable Edge before, @Nullable Edge after) {
+        if (before == null && after != null) {
+            System.out.println(
+                    after.getClient().getName() + " -> " + after.getServer().getName() + ":" + after.getPort());
+        }
     }
 
-    private static void print(Idleness workload) {
-        System.out.println(workload.getName() + " is " + workload.getState() + ": " + workload.getReason());
+    @Override
+    public void workloadChanged(@Nullable Idleness before, @Nullable Idleness after) {
+        if (after != null) {
+            System.out.println(after.getName() + " is " + after.getState() + ": " + after.getReason());
+        }
+    }
+
+    @Override
+    public void disconnected(Status why) {
+        System.err.println("disconnected: " + why);
     }
 }

@@ -171,6 +171,28 @@ public final class Browser implements AutoCloseable {
         return (List<String>) run("return graph?.edges().map((edge) => edge.id()) ?? []");
     }
 
+    /** Each arrow that passes behind a card which is neither of its ends, as it is drawn. */
+    @SuppressWarnings("unchecked")
+    public List<String> arrowsBehindCards() {
+        return (List<String>) run("""
+                return graph.edges().not('.direct, :loop').toArray().flatMap((edge) => {
+                  const points = [edge.sourceEndpoint(), ...(edge.segmentPoints() ?? []), edge.targetEndpoint()];
+                  const crosses = ({ x1, x2, y1, y2 }) => points.slice(1).some((to, i) =>
+                      Math.min(points[i].x, to.x) < x2 && Math.max(points[i].x, to.x) > x1
+                          && Math.min(points[i].y, to.y) < y2 && Math.max(points[i].y, to.y) > y1);
+                  return graph.nodes('.card').not(edge.connectedNodes()).toArray()
+                      .filter((card) => crosses(card.boundingBox())).map((card) => edge.id() + ' behind ' + card.id());
+                });""");
+    }
+
+    /** What a copy button has copied. */
+    public String clipboard() {
+        driver.executeCdpCommand(
+                "Browser.grantPermissions",
+                Map.of("permissions", List.of("clipboardReadWrite", "clipboardSanitizedWrite")));
+        return (String) driver.executeAsyncScript("navigator.clipboard.readText().then(arguments[0])");
+    }
+
     /** Clicks the middle of a card or an arrow, with the mouse. */
     public void clickOnMap(String id) {
         eventually(() -> {

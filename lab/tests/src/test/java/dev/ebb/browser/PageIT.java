@@ -9,6 +9,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -41,6 +42,7 @@ class PageIT {
                 .shop("preview", _ -> beats[0] % 1_440 < 60)
                 .poller("monitoring/uptime", "shop/web", _ -> beats[0] % 10 == 0 && beats[0] <= 3_120)
                 .workload("shop/" + MARKUP);
+        town.sleeps.add("deleted", false, _ -> beats[0] >= 120 && beats[0] < 1_320);
         rig = new Rig(town, folder, Duration.ofHours(26));
     }
 
@@ -71,12 +73,13 @@ class PageIT {
 
         eventually(() -> assertThat(browser.boxes().get("shop/shop"))
                 .containsExactlyInAnyOrder("shop.example", "web", "api", "search", "db", "cache"));
-        assertThat(browser.boxes().get("Shared")).contains("traefik", "coredns");
+        assertThat(browser.boxes().get("Shared")).contains(Town.INGRESS, Town.DNS);
         assertThat(browser.boxes().get("Callers")).containsExactly("203.0.113.7");
         assertThat(browser.caption(WEB)).isEqualTo("active now");
         assertThat(browser.caption("Deployment.apps/preview/db")).matches("idle 1h\\d+m");
         assertThat(browser.arrows())
                 .contains(WEB + ">" + API, "application:shop/shop>Deployment.apps/kube-system/coredns");
+        assertThat(browser.arrowsBehindCards()).isEmpty();
     }
 
     @Test
@@ -122,6 +125,8 @@ class PageIT {
         eventually(() -> assertThat(browser.boxes()).containsOnlyKeys("shop/shop", "Callers", "Called"));
         assertThat(browser.arrows()).contains(probe);
         browser.back();
+        eventually(() -> assertThat(browser.url()).isEqualTo(rig.url("namespace=shop&classes=USE,PROBE&since=15m")));
+        browser.back();
         eventually(() -> assertThat(browser.boxes()).containsKeys("preview/shop", "shop/standalone"));
     }
 
@@ -147,7 +152,13 @@ class PageIT {
         assertThat(browser.text(preview)).doesNotContain("estimate");
 
         browser.type("#cpuPrice", "0.05", Keys.ENTER);
-        browser.awaitText(preview, "saved (estimate)");
+        browser.awaitText(preview, "saved (estimate)", "kind: AutoStoppingRule");
+        assertThat(browser.run(
+                        "const box = (part) => document.querySelector(arguments[0] + part).getBoundingClientRect();"
+                                + " return box(' .code button').left >= box(' .code pre').right",
+                        preview))
+                .as("the Copy button is beside its text")
+                .isEqualTo(true);
         assertThat(browser.url()).endsWith("cpuPrice=0.05");
     }
 
@@ -161,6 +172,10 @@ class PageIT {
         browser.click(preview + " p a");
 
         browser.awaitText(".rules " + preview, "no status", "dry run", "idle after", "rbac.actOnWorkloads", "cache");
+        browser.click(preview + " [name=idle-after] [value='2h']");
+        browser.awaitText(preview + " .standing", "idle after 2h");
+        browser.click(preview + " [name=enforce]");
+        browser.awaitText(preview + " .standing", "enforced");
     }
 
     @Test
@@ -183,6 +198,86 @@ class PageIT {
     }
 
     @Test
+    void theOverviewOpensWithWhatWasSavedAndOffersTheNextStepForWhatIsIdle() {
+        String preview = ".overview [aria-label='preview']";
+        browser.open(rig.usersUrl("tab=overview"));
+
+        // Ten hours of 1.25 CPUs and 2.5 GiB, by a namespace that has gone.
+        browser.awaitText("[aria-label=Saved]", "13 CPU h, 25 GiB h\nsaved", "10\nhours slept", "No prices");
+        browser.type("#cpuPrice", "0.04", Keys.ENTER);
+        browser.awaitText("[aria-label=Saved]", "0.50 USD\nsaved (estimate)");
+        assertThat(browser.run("return document.querySelectorAll('.days li').length"))
+                .isEqualTo(7L);
+        browser.awaitText("[aria-label=Nodes]", "spot", "its pool has no other node");
+        browser.awaitText(preview, "Make a rule");
+        rig.rules.put("preview", "DryRun", Rulebook.awake(""));
+        browser.click(preview + " [name=enforce]");
+        browser.click(preview + " [name=sleep]");
+        browser.awaitText(preview, "Asleep");
+    }
+
+    @Test
+    void aRefusedRuleSaysWhyOnce() {
+        rig.rules.put("preview", "Enforce", Rulebook.refused("another rule covers web"));
+        open("tab=rules");
+
+        browser.awaitText(".rules", "Refused (Conflict)");
+        assertThat(browser.text(".rules")).containsOnlyOnce("another rule covers web");
+    }
+
+    @Test
+    void aSearchLooksBeyondTheApplicationInFocusAndAWorkloadsFilterIsKeptToIt() {
+        open("application=preview/shop&search=uptime");
+        eventually(() -> assertThat(browser.boxes().values()).anyMatch(cards -> cards.contains("uptime")));
+
+        open("workload=db&namespace=shop");
+        eventually(() -> assertThat(browser.boxes().values().stream().flatMap(List::stream))
+                .contains("db", "api")
+                .doesNotContain("web", "cache"));
+    }
+
+    @Test
+    void onlyCallersWithinTheWindowAreWhyItIsAwakeAndAShortHistoryFillsItsTimeline() throws IOException {
+        AtomicBoolean early = new AtomicBoolean(true);
+        Town town = new Town()
+                .infrastructure()
+                .shop("shop", _ -> true)
+                .calls("198.51.100.9", "shop/web", 8080, _ -> early.getAndSet(false));
+        try (Rig own = new Rig(town, folder, Duration.ofMinutes(20))) {
+            browser.open(own.url("select=" + WEB));
+
+            browser.awaitText("[aria-label='Who used it earlier']", "198.51.100.9");
+            assertThat(browser.text("[aria-label='Why it is awake']"))
+                    .contains(Town.INGRESS)
+                    .doesNotContain("198.51.100.9");
+            browser.awaitText("[aria-label=Activity] [aria-pressed=true]", "1h");
+        }
+    }
+
+    @Test
+    void inASmallWindowElevenPreviewsWithLongNamesCanBeReadAndToldApart() throws IOException {
+        Town town = new Town().infrastructure();
+        IntStream.range(0, 11)
+                .forEach(i -> town.shop("feature-checkout-redesign-pr-12" + i + "-europe-west-staging", _ -> true));
+        browser.resize(1280, 800);
+        try (Rig own = new Rig(town, folder, Duration.ZERO)) {
+            browser.open(own.url(""));
+
+            eventually(() ->
+                    assertThat(browser.boxes().get("Applications")).hasSize(11).doesNotHaveDuplicates());
+            assertThat(((Number) browser.run(
+                                    "return graph.zoom() * graph.nodes('.title')[0].numericStyle('font-size')"))
+                            .doubleValue())
+                    .isGreaterThan(10);
+            assertThat(browser.arrowsBehindCards()).isEmpty();
+            assertThat(
+                            browser.run(
+                                    "return [...document.querySelectorAll('.group b')].some((name) => name.scrollWidth > name.clientWidth)"))
+                    .isEqualTo(false);
+        }
+    }
+
+    @Test
     void aDeletionThatIsComingIsShown() {
         rig.rules.put("preview", "Enforce", Rulebook.aboutToBeDeleted());
         open("tab=rules");
@@ -193,11 +288,11 @@ class PageIT {
     @Test
     void usageIsShownAgainstRequestsByWorkloadNamespaceAndPool() {
         open("tab=usage");
-        browser.awaitText("[aria-label='shop/web main']", "25m of 250m (10%)", "320.0 MiB of 512.0 MiB (63%)");
+        browser.awaitText("[aria-label='shop/web']", "25m of 250m (10%)", "320.0 MiB of 512.0 MiB (63%)");
         open("tab=usage&by=namespace");
-        browser.awaitText(".usage [aria-label='preview']", "5 containers", "of 1.25");
+        browser.awaitText(".usage [aria-label='preview']", "5 pods running", "of 1.25");
         open("tab=usage&by=pool");
-        browser.awaitText(".usage [aria-label='spot']", "containers");
+        browser.awaitText(".usage [aria-label='spot']", "pods running");
     }
 
     @Test
@@ -241,7 +336,7 @@ class PageIT {
     @Test
     void nothingSticksOutOfANarrowWindow() {
         browser.resize(380, 700);
-        for (String tab : List.of("map", "activity", "recommendations", "rules")) {
+        for (String tab : List.of("overview", "map", "activity", "recommendations", "rules", "usage")) {
             open("tab=" + tab + "&select=" + WEB);
             browser.awaitText(".panel", "shop/web");
 
@@ -277,6 +372,11 @@ class PageIT {
 
             own.stopServing();
             browser.awaitText("[role=alert]", "Disconnected");
+            String banner = browser.text("[role=alert]");
+            browser.choose("after", "5m");
+            browser.choose("namespace", "shop");
+            browser.choose("after", "15m");
+            assertThat(browser.text("[role=alert]")).isEqualTo(banner);
             own.silenceAgent();
             own.pass(Duration.ofMinutes(5));
             assertThat(browser.caption(WEB)).isEqualTo("idle 20m");
@@ -347,6 +447,15 @@ class PageIT {
             eventually(() -> assertThat(browser.boxes().values())
                     .anySatisfy(cards -> assertThat(cards).containsExactlyInAnyOrder("gateway", "web", "api", "db")));
             assertThat(browser.caption(API)).isEqualTo("unknown");
+
+            browser.click("#tab-activity");
+            var _ = browser.clipboard();
+            browser.click("#link");
+            browser.awaitText("#link", "Copied");
+            try (Browser other = new Browser()) {
+                other.open(browser.clipboard());
+                other.awaitText(".activity", "steps of 1m");
+            }
         }
     }
 }

@@ -4,7 +4,10 @@ import static dev.ebb.browser.Browser.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ebb.harness.Lab;
+import dev.ebb.harness.Run;
+import java.io.File;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -13,9 +16,14 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.function.Predicate;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.openqa.selenium.OutputType;
+import org.openqa.selenium.firefox.FirefoxDriver;
+import org.openqa.selenium.firefox.FirefoxOptions;
+import org.openqa.selenium.firefox.GeckoDriverService;
 
 /** Not part of the tests: it runs only when named. It leaves pictures in target/page, and prints timings. */
 class PageTour {
@@ -61,6 +69,72 @@ class PageTour {
     }
 
     @Test
+    void sixtyPreviewsWithLongNames() throws IOException {
+        Town town = new Town().infrastructure().shop("shop", _ -> true);
+        List<String> branches = List.of("feature-checkout-redesign", "dependabot-npm-and-yarn-webpack", "fix-login");
+        List<String> previews = IntStream.range(0, 60)
+                .mapToObj(i -> "preview-" + branches.get(i % 3) + "-pr-" + (1200 + i))
+                .toList();
+        for (int i = 0; i < previews.size(); i++) {
+            int visit = i % 24;
+            int from = i % 4;
+            town.shop(previews.get(i), now -> hour(now) == visit);
+            if (i % 5 < 3) {
+                town.sleeps.add(
+                        previews.get(i),
+                        i % 5 == 2,
+                        now -> hour(now) > visit + 1 && now.getEpochSecond() / 86_400 % 5 >= from);
+            }
+        }
+        try (Rig rig = new Rig(town, folder, Duration.ofHours(50))) {
+            rig.rules.put(previews.get(2), "DryRun", Rulebook.awake(""));
+            rig.rules.put(previews.get(5), "Enforce", Rulebook.awake(""));
+            browser.resize(1280, 800);
+            for (String theme : List.of("light", "dark")) {
+                browser.prefer(theme);
+                shootAt(
+                        rig.usersUrl("tab=overview&cpuPrice=0.035&memoryPrice=0.005"),
+                        "sixty-overview-" + theme,
+                        "main",
+                        "needs now");
+                shoot(rig, "", "sixty-map-" + theme, ".sidebar", "applications");
+            }
+            shoot(rig, "tab=usage&cpuPrice=0.035&memoryPrice=0.005", "sixty-usage", "main", "in use");
+            browser.prefer("light");
+            shoot(rig, "tab=activity", "sixty-activity", "main", "steps of");
+            for (String tab : List.of("overview", "map")) {
+                inFirefox(rig.url("tab=" + tab), "sixty-firefox-" + tab);
+            }
+        }
+    }
+
+    /** Where it and geckodriver are on the PATH. */
+    private static void inFirefox(String url, String name) throws IOException {
+        if (Run.of("sh", "-c", "command -v geckodriver").status() != 0) {
+            System.err.println("SKIPPED: the pictures from Firefox need geckodriver");
+            return;
+        }
+        FirefoxDriver firefox = new FirefoxDriver(
+                new GeckoDriverService.Builder()
+                        .usingDriverExecutable(new File(Run.of("sh", "-c", "command -v geckodriver")
+                                .output()
+                                .strip()))
+                        .build(),
+                new FirefoxOptions().addArguments("-headless", "--width=1280", "--height=886"));
+        try {
+            firefox.get(url);
+            eventually(() -> assertThat(
+                            firefox.executeScript(
+                                    "return !!(document.querySelector('#canvas')?._cyreg.cy.nodes().length || document.querySelector('.overview table'))"))
+                    .isEqualTo(true));
+            firefox.executeAsyncScript("requestAnimationFrame(() => requestAnimationFrame(arguments[0]))");
+            Files.write(PICTURES.resolve(name + ".png"), firefox.getScreenshotAs(OutputType.BYTES));
+        } finally {
+            firefox.quit();
+        }
+    }
+
+    @Test
     void rulesInEachState() throws IOException {
         Town town = new Town().infrastructure();
         Instant last = Instant.now().minus(Duration.ofHours(1));
@@ -79,7 +153,7 @@ class PageTour {
                 shootAt(rig.usersUrl("tab=rules"), "rules-" + theme, "main", "hours slept");
                 shootAt(rig.usersUrl("select=application:preview-42/shop"), "asleep-" + theme, ".panel", "hours slept");
             }
-            shoot(rig, "tab=usage&by=namespace", "usage-namespaces", "main", "containers");
+            shoot(rig, "tab=usage&by=namespace", "usage-namespaces", "main", "pods running");
             browser.prefer("light");
             shoot(rig, "tab=usage", "usage", "main", "in use");
             shootAt(rig.usersUrl("tab=recommendations"), "create", "main", "Create this rule");
@@ -146,6 +220,8 @@ class PageTour {
         browser.open(url);
         browser.awaitText(selector, text);
         eventually(() -> assertThat(browser.text("body")).doesNotContain("Loading"));
+        eventually(() ->
+                assertThat(browser.run("return graph?.nodes().length ?? 1")).isNotEqualTo(0L));
         browser.screenshot(PICTURES.resolve(name + ".png"));
         assertThat(browser.errors()).isEmpty();
     }

@@ -3,7 +3,10 @@ package dev.ebb.browser;
 import dev.ebb.common.SteadyClock;
 import dev.ebb.controller.Controller;
 import dev.ebb.controller.ReportStream;
+import dev.ebb.controller.cost.CostAccounting;
+import dev.ebb.controller.cost.PriceList;
 import dev.ebb.controller.grpc.LocalApi;
+import dev.ebb.controller.totals.MemoryArchive;
 import dev.ebb.page.PageAccess;
 import dev.ebb.page.PageServer;
 import dev.ebb.page.Site;
@@ -47,6 +50,9 @@ final class Rig implements AutoCloseable {
         ahead = history.negated();
         started = now();
         controller = new Controller(town.inventory(folder), this::now, Controller.Settings.DEFAULT);
+        controller
+                .costs()
+                .connect(town.sleeps, new MemoryArchive(), new CostAccounting.Settings(PriceList.NONE, "USD"));
         ingest = controller.ingest(
                 Hello.newBuilder().setNode(Town.NODE).setRun("only").build());
         beat(Duration.ZERO);
@@ -71,6 +77,8 @@ final class Rig implements AutoCloseable {
             }
         }
         controller.step();
+        town.sleeps.step(now());
+        controller.costs().step();
     }
 
     synchronized void pass(Duration time) {

@@ -119,6 +119,14 @@ final class Rulebook implements Controls {
         return status;
     }
 
+    static Map<String, ?> refused(String why) {
+        String since = Instant.now().toString();
+        Map<String, String> ready = Map.of(
+                "type", "Ready", "status", "False", "reason", "Conflict", "message", why, "lastTransitionTime", since);
+        return Map.of(
+                "phase", "Awake", "since", since, "reason", "Conflict", "message", why, "conditions", List.of(ready));
+    }
+
     /** {@code blocker} is what prevents a stop, or empty. */
     static Map<String, ?> awake(String blocker) {
         String since = Instant.now().toString();
@@ -175,6 +183,20 @@ final class Rulebook implements Controls {
     @Override
     public void endKeepAwake(String namespace, String rule) {
         change(namespace, rule, "", awake(""));
+    }
+
+    @Override
+    public void enforce(String namespace, String rule) {
+        entries.computeIfPresent(
+                namespace + "/" + rule,
+                (_, old) -> new Entry(old.workloads, old.idleAfter, "Enforce", old.keptUntil, old.status));
+    }
+
+    @Override
+    public void setIdleAfter(String namespace, String rule, Duration idleAfter) {
+        entries.computeIfPresent(
+                namespace + "/" + rule,
+                (_, old) -> new Entry(old.workloads, idleAfter, old.mode, old.keptUntil, old.status));
     }
 
     @Override

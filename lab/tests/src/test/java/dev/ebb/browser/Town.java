@@ -36,8 +36,9 @@ final class Town {
 
     private final StringBuilder manifests = new StringBuilder("""
             {apiVersion: v1, kind: Node, metadata: {name: %s, labels: {karpenter.sh/nodepool: spot}},
-             status: {addresses: [{type: InternalIP, address: %s}]}}
+             status: {addresses: [{type: InternalIP, address: %s}], allocatable: {cpu: 128, memory: 256Gi, pods: 2000}}}
             """.formatted(NODE, NODE_ADDRESS));
+    final PastSleeps sleeps = new PastSleeps();
     private final Map<String, String> addresses = new HashMap<>();
     private final List<Call> calls = new ArrayList<>();
     private final Random sizes = new Random(1);

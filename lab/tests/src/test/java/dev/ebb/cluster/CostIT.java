@@ -2,6 +2,7 @@ package dev.ebb.cluster;
 
 import static dev.ebb.cluster.Cluster.SYSTEM;
 import static dev.ebb.cluster.Cluster.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import dev.ebb.common.Times;

@@ -97,7 +97,7 @@ abstract class PageChecks extends Checks {
 
         try (Served ui = new Served(new ProcessBuilder(
                 Ebb.COMMAND, "ui", "--kubeconfig=" + cluster.lab().kubeconfig()))) {
-            browser.open(ui.address().replace("#", "?search=shop-&after=6s#"));
+            browser.open(ui.address().replace("tab=overview", "search=shop-&after=6s"));
             browser.run("window.neverReloaded = true");
             eventually(() -> {
                 SHOPS.forEach(this::visit);
@@ -105,7 +105,7 @@ abstract class PageChecks extends Checks {
                 assertThat(browser.boxes().get(ids.get("shop-b")))
                         .containsExactlyInAnyOrder("shop-b.test", "web", "api", "db");
             });
-            assertThat(browser.boxes().get("Shared")).containsExactlyInAnyOrder("traefik", "coredns");
+            assertThat(browser.boxes().get("Shared")).containsExactlyInAnyOrder("shared/traefik", "shared/coredns");
 
             eventually(() -> {
                 visit("shop-a");

@@ -112,8 +112,17 @@ public final class RuleAdmin {
     }
 
     private Tree annotate(RuleName rule, Map<String, ? extends @Nullable String> annotations) {
+        return patch(rule, Map.of("metadata", Map.of("annotations", annotations)));
+    }
+
+    /** Sets these fields, and leaves the others. */
+    public void changeSpec(RuleName rule, Map<String, String> fields) {
+        var _ = patch(rule, Map.of("spec", fields));
+    }
+
+    private Tree patch(RuleName rule, Map<String, ?> changes) {
         try {
-            return api.patch(rule.path(), Map.of("metadata", Map.of("annotations", annotations)));
+            return api.patch(rule.path(), changes);
         } catch (IOException e) {
             throw failure("change", rule, e);
         }

@@ -73,7 +73,10 @@ public record NetworkPolicyView(
 
     public static NetworkPolicyView read(Tree object) {
         Tree spec = object.at("spec");
-        List<String> types = spec.texts("policyTypes");
+        // As the API server fills it in, which a file may not have been through.
+        List<String> types = !spec.texts("policyTypes").isEmpty()
+                ? spec.texts("policyTypes")
+                : spec.each("egress").findAny().isPresent() ? List.of("Ingress", "Egress") : List.of("Ingress");
         return new NetworkPolicyView(
                 object.text("metadata", "name"),
                 object.text("metadata", "annotations", WakerObjects.DIGEST),
