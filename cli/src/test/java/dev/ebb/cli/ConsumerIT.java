@@ -10,6 +10,7 @@ import com.google.protobuf.Descriptors.FileDescriptor;
 import com.google.protobuf.Descriptors.MethodDescriptor;
 import com.google.protobuf.DynamicMessage;
 import com.google.protobuf.util.JsonFormat;
+import com.sun.net.httpserver.HttpServer;
 import dev.ebb.agent.Agent;
 import dev.ebb.agent.capture.Capture;
 import dev.ebb.agent.capture.file.CaptureSource;
@@ -123,6 +124,56 @@ class ConsumerIT {
             });
         } finally {
             consumer.destroy();
+        }
+    }
+
+    private static Replayed ask(String line) {
+        List<String> words = List.of((line + " --controller=" + address).split(" ", -1));
+        return Replayed.command(words.getFirst(), words.stream().skip(1).toArray());
+    }
+
+    @Test
+    void aCommandTakesNamesAndFormatsAsKubectlDoes() {
+        for (String line : List.of(
+                "idle deploy/api",
+                "idle -n shop api",
+                "idle -A shop/deployments.apps/api",
+                "idle shop/deployment/api")) {
+            assertThat(ask(line + " -o name").out()).as(line).isEqualToIgnoringNewLines("shop/deployment/api");
+        }
+        assertThat(ask("idle sts/db -o yaml").out())
+                .contains("kind: StatefulSet")
+                .doesNotContain("api");
+        assertThat(ask("why shop/deploy/api -o json").out()).contains("\"api\"");
+        assertThat(ask("why -n shop deploy/api").status()).isZero();
+        assertThat(ask("idle -n shop -o wide").out()).contains("StatefulSet");
+
+        Replayed mistyped = ask("idle -n shpo");
+        assertThat(mistyped.status()).isOne();
+        assertThat(mistyped.err()).contains("shpo");
+    }
+
+    @Test
+    void aWatchPrintsTheAnswerAndGoesOn() {
+        try (Run run = Run.ebb("idle", "-w", "-o", "name", "--controller", address)) {
+            Run.until(() -> assertThat(run.out()).containsOnlyOnce("shop/statefulset/db"));
+            assertThat(ProcessHandle.of(run.pid())).isPresent();
+        }
+    }
+
+    @Test
+    void anotherProgramsPortGetsASentence() throws IOException {
+        HttpServer other = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+        other.start();
+        try (Run run = Run.ebb(
+                "idle", "--controller", "127.0.0.1:" + other.getAddress().getPort())) {
+            assertThat(run.status()).isOne();
+            assertThat(run.err())
+                    .hasLineCount(1)
+                    .doesNotContain("Hex dump", "Exception")
+                    .contains("port");
+        } finally {
+            other.stop(0);
         }
     }
 

@@ -10,17 +10,21 @@ import java.io.StringWriter;
 import java.nio.file.Path;
 import java.util.stream.Stream;
 
-/** What {@code ebb replay} printed, run in this JVM. */
+/** What {@code ebb replay}, or another command that reads captures, printed in this JVM. */
 public record Replayed(int status, String out, String err) {
     public static final Path LAB = Path.of(System.getProperty("ebb.root"), "test-fixtures/lab");
 
     public static Replayed of(Object... arguments) {
+        return command("replay", arguments);
+    }
+
+    public static Replayed command(String name, Object... arguments) {
         StringWriter out = new StringWriter();
         StringWriter err = new StringWriter();
         int status = Ebb.commandLine()
                 .setOut(new PrintWriter(out))
                 .setErr(new PrintWriter(err))
-                .execute(Stream.concat(Stream.of("replay"), Stream.of(arguments).map(Object::toString))
+                .execute(Stream.concat(Stream.of(name), Stream.of(arguments).map(Object::toString))
                         .toArray(String[]::new));
         return new Replayed(status, out.toString(), err.toString());
     }

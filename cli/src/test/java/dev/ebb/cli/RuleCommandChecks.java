@@ -3,6 +3,7 @@ package dev.ebb.cli;
 import static dev.ebb.cli.Run.until;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.sun.net.httpserver.HttpServer;
 import dev.ebb.api.rule.Rule;
 import dev.ebb.harness.Lab;
 import dev.ebb.kube.ApiTransport;
@@ -11,6 +12,8 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -25,6 +28,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -162,6 +166,69 @@ abstract class RuleCommandChecks {
         ada("keep-awake web --for 1h").ends(0);
         ada("keep-awake web --cancel").ends(0);
         assertThat(rule("web").keepAwakeUntil()).isNull();
+    }
+
+    @Test
+    void aRuleIsNamedAsKubectlWouldInAnyContext() throws IOException {
+        create("named");
+
+        for (String name : List.of(
+                "autostoppingrule/named",
+                "autostoppingrules.ebb.dev/named --context=ada",
+                "shop/autostoppingrule/named")) {
+            assertThat(ada("keep-awake --for 1h " + name).ends(0)).startsWith("shop/named is kept awake");
+        }
+        assertThat(ada("wake named --context=eve").ends(1)).contains("has no context eve");
+    }
+
+    @Test
+    void aPluginMayAskAQuestionOnStderrAndReadItsAnswer() throws IOException {
+        create("asked");
+        Path plugin = Files.writeString(directory.resolve("plugin"), """
+                printf 'Your token: ' >&2; read -r token
+                echo "{\\"kind\\": \\"ExecCredential\\", \\"status\\": {\\"token\\": \\"$token\\"}}"
+                """);
+        String user =
+                "exec: {apiVersion: client.authentication.k8s.io/v1, command: sh, args: [%s], interactiveMode: IfAvailable}";
+        Path asking = Files.writeString(
+                directory.resolve("asking"),
+                Files.readString(editor).replaceFirst("token: [^}]*", user.formatted(plugin)));
+        List<String> typing = List.of(
+                "sh",
+                "-c",
+                "echo \"$0\" | \"$@\"",
+                lab.kubectl("-n", "shop", "create", "token", "ada").strip());
+
+        try (Run run = new Run(typing, Map.of(), "keep-awake", "asked", "--for=1h", "--kubeconfig=" + asking)) {
+            assertThat(run.status()).as(run::err).isZero();
+            assertThat(run.err()).isEqualTo("Your token: ");
+        }
+        assertThat(rule("asked").keepAwakeUntil()).isNotNull();
+    }
+
+    @Test
+    void aPassingFailureOfTheApiServerIsRetried() throws IOException {
+        AtomicInteger calls = new AtomicInteger();
+        HttpServer server =
+                HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0, "/", call -> {
+                    call.sendResponseHeaders(calls.incrementAndGet() < 3 ? 503 : 404, -1);
+                    call.close();
+                });
+        server.start();
+        try {
+            Path failing = Files.writeString(
+                    directory.resolve("failing"),
+                    Files.readString(editor)
+                            .replace(
+                                    lab.server(),
+                                    "http://127.0.0.1:" + server.getAddress().getPort()));
+
+            assertThat(new Call("keep-awake web --for=1h --kubeconfig=" + failing).ends(1))
+                    .doesNotContain("503");
+            assertThat(calls).hasValueGreaterThanOrEqualTo(3);
+        } finally {
+            server.stop(0);
+        }
     }
 
     @Test

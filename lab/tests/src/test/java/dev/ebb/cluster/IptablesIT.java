@@ -56,6 +56,14 @@ class IptablesIT extends Suite {
 
     @Nested
     @Order(4)
+    class Consumers extends ConsumerChecks {
+        Consumers() {
+            super(lab);
+        }
+    }
+
+    @Nested
+    @Order(4)
     class Install extends InstallChecks {
         Install() {
             super(lab);

@@ -11,16 +11,19 @@ import java.util.List;
 
 /** A way to one particular controller, as a consumer with a token would take it. */
 final class Replica implements AutoCloseable {
+    /** Where its token and its authority are. */
+    static final Path FILES = Lab.STATE.resolve("run/outside");
+
     private final Process forward;
+    private final String address;
     private final Ebb ebb;
 
     Replica(Cluster cluster, int index) {
-        Path files = Lab.STATE.resolve("run/outside");
         cluster.onHost("outside", """
                 cd %s
                 kubectl -n ebb-system create token ebb-viewer --audience ebb >token
                 kubectl -n ebb-system get configmap ebb-ca -o 'jsonpath={.data.ca\\.crt}' >ca.crt
-                """.formatted(files));
+                """.formatted(FILES));
         String listening;
         try {
             forward = cluster.lab()
@@ -31,12 +34,17 @@ final class Replica implements AutoCloseable {
             throw new UncheckedIOException(e);
         }
         assertThat(listening).startsWith("Forwarding from 127.0.0.1:");
+        address = listening.split(" ", -1)[2];
         ebb = new Ebb(
                 cluster.lab(),
                 List.of(
-                        "--controller=" + listening.split(" ", -1)[2],
-                        "--token-file=" + files.resolve("token"),
-                        "--ca-file=" + files.resolve("ca.crt")));
+                        "--controller=" + address,
+                        "--token-file=" + FILES.resolve("token"),
+                        "--ca-file=" + FILES.resolve("ca.crt")));
+    }
+
+    String address() {
+        return address;
     }
 
     Ebb ebb() {

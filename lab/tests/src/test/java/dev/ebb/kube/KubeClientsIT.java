@@ -1,11 +1,14 @@
 package dev.ebb.kube;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.ebb.harness.Lab;
 import dev.ebb.harness.Run;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
@@ -30,9 +33,16 @@ class KubeClientsIT {
     Path directory;
 
     private String whoIs(String user) throws IOException {
-        Path file = Files.writeString(
-                directory.resolve("config"),
-                Files.readString(lab.kubeconfig()).replaceFirst("\\{client-certificate.*", user));
+        return whoUses(Files.readString(lab.kubeconfig()).replaceFirst("\\{client-certificate.*", user));
+    }
+
+    /** The lab's admin, with these fields in place of the server's address. */
+    private String reaching(String fields) throws IOException {
+        return whoUses(Files.readString(lab.kubeconfig()).replaceFirst("server: [^,}]*", fields));
+    }
+
+    private String whoUses(String kubeconfig) throws IOException {
+        Path file = Files.writeString(directory.resolve("config"), kubeconfig);
         try (KubernetesClient client = KubeClients.client(file)) {
             return new ApiTransport(client, Duration.ofSeconds(30))
                     .post("/apis/authentication.k8s.io/v1/selfsubjectreviews", Map.of())
@@ -77,6 +87,21 @@ class KubeClientsIT {
                 "{client-certificate-data: %s, client-key-data: %s}".formatted(encoded("crt"), encoded("key")),
                 plugin)) {
             assertThat(whoIs(user)).isEqualTo("ada");
+        }
+    }
+
+    @Test
+    void aProxyWithAPasswordLeadsToAServerThatHasAnotherName() throws IOException {
+        URI server = URI.create(lab.server());
+        try (Tunnel proxy = new Tunnel(new InetSocketAddress(server.getHost(), server.getPort()))) {
+            String fields =
+                    "server: 'https://api.test:6443', proxy-url: 'http://ada:p%%40ss@127.0.0.1:%d', tls-server-name: "
+                            .formatted(proxy.port());
+
+            assertThat(reaching(fields + "kubernetes.default.svc")).isEqualTo(reaching("server: '" + server + "'"));
+            assertThat(proxy.requests()).first().asString().contains("CONNECT api.test:6443 ", "Basic YWRhOnBAc3M=");
+            assertThatThrownBy(() -> reaching(fields + "other"))
+                    .hasStackTraceContaining("No subject alternative DNS name matching other");
         }
     }
 
