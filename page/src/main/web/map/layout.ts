@@ -134,7 +134,7 @@ type GridNode = ElkNode & { grid?: (Rect & { id: string })[] };
 /** Enough for the longest name, within limits. */
 function widthFor(cards: Card[]): number {
   const longest = cards.reduce((most, card) => Math.max(most, card.title.length), 0);
-  return Math.round(Math.min(Math.max(longest * 7.5 + 24, 140), 270));
+  return Math.round(Math.min(Math.max(longest * 8.2 + 24, 140), 270));
 }
 
 /** It is moved so that most of what was in `before` stays where it was. */

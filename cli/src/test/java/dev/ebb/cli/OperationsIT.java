@@ -98,7 +98,17 @@ class OperationsIT {
     }
 
     private Daemon controller(String threshold) {
-        return daemon(threshold, "controller", "--listen", address, "--data", directory, "--metrics-edges", 10);
+        return daemon(
+                threshold,
+                "controller",
+                "--listen",
+                address,
+                "--data",
+                directory,
+                "--metrics-edges",
+                10,
+                "--cpu-price",
+                1);
     }
 
     private Daemon agent(String threshold) throws IOException {

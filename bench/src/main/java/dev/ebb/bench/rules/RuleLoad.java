@@ -208,7 +208,10 @@ public final class RuleLoad {
         System.out.printf(
                 "  at rest: %d millicores, %d MiB, and in %d s %d requests: %s%n",
                 millicores, Long.parseLong(resident) / 1024, REST.toSeconds(), requests.size(), requests);
-        if (requests.stream().anyMatch(each -> !each.matches("watch|get .*|list .*|patch leases"))) {
+        // The day's totals are stored every five minutes, however many rules there are.
+        if (requests.count("patch configmaps") > 1
+                || requests.stream()
+                        .anyMatch(each -> !each.matches("watch|get .*|list .*|patch (leases|configmaps)"))) {
             throw new IllegalStateException("it wrote at rest");
         }
     }

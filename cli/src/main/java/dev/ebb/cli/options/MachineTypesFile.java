@@ -21,7 +21,7 @@ import tools.jackson.core.JacksonException;
 import tools.jackson.dataformat.csv.CsvMapper;
 import tools.jackson.dataformat.csv.CsvReadFeature;
 
-/** NodeSpec types and their prices, in CSV. Other columns than Ebb's are passed over. */
+/** Machine types and their prices, in CSV. Other columns than Ebb's are passed over. */
 public record MachineTypesFile(Path file) {
     private static final int MAX_BYTES = 16 << 20;
     private static final List<String> REQUIRED = List.of("name", "cpu", "memory", "price");

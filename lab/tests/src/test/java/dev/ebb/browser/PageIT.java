@@ -421,6 +421,7 @@ class PageIT {
             browser.awaitText(".totals", "1,002 active");
             eventually(() -> assertThat(browser.boxes().get("Applications")).hasSize(200));
 
+            browser.click("button[name=fit]");
             browser.clickOnMap("application:preview-137/shop");
 
             eventually(() -> assertThat(browser.boxes()).containsOnlyKeys("preview-137/shop", "Shared"));
