@@ -42,7 +42,9 @@ export function MapTab({ scene, theme }: { scene: Scene; theme: string }) {
         <button aria-label="Zoom out" onClick={() => canvas.current?.zoom(1 / 1.3)}>
           −
         </button>
-        <button name="fit" onClick={() => canvas.current?.fit(0)}>Fit</button>
+        <button name="fit" onClick={() => canvas.current?.fit(0)}>
+          Fit
+        </button>
       </div>
       <footer class="legend">
         <span>

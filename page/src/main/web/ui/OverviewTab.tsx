@@ -114,7 +114,7 @@ function IdleEnvironments({ rows, currency }: { rows: Cost[]; currency: string }
     .sort((a, b) => (b.idle.cost ?? 0) - (a.idle.cost ?? 0) || b.idleWeight - a.idleWeight);
   return (
     <section class="card" aria-label="Idle environments">
-      <h3>What costs most while nobody uses it</h3>
+      <h3>What costs most while nobody uses it{idle[0]?.idle.cost !== undefined && " (estimate)"}</h3>
       {idle.length === 0 && <p class="muted">No namespace here has been idle for 15 minutes.</p>}
       <Paged items={idle} size={6}>
         {(row) => (
