@@ -25,6 +25,7 @@ struct segment {
     __u32 payload_seq; // of the first byte of payload
     __u32 payload_bytes;
     __u32 ack_seq;
+    __be16 source_port;
     bool acknowledges; // whether ack_seq is the sender's own word on what it has taken in
     bool is_tcp;
     bool fin;
@@ -99,6 +100,7 @@ static __always_inline void read_segment(struct __sk_buff *skb, struct segment *
     if (!offset || !tcp)
         return;
     segment->is_tcp = true;
+    segment->source_port = tcp->source;
     segment->payload_seq = bpf_ntohl(tcp->seq) + tcp->syn;
     segment->payload_bytes = skb->len - offset - tcp->doff * 4;
     segment->ack_seq = bpf_ntohl(tcp->ack_seq);

@@ -37,10 +37,13 @@ static __always_inline int see_packet(struct __sk_buff *skb, bool leaving)
         return PASS;
     struct segment segment = {};
     read_segment(skb, &segment);
-    if (!leaving && segment.acknowledges && !segment.payload_bytes && !segment.fin)
+    bool accepting = !leaving && (sk->state == BPF_TCP_LISTEN || sk->state == BPF_TCP_SYN_RECV);
+    if (!leaving && !accepting && segment.acknowledges && !segment.payload_bytes && !segment.fin)
         return PASS;
     // Most packets are on a known TCP connection, and need no other look at their socket.
-    struct socket_state *state = state_of(sk);
+    struct socket_state *state = state_of(sk, bpf_get_socket_cookie(skb));
+    if (accepting)
+        note_listener(skb, &segment, state);
     if (!state || !carries_payload(state)) {
         if (state && segment.is_tcp)
             return PASS;
@@ -48,7 +51,7 @@ static __always_inline int see_packet(struct __sk_buff *skb, bool leaving)
         if (!full)
             return PASS;
         if (full->type == SOCK_DGRAM && full->protocol == IPPROTO_UDP)
-            udp_passing(skb, full, leaving);
+            udp_passing(skb, full, state, leaving);
         if (state || full->type != SOCK_STREAM || !(state = tcp_met(skb, full)))
             return PASS;
     }
@@ -65,10 +68,15 @@ static __always_inline int see_packet(struct __sk_buff *skb, bool leaving)
 SEC("cgroup/sock_create")
 int ebb_create(struct bpf_sock *sk)
 {
-    struct socket_state *state = sk->type == SOCK_STREAM || sk->protocol == IPPROTO_UDP ? make_state(sk) : NULL;
+    if (sk->type != SOCK_STREAM && sk->protocol != IPPROTO_UDP)
+        return PASS;
+    __u64 cgroup = bpf_get_current_cgroup_id();
+    struct socket_state *state = cgroup == settings.cgroup_without_release
+                                     ? store_state(sk)
+                                     : claim_state(sk, bpf_get_socket_cookie(sk), PHASE_NEW);
     if (state) {
         state->seen_created = true;
-        state->key.cgroup = bpf_get_current_cgroup_id();
+        state->key.cgroup = cgroup;
         state->key.netns = bpf_get_netns_cookie(sk);
         state->key.kubelet = has_kubelet_name();
     }
@@ -78,9 +86,11 @@ int ebb_create(struct bpf_sock *sk)
 SEC("cgroup/sock_release")
 int ebb_release(struct bpf_sock *sk)
 {
-    struct socket_state *state = sk->type == SOCK_STREAM ? state_of(sk) : NULL;
+    __u64 cookie = bpf_get_socket_cookie(sk);
+    struct socket_state *state = sk->type == SOCK_STREAM ? state_of(sk, cookie) : NULL;
     if (state)
         tcp_released(state);
+    note_release(cookie);
     return PASS;
 }
 
@@ -95,7 +105,10 @@ int ebb_sockops(struct bpf_sock_ops *ops)
     struct bpf_sock *sk = ops->sk;
     if (!sk)
         return PASS;
-    struct socket_state *state = closed ? state_of(sk) : make_state(sk);
+    __u64 cookie = bpf_get_socket_cookie(ops);
+    struct socket_state *state = state_of(sk, cookie);
+    if (!state && !closed)
+        state = op == BPF_SOCK_OPS_PASSIVE_ESTABLISHED_CB ? claim_state(sk, cookie, PHASE_OPEN) : store_state(sk);
     if (!state)
         return PASS;
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: (BSD-2-Clause OR GPL-2.0-only)
 //
-// What the probe remembers of a socket. The kernel frees it with the socket.
+// What the probe remembers of a socket. The kernel's storage on a socket takes microseconds to make and to
+// free, so most sockets have an entry of an array instead, chosen by their cookie.
 #pragma once
 
 #include "table.h"
@@ -49,27 +50,87 @@ struct socket_state {
     struct edge_key key;
 };
 
-// An accepted socket starts with a copy of its listener's state, which is how it learns its cgroup.
+#define ENTRY_BITS 13
+
+struct socket_entry {
+    __u64 cookie;
+    struct bpf_spin_lock lock; // for claiming it
+    __u32 awaits_release;
+    struct socket_state state;
+};
+
+struct {
+    __uint(type, BPF_MAP_TYPE_ARRAY);
+    __uint(max_entries, 1 << ENTRY_BITS);
+    __type(key, __u32);
+    __type(value, struct socket_entry);
+} socket_entries SEC(".maps");
+
+// For the sockets whose entry was taken, and those of which the probe may not learn the end.
 struct {
     __uint(type, BPF_MAP_TYPE_SK_STORAGE);
-    __uint(map_flags, BPF_F_NO_PREALLOC | BPF_F_CLONE);
+    __uint(map_flags, BPF_F_NO_PREALLOC);
     __type(key, int);
     __type(value, struct socket_state);
 } sockets SEC(".maps");
 
-static __always_inline struct socket_state *state_of(void *sk)
+// Each CPU hands out cookies in a row, from a batch of 4,096. The batch shifts the row, so that CPUs don't go in step.
+static __always_inline struct socket_entry *entry_at(__u64 cookie)
 {
-    return bpf_sk_storage_get(&sockets, sk, NULL, 0);
+    __u32 index = (cookie + (cookie >> 12) * 1237) & ((1 << ENTRY_BITS) - 1);
+    return bpf_map_lookup_elem(&socket_entries, &index);
 }
 
-static __always_inline struct socket_state *make_state(void *sk)
+static __always_inline struct socket_state *state_of(void *sk, __u64 cookie)
+{
+    struct socket_entry *entry = entry_at(cookie);
+    return entry && entry->cookie == cookie ? &entry->state : bpf_sk_storage_get(&sockets, sk, NULL, 0);
+}
+
+// Also true of an entry that another CPU had claimed by the time of anything that was read before.
+static __always_inline bool has_entry(__u64 cookie)
+{
+    struct socket_entry *entry = entry_at(cookie);
+    if (!entry)
+        return false;
+    bpf_spin_lock(&entry->lock);
+    __u64 holder = entry->cookie;
+    bpf_spin_unlock(&entry->lock);
+    return holder == cookie;
+}
+
+static __always_inline struct socket_state *store_state(void *sk)
 {
     struct socket_state *state = bpf_sk_storage_get(&sockets, sk, NULL, BPF_SK_STORAGE_GET_F_CREATE);
-    if (!state)
-        state = state_of(sk); // creating fails if another CPU has just done so
+    if (!state) // creating fails if another CPU has just done so
+        state = bpf_sk_storage_get(&sockets, sk, NULL, 0);
     if (!state)
         COUNT_LOSS(lost);
     return state;
+}
+
+// For a socket that has none, and that no other CPU may give one: a new one, or one that is being accepted.
+// An entry is free again once its socket is neither held by a process nor connected.
+static __always_inline struct socket_state *claim_state(void *sk, __u64 cookie, enum phase phase)
+{
+    struct socket_entry *entry = entry_at(cookie);
+    if (!entry)
+        return NULL;
+    bpf_spin_lock(&entry->lock);
+    if (!entry->awaits_release && entry->state.phase != PHASE_CONNECTING && entry->state.phase != PHASE_OPEN) {
+        entry->state = (struct socket_state){.phase = phase};
+        entry->awaits_release = phase == PHASE_NEW;
+        entry->cookie = cookie;
+    }
+    bpf_spin_unlock(&entry->lock);
+    return entry->cookie == cookie ? &entry->state : store_state(sk);
+}
+
+static __always_inline void note_release(__u64 cookie)
+{
+    struct socket_entry *entry = entry_at(cookie);
+    if (entry && entry->cookie == cookie)
+        entry->awaits_release = false;
 }
 
 struct ends {

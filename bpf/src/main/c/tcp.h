@@ -34,6 +34,38 @@ struct {
     __type(value, struct origin);
 } origins SEC(".maps");
 
+// sockops can't tell the cgroup of a socket that is being accepted. But the packet that ends its
+// handshake has just passed its listener's ingress hook, on the same CPU.
+struct listener {
+    __u64 cgroup;
+    __u32 netns;
+    __be16 client_port;
+};
+
+struct {
+    __uint(type, BPF_MAP_TYPE_PERCPU_ARRAY);
+    __uint(max_entries, 1);
+    __type(key, __u32);
+    __type(value, struct listener);
+} latest_listener SEC(".maps");
+
+static __always_inline struct listener *listener_on_this_cpu(void)
+{
+    __u32 zero = 0;
+    return bpf_map_lookup_elem(&latest_listener, &zero);
+}
+
+// For a packet that comes in during a handshake. `state` is NULL if the listener is older than the probe.
+static __always_inline void note_listener(struct __sk_buff *skb, const struct segment *segment,
+                                          const struct socket_state *state)
+{
+    struct listener *listener = listener_on_this_cpu();
+    if (listener && state)
+        *listener = (struct listener){state->key.cgroup, state->key.netns, segment->source_port};
+    else if (listener)
+        *listener = (struct listener){bpf_skb_cgroup_id(skb), 0, segment->source_port};
+}
+
 // The verifier allows a context to be read only at constant offsets, which rules out a copy.
 #define READ_V6(field)                                                                                                 \
     ((struct address){{*(volatile __u32 *)&(field)[0], *(volatile __u32 *)&(field)[1], *(volatile __u32 *)&(field)[2], \
@@ -173,6 +205,11 @@ static __always_inline void tcp_connected(struct bpf_sock_ops *ops, struct bpf_s
 
 static __always_inline void tcp_accepted(struct bpf_sock_ops *ops, struct bpf_sock *sk, struct socket_state *state)
 {
+    struct listener *listener = listener_on_this_cpu();
+    if (listener && listener->client_port == sk->dst_port && !state->seen_created) {
+        state->key.cgroup = listener->cgroup;
+        state->key.netns = listener->netns;
+    }
     name_connection(ops, sk, state, SIDE_SERVER);
     follow_state_changes(ops);
     struct handshake handshake = {ops->rcv_nxt, ops->snd_nxt};
@@ -262,7 +299,7 @@ static __noinline struct socket_state *adopt(struct __sk_buff *skb, struct bpf_s
     fresh.fin_seq = mark;
     struct socket_state *state = bpf_sk_storage_get(&sockets, sk, &fresh, BPF_SK_STORAGE_GET_F_CREATE);
     if (!state)
-        return make_state(sk);
+        return store_state(sk);
     if (held && state->fin_seq == mark) {
         struct edge *edge = edge_of(&state->key, &state->ref);
         if (edge) {
@@ -319,17 +356,14 @@ static __always_inline void tcp_arriving(const struct segment *segment, struct b
     }
 }
 
-// For a socket that has no state yet: notes a listener's cgroup, and takes on a connection.
+// For a socket that had no state a moment ago: takes on its connection, unless that has just been accepted.
 static __always_inline struct socket_state *tcp_met(struct __sk_buff *skb, struct bpf_sock *sk)
 {
     __u32 tcp_state = sk->state;
     struct bpf_tcp_sock *tcp = bpf_tcp_sock(sk);
-    if (tcp && is_connected(tcp_state) && tcp_state != BPF_TCP_SYN_RECV)
-        return adopt(skb, sk, tcp);
-    struct socket_state *listener = tcp_state == BPF_TCP_LISTEN ? make_state(sk) : NULL;
-    if (listener)
-        listener->key.cgroup = bpf_skb_cgroup_id(skb);
-    return NULL;
+    if (!tcp || !is_connected(tcp_state) || tcp_state == BPF_TCP_SYN_RECV || has_entry(bpf_get_socket_cookie(skb)))
+        return NULL;
+    return adopt(skb, sk, tcp);
 }
 
 static __always_inline void tcp_released(struct socket_state *state)

@@ -146,7 +146,7 @@ static __always_inline void note_question_or_answer(struct socket_state *state, 
 }
 
 // A function of its own, or its stack would add to that of adopt(), past the 512 bytes that a chain of calls may use.
-static __noinline void udp_passing(struct __sk_buff *skb, struct bpf_sock *sk, bool leaving)
+static __noinline void udp_passing(struct __sk_buff *skb, struct bpf_sock *sk, struct socket_state *state, bool leaving)
 {
     struct datagram datagram = {};
     // What can't be read has been encrypted on its way out. What comes in has been decrypted.
@@ -155,8 +155,7 @@ static __noinline void udp_passing(struct __sk_buff *skb, struct bpf_sock *sk, b
             COUNT_LOSS(lost);
         return;
     }
-    struct socket_state *state = make_state(sk);
-    if (!state)
+    if (!state && !(state = store_state(sk)))
         return;
 
     struct ends ends = {datagram.destination, datagram.source, datagram.destination_port, datagram.source_port};

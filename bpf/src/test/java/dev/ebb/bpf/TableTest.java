@@ -89,14 +89,19 @@ class TableTest extends OnTwoHosts {
     void retiringSlotsUnderTrafficLosesNothing() {
         server.listen(80).serve(EXCHANGE);
         try (Watched watched = new Watched(testbed)) {
-            var traffic = CompletableFuture.runAsync(() -> client.call(serverHost.ipv4(80), EXCHANGE, 5_000));
             int mostSlots = 0;
-            while (!traffic.isDone()) {
-                watched.retireNow();
-                mostSlots = Math.max(mostSlots, watched.probe.edges());
+            long calls = 0;
+            // A slot is retired only at a moment when nothing is open, and a busy machine has few.
+            for (; calls < 5_000 || (mostSlots <= 2 && calls < 20_000); calls += 250) {
+                var traffic = CompletableFuture.runAsync(() -> client.call(serverHost.ipv4(80), EXCHANGE, 250));
+                while (!traffic.isDone()) {
+                    watched.retireNow();
+                    mostSlots = Math.max(mostSlots, watched.probe.edges());
+                }
+                traffic.join();
             }
-            traffic.join();
-            watched.awaitExactly(bothSides("tcp", 80, new Totals(5_000, 0, 0, 50_000, 100_000)));
+
+            watched.awaitExactly(bothSides("tcp", 80, new Totals(calls, 0, 0, 10 * calls, 20 * calls)));
             assertThat(mostSlots)
                     .as("slots that were draining beside their successors")
                     .isGreaterThan(2);

@@ -33,6 +33,30 @@ class TcpTest extends OnTwoHosts {
         }
     }
 
+    /** The probe's array has 8,192 entries, so the short connections come upon those of the open ones. */
+    @Test
+    void socketsThatShareAnEntryAreCountedApartAndKeepTheirCgroups() {
+        Exchange exchange = Exchange.clientCloses(1, 2);
+        server.listen(81).serve(exchange);
+        try (Watched watched = new Watched(testbed)) {
+            Listener listener = server.listen(80);
+            List<Map.Entry<Connection, Connection>> open = Stream.generate(
+                            () -> Map.entry(client.connect(serverHost.ipv4(80)), listener.accept()))
+                    .limit(300)
+                    .toList();
+
+            client.call(serverHost.ipv4(81), exchange, 10_000);
+            open.forEach(ends -> ends.getKey().sendTo(ends.getValue(), 7));
+
+            Map<String, Totals> expected = new HashMap<>(bothSides("tcp", 80, new Totals(300, 0, 300, 2100, 0)));
+            expected.putAll(bothSides("tcp", 81, new Totals(10_000, 0, 0, 10_000, 20_000)));
+            watched.awaitExactly(expected);
+            assertThat(watched.lastSeen.keySet())
+                    .extracting(EdgeKey::cgroup)
+                    .containsOnly(cgroupOf(clientHost), cgroupOf(serverHost));
+        }
+    }
+
     @Test
     void clientsOnSeveralCpusShareOneEdgeExactly() {
         Exchange exchange = Exchange.clientCloses(5, 3000);
