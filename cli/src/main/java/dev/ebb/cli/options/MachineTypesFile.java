@@ -1,7 +1,6 @@
 package dev.ebb.cli.options;
 
 import com.google.common.base.Throwables;
-import com.google.common.collect.Iterables;
 import dev.ebb.controller.totals.Amounts;
 import dev.ebb.kube.KubeClients;
 import dev.ebb.kube.resources.PodRequests;
@@ -39,8 +38,8 @@ public record MachineTypesFile(Path file) {
         }
         List<MachineType> types = new ArrayList<>();
         for (List<String> row : rows.subList(1, rows.size())) {
-            UnaryOperator<String> cell = column -> header.contains(column)
-                    ? Iterables.get(row, header.indexOf(column), "").strip()
+            UnaryOperator<String> cell = column -> header.contains(column) && header.indexOf(column) < row.size()
+                    ? row.get(header.indexOf(column)).strip()
                     : "";
             if (row.stream().skip(header.size()).anyMatch(each -> !each.isBlank())) {
                 throw failure("has more cells than columns for " + cell.apply("name")

@@ -56,7 +56,7 @@ public final class CostAccounting {
     /** While the totals can't be stored, the oldest lines past this many are dropped, and their time reads as unobserved. */
     private static final int MAX_UNSTORED_LINES = 300_000;
 
-    /** @param prices those of the resources for which a node states none */
+    /** {@code prices} are those of the resources for which a node states none. */
     public record Settings(PriceList prices, String currency) {
         public static final Settings NONE = new Settings(PriceList.NONE, "");
     }

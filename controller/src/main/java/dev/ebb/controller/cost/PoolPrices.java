@@ -20,7 +20,7 @@ import java.util.function.Supplier;
 public final class PoolPrices {
     private final Table<String, Category, Amounts> pools = HashBasedTable.create();
     private final Map<String, PriceList> means = new HashMap<>();
-    private final Supplier<PriceList> overall = Suppliers.memoize(() -> mean(_ -> true))::get;
+    private final Supplier<PriceList> overall = Suppliers.memoize(() -> mean(_ -> true));
     private final PriceList usual;
     private final PriceList override;
 

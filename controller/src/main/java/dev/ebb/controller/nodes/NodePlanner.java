@@ -95,7 +95,7 @@ public final class NodePlanner {
     private record Start(SimulatedCluster cluster, List<SimulatedPod> pending) {}
 
     private Start start(Function<Pod, ResourceRequests> requests, Set<Peer> asleep) {
-        Map<Pod, SimulatedPod> all = new IdentityHashMap<>();
+        IdentityHashMap<Pod, SimulatedPod> all = new IdentityHashMap<>();
         pods.stream()
                 .filter(pod -> !asleep.contains(pod.workload()))
                 .forEach(pod -> all.put(pod, simulated(pod, requests.apply(pod))));

@@ -256,7 +256,7 @@ final class SimulatedCluster {
 
     private @Nullable String move(
             List<SimulatedPod> pods, String pool, Collection<SimulatedNode> cordoned, boolean keep) {
-        Map<SimulatedPod, SimulatedNode> moved = new IdentityHashMap<>();
+        IdentityHashMap<SimulatedPod, SimulatedNode> moved = new IdentityHashMap<>();
         String why = null;
         for (SimulatedPod pod : pods) {
             if (place(pod, open(pool).stream(), cordoned).orElse(null) instanceof SimulatedNode node) {
