@@ -189,10 +189,10 @@ abstract class RuleCommandChecks {
                 echo "{\\"kind\\": \\"ExecCredential\\", \\"status\\": {\\"token\\": \\"$token\\"}}"
                 """);
         String user =
-                "exec: {apiVersion: client.authentication.k8s.io/v1, command: sh, args: [%s], interactiveMode: IfAvailable}";
+                "exec: {apiVersion: client.authentication.k8s.io/v1, command: sh, args: [%s], interactiveMode: IfAvailable}"
+                        .formatted(plugin);
         Path asking = Files.writeString(
-                directory.resolve("asking"),
-                Files.readString(editor).replaceFirst("token: [^}]*", user.formatted(plugin)));
+                directory.resolve("asking"), Files.readString(editor).replaceFirst("token: [^}]*", user));
         List<String> typing = List.of(
                 "sh",
                 "-c",
