@@ -275,7 +275,7 @@ class PageServerTest {
         assertThat(reply(order("enforce", RULE, key))).startsWith("HTTP/1.1 200");
         assertThat(reply(order("set-idle-after", RULE.replace("}", ", \"idleAfter\": \"2h\"}"), key)))
                 .startsWith("HTTP/1.1 200");
-        assertThat(reply(order("set-idle-after", RULE, key))).contains("'idleAfter' must be a string");
+        assertThat(reply(order("set-idle-after", RULE, key))).contains("idleAfter", "must be a string");
         assertThat(controls.done).containsExactly("enforce shop/web", "idle shop/web PT2H");
     }
 

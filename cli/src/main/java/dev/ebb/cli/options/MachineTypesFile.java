@@ -15,26 +15,33 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.UnaryOperator;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.snakeyaml.engine.v2.api.YamlUnicodeReader;
 import tools.jackson.core.JacksonException;
 import tools.jackson.dataformat.csv.CsvMapper;
 import tools.jackson.dataformat.csv.CsvReadFeature;
+import tools.jackson.dataformat.csv.CsvSchema;
 
 /** Machine types and their prices, in CSV. Other columns than Ebb's are passed over. */
 public record MachineTypesFile(Path file) {
     private static final int MAX_BYTES = 16 << 20;
     private static final List<String> REQUIRED = List.of("name", "cpu", "memory", "price");
 
+    private static final String NO_HEADER = "needs a row with the columns name,cpu,memory,price";
+
+    /** Any title may come before it. The group is what parts its columns. */
+    private static final Pattern HEADER =
+            Pattern.compile("(?im)^(?=.*\\bcpu\\b)(?=.*\\bprice\\b)[^#,;\\t\\n]*([,;\\t])");
+
     /** Throws a {@link Failure} that names the file and what is wrong with it. */
     public List<MachineType> read() {
         List<List<String>> rows = rows();
-        List<String> header = rows.isEmpty()
-                ? List.of()
-                : rows.getFirst().stream()
-                        .map(each -> each.strip().toLowerCase(Locale.ROOT))
-                        .toList();
+        List<String> header = rows.getFirst().stream()
+                .map(each -> each.strip().toLowerCase(Locale.ROOT))
+                .toList();
         if (!header.containsAll(REQUIRED)) {
-            throw failure("must begin with the columns name,cpu,memory,price, with commas between them");
+            throw failure(NO_HEADER);
         }
         List<MachineType> types = new ArrayList<>();
         for (List<String> row : rows.subList(1, rows.size())) {
@@ -44,6 +51,9 @@ public record MachineTypesFile(Path file) {
             if (row.stream().skip(header.size()).anyMatch(each -> !each.isBlank())) {
                 throw failure("has more cells than columns for " + cell.apply("name")
                         + ": write a price as 0.19, with a point");
+            }
+            if (cell.apply("name").isEmpty()) {
+                throw failure("has a row with no name: " + String.join(",", row));
             }
             types.add(MachineType.newBuilder()
                     .setName(cell.apply("name"))
@@ -60,17 +70,25 @@ public record MachineTypesFile(Path file) {
         return types;
     }
 
+    /** The header first. */
     private List<List<String>> rows() {
-        try (Reader text = new YamlUnicodeReader(Files.newInputStream(file))) {
+        try (Reader reader = new YamlUnicodeReader(Files.newInputStream(file))) {
             if (Files.size(file) > MAX_BYTES) {
                 throw failure("is larger than 16 MiB");
             }
+            String text = reader.readAllAsString();
+            Matcher header = HEADER.matcher(text);
+            if (!header.find()) {
+                throw failure(NO_HEADER);
+            }
             return CsvMapper.shared()
                     .readerForListOf(String.class)
+                    .with(CsvSchema.emptySchema()
+                            .withColumnSeparator(header.group(1).charAt(0)))
                     .with(CsvReadFeature.WRAP_AS_ARRAY)
                     .with(CsvReadFeature.TRIM_SPACES)
                     .with(CsvReadFeature.ALLOW_COMMENTS)
-                    .<List<String>>readValues(text)
+                    .<List<String>>readValues(text.substring(header.start()))
                     .readAll()
                     .stream()
                     .filter(row -> !String.join("", row).isBlank())
@@ -85,7 +103,7 @@ public record MachineTypesFile(Path file) {
 
     private double number(String column, UnaryOperator<String> cell) {
         String text = cell.apply(column);
-        if (!text.matches("\\d{1,9}(\\.\\d*)?|\\.\\d+")) {
+        if (!text.matches("(\\d{1,9}(\\.\\d*)?|\\.\\d+)([eE][-+]?0?\\d)?")) {
             throw failure("has the %s '%s' for %s, which is not a number such as 4 or 0.19"
                     .formatted(column, text, cell.apply("name")));
         }

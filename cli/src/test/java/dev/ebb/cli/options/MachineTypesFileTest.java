@@ -36,13 +36,21 @@ class MachineTypesFileTest {
         assertThat(clean)
                 .extracting(MachineType::getName, MachineType::getMemoryGib, MachineType::getGpus)
                 .containsExactly(tuple("m5.large", 8.0, 0.0), tuple("g5", 16.0, 1.0));
+        for (String other : List.of(
+                "sep=;\n" + CLEAN.replace(',', ';'),
+                CLEAN.replace(',', '\t'),
+                "Our types, 2026\n\n" + CLEAN.replace("0.096", "9.6E-02"))) {
+            assertThat(read(other.getBytes(UTF_8))).as(other).isEqualTo(clean);
+        }
         assertThat(read(saved.getBytes(UTF_8))).isEqualTo(clean);
         assertThat(read(saved.getBytes(StandardCharsets.UTF_16LE))).isEqualTo(clean);
     }
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
-            name;cpu;memory;price/a;2;8Gi;1     | commas between them
+            name;cpu;memory;price/a;2;8Gi;0,19  | the price '0,19' for a
+            name,cpu,price/a,2,1                | the columns name,cpu,memory,price
+            name,cpu,memory,price/,2,8Gi,1      | no name
             name,cpu,memory,price/a,2,8Gi,0,19  | with a point
             name,cpu,memory,price/a,2,8,1       | needs a unit
             name,cpu,memory,price/a,2,8Gi,$1    | the price '$1' for a

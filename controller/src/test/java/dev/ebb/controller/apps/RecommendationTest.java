@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import dev.ebb.common.Peers;
+import dev.ebb.common.ResourceRequests;
 import dev.ebb.common.Times;
 import dev.ebb.controller.cost.PriceList;
 import dev.ebb.inventory.AppLabels;
@@ -192,6 +193,20 @@ class RecommendationTest {
         assertThat(advice().getChosen()).extracting(Trial::getWakes).isEqualTo(2);
         assertThat(advice().getNotesList())
                 .containsExactly("A rule can't stop CronJob report, whose calls count as use.");
+    }
+
+    @Test
+    void whatRequestsLessThanTheWakerGetsNoRule() {
+        scene.requests = new ResourceRequests(0.005, 16 << 20);
+        Peer tiny = scene.add("small/web");
+        scene.passMinutes(1);
+
+        Recommendation advice = scene.applications
+                .recommend(tiny::equals, PriceList.NONE, List.of())
+                .getRecommendations(0);
+
+        assertThat(advice.getOutcome()).isEqualTo(Outcome.WAKER_COSTS_MORE);
+        assertThat(advice.getRuleYaml()).isEmpty();
     }
 
     @Test

@@ -41,6 +41,10 @@ final class Scene implements InstantSource, Applications.Source {
 
     final Inventory inventory = Inventory.fixed();
     final Set<Use> uses = new LinkedHashSet<>();
+
+    /** Of each pod that is run from now on. */
+    ResourceRequests requests = new ResourceRequests(0.5, 2L << 30);
+
     final List<Traffic> open = new ArrayList<>();
     final Set<Peer> uncovered = new HashSet<>();
     final Set<Peer> asleep = new HashSet<>();
@@ -129,7 +133,7 @@ final class Scene implements InstantSource, Applications.Source {
                 Instant.EPOCH,
                 "",
                 Lifetime.since(Instant.EPOCH),
-                new ResourceRequests(0.5, 2L << 30),
+                requests,
                 role,
                 List.of(),
                 false,

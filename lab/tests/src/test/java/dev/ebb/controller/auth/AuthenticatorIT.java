@@ -17,16 +17,22 @@ import dev.ebb.kube.KubeClients;
 import dev.ebb.kube.installation.PublishedAuthorities;
 import dev.ebb.kube.installation.ViewerToken;
 import dev.ebb.v1.ApplicationServiceGrpc;
+import dev.ebb.v1.CopyStoreRequest;
+import dev.ebb.v1.CostServiceGrpc;
 import dev.ebb.v1.Filter;
 import dev.ebb.v1.GetActivityRequest;
 import dev.ebb.v1.GetApplicationsRequest;
+import dev.ebb.v1.GetCostsRequest;
 import dev.ebb.v1.GetExplanationRequest;
 import dev.ebb.v1.GetMapRequest;
+import dev.ebb.v1.GetNodesRequest;
 import dev.ebb.v1.GetRecommendationsRequest;
+import dev.ebb.v1.GetSavingsRequest;
 import dev.ebb.v1.Hello;
 import dev.ebb.v1.IngestServiceGrpc;
 import dev.ebb.v1.MapServiceGrpc;
 import dev.ebb.v1.Peer;
+import dev.ebb.v1.ReplicaServiceGrpc;
 import dev.ebb.v1.ReportRequest;
 import dev.ebb.v1.ReportResponse;
 import dev.ebb.v1.WatchRequest;
@@ -250,6 +256,32 @@ class AuthenticatorIT {
                         + " namespace default");
         assertThat(read(channel, "")).startsWith("PERMISSION_DENIED").endsWith("in all namespaces");
         assertThat(read(channel, "shop/../default")).startsWith("INVALID_ARGUMENT");
+    }
+
+    @Test
+    void costsNeedTheSameRightAndOnlyAControllerMayCopyTheStore() throws Exception {
+        var server = controller(null);
+        var costs = CostServiceGrpc.newBlockingV2Stub(dial(server, shopViewerToken("accountant")));
+
+        for (String namespace : List.of("shop", "default", "")) {
+            assertThat(List.of(
+                            outcome(() -> costs.getSavings(GetSavingsRequest.newBuilder()
+                                    .setFilter(in(namespace))
+                                    .build())),
+                            outcome(() -> costs.getCosts(GetCostsRequest.newBuilder()
+                                    .setFilter(in(namespace))
+                                    .build()))))
+                    .allMatch(each -> each.startsWith(namespace.equals("shop") ? OK : "PERMISSION_DENIED"));
+        }
+        assertThat(outcome(() -> costs.getNodes(GetNodesRequest.getDefaultInstance())))
+                .startsWith("PERMISSION_DENIED");
+        for (String account : List.of("ebb-viewer", "ebb-agent", "ebb-controller")) {
+            var replica = ReplicaServiceGrpc.newBlockingV2Stub(dial(server, token(account)));
+            assertThat(outcome(() -> replica.copyStore(CopyStoreRequest.getDefaultInstance())
+                            .read()))
+                    .as("a controller is refused only as it names no version of the store")
+                    .startsWith(account.equals("ebb-controller") ? "FAILED_PRECONDITION" : "PERMISSION_DENIED");
+        }
     }
 
     @ParameterizedTest

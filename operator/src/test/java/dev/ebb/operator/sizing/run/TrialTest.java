@@ -4,12 +4,23 @@ import static dev.ebb.operator.sizing.run.SimulatedWorkload.MI;
 import static dev.ebb.operator.sizing.run.SimulatedWorkload.tree;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ebb.api.scaler.ScalerStatus;
 import dev.ebb.common.RequestAndLimit;
+import dev.ebb.common.ResourceRequests;
 import dev.ebb.controller.usage.UsageProfile;
+import dev.ebb.controller.usage.UsageProfiles;
+import dev.ebb.inventory.Inventory;
+import dev.ebb.inventory.Pod;
+import dev.ebb.inventory.read.PodReader;
+import dev.ebb.kube.KubeJson;
 import dev.ebb.kube.resources.ContainerResources;
+import dev.ebb.operator.sizing.decide.PodSizes;
 import dev.ebb.operator.sizing.run.SimulatedWorkload.Fate;
 import dev.ebb.v1.ContainerSample;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
@@ -53,6 +64,27 @@ class TrialTest {
         assertThat(shop.after(time).step()).isEqualTo("Undone");
         assertThat(shop.status.text("message")).contains(cause, "memory limit 1Gi to 512Mi");
         assertUndoneForGood();
+    }
+
+    private ResourceRequests freed() {
+        Pod pod = new PodReader(shop.pod(0, "Running"), Instant.EPOCH).read().in(shop.peer());
+        ScalerStatus status = KubeJson.read(shop.status, ScalerStatus.class);
+        return new PodSizes(Map.of(shop.peer(), status), new UsageProfiles(Inventory.fixed()), Duration.ZERO)
+                .freed(pod);
+    }
+
+    @Test
+    void savingsCountFromTheFirstRequestsThroughEachCutAndNotForSomebodyElsesChange() {
+        for (int cut = 0; cut < 2; cut++) {
+            assertThat(shop.step()).isEqualTo("RolledOut");
+            assertThat(freed().memoryBytes()).isPositive().isEqualTo((double)
+                    (good.memory().request() - shop.template.memory().request()));
+            shop.after("1h").step();
+            shop.uses("20d", 20, 40, true);
+        }
+
+        shop.sized(7, 0, 7, 0);
+        assertThat(freed()).isEqualTo(ResourceRequests.NONE);
     }
 
     @Test
