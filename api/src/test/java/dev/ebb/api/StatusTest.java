@@ -36,7 +36,7 @@ class StatusTest {
               - {apiVersion: apps/v1, kind: Deployment, resource: deployments, name: web, replicas: 0, stage: 0, state: Stopped, podLabels: {blank: ''}}
               - {apiVersion: batch/v1, kind: CronJob, resource: cronjobs, name: report}
             leftRunning: [{group: apps, kind: Deployment, name: redis, reason: EphemeralData, message: why}]
-            routes: [{service: web, protocol: TCP, port: 20000}, {service: web, name: m, protocol: TCP, port: 20001, scrape: true, held: true}]
+            routes: [{service: web, protocol: TCP, port: 20000, waker: ebb-waker}, {service: web, name: m, protocol: TCP, port: 20001, waker: ebb-waker-2, scrape: true, held: true}]
             deletion: {since: '2026-01-05T10:00:00Z', asOf: '2026-01-05T11:00:00Z', unusedSeconds: 3600, revision: abc, dueSeconds: 7200, deleteAt: '2026-01-05T12:00:00Z'}
             saved: {sleeps: 1, hours: 0.5, cpuHours: 1.0, memoryGiBHours: 2.0, cpus: 0.0, memoryGiB: 0.0}
             """, RuleStatus.class);
