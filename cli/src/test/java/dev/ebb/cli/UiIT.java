@@ -44,7 +44,7 @@ class UiIT {
 
             until(() -> assertThat(opened).content().isNotEmpty().isEqualTo(ui.out()));
             String link = ui.out().strip();
-            assertThat(link).matches("http://127\\.0\\.0\\.1:\\d+/\\?namespace=shop#key=\\p{XDigit}{32}");
+            assertThat(link).matches("http://127\\.0\\.0\\.1:\\d+/\\?tab=overview&namespace=shop#key=\\p{XDigit}{32}");
             assertThat(workloadsAt(link)).contains("\"reports\"");
             assertThat(workloadsAt(link.replaceFirst("#.*", ""))).contains("UNAUTHENTICATED");
 

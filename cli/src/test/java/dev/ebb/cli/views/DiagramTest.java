@@ -90,9 +90,9 @@ class DiagramTest {
         assertThat(Replayed.of(capture, "-o", "mermaid").out())
                 .startsWith("flowchart LR")
                 .contains("-->");
-        assertThat(Replayed.of(capture, "-o", "yaml")).satisfies(run -> {
+        assertThat(Replayed.of(capture, "-o", "csv")).satisfies(run -> {
             assertThat(run.status()).isEqualTo(2);
-            assertThat(run.err()).contains("--output yaml is only for recommend");
+            assertThat(run.err()).contains("--output csv is only for");
         });
     }
 }

@@ -52,9 +52,9 @@ public final class PolicyCheck {
 
     public List<Blocked> of(GetMapResponse map) {
         return map.getEdgesList().stream()
-                .flatMap(edge -> Flow.of(edge, objects))
+                .flatMap(edge -> PolicyFlow.of(edge, objects))
                 .distinct()
-                .sorted(Flow.ORDER)
+                .sorted(PolicyFlow.ORDER)
                 .flatMap(flow -> Stream.of(
                         blocks(flow, flow.client(), flow.server(), NetworkPolicyView::egress)
                                 ? "the client's egress"
@@ -71,7 +71,7 @@ public final class PolicyCheck {
     }
 
     private boolean blocks(
-            Flow flow, Peer subject, Peer other, Function<NetworkPolicyView, @Nullable List<Permit>> direction) {
+            PolicyFlow flow, Peer subject, Peer other, Function<NetworkPolicyView, @Nullable List<Permit>> direction) {
         if (!policies.containsKey(subject.getNamespace())
                 || !(objects.pods(subject) instanceof PolicyObjects.Pods pods)
                 || pods.hostNetwork()

@@ -44,21 +44,23 @@ public final class PolicyGenerator {
     private final PolicyObjects objects;
     private final Set<String> notes = new TreeSet<>();
     private final PolicyPeers peers;
-    private final Set<Flow> flows = new TreeSet<>(Flow.ORDER);
+    private final Set<PolicyFlow> flows = new TreeSet<>(PolicyFlow.ORDER);
 
     /** {@code ranges} are the addresses of the map's named ranges. */
     public PolicyGenerator(String namespace, GetMapResponse map, PolicyObjects objects, Multimap<String, Cidr> ranges) {
         this.namespace = namespace;
         this.objects = objects;
         peers = new PolicyPeers(namespace, objects, ranges, notes::add);
-        map.getEdgesList().stream().flatMap(edge -> Flow.of(edge, objects)).forEach(flows::add);
+        map.getEdgesList().stream()
+                .flatMap(edge -> PolicyFlow.of(edge, objects))
+                .forEach(flows::add);
         addRoutes(map.getEntryPointsList());
     }
 
     /** An ingress controller that was seen to call one entry point may call all, also those that nobody has visited. */
     private void addRoutes(List<EntryPoint> entries) {
         List<Peer> controllers = flows.stream()
-                .map(Flow::client)
+                .map(PolicyFlow::client)
                 .distinct()
                 .filter(client -> Peers.isWorkload(client)
                         && objects.pods(client) instanceof PolicyObjects.Pods pods
@@ -67,7 +69,7 @@ public final class PolicyGenerator {
         for (EntryPoint entry : entries) {
             for (Peer controller : controllers) {
                 entry.getViaList()
-                        .forEach(via -> new Flow(controller, entry.getPeer(), "TCP", 0)
+                        .forEach(via -> new PolicyFlow(controller, entry.getPeer(), "TCP", 0)
                                 .through(via.getNamespace(), via.getName(), via.getPort(), objects)
                                 .forEach(flows::add));
             }
@@ -80,8 +82,8 @@ public final class PolicyGenerator {
 
     /** The same traffic gives the same policies, in the same order. */
     public List<Map<String, ?>> policies(Predicate<Peer> wanted) {
-        ListMultimap<Peer, Flow> into = Multimaps.index(flows, Flow::server);
-        ListMultimap<Peer, Flow> from = Multimaps.index(flows, Flow::client);
+        ListMultimap<Peer, PolicyFlow> into = Multimaps.index(flows, PolicyFlow::server);
+        ListMultimap<Peer, PolicyFlow> from = Multimaps.index(flows, PolicyFlow::client);
         List<Map<String, ?>> policies = new ArrayList<>();
         objects.workloads(namespace).forEach((workload, pods) -> {
             if (!wanted.test(workload) || Installation.isWaker(workload)) {
@@ -118,14 +120,14 @@ public final class PolicyGenerator {
         return notes;
     }
 
-    private List<Map<String, ?>> ingress(Peer workload, List<Flow> calls) {
-        Multimap<Port, Map<String, ?>> admitted = admitted(workload, calls, Flow::client);
+    private List<Map<String, ?>> ingress(Peer workload, List<PolicyFlow> calls) {
+        Multimap<Port, Map<String, ?>> admitted = admitted(workload, calls, PolicyFlow::client);
         List.copyOf(admitted.keySet()).forEach(port -> admitted.put(port, peers.pods(namespace, WAKERS)));
         return rules("from", admitted);
     }
 
-    private List<Map<String, ?>> egress(Peer workload, List<Flow> calls) {
-        Multimap<Port, Map<String, ?>> admitted = admitted(workload, calls, Flow::server);
+    private List<Map<String, ?>> egress(Peer workload, List<PolicyFlow> calls) {
+        Multimap<Port, Map<String, ?>> admitted = admitted(workload, calls, PolicyFlow::server);
         // A long answer comes over TCP, and a pod that has looked nothing up yet will.
         List<Map<String, ?>> resolvers = Stream.of("UDP", "TCP")
                 .flatMap(protocol -> admitted.get(new Port(protocol, DNS)).stream())
@@ -151,7 +153,8 @@ public final class PolicyGenerator {
         return rules;
     }
 
-    private Multimap<Port, Map<String, ?>> admitted(Peer workload, List<Flow> calls, Function<Flow, Peer> other) {
+    private Multimap<Port, Map<String, ?>> admitted(
+            Peer workload, List<PolicyFlow> calls, Function<PolicyFlow, Peer> other) {
         Multimap<Port, Map<String, ?>> admitted =
                 TreeMultimap.create(Port.ORDER, Comparator.comparing(KubeJson::canonical));
         Multimaps.index(calls, call -> new Port(call.protocol(), call.port()))

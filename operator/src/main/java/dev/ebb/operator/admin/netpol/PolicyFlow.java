@@ -12,14 +12,14 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /** Traffic as a NetworkPolicy sees it: after any Service, between pods and addresses. */
-record Flow(Peer client, Peer server, String protocol, int port) {
-    static final Comparator<Flow> ORDER = Comparator.comparing(Flow::client, Peers.ORDER)
-            .thenComparing(Flow::server, Peers.ORDER)
-            .thenComparing(Flow::protocol)
-            .thenComparingInt(Flow::port);
+record PolicyFlow(Peer client, Peer server, String protocol, int port) {
+    static final Comparator<PolicyFlow> ORDER = Comparator.comparing(PolicyFlow::client, Peers.ORDER)
+            .thenComparing(PolicyFlow::server, Peers.ORDER)
+            .thenComparing(PolicyFlow::protocol)
+            .thenComparingInt(PolicyFlow::port);
 
     /** Without what no policy could block or should admit: probes, a pod's own calls, calls never answered, and what has gone. */
-    static Stream<Flow> of(Edge edge, PolicyObjects objects) {
+    static Stream<PolicyFlow> of(Edge edge, PolicyObjects objects) {
         boolean answered =
                 edge.getConnections() + edge.getOpen() + edge.getBytesToServer() + edge.getBytesToClient() > 0;
         // What a waker passes on is the edge of its caller to it.
@@ -30,13 +30,14 @@ record Flow(Peer client, Peer server, String protocol, int port) {
             return Stream.empty();
         }
         Peer server = edge.getServer();
-        Flow flow = new Flow(edge.getClient(), server, edge.getProtocol().name(), edge.getPort());
+        PolicyFlow flow =
+                new PolicyFlow(edge.getClient(), server, edge.getProtocol().name(), edge.getPort());
         if (Installation.isWaker(server)) {
             return edge.getViaList().stream()
                     .flatMap(via -> flow.through(via.getNamespace(), via.getName(), via.getPort(), objects));
         }
         if (Peers.is(server, Kind.SERVICE.title)) {
-            List<Flow> behind = flow.through(server.getNamespace(), server.getName(), edge.getPort(), objects)
+            List<PolicyFlow> behind = flow.through(server.getNamespace(), server.getName(), edge.getPort(), objects)
                     .toList();
             return behind.isEmpty() ? Stream.of(flow) : behind.stream();
         }
@@ -44,7 +45,7 @@ record Flow(Peer client, Peer server, String protocol, int port) {
     }
 
     /** To each of a Service's backends in place of its own server. */
-    Stream<Flow> through(String namespace, String name, int servicePort, PolicyObjects objects) {
+    Stream<PolicyFlow> through(String namespace, String name, int servicePort, PolicyObjects objects) {
         return objects.service(namespace, name).stream()
                 .flatMap(service -> service.ports().stream()
                         .filter(each -> each.number() == servicePort
@@ -54,23 +55,23 @@ record Flow(Peer client, Peer server, String protocol, int port) {
                                 : toWorkloads(service, each, objects)));
     }
 
-    private Stream<Flow> toAddresses(Service service, Service.Port called, PolicyObjects objects) {
+    private Stream<PolicyFlow> toAddresses(Service service, Service.Port called, PolicyObjects objects) {
         return objects.slices(service).stream()
                 .flatMap(slice -> slice.addresses().stream()
-                        .map(address -> new Flow(
+                        .map(address -> new PolicyFlow(
                                 client,
                                 Peers.address(address.toString()),
                                 protocol,
                                 slice.ports().getOrDefault(called.name(), called.number()))));
     }
 
-    private Stream<Flow> toWorkloads(Service service, Service.Port called, PolicyObjects objects) {
+    private Stream<PolicyFlow> toWorkloads(Service service, Service.Port called, PolicyObjects objects) {
         return objects.workloads(service.namespace()).entrySet().stream()
                 .filter(each -> each.getValue()
                         .labels()
                         .entrySet()
                         .containsAll(service.selector().entrySet()))
-                .map(each -> new Flow(
+                .map(each -> new PolicyFlow(
                         client,
                         each.getKey(),
                         protocol,
