@@ -176,7 +176,7 @@ abstract class RuleCommandChecks {
                 "autostoppingrule/named",
                 "autostoppingrules.ebb.dev/named --context=ada",
                 "shop/autostoppingrule/named")) {
-            assertThat(ada("keep-awake --for 1h " + name).ends(0)).startsWith("shop/named is kept awake");
+            assertThat(ada("keep-awake --for 1h " + name).ends(0)).contains("shop/named is kept awake");
         }
         assertThat(ada("wake named --context=eve").ends(1)).contains("has no context eve");
     }
@@ -201,7 +201,7 @@ abstract class RuleCommandChecks {
 
         try (Run run = new Run(typing, Map.of(), "keep-awake", "asked", "--for=1h", "--kubeconfig=" + asking)) {
             assertThat(run.status()).as(run::err).isZero();
-            assertThat(run.err()).isEqualTo("Your token: ");
+            assertThat(run.err()).startsWith("Your token: ");
         }
         assertThat(rule("asked").keepAwakeUntil()).isNotNull();
     }

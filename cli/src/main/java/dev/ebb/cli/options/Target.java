@@ -65,7 +65,7 @@ public record Target(String namespace, String kind, String name) {
                         ? first.equals(options.namespace())
                         : Installation.isNamespace(first) && isNamespace.test(first));
         String kind = parts.size() == 3 ? parts.get(1) : startsWithKind ? first : "";
-        kind = knownKind(kind).orElse(kind.replaceFirst("\\..*", ""));
+        kind = knownKind(kind).orElse(kind.replaceFirst("(?<=\\w)\\..*", ""));
         Target target = kind.equals(Kind.NAMESPACE.title)
                 ? new Target(parts.getLast(), "", "")
                 : new Target(parts.size() == 1 || startsWithKind ? options.namespace() : first, kind, parts.getLast());
