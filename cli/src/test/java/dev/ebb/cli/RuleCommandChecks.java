@@ -265,7 +265,7 @@ abstract class RuleCommandChecks {
     void aWrongCallAndAnotherTeamsRuleAreToldApart() {
         assertThat(ada("sleep other/web").ends(1)).contains("is forbidden", "the role edit in other");
         assertThat(ada("sleep other/web -n shop").ends(2)).contains("name only one");
-        assertThat(ada("wake shop/../web").ends(2)).contains("is not the name of a rule");
+        assertThat(ada("wake shop/../web").ends(2)).contains("is not NAME, KIND/NAME or NAMESPACE/NAME");
         assertThat(ada("keep-awake web").ends(2)).contains("--for");
         assertThat(ada("keep-awake web --for 1h --cancel").ends(2)).contains("--cancel");
     }

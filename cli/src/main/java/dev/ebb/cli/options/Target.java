@@ -53,7 +53,7 @@ public record Target(String namespace, String kind, String name) {
      * one of that name. Throws an {@link IllegalArgumentException} for anything else.
      */
     public static Target parse(String text, NamespaceOptions options, Predicate<String> isNamespace) {
-        if (!text.matches("[^/]+(/[^/]+){0,2}")) {
+        if (!text.matches("[^/]+((/\\p{Alpha}[^/]*)?/[^/]+)?")) {
             throw new IllegalArgumentException(
                     "'" + text + "' is not NAME, KIND/NAME or NAMESPACE/NAME, such as shop/web");
         }
@@ -65,7 +65,7 @@ public record Target(String namespace, String kind, String name) {
                         ? first.equals(options.namespace())
                         : Installation.isNamespace(first) && isNamespace.test(first));
         String kind = parts.size() == 3 ? parts.get(1) : startsWithKind ? first : "";
-        kind = knownKind(kind).orElse(kind.replaceFirst("(?<=\\w)\\..*", ""));
+        kind = knownKind(kind).orElse(kind.replaceFirst("\\..*", ""));
         Target target = kind.equals(Kind.NAMESPACE.title)
                 ? new Target(parts.getLast(), "", "")
                 : new Target(parts.size() == 1 || startsWithKind ? options.namespace() : first, kind, parts.getLast());
