@@ -16,6 +16,7 @@ import java.nio.file.Path;
 import java.util.function.Function;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -76,6 +77,13 @@ abstract class ConsumerChecks extends Checks {
     }
 
     @Test
+    void theJavaExampleReadsAsAPodWithNothingButItsToken() {
+        eventually(() ->
+                assertThat(cluster.kubectl(NS, "logs", "consumer")).contains("front -> back:8080", "back is ACTIVE"));
+    }
+
+    @Test
+    @Tag("slow")
     void aConsumersPodAndAnOwnersPageOutliveEachReplica() throws IOException {
         cluster.kubectl(
                 NS, "create", "rolebinding", "edit", "--clusterrole=edit", "--serviceaccount=" + NS + ":default");

@@ -137,7 +137,7 @@ abstract class FailureChecks extends Checks {
             assertThat(map.getWorkloadsList()).isEmpty();
             assertThat(map.getEdgesList()).noneMatch(edge -> edge.getOpen() > 0);
         });
-        assertThat(ebb.idle(ns, WINDOW)).isEmpty();
+        assertThat(ebb.run("idle", "-o", "name")).contains(NS + "/").doesNotContain(ns + "/");
     }
 
     @Test
