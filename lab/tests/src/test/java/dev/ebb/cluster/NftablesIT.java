@@ -107,13 +107,20 @@ class NftablesIT extends Suite {
                     .contains("the API server reaches it", "2 of 2 nodes", "workloads are observed")
                     .doesNotContain("FAILED", "unknown"));
 
-            cluster.kubectl(SYSTEM, "patch", "service/ebb-webhook", "-p", "spec: {selector: {firewall: closed}}");
+            firewall("--insert");
             eventually(() -> {
                 Run status = Run.of(lab.on("outside", Ebb.COMMAND, "status"), "");
                 assertThat(status.out()).containsPattern("webhook +FAILED .*port 7443");
                 assertThat(status.status()).isOne();
             });
-            cluster.kubectl(SYSTEM, "patch", "service/ebb-webhook", "-p", "spec: {selector: {firewall: null}}");
+            firewall("--delete");
+        }
+
+        private void firewall(String change) {
+            for (String node : List.of("node1", "node2")) {
+                cluster.onHost(
+                        node, "iptables " + change + " FORWARD -p tcp --dport 7443 -j REJECT --reject-with tcp-reset");
+            }
         }
 
         @Test
