@@ -47,6 +47,7 @@ class LinkFaultsIT extends UnderTraffic {
     }
 
     @Test
+    @Tag("slow")
     void whileALinkDropsEverythingWorkloadsAreUnknownAndAfterwardsTotalsAreExact() throws IOException {
         // Both run on a host of their own, whose filter spares only the test's questions. It knows those by their
         // group.

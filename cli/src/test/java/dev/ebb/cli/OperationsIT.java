@@ -32,6 +32,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import tools.jackson.databind.JsonNode;
@@ -199,6 +200,7 @@ class OperationsIT {
     }
 
     @Test
+    @Tag("slow")
     void daemonsThatShedLoadStayCoveredAndEndWithExactTotals() throws IOException {
         Daemon controller = controller("1m");
         Daemon agent = agent("1m");

@@ -19,6 +19,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** From real sockets to the map and the timers. */
@@ -119,6 +120,7 @@ class PipelineIT extends OnOneNode {
     }
 
     @Test
+    @Tag("slow")
     void aPausedAgentIsUnknownAndThenCatchesUpExactly() throws Exception {
         api.actor().listen(80).serve(EXCHANGE);
         controller();

@@ -59,6 +59,7 @@ class StoreFaultsIT extends UnderTraffic {
     }
 
     @Test
+    @Tag("slow")
     void aControllerThatIsKilledAsItWritesLosesNothingAndCountsNothingTwice() throws Exception {
         Run controller = controller();
         agent();

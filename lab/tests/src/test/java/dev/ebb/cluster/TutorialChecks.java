@@ -12,6 +12,7 @@ import java.nio.file.Files;
 import java.util.List;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Types the commands of docs/tutorial.md, and looks for the words that it shows after each. */
@@ -28,6 +29,7 @@ abstract class TutorialChecks {
     }
 
     @Test
+    @Tag("slow")
     void theTutorialGoesFromInstallToAMapASleepAndAWake() throws IOException {
         shell(
                         "helm uninstall ebb -n ebb-system --wait && kubectl -n ebb-system wait --for=delete pod --all --timeout=2m")
