@@ -1,4 +1,5 @@
 package dev.ebb.bench;
+import java.util.stream.IntStream;
 
 import dev.ebb.common.Address;
 import dev.ebb.common.Peers;
@@ -17,39 +18,43 @@ import java.util.UUID;
  * A made-up cluster: 100 pods on each node, 5 pods and a Service to a workload, and 50 workloads to a namespace. Each
  * pod calls 5 other workloads, so there are 500 edges for each node.
  */
-record SyntheticCluster(int nodes) {
-    static final int PODS_PER_NODE = 100;
-    static final int CALLS_PER_POD = 5;
+public record SyntheticCluster(int nodes) {
+    public static final int PODS_PER_NODE = 100;
+    public static final int CALLS_PER_POD = 5;
 
     private static final int REPLICAS = 5;
     private static final int PER_NAMESPACE = 50;
     private static final Lifetime ALWAYS = Lifetime.since(Instant.EPOCH);
 
-    int pods() {
+    public int pods() {
         return nodes * PODS_PER_NODE;
     }
 
-    int workloads() {
+    public int workloads() {
         return pods() / REPLICAS;
     }
 
-    static String namespace(int workload) {
+    public static String namespace(int workload) {
         return "team-" + workload / PER_NAMESPACE;
     }
 
-    String node(int pod) {
+    public List<String> namespaces() {
+        return IntStream.range(0, workloads()).mapToObj(SyntheticCluster::namespace).distinct().toList();
+    }
+
+    public String node(int pod) {
         return "node-" + pod % nodes;
     }
 
     /** The pod that answers one of a pod's calls. No two calls of a workload go to the same workload. */
-    int callee(int pod, int call) {
+    public int callee(int pod, int call) {
         int workload = pod / REPLICAS;
         int other = (workload + 1 + pod % REPLICAS * CALLS_PER_POD + call) % PER_NAMESPACE;
         return (workload - workload % PER_NAMESPACE + other) * REPLICAS + call;
     }
 
     /** Numbers from {@link #pods} up are the extra pods of rollouts. */
-    Pod pod(int number) {
+    public Pod pod(int number) {
         int workload = number < pods() ? number / REPLICAS : (int) (number * 7_919L % workloads());
         Peer peer = Peers.of("apps", "Deployment", namespace(workload), "app-" + workload);
         return new Pod(
@@ -70,11 +75,11 @@ record SyntheticCluster(int nodes) {
                 ALWAYS);
     }
 
-    static Address serviceOf(int pod) {
-        return Address.v4(0x0a60_0000 + pod / REPLICAS);
+    public static Address serviceOf(int pod) {
+        return Address.v4(0x0a60_0100 + pod / REPLICAS);
     }
 
-    Service service(int workload) {
+    public Service service(int workload) {
         return new Service(
                 new UUID(2, workload).toString(),
                 namespace(workload),

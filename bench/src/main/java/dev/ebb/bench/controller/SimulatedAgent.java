@@ -1,4 +1,6 @@
-package dev.ebb.bench;
+package dev.ebb.bench.controller;
+import com.google.common.base.Suppliers;
+import dev.ebb.v1.ContainerSample;
 
 import dev.ebb.common.Address;
 import dev.ebb.common.Times;
@@ -25,17 +27,14 @@ final class SimulatedAgent implements StreamObserver<ReportResponse> {
 
     private final Instant started = Instant.now();
     private final CompletableFuture<Void> failure = new CompletableFuture<>();
-    private final StreamObserver<ReportRequest> requests;
+    private final Supplier<StreamObserver<ReportRequest>> requests;
     private ReportRequest.Builder report = ReportRequest.newBuilder();
     private @Nullable Hello hello;
     private long revision;
 
-    @SuppressWarnings("unused") // gRPC complains of a channel that nothing holds
-    private final ManagedChannel channel;
 
     SimulatedAgent(String node, ManagedChannel channel) {
-        this.channel = channel;
-        requests = IngestServiceGrpc.newStub(channel).report(this);
+        requests = Suppliers.memoize(() -> IngestServiceGrpc.newStub(channel).report(this));
         hello = Hello.newBuilder().setNode(node).setRun("bench").build();
     }
 
@@ -46,6 +45,11 @@ final class SimulatedAgent implements StreamObserver<ReportResponse> {
                         .setUid(pod.uid())
                         .setName(pod.name())
                         .setWorkload(pod.workload()));
+    }
+
+    void sampled(Pod pod, int millicores, long memoryBytes, int seconds) {
+        report.addSamples(ContainerSample.newBuilder().setPod(pod.uid()).setContainer(SyntheticObjects.CONTAINER)
+                .setSpanMillis(seconds * 1000).setCpuMillicores(millicores).setMemoryBytes(memoryBytes));
     }
 
     void called(long id, Pod client, Address service, long connections) {
@@ -75,7 +79,8 @@ final class SimulatedAgent implements StreamObserver<ReportResponse> {
                 .setId(id)
                 .setConnections(connections)
                 .addFingerprints((((id + 1) / 2) << 32) | connections)
-                .setBytesToServer(100 * connections)
+                .setBytesToServer(700 * connections)
+.setBytesToClient(9_000 * connections)
                 .setFirstSeenAge(JUST_NOW)
                 .setLastSeenAge(JUST_NOW));
     }
@@ -91,7 +96,7 @@ final class SimulatedAgent implements StreamObserver<ReportResponse> {
     void send() {
         failure.getNow(null);
         if (hello != null) {
-            requests.onNext(ReportRequest.newBuilder().setHello(hello).build());
+            requests.get().onNext(ReportRequest.newBuilder().setHello(hello).build());
             hello = null;
         }
         Instant now = Instant.now(); // on one machine, as good as an echo
@@ -100,7 +105,7 @@ final class SimulatedAgent implements StreamObserver<ReportResponse> {
                 .setCoveredFromAge(Times.age(started, now))
                 .setCoveredToAge(JUST_NOW)
                 .setEcho(Times.proto(now));
-        requests.onNext(report.build());
+        requests.get().onNext(report.build());
         report = ReportRequest.newBuilder();
     }
 

@@ -1,4 +1,20 @@
-package dev.ebb.bench;
+package dev.ebb.bench.controller;
+import dev.ebb.wire.SecureDialer;
+import dev.ebb.kube.ApiClient;
+import dev.ebb.kube.ApiPaths;
+import dev.ebb.kube.KubeClients;
+import dev.ebb.kube.ApiTransport;
+import io.grpc.ManagedChannel;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.Executors;
+import dev.ebb.kube.Installation;
+import java.util.stream.Collectors;
+import dev.ebb.kube.Kind;
+import io.grpc.health.v1.HealthCheckRequest;
+import io.grpc.health.v1.HealthGrpc;
+import dev.ebb.bench.SyntheticCluster;
 
 import dev.ebb.inventory.Pod;
 import dev.ebb.v1.Edge;
@@ -21,54 +37,80 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 
-/** {@code NODES SECONDS PORT PID}: loads a {@link BenchedController}, and prints what the second half of that cost it. */
+/** {@code NODES SECONDS PID}: loads the controller of a cluster of {@link SyntheticObjects}, and prints what the second half of that cost it. */
 final class ControllerLoad {
     private static final int CHANGING_PERCENT = 5;
+    private static final int SAMPLE_SECONDS = 15;
+    private static final Installation INSTALLATION = new Installation(Installation.DEFAULT_NAMESPACE);
 
     /** A large controller writes its store once in this time. */
     private static final int STRETCH_SECONDS = 15;
 
     private final SyntheticCluster cluster;
     private final List<Pod> pods;
-    private final List<SimulatedAgent> agents;
+    private final List<SimulatedAgent> agents = new ArrayList<>();
     private final MapServiceGrpc.MapServiceBlockingStub controller;
     private final long[] connections;
     private final Random random = new Random(1);
 
-    private ControllerLoad(SyntheticCluster cluster, InetSocketAddress address) {
+    private final ApiClient api;
+    private final String authorities;
+    private int second;
+
+    private ControllerLoad(SyntheticCluster cluster, ApiClient api) throws IOException {
         this.cluster = cluster;
+        this.api = api;
+        authorities = api.get(INSTALLATION.authoritiesPath()).text("data", "ca.crt");
         pods = IntStream.range(0, cluster.pods()).mapToObj(cluster::pod).toList();
-        agents = IntStream.range(0, cluster.nodes())
-                .mapToObj(node -> new SimulatedAgent(cluster.node(node), Dialer.PLAINTEXT.dial(address)))
-                .toList();
-        controller = MapServiceGrpc.newBlockingStub(Dialer.PLAINTEXT.dial(address));
+        for (Pod pod : pods.subList(0, cluster.nodes())) {
+            agents.add(new SimulatedAgent(pod.node(), dialAs(pod)));
+        }
+        controller = MapServiceGrpc.newBlockingStub(dialAs(pods.getFirst()));
         connections = new long[cluster.pods() * SyntheticCluster.CALLS_PER_POD];
     }
 
     static void main(String[] arguments) throws IOException, InterruptedException {
-        var address = new InetSocketAddress(InetAddress.getLoopbackAddress(), Integer.parseInt(arguments[2]));
-        new ControllerLoad(new SyntheticCluster(Integer.parseInt(arguments[0])), address)
-                .run(
-                        Integer.parseInt(arguments[1]),
-                        ProcessHandle.of(Long.parseLong(arguments[3])).orElseThrow());
+        ApiClient api = new ApiTransport(KubeClients.client(null), Duration.ofMinutes(1));
+        new ControllerLoad(new SyntheticCluster(Integer.parseInt(arguments[0])), api)
+                .run(Integer.parseInt(arguments[1]), ProcessHandle.of(Long.parseLong(arguments[2])).orElseThrow());
         System.exit(0);
+    }
+
+    /** With a token that is bound to this pod, and so to its node. */
+    private ManagedChannel dialAs(Pod pod) throws IOException {
+        Map<String, Object> spec = Map.of("audiences", List.of(Installation.AUDIENCE), "boundObjectRef", Map.of("apiVersion", "v1", "kind", "Pod", "name", pod.name()));
+        String token = api.post(ApiPaths.core(pod.namespace(), "serviceaccounts", "default") + "/token", Map.of("spec", spec)).text("status", "token");
+        ManagedChannel channel = new SecureDialer(INSTALLATION.serverName(), () -> authorities, () -> token).dial("127.0.0.1", 7447);
+        // One handshake at a time, as this process has the work of all agents.
+        var _ = HealthGrpc.newBlockingStub(channel).withWaitForReady().check(HealthCheckRequest.getDefaultInstance());
+        return channel;
+    }
+
+    /** A real cluster is never still: ten pods come and ten go each second. */
+    private void rollOut() {
+        SyntheticObjects objects = new SyntheticObjects(cluster);
+        AtomicInteger step = new AtomicInteger();
+        var _ = Executors.newSingleThreadScheduledExecutor(Thread.ofPlatform().daemon().factory())
+                .scheduleAtFixedRate(() -> objects.rollOut(step.getAndIncrement()), 0, 100, TimeUnit.MILLISECONDS);
     }
 
     private void run(int seconds, ProcessHandle process) throws IOException, InterruptedException {
         IntStream.range(0, pods.size()).forEach(pod -> agentOf(pod).vouch(pods.get(pod)));
         IntStream.range(0, connections.length).forEach(this::connect);
-        for (int second = 0; second < seconds / 2; second++) {
+        rollOut();
+        while (second < seconds / 2) {
             Thread.startVirtualThread(this::timeOneMap);
             second();
         }
 
         List<CompletableFuture<Double>> answers = new ArrayList<>();
         double[] cores = new double[seconds / 2 / STRETCH_SECONDS];
+        long began = System.nanoTime();
         long writtenAtStart = figure(process, "io", "write_bytes");
         for (int stretch = 0; stretch < cores.length; stretch++) {
             long start = System.nanoTime();
             long cpuAtStart = cpuNanos(process);
-            for (int second = 0; second < STRETCH_SECONDS; second++) {
+            for (int each = 0; each < STRETCH_SECONDS; each++) {
                 // At no fixed point of the controller's own second.
                 answers.add(CompletableFuture.supplyAsync(
                         this::timeOneMap,
@@ -79,13 +121,16 @@ final class ControllerLoad {
             cores[stretch] = (cpuNanos(process) - cpuAtStart) / (double) (System.nanoTime() - start);
         }
         System.out.printf("%d agents, %d pods, %d edges%n", agents.size(), pods.size(), connections.length);
+        double took = (System.nanoTime() - began) / 1e9;
+        System.out.printf("%d rounds of reports took %.0f s%n", answers.size(), took);
         print("cores", cores);
         print(
                 "a namespace's map, ms",
                 answers.stream().mapToDouble(CompletableFuture::join).toArray());
         System.out.printf(
-                "written: %.1f MB/s%n", (figure(process, "io", "write_bytes") - writtenAtStart) / 1e6 / answers.size());
+                "written: %.1f MB/s%n", (figure(process, "io", "write_bytes") - writtenAtStart) / 1e6 / took);
         checkTotals();
+        checkRules();
         System.out.printf("resident at most: %d MiB%n", figure(process, "status", "VmHWM") / 1024);
     }
 
@@ -126,9 +171,15 @@ final class ControllerLoad {
         random.ints(connections.length * CHANGING_PERCENT / 100, 0, connections.length)
                 .forEach(this::connect);
         for (int agent = 0; agent < agents.size(); agent++) {
+            if (agent % SAMPLE_SECONDS == second % SAMPLE_SECONDS) {
+                for (int pod = agent; pod < pods.size(); pod += agents.size()) {
+                    agents.get(agent).sampled(pods.get(pod), 5 + random.nextInt(40), (100L + random.nextInt(50)) << 20, SAMPLE_SECONDS);
+                }
+            }
             agents.get(agent).send();
             Thread.sleep(Duration.between(Instant.now(), start.plusMillis(1000L * (agent + 1) / agents.size())));
         }
+        second++;
     }
 
     private double timeOneMap() {
@@ -145,14 +196,22 @@ final class ControllerLoad {
                 .getEdgesList();
     }
 
+    /** Each rule must have been reconciled, and have found its namespace in use. */
+    private void checkRules() throws IOException {
+        Map<String, Long> states = api.get(Kind.RULE.path("", "")).each("items")
+                .collect(Collectors.groupingBy(rule -> rule.text("status", "phase"), Collectors.counting()));
+        if (!states.keySet().equals(Set.of("Awake"))) {
+            throw new IllegalStateException("the rules are " + states);
+        }
+        System.out.println("rules: " + states);
+    }
+
     private void checkTotals() throws InterruptedException {
         long sent = Arrays.stream(connections).sum();
         long counted = 0;
         for (int attempt = 0; attempt < 5 && counted != sent; attempt++) {
             Thread.sleep(1000);
-            counted = IntStream.range(0, cluster.workloads())
-                    .mapToObj(SyntheticCluster::namespace)
-                    .distinct()
+            counted = cluster.namespaces().stream()
                     .flatMap(namespace -> edgesOf(namespace).stream())
                     .mapToLong(Edge::getConnections)
                     .sum();
