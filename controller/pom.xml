@@ -11,6 +11,11 @@
 
   <dependencies>
     <dependency>
+      <groupId>com.carrotsearch</groupId>
+      <artifactId>hppc</artifactId>
+      <version>0.10.0</version>
+    </dependency>
+    <dependency>
       <groupId>dev.ebb</groupId>
       <artifactId>ebb-api</artifactId>
       <version>${project.version}</version>

@@ -1,10 +1,11 @@
 package dev.ebb.controller;
+import dev.ebb.controller.ingest.AgentEdges;
+import dev.ebb.controller.table.StoredTable;
 
 import dev.ebb.common.IgnoreRule;
 import dev.ebb.common.Peers;
 import dev.ebb.common.Times;
 import dev.ebb.controller.apps.Applications;
-import dev.ebb.controller.changes.DirtyRows;
 import dev.ebb.controller.changes.PendingChanges;
 import dev.ebb.controller.changes.StoredState;
 import dev.ebb.controller.clockwork.ClockworkDetector;
@@ -25,7 +26,6 @@ import dev.ebb.controller.map.EdgeSide;
 import dev.ebb.controller.map.MapLimits;
 import dev.ebb.controller.map.NetworkMap;
 import dev.ebb.controller.map.SideTotals;
-import dev.ebb.controller.map.StoredSide;
 import dev.ebb.controller.request.RequestRefused;
 import dev.ebb.controller.request.RequestValidator;
 import dev.ebb.controller.usage.UsageProfiles;
@@ -73,7 +73,7 @@ public final class Controller implements Observations {
     static final int MAX_CONSUMERS = 256;
 
     /** With its edge, its shares of the agents' totals, the deltas and the inventory, and room for the collector. */
-    private static final int HEAP_BYTES_PER_HALF = 1_400;
+    private static final int HEAP_BYTES_PER_HALF = 700;
 
     private static final Duration SILENCES_EVERY = Duration.ofSeconds(1);
     private static final Duration EXPIRE_EVERY = Duration.ofSeconds(10);
@@ -110,7 +110,7 @@ public final class Controller implements Observations {
     }
 
     /** What has been set aside for the store. */
-    public record Unsaved(PendingChanges rows, DirtyRows<SideTotals> halves, DirtyRows<AgentTotals.Entry> totals) {}
+    public record Unsaved(PendingChanges rows, StoredTable<SideTotals> halves, StoredTable<String> ledger) {}
 
     /** Guards the map, the sessions, the timers and the subscriptions. */
     private final Object lock = new Object();
@@ -151,11 +151,14 @@ public final class Controller implements Observations {
         subscriptions = new Subscriptions(clock);
         profiles = new UsageProfiles(inventory);
         changes = new PendingChanges(saved != null);
-        unsaved = new Unsaved(changes, changes.track(), changes.track());
+        AgentEdges agentEdges = new AgentEdges();
+        unsaved = new Unsaved(changes, SideTotals.newTable(), agentEdges.table);
+        changes.track(unsaved.halves);
+        changes.track(unsaved.ledger);
         map = new NetworkMap(unsaved.halves, inventory, subscriptions::changed);
         gaps = new Gaps(changes, subscriptions::tell);
-        attributor = new EdgeAttributor(inventory, settings.ignored, map, gaps, limits);
-        sessions = new AgentSessions(inventory, attributor, gaps, changes, unsaved.totals);
+        attributor = new EdgeAttributor(inventory, settings.ignored, agentEdges, map, gaps, limits);
+        sessions = new AgentSessions(inventory, attributor, gaps, changes);
         trackers = new CoverageTrackers(inventory, sessions, map, changes, settings.retention, subscriptions::removed);
         clockwork = new ClockworkDetector(
                 limits.maxFollowedHalves(),
@@ -174,9 +177,14 @@ public final class Controller implements Observations {
         }
     }
 
+    /** For the store, which replays the journals into these before it restores their rows. */
+    public Unsaved tables() {
+        return unsaved;
+    }
+
     /** {@code rhythms} are from {@link #rhythms}, if it had any. */
-    public void restore(StoredSide row, byte @Nullable [] rhythms) {
-        SideTotals side = map.restore(row);
+    public void restoreHalf(long id, EdgeSide named, long firstNanos, byte @Nullable [] rhythms) {
+        SideTotals side = map.restore(id, named, firstNanos);
         if (rhythms != null) {
             clockwork.restore(side, rhythms);
         }
@@ -189,8 +197,8 @@ public final class Controller implements Observations {
         }
     }
 
-    public void restore(StoredState.LedgerRow row) {
-        sessions.of(row.node(), expiredAt).agentTotals.restore(row);
+    public void restoreAgentEdge(long row, String node, long id) {
+        sessions.of(node, expiredAt).agentTotals.restore(row, id);
     }
 
     @Override
@@ -473,7 +481,8 @@ public final class Controller implements Observations {
     /** Counts everything as changed, for a store that starts empty. */
     public void storeAllAgain() {
         synchronized (lock) {
-            map.storeAllAgain();
+            unsaved.halves.storeAllAgain();
+unsaved.ledger.storeAllAgain();
             sessions.all().forEach(AgentSession::storeAllAgain);
             trackers.storeAllAgain();
             gaps.storeAllAgain();

@@ -1,4 +1,6 @@
 package dev.ebb.inventory;
+import com.google.common.collect.Multiset;
+import com.google.common.collect.HashMultiset;
 
 import dev.ebb.common.Address;
 import dev.ebb.common.Cidr;
@@ -25,6 +27,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Who held which address, when. A watch or a file writes it, and any thread may read it. */
 public final class Inventory {
+    /** Once this has passed since the last change that bears on a look-up, its answer is the same for all later times. */
+    public static final Duration SETTLES_WITHIN = OwnershipHistory.SLACK.plusSeconds(1);
+
     /** How long a deleted object still answers look-ups about its past. */
     static final Duration MEMORY = Duration.ofMinutes(10);
 
@@ -39,6 +44,7 @@ public final class Inventory {
     private final Map<String, Node> nodes = new HashMap<>();
     private final Map<String, IngressRoute> routes = new HashMap<>();
     private final Map<String, Peer> workloads = new HashMap<>();
+    private final Multiset<Peer> listed = HashMultiset.create();
     private final Map<String, AppLabels> labelled = new HashMap<>();
     private final Map<String, String> pools = new HashMap<>();
     private final Map<Peer, Map.Entry<String, Map<String, String>>> ownLabels = new HashMap<>();
@@ -150,7 +156,10 @@ public final class Inventory {
 
     /** Lists the workload to which an object belongs, so that it is known even with no pods. */
     public synchronized void putWorkload(String uid, Peer workload) {
-        set(workloads, uid, workload, (_, _) -> {});
+        set(workloads, uid, workload, (old, _) -> {
+            listed.remove(old);
+            listed.add(workload);
+        });
     }
 
     /** Notes the labels of a listed object that is a workload itself, or that it has none. */
@@ -211,8 +220,8 @@ public final class Inventory {
                 workloads,
                 uid,
                 null,
-                (old, _) ->
-                        ownLabels.computeIfPresent(old, (_, own) -> own.getKey().equals(uid) ? null : own));
+                (old, _) -> { listed.remove(old);
+                        ownLabels.computeIfPresent(old, (_, own) -> own.getKey().equals(uid) ? null : own);});
         labelled.remove(uid);
     }
 
@@ -318,13 +327,13 @@ public final class Inventory {
 
     /** Every workload that exists now, with or without pods. */
     public synchronized Set<Peer> workloads() {
-        Set<Peer> all = new HashSet<>(workloads.values());
+        Set<Peer> all = new HashSet<>(listed.elementSet());
         all.addAll(members.keySet());
         return all;
     }
 
     public synchronized boolean hasWorkload(Peer workload) {
-        return members.containsKey(workload) || workloads.containsValue(workload);
+        return members.containsKey(workload) || listed.contains(workload);
     }
 
     /** Of the workloads that have any on their own object. */

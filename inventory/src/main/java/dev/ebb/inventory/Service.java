@@ -1,4 +1,5 @@
 package dev.ebb.inventory;
+import dev.ebb.kube.meta.LabelSelector;
 
 import dev.ebb.common.Address;
 import dev.ebb.common.Peers;
@@ -58,7 +59,7 @@ public record Service(
     }
 
     public boolean selects(Pod pod) {
-        return !selector.isEmpty() && pod.labels().entrySet().containsAll(selector.entrySet());
+        return !selector.isEmpty() && LabelSelector.hasAll(pod.labels(), selector);
     }
 
     Service with(Lifetime life) {

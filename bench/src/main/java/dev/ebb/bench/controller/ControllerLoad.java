@@ -1,4 +1,5 @@
 package dev.ebb.bench.controller;
+import java.io.UncheckedIOException;
 import dev.ebb.wire.SecureDialer;
 import dev.ebb.kube.ApiClient;
 import dev.ebb.kube.ApiPaths;
@@ -48,7 +49,7 @@ final class ControllerLoad {
 
     private final SyntheticCluster cluster;
     private final List<Pod> pods;
-    private final List<SimulatedAgent> agents = new ArrayList<>();
+    private final List<SimulatedAgent> agents;
     private final MapServiceGrpc.MapServiceBlockingStub controller;
     private final long[] connections;
     private final Random random = new Random(1);
@@ -62,9 +63,7 @@ final class ControllerLoad {
         this.api = api;
         authorities = api.get(INSTALLATION.authoritiesPath()).text("data", "ca.crt");
         pods = IntStream.range(0, cluster.pods()).mapToObj(cluster::pod).toList();
-        for (Pod pod : pods.subList(0, cluster.nodes())) {
-            agents.add(new SimulatedAgent(pod.node(), dialAs(pod)));
-        }
+        agents = pods.subList(0, cluster.nodes()).parallelStream().map(pod -> new SimulatedAgent(pod.node(), dialAs(pod))).toList();
         controller = MapServiceGrpc.newBlockingStub(dialAs(pods.getFirst()));
         connections = new long[cluster.pods() * SyntheticCluster.CALLS_PER_POD];
     }
@@ -77,14 +76,19 @@ final class ControllerLoad {
     }
 
     /** With a token that is bound to this pod, and so to its node. */
-    private ManagedChannel dialAs(Pod pod) throws IOException {
-        Map<String, Object> spec = Map.of("audiences", List.of(Installation.AUDIENCE), "boundObjectRef", Map.of("apiVersion", "v1", "kind", "Pod", "name", pod.name()));
-        String token = api.post(ApiPaths.core(pod.namespace(), "serviceaccounts", "default") + "/token", Map.of("spec", spec)).text("status", "token");
+    private ManagedChannel dialAs(Pod pod) {
+        String token = tokenOf(pod);
         ManagedChannel channel = new SecureDialer(INSTALLATION.serverName(), () -> authorities, () -> token).dial("127.0.0.1", 7447);
-        // One handshake at a time, as this process has the work of all agents.
+        // Few handshakes at a time, as this process has the work of all agents.
         var _ = HealthGrpc.newBlockingStub(channel).withWaitForReady().check(HealthCheckRequest.getDefaultInstance());
         return channel;
     }
+
+    private String tokenOf(Pod pod) {
+        Map<String, Object> spec = Map.of("audiences", List.of(Installation.AUDIENCE), "boundObjectRef", Map.of("apiVersion", "v1", "kind", "Pod", "name", pod.name()));
+        try { return api.post(ApiPaths.core(pod.namespace(), "serviceaccounts", "default") + "/token", Map.of("spec", spec)).text("status", "token");
+} catch (IOException e) { throw new UncheckedIOException(e); }
+}
 
     /** A real cluster is never still: ten pods come and ten go each second. */
     private void rollOut() {
@@ -97,6 +101,7 @@ final class ControllerLoad {
     private void run(int seconds, ProcessHandle process) throws IOException, InterruptedException {
         IntStream.range(0, pods.size()).forEach(pod -> agentOf(pod).vouch(pods.get(pod)));
         IntStream.range(0, connections.length).forEach(this::connect);
+        System.out.printf("%d agents, %d pods, %d edges%n", agents.size(), pods.size(), connections.length);
         rollOut();
         while (second < seconds / 2) {
             Thread.startVirtualThread(this::timeOneMap);
@@ -120,7 +125,6 @@ final class ControllerLoad {
             }
             cores[stretch] = (cpuNanos(process) - cpuAtStart) / (double) (System.nanoTime() - start);
         }
-        System.out.printf("%d agents, %d pods, %d edges%n", agents.size(), pods.size(), connections.length);
         double took = (System.nanoTime() - began) / 1e9;
         System.out.printf("%d rounds of reports took %.0f s%n", answers.size(), took);
         print("cores", cores);

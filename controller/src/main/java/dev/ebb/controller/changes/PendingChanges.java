@@ -1,4 +1,5 @@
 package dev.ebb.controller.changes;
+import dev.ebb.controller.table.StoredTable;
 
 import dev.ebb.v1.Peer;
 import java.time.Instant;
@@ -43,7 +44,7 @@ public final class PendingChanges {
     }
 
     private final boolean kept;
-    private final List<DirtyRows<?>> large = new ArrayList<>();
+    private final List<StoredTable<?>> large = new ArrayList<>();
     public final Rows<String, StoredState.AgentRow> agents;
     public final Rows<String, StoredState.PodsRow> pods;
     public final Rows<Peer, StoredState.TimerRow> timers;
@@ -61,10 +62,8 @@ public final class PendingChanges {
     }
 
     /** Adds a large table, whose rows are taken and written together with the rest. */
-    public <T extends TrackedRow> DirtyRows<T> track() {
-        DirtyRows<T> rows = new DirtyRows<>(kept);
-        large.add(rows);
-        return rows;
+    public void track(StoredTable<?> table) {
+        large.add(table);
     }
 
     private List<Rows<?, ?>> small() {
@@ -76,13 +75,13 @@ public final class PendingChanges {
      */
     public void take(Instant timersLookedAt) {
         lookedAt = timersLookedAt;
-        large.forEach(DirtyRows::take);
+        large.forEach(StoredTable::take);
         small().forEach(Rows::take);
     }
 
     /** Notes that what was taken is in the store. */
     public void written() {
-        large.forEach(DirtyRows::written);
+        large.forEach(StoredTable::written);
         small().forEach(rows -> rows.taken.clear());
     }
 }

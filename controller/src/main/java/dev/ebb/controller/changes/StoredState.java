@@ -30,7 +30,6 @@ public record StoredState(
 
     public record PodsRow(String node, Heartbeat.Pods pods) {}
 
-    public record LedgerRow(String node, long edge, Counts totals, Instant last) {}
 
     public record TimerRow(Peer workload, Instant coveredFrom, Set<String> nodes) {}
 

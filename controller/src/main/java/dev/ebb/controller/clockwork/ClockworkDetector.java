@@ -22,6 +22,8 @@ public final class ClockworkDetector {
     /** An hourly check keeps its place. */
     private static final Duration GIVES_WAY_AFTER = Duration.ofMinutes(65);
 
+    private static final int TRIES_PER_SECOND = 500;
+
     public interface Listener {
         /** A delta of class {@code USE}. One that is taken for clockwork may be told again within seconds, as not. */
         void posted(EdgeSide side, boolean failed, Instant last, boolean clockwork);
@@ -32,6 +34,9 @@ public final class ClockworkDetector {
     private final SequencedMap<SideTotals, EdgeRhythms> followed = new LinkedHashMap<>();
     private final Map<SideTotals, EdgeRhythms> incomplete = new HashMap<>();
 
+    private int triesLeft = TRIES_PER_SECOND;
+    private long triesSecond;
+
     /** {@code limit} is in sides of edges. */
     public ClockworkDetector(int limit, Listener listener) {
         this.limit = limit;
@@ -40,7 +45,7 @@ public final class ClockworkDetector {
 
     /** Takes a delta before it is added to the side's totals. */
     public void accept(SideTotals side, Counts change, Instant last) {
-        if (side.side.edgeClass() != Edge.Class.USE) {
+        if (side.edgeClass() != Edge.Class.USE) {
             return;
         }
         long time = last.toEpochMilli();
@@ -55,7 +60,7 @@ public final class ClockworkDetector {
             used = rhythms.hasRhythm() ? used : time;
         }
         boolean clockwork = used == RhythmMatcher.NEVER;
-        listener.posted(side.side, change.failed() > 0, clockwork ? last : Instant.ofEpochMilli(used), clockwork);
+        listener.posted(side.side(), change.failed() > 0, clockwork ? last : Instant.ofEpochMilli(used), clockwork);
     }
 
     private static void catchUp(SideTotals side, EdgeRhythms rhythms) {
@@ -70,18 +75,22 @@ public final class ClockworkDetector {
         }
         // Calls within a namespace are mostly an application's own, and get only half of the room.
         boolean inside =
-                side.side.client().getNamespace().equals(side.side.server().getNamespace());
+                side.side().client().getNamespace().equals(side.side().server().getNamespace());
         if (followed.size() >= (inside ? limit / 2 : limit) && !makeRoom(time)) {
             return null;
         }
         return followed.computeIfAbsent(side, _ -> new EdgeRhythms());
     }
 
-    /** One place is tried each time, so that a crowd of clients costs little. */
+    /** One place is tried each time, and only so many in a second, so that a crowd of clients costs little. */
     private boolean makeRoom(long time) {
+        if (triesLeft == 0) {
+            return false;
+        }
+        triesLeft--;
         var first = followed.pollFirstEntry();
         boolean spent =
-                first.getKey().rowState().isRemoved() || first.getValue().isSpent(time - GIVES_WAY_AFTER.toMillis());
+                first.getKey().isRemoved() || first.getValue().isSpent(time - GIVES_WAY_AFTER.toMillis());
         if (!spent) {
             followed.putLast(first.getKey(), first.getValue());
         }
@@ -90,11 +99,15 @@ public final class ClockworkDetector {
 
     /** Call it at least once a second. */
     public void step(Instant now) {
+        if (triesSecond != now.getEpochSecond()) {
+            triesSecond = now.getEpochSecond();
+            triesLeft = TRIES_PER_SECOND;
+        }
         incomplete.entrySet().removeIf(each -> {
             // The rest may have come already, in a report that is still on its way.
             long used = each.getValue().expire(now.toEpochMilli() - Rhythm.REPORT);
             if (used != RhythmMatcher.NEVER) {
-                listener.posted(each.getKey().side, false, Instant.ofEpochMilli(used), false);
+                listener.posted(each.getKey().side(), false, Instant.ofEpochMilli(used), false);
             }
             return !each.getValue().isIncomplete();
         });
@@ -102,7 +115,7 @@ public final class ClockworkDetector {
 
     /** Forgets the edges that the map has dropped. */
     public void expire() {
-        followed.keySet().removeIf(side -> side.rowState().isRemoved());
+        followed.keySet().removeIf(side -> side.isRemoved());
     }
 
     /** Null if the side has no rhythm. */
@@ -118,8 +131,8 @@ public final class ClockworkDetector {
     public Map<Long, byte[]> learnt() {
         Map<Long, byte[]> learnt = new HashMap<>();
         followed.forEach((side, rhythms) -> {
-            if (rhythms.hasRhythm() && !side.rowState().isRemoved()) {
-                learnt.put(side.id, rhythms.toBytes());
+            if (rhythms.hasRhythm() && !side.isRemoved()) {
+                learnt.put((long) side.id(), rhythms.toBytes());
             }
         });
         return learnt;

@@ -79,7 +79,7 @@ public record ObservedUseReader(
     private void add(PeerLink link, List<Traffic> to, Instant now) {
         for (SideTotals sideTotals :
                 Iterables.concat(link.own, Iterables.filter(link.shared, SideTotals::isFailedCallToSeveral))) {
-            EdgeSide side = sideTotals.side;
+            EdgeSide side = sideTotals.side();
             boolean open = side.protocol() == Protocol.TCP && sideTotals.open() > 0;
             if (side.edgeClass() != Edge.Class.PROBE
                     && side.edgeClass() != Edge.Class.IGNORED
@@ -90,7 +90,7 @@ public record ObservedUseReader(
                         side.port(),
                         side.edgeClass(),
                         Times.later(Instant.EPOCH, Nanos.time(sideTotals.lastNanos())),
-                        open ? Times.later(Instant.EPOCH, Nanos.time(sideTotals.openedNanos)) : null,
+                        open ? Times.later(Instant.EPOCH, Nanos.time(sideTotals.openedNanos())) : null,
                         side.via() instanceof Via via ? via.getName() : "",
                         !side.serverSide(),
                         sideTotals.counts(),

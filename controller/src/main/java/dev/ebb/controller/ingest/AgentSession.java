@@ -1,8 +1,8 @@
 package dev.ebb.controller.ingest;
+import dev.ebb.common.Shared;
 
 import dev.ebb.common.Span;
 import dev.ebb.common.Times;
-import dev.ebb.controller.changes.DirtyRows;
 import dev.ebb.controller.changes.PendingChanges;
 import dev.ebb.controller.changes.StoredState;
 import dev.ebb.controller.naming.Call;
@@ -65,10 +65,9 @@ public final class AgentSession {
             EdgeAttributor attributor,
             Gaps gaps,
             PendingChanges changes,
-            DirtyRows<AgentTotals.Entry> totals,
             Instant now) {
         this.node = node;
-        this.agentTotals = new AgentTotals(node, attributor, totals);
+        this.agentTotals = new AgentTotals(node, attributor);
         this.gaps = gaps;
         this.changes = changes;
         this.heardAt = now;
@@ -91,7 +90,11 @@ public final class AgentSession {
 
     private static Map<String, VouchedPod> byUid(Heartbeat.Pods pods, Function<PodReport, @Nullable Instant> ready) {
         Map<String, VouchedPod> byUid = HashMap.newHashMap(pods.getPodsCount());
-        pods.getPodsList().forEach(pod -> byUid.put(pod.getUid(), new VouchedPod(pod, ready.apply(pod))));
+        for (PodReport pod : pods.getPodsList()) {
+            // The inventory has the same names.
+            PodReport shared = pod.toBuilder().setUid(pod.getUid().intern()).setName(pod.getName().intern()).setWorkload(Shared.of(pod.getWorkload())).clearReadyAge().build();
+            byUid.put(shared.getUid(), new VouchedPod(shared, ready.apply(pod)));
+        }
         return byUid;
     }
 
@@ -254,7 +257,6 @@ public final class AgentSession {
 
     public void storeAllAgain() {
         save();
-        agentTotals.storeAllAgain();
         Heartbeat.Pods.Builder all = Heartbeat.Pods.newBuilder();
         pods.values().forEach(pod -> all.addPods(pod.report()));
         changes.pods.put(node, new StoredState.PodsRow(node, all.build()));

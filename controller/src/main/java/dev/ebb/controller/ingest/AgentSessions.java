@@ -1,7 +1,6 @@
 package dev.ebb.controller.ingest;
 
 import dev.ebb.common.Span;
-import dev.ebb.controller.changes.DirtyRows;
 import dev.ebb.controller.changes.PendingChanges;
 import dev.ebb.controller.request.RequestRefused;
 import dev.ebb.inventory.Inventory;
@@ -32,7 +31,6 @@ public final class AgentSessions {
     private final EdgeAttributor attributor;
     private final Gaps gaps;
     private final PendingChanges changes;
-    private final DirtyRows<AgentTotals.Entry> totals;
     private final Map<String, AgentSession> byNode = new HashMap<>();
     private Set<String> announced = Set.of();
 
@@ -40,13 +38,11 @@ public final class AgentSessions {
             Inventory inventory,
             EdgeAttributor attributor,
             Gaps gaps,
-            PendingChanges changes,
-            DirtyRows<AgentTotals.Entry> totals) {
+            PendingChanges changes) {
         this.inventory = inventory;
         this.attributor = attributor;
         this.gaps = gaps;
         this.changes = changes;
-        this.totals = totals;
     }
 
     public AgentSession of(String node, Instant now) {
@@ -54,7 +50,7 @@ public final class AgentSessions {
             throw new RequestRefused(
                     RequestRefused.Reason.TOO_MUCH, "a controller holds at most " + MAX_NODES + " nodes");
         }
-        return byNode.computeIfAbsent(node, _ -> new AgentSession(node, attributor, gaps, changes, totals, now));
+        return byNode.computeIfAbsent(node, _ -> new AgentSession(node, attributor, gaps, changes, now));
     }
 
     public @Nullable AgentSession find(String node) {

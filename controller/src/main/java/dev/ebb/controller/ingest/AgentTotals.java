@@ -1,13 +1,13 @@
 package dev.ebb.controller.ingest;
+import java.util.stream.Stream;
+import java.util.Arrays;
+import com.carrotsearch.hppc.LongIntHashMap;
 
 import dev.ebb.common.Counts;
 import dev.ebb.common.Nanos;
 import dev.ebb.common.Span;
 import dev.ebb.common.Times;
-import dev.ebb.controller.changes.DirtyRows;
 import dev.ebb.controller.changes.StoredState;
-import dev.ebb.controller.changes.TrackedRow;
-import dev.ebb.controller.map.Figures;
 import dev.ebb.controller.map.SideTotals;
 import dev.ebb.controller.naming.Call;
 import dev.ebb.controller.request.RequestRefused;
@@ -34,53 +34,23 @@ public final class AgentTotals {
 
     private static final Duration LONGEST_SCRAPE_INTERVAL = Duration.ofSeconds(330);
 
-    /** One of the agent's edges. Its span is the one moment at which it was last seen. */
-    public static final class Entry extends Figures implements TrackedRow {
-        public final long id;
-        public final String node;
-
-        /** Where its open connections show. */
-        @Nullable
-        SideTotals holder;
-
-        /** Its latest delta, while that may be corrected. */
-        ProvisionalDeltas.@Nullable Delta latest;
-
-        /** Whether its traffic comes again and again. */
-        boolean recurs;
-
-        /** When what it shows of its own end was last noted. */
-        long notedNanos = Long.MIN_VALUE;
-
-        private @Nullable Call call;
-        private boolean mentioned;
-        private final State rowState = new State();
-
-        Entry(String node, long id) {
-            this.id = id;
-            this.node = node;
-        }
-
-        @Override
-        public State rowState() {
-            return rowState;
-        }
-    }
-
     private final String node;
     private final EdgeAttributor attributor;
-    private final DirtyRows<Entry> changes;
-    private final Map<Long, Entry> entries = new HashMap<>();
+    private final AgentEdges edges;
+
+    /** By the agent's own id. */
+    private final LongIntHashMap rows = new LongIntHashMap();
+
     private int mentioned;
 
-    AgentTotals(String node, EdgeAttributor attributor, DirtyRows<Entry> changes) {
+    AgentTotals(String node, EdgeAttributor attributor) {
         this.node = node;
         this.attributor = attributor;
-        this.changes = changes;
+        this.edges = attributor.edges;
     }
 
     int size() {
-        return entries.size();
+        return rows.size();
     }
 
     /** How many edges the agent is known to hold still. */
@@ -88,28 +58,36 @@ public final class AgentTotals {
         return mentioned;
     }
 
-    private Entry entry(long id) {
-        return entries.computeIfAbsent(id, _ -> new Entry(node, id));
+    private @Nullable AgentEdge find(long id) {
+        int row = rows.getOrDefault(id, -1);
+        return row < 0 ? null : edges.get(row);
     }
 
-    void storeAllAgain() {
-        entries.values().forEach(changes::putAgain);
+    private AgentEdge edge(long id) {
+        if (find(id) instanceof AgentEdge known) {
+            return known;
+        }
+        AgentEdge added = edges.add(node, id);
+        rows.put(id, added.row);
+        return added;
     }
 
-    public void restore(StoredState.LedgerRow row) {
-        Entry entry = entry(row.edge());
-        entry.set(row.totals());
-        entry.set(new Span(row.last(), row.last()));
-        entry.rowState.markStored();
+    private Stream<AgentEdge> all() {
+        return Arrays.stream(rows.values().toArray()).mapToObj(edges::get);
+    }
+
+    /** Its totals are in that row of the table already. */
+    public void restore(long row, long id) {
+        rows.put(id, edges.table.restore(row, id, _ -> node));
     }
 
     /** Refuses a report that leaves out a name which the totals does not have. */
     void requireNames(ReportRequest report) {
         Set<Long> forgotten = new HashSet<>(report.getForgottenEdgesList());
         for (EdgeReport edge : report.getEdgesList()) {
-            Long id = edge.getId();
+            long id = edge.getId();
             if (edge.getSameName()
-                    && (forgotten.contains(id) || !(entries.get(id) instanceof Entry entry && entry.mentioned))) {
+                    && ((!forgotten.isEmpty() && forgotten.contains(id)) || !(find(id) instanceof AgentEdge known && known.isMentioned()))) {
                 throw new RequestRefused(
                         RequestRefused.Reason.MALFORMED,
                         "edge " + Long.toUnsignedString(id) + ": this stream has not given its name");
@@ -118,28 +96,25 @@ public final class AgentTotals {
     }
 
     void apply(EdgeReport report, Call call, Instant now) {
-        Entry entry = entry(report.getId());
-        if (!entry.mentioned) {
-            entry.mentioned = true;
+        AgentEdge edge = edge(report.getId());
+        if (!edge.isMentioned()) {
+            edge.setMentioned(true);
             mentioned++;
         }
-        if (!report.getSameName() && !call.equals(entry.call)) {
-            entry.call = call.interned();
-        }
-        attributor.learn(entry, Objects.requireNonNull(entry.call), report, now);
+        attributor.learn(edge, call, report, now);
         Counts totals = new Counts(
                 report.getConnections(),
                 report.getFailed(),
-                entry.open(),
+                edge.open(),
                 report.getBytesToServer(),
                 report.getBytesToClient());
-        Counts change = totals.minus(entry.counts());
+        Counts change = totals.minus(edge.counts());
         if (change.anyNegative()) {
             return; // older than what is held
         }
         // Counted back from its arrival, a time can only err towards the present, and so never towards idle.
         Instant last = report.hasLastSeenAge() ? now.minus(Times.duration(report.getLastSeenAge())) : Instant.MIN;
-        Instant held = Nanos.time(entry.lastNanos());
+        Instant held = Nanos.time(edge.lastNanos());
         boolean known = !held.equals(Instant.MIN);
         boolean active = !change.equals(Counts.ZERO) || last.isAfter(held.plus(WOBBLE));
         Span seen = Span.NEVER;
@@ -147,50 +122,52 @@ public final class AgentTotals {
             if (report.hasLastSeenAge()) {
                 Instant first = now.minus(Times.duration(report.getFirstSeenAge()));
                 seen = new Span(known ? last : first, last);
-                entry.recurs = (known ? Times.earlier(first, held) : first)
+                edge.setRecurs((known ? Times.earlier(first, held) : first)
                                 .plus(ONE_EXCHANGE)
                                 .isBefore(last)
-                        && !(known && held.plus(LONGEST_SCRAPE_INTERVAL).isBefore(last));
+                        && !(known && held.plus(LONGEST_SCRAPE_INTERVAL).isBefore(last)));
             }
             held = Times.later(held, last);
-            entry.set(totals);
-            entry.set(new Span(held, held));
-            changes.put(entry);
+            edge.set(totals);
+            edge.set(new Span(held, held));
+            edges.table.changed(edge.row);
         } else if (known) {
             seen = new Span(held, held);
         }
-        if (active || (report.getOpen() > 0 && entry.open() == 0)) {
-            attributor.post(entry, Objects.requireNonNull(entry.call), change, seen, report.getOpen(), now);
+        if (active || (report.getOpen() > 0 && edge.open() == 0)) {
+            attributor.post(edge, change, seen, report.getOpen(), now);
         } else {
-            attributor.hold(entry, report.getOpen());
+            attributor.hold(edge, report.getOpen());
         }
     }
 
     void forget(long id) {
-        if (entries.remove(id) instanceof Entry entry) {
-            mentioned -= entry.mentioned ? 1 : 0;
-            attributor.hold(entry, 0);
-            changes.remove(entry);
+        if (find(id) instanceof AgentEdge edge) {
+            rows.remove(id);
+            mentioned -= edge.isMentioned() ? 1 : 0;
+            attributor.hold(edge, 0);
+            edges.remove(edge);
         }
     }
 
     /** A new stream starts with the agent's whole state. */
     void beginFullState() {
-        entries.values().forEach(entry -> entry.mentioned = false);
+        all().forEach(edge -> edge.setMentioned(false));
         mentioned = 0;
     }
 
     /** What that state left out, the agent dropped while it was away. */
     void endFullState() {
-        entries.values().stream().filter(entry -> !entry.mentioned).toList().forEach(entry -> forget(entry.id));
+        all().filter(edge -> !edge.isMentioned()).forEach(edge -> forget(edge.id()));
     }
 
     /** Stops showing the open connections of an agent that can no longer confirm them. */
     void releaseOpen() {
-        entries.values().forEach(entry -> attributor.hold(entry, 0));
+        all().forEach(edge -> attributor.hold(edge, 0));
     }
 
     void clear() {
-        List.copyOf(entries.keySet()).forEach(this::forget);
+        all().forEach(edge -> forget(edge.id()));
+        rows.release();
     }
 }

@@ -1,4 +1,6 @@
 package dev.ebb.controller.ingest;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
 
 import dev.ebb.common.Counts;
 import dev.ebb.common.IgnoreRule;
@@ -38,6 +40,13 @@ public final class EdgeAttributor {
     /** A delta can be corrected for this long, unless too many come after it. */
     private static final Duration PROVISIONAL = Duration.ofMinutes(3);
 
+    /**
+     * @param turned whether the call was turned round
+     * @param lasts whether later traffic can take this side without being named
+     */
+    private record Naming(SideTotals side, boolean turned, boolean lasts) {}
+
+    final AgentEdges edges;
     private final Inventory inventory;
     private final CallNaming naming;
     private final ReportedEndpoints endpoints;
@@ -51,9 +60,12 @@ public final class EdgeAttributor {
     /** The marks of the deltas that are due to be named again, such as a collector's first calls once they turn out to be scrapes. */
     private final BitSet toRename = new BitSet();
 
+    private final CallMarks marks = new CallMarks();
+
     private long reviewedVersion;
 
-    public EdgeAttributor(Inventory inventory, List<IgnoreRule> ignored, NetworkMap map, Gaps gaps, MapLimits limits) {
+    public EdgeAttributor(Inventory inventory, List<IgnoreRule> ignored, AgentEdges edges, NetworkMap map, Gaps gaps, MapLimits limits) {
+this.edges = edges;
         this.inventory = inventory;
         endpoints = new ReportedEndpoints(inventory, limits.maxEndpoints());
         direction = new CallDirection(inventory, endpoints);
@@ -62,67 +74,85 @@ public final class EdgeAttributor {
         this.map = map;
         this.gaps = gaps;
         this.limits = limits;
-        provisional = new ProvisionalDeltas(inventory, Math.max(limits.maxHalves() / 4 * 3, 1_000));
+        provisional = new ProvisionalDeltas(limits.maxDeltas());
     }
 
-    /** Takes in what a report shows of addresses, for the other side's sake. */
-    void learn(AgentTotals.Entry entry, Call call, EdgeReport report, Instant now) {
-        long nanos = Nanos.of(now);
+    /** Takes in the edge's name, if the report has it, and what the report shows of addresses, for the other side's sake. */
+    void learn(AgentEdge edge, Call reported, EdgeReport report, Instant now) {
+        if (!report.getSameName()) {
+            edge.setCall(reported, inventory);
+        }
         boolean reached =
                 report.getConnections() + report.getOpen() + report.getBytesToServer() + report.getBytesToClient() > 0;
-        if (reached && (!report.getSameName() || entry.notedNanos <= nanos - ReportedEndpoints.REFRESH.toNanos())) {
-            entry.notedNanos = nanos;
+        if (reached && (!report.getSameName() || edge.notedSecond() + ReportedEndpoints.REFRESH.toSeconds() <= now.getEpochSecond())) {
+            edge.setNotedSecond(now.getEpochSecond());
             Span seen = new Span(
                     now.minus(Times.duration(report.getFirstSeenAge())),
                     now.minus(Times.duration(report.getLastSeenAge())));
-            endpoints.note(entry.node, call, seen, now);
+            endpoints.note(edge.node(), edge.call(), seen, now);
         }
         for (int i = 0; i < report.getFingerprintsCount(); i++) {
-            nat.offer(report.getFingerprints(i), entry.node, call, now);
+            nat.offer(report.getFingerprints(i), edge.node(), edge.call(), now);
         }
     }
 
     /** Adds a change, which has no {@code open} in it, and moves the edge's open connections to where that went. */
-    void post(AgentTotals.Entry entry, Call call, Counts change, Span seen, long open, Instant now) {
+    void post(AgentEdge edge, Counts change, Span seen, long open, Instant now) {
         if (provisional.isFull()) {
             settleOldest();
         }
-        SideTotals sideTotals = sideTotals(entry, call, change, seen.happened() ? seen.last() : now, now);
-        if (sideTotals.side.edgeClass() == Edge.Class.SCRAPE
-                && entry.latest instanceof Delta earlier
-                && earlier.sideTotals.side.edgeClass() == Edge.Class.USE) {
-            toRename.set(call.server().mark(inventory));
+        Instant time = seen.happened() ? seen.last() : now;
+        Transfer transfer = Transfer.of(change, edge.counts(), edge.recurs());
+        Naming named = lastingSide(edge, transfer, time) instanceof SideTotals known ? new Naming(known, false, false) : name(edge, edge.call(), change, time, now);
+        SideTotals sideTotals = named.side;
+        if (sideTotals.edgeClass() == Edge.Class.SCRAPE
+                && edge.latestDelta() >= 0
+                && provisional.get(edge.latestDelta()).side().edgeClass() == Edge.Class.USE) {
+            toRename.set(edge.call().server().mark(inventory));
         }
-        Delta delta = provisional.add(entry, call, sideTotals);
-        delta.set(asPosted(change, call, sideTotals));
+        Delta delta = provisional.add(edge, sideTotals, now);
+        delta.set(named.turned ? change.reversed() : change);
         delta.set(seen);
-        delta.postedNanos = Nanos.of(now);
-        entry.latest = delta;
+        edge.setLatestDelta(delta.row);
         sideTotals.provisional++;
         map.post(sideTotals, delta);
-        hold(entry, sideTotals, open);
+        hold(edge, sideTotals, open);
+        if (named.lasts) {
+            edge.named(transfer, time.getEpochSecond() + 1);
+        }
     }
 
-    /** The counts of a call as they are on a side, or the other way: a call that was turned round has changed sides. */
-    private static Counts asPosted(Counts counts, Call call, SideTotals sideTotals) {
-        return call.serverSide() == sideTotals.side.serverSide() ? counts : counts.reversed();
+    /**
+     * The side of the edge's last traffic, if nothing has changed that bears on its name. Naming takes some thirty look-ups, which would
+     * be most of the controller's work. A change that has not been reviewed yet is corrected like one that the watch tells of late.
+     */
+    private @Nullable SideTotals lastingSide(AgentEdge edge, Transfer transfer, Instant time) {
+        long since = edge.namedSecond(transfer);
+        return since != 0
+                        && time.getEpochSecond() >= since
+                        && marks.areSettledSince(edge, since - 1)
+                        && edge.side() instanceof SideTotals side
+                        && !side.isRemoved()
+                ? side
+                : null;
     }
 
     /** Sets the number of an edge's open connections, where they stand. */
-    void hold(AgentTotals.Entry entry, long open) {
-        if (entry.holder instanceof SideTotals sideTotals) {
-            hold(entry, sideTotals, open);
+    void hold(AgentEdge edge, long open) {
+        if (edge.open() != 0) {
+            hold(edge, Objects.requireNonNull(edge.side()), open);
         }
     }
 
-    private void hold(AgentTotals.Entry entry, SideTotals sideTotals, long open) {
-        long held = entry.open();
-        SideTotals before = entry.holder;
+    private void hold(AgentEdge edge, SideTotals sideTotals, long open) {
+        long held = edge.open();
+        SideTotals before = held == 0 ? null : edge.side();
+        edge.setSide(sideTotals);
         if (open == held && (open == 0 || sideTotals.equals(before))) {
             return;
         }
         if (sideTotals.open() == 0) {
-            sideTotals.openedNanos = sideTotals.lastNanos();
+            sideTotals.opened();
         }
         sideTotals.add(Counts.ZERO.withOpen(open));
         if (before != null) {
@@ -132,27 +162,31 @@ public final class EdgeAttributor {
         if (open != 0) {
             map.changed(sideTotals);
         }
-        entry.holder = open == 0 ? null : sideTotals;
-        entry.set(entry.counts().withOpen(open));
+        edge.set(edge.counts().withOpen(open));
     }
 
-    private SideTotals sideTotals(AgentTotals.Entry entry, Call call, Counts change, Instant time, Instant now) {
-        Call settled = direction.settle(entry.node, call, time);
-        Transfer transfer = settled.serverSide() == call.serverSide()
-                ? Transfer.of(change, entry.counts(), entry.recurs)
-                : Transfer.of(change.reversed(), entry.counts().reversed(), entry.recurs);
-        EdgeSide side = naming.side(entry.node, settled, transfer, time);
+    private Naming name(AgentEdge edge, Call call, Counts change, Instant time, Instant now) {
+        long claimsBefore = endpoints.found();
+        Call settled = direction.settle(edge.node(), call, time);
+        boolean turned = settled.serverSide() != call.serverSide();
+        Transfer transfer = turned
+                ? Transfer.of(change.reversed(), edge.counts().reversed(), edge.recurs())
+                : Transfer.of(change, edge.counts(), edge.recurs());
+        EdgeSide side = naming.side(edge.node(), settled, transfer, time);
+        // Only a watch marks what changes, and a claim may lapse or be outdone with no mark.
+        boolean lasts = inventory.isLive() && call.clientPort() == 0 && endpoints.found() == claimsBefore;
         boolean full = map.size() >= limits.maxHalves() || map.addressHalves() >= limits.maxAddressHalves();
         if (full && side.hasAddress() && !map.has(side)) {
             Peer server = fold(side.server());
             side = side.between(fold(side.client()), server, server.equals(Peers.FOLDED) ? 0 : side.port());
+            lasts = false;
             gaps.extend(
                     Gap.Kind.FOLDED,
                     1,
                     now,
                     "the controller's map is full, so new addresses are folded together: name their ranges with --range, or shorten --retention");
         }
-        return map.sideTotals(side);
+        return new Naming(map.sideTotals(side), turned, lasts);
     }
 
     private static Peer fold(Peer peer) {
@@ -167,6 +201,7 @@ public final class EdgeAttributor {
         }
         endpoints.review(toRename, now);
         if (!toRename.isEmpty()) {
+            marks.changed(toRename, now);
             Set<SideTotals> reduced = new HashSet<>();
             provisional.forEachMarked(toRename, delta -> rename(delta, reduced, now));
             toRename.clear();
@@ -174,28 +209,29 @@ public final class EdgeAttributor {
                 retime(reduced);
             }
         }
-        long due = Nanos.of(now.minus(PROVISIONAL));
-        while (!provisional.isEmpty() && provisional.oldest().postedNanos <= due) {
+        Instant due = now.minus(PROVISIONAL);
+        while (!provisional.isEmpty() && provisional.oldest().posted().isBefore(due)) {
             settleOldest();
         }
     }
 
     private void rename(Delta delta, Set<SideTotals> reduced, Instant now) {
-        SideTotals from = delta.sideTotals;
+        AgentEdge edge = edges.get(delta.edge());
+        SideTotals from = delta.side();
         Counts posted = delta.counts();
-        Counts reported = asPosted(posted, delta.call, from);
-        Instant time = Nanos.time(delta.wasSeen() ? delta.lastNanos() : delta.postedNanos);
-        SideTotals to = sideTotals(delta.entry, delta.call, reported, time, now);
+        Counts reported = delta.call().serverSide() == from.isServerSide() ? posted : posted.reversed();
+        Naming named = name(edge, delta.call(), reported, delta.wasSeen() ? Nanos.time(delta.lastNanos()) : delta.posted(), now);
+        SideTotals to = named.side;
         if (to.equals(from)) {
             return;
         }
         to.provisional++;
-        delta.set(asPosted(reported, delta.call, to));
+        delta.set(named.turned ? reported.reversed() : reported);
         map.post(to, delta);
-        if (delta.equals(delta.entry.latest)) {
-            hold(delta.entry, to, delta.entry.open());
+        if (delta.row == edge.latestDelta()) {
+            hold(edge, to, edge.open());
         }
-        delta.sideTotals = to;
+        delta.setSide(to);
         from.set(from.counts().minus(posted));
         from.provisional--;
         reduced.add(from);
@@ -203,20 +239,24 @@ public final class EdgeAttributor {
 
     private void settleOldest() {
         Delta delta = provisional.oldest();
+        SideTotals side = delta.side();
+        side.settle(delta);
+        if (--side.provisional == 0 && !side.wasSeen()) {
+            map.changed(side);
+        }
+        AgentEdge edge = edges.get(delta.edge());
+        if (delta.row == edge.latestDelta()) {
+            edge.setLatestDelta(-1);
+            edges.freeIfUnused(edge);
+        }
         provisional.removeOldest();
-        delta.sideTotals.settle(delta.seen());
-        if (--delta.sideTotals.provisional == 0 && !delta.sideTotals.wasSeen()) {
-            map.changed(delta.sideTotals);
-        }
-        if (delta.equals(delta.entry.latest)) {
-            delta.entry.latest = null;
-        }
     }
 
     // A time can't be subtracted, so work it out again from what is left.
     private void retime(Set<SideTotals> reduced) {
-        reduced.forEach(sideTotals -> sideTotals.set(sideTotals.settled()));
-        provisional.forEachPostedTo(reduced, delta -> delta.sideTotals.see(delta));
+        reduced.removeIf(SideTotals::isRemoved);
+        reduced.forEach(map::unsee);
+        provisional.forEachPostedTo(reduced, delta -> delta.side().see(delta));
         reduced.forEach(map::changed);
     }
 }

@@ -1,131 +1,132 @@
 package dev.ebb.controller.ingest;
-
-import dev.ebb.controller.map.Figures;
+import dev.ebb.controller.table.LongTable;
 import dev.ebb.controller.map.SideTotals;
-import dev.ebb.controller.naming.Call;
 import dev.ebb.inventory.ChangeMarks;
-import dev.ebb.inventory.Inventory;
 import java.util.BitSet;
-import java.util.Set;
+import java.util.Arrays;
 import java.util.function.Consumer;
+import java.util.Set;
+import java.time.Instant;
 
-/**
- * The deltas that may yet be corrected, the oldest first. It is a ring whose objects are used again, with the marks
- * of each in an array beside it, so that half a million can be searched in a millisecond.
- */
+import com.carrotsearch.hppc.IntArrayDeque;
+import dev.ebb.controller.naming.Call;
+import dev.ebb.controller.table.Column;
+import dev.ebb.controller.table.Figures;
+/** The deltas that may yet be corrected. Their marks lie apart from the rest, so that half a million can be searched in a millisecond. */
 final class ProvisionalDeltas {
-    /** A change on one of an agent's edges, with no {@code open} in it. */
-    static final class Delta extends Figures {
-        AgentTotals.Entry entry;
-        Call call;
-        SideTotals sideTotals;
-        long postedNanos;
+    /** The second in which it was posted, and below that the row of its edge. */
+    private static final int ORIGIN = Figures.COLUMNS;
 
-        Delta(AgentTotals.Entry entry, Call call, SideTotals sideTotals) {
-            this.entry = entry;
-            this.call = call;
-            this.sideTotals = sideTotals;
+    /** A view of a change on one of an agent's edges, with no {@code open} in it. */
+    final class Delta extends Figures {
+        final int row;
+
+        private Delta(int row) {
+            super(table, row);
+            this.row = row;
+        }
+
+        int edge() {
+            return (int) get(ORIGIN);
+        }
+
+        Instant posted() {
+            return Instant.ofEpochSecond(get(ORIGIN) >>> Integer.SIZE);
+        }
+
+        Call call() {
+            return calls.get(row);
+        }
+
+        SideTotals side() {
+            return sides.get(row);
+        }
+
+        void setSide(SideTotals side) {
+            sides.set(row, side);
+            marks[row] = CallMarks.with(marks[row], CallMarks.mark(marks[row], 2), side.id());
         }
     }
 
-    private static final int MARK = (1 << ChangeMarks.BITS) - 1;
-
-    private final Inventory inventory;
     private final int limit;
-    private Delta[] deltas = new Delta[0];
+    private final LongTable table = new LongTable(ORIGIN + 1);
+    private final Column<Call> calls = new Column<>();
+    private final Column<SideTotals> sides = new Column<>();
 
-    /** The client's mark, the server's, the port's, and the low bits of the side's totals's id. */
+    /** The rows, the oldest first. */
+    private final IntArrayDeque order = new IntArrayDeque();
+
+    /** The client's mark, the server's, the port's, and the low bits of the side's id. */
     private long[] marks = {};
 
-    private int head;
-    private int size;
-
-    ProvisionalDeltas(Inventory inventory, int limit) {
-        this.inventory = inventory;
+    ProvisionalDeltas(int limit) {
         this.limit = limit;
     }
 
     boolean isEmpty() {
-        return size == 0;
+        return order.isEmpty();
     }
 
     boolean isFull() {
-        return size == limit;
+        return order.size() == limit;
+    }
+
+    Delta get(int row) {
+        return new Delta(row);
     }
 
     Delta oldest() {
-        return deltas[head];
+        return get(order.getFirst());
     }
 
     void removeOldest() {
-        head = slot(1);
-        size--;
+        int row = order.removeFirst();
+        calls.set(row, null);
+        sides.set(row, null);
+        table.free(row);
     }
 
-    /** A delta at the end, whose figures and time the caller sets. There must be room. */
-    Delta add(AgentTotals.Entry entry, Call call, SideTotals sideTotals) {
-        if (size == deltas.length) {
-            grow();
+    /** A delta at the end, whose figures the caller sets. There must be room. */
+    Delta add(AgentEdge edge, SideTotals side, Instant now) {
+        int row = table.add();
+        order.addLast(row);
+        if (row == marks.length) {
+            marks = Arrays.copyOf(marks, Math.min(limit, 2 * row + 64));
         }
-        int slot = slot(size++);
-        if (deltas[slot] == null) {
-            deltas[slot] = new Delta(entry, call, sideTotals);
-        }
-        Delta delta = deltas[slot];
-        delta.entry = entry;
-        delta.call = call;
-        delta.sideTotals = sideTotals;
-        mark(slot);
-        return delta;
+        marks[row] = CallMarks.with(edge.endMarks(), edge.portMark(), side.id());
+        table.set(row, ORIGIN, (now.getEpochSecond() << Integer.SIZE) | edge.row);
+        calls.set(row, edge.call());
+        sides.set(row, side);
+        return get(row);
     }
 
-    private void mark(int slot) {
-        Call call = deltas[slot].call;
-        marks[slot] = ((long) call.client().mark(inventory) << (3 * ChangeMarks.BITS))
-                | ((long) call.server().mark(inventory) << (2 * ChangeMarks.BITS))
-                | ((long) ChangeMarks.ofPort(call.port()) << ChangeMarks.BITS)
-                | (deltas[slot].sideTotals.id & MARK);
-    }
-
-    private void grow() {
-        int length = Math.clamp(2L * size, Math.min(64, limit), limit);
-        Delta[] moreDeltas = new Delta[length];
-        long[] moreMarks = new long[length];
-        for (int i = 0; i < size; i++) {
-            moreDeltas[i] = deltas[slot(i)];
-            moreMarks[i] = marks[slot(i)];
-        }
-        deltas = moreDeltas;
-        marks = moreMarks;
-        head = 0;
-    }
-
-    private int slot(int index) {
-        int slot = head + index;
-        return slot < deltas.length ? slot : slot - deltas.length;
-    }
-
-    /** Visits each delta that has one of these {@link ChangeMarks}. The visitor may move it to another side's totals. */
+    /** Visits each delta that has one of these {@link ChangeMarks}, the oldest first. The visitor may move it to another side. */
     void forEachMarked(BitSet changed, Consumer<Delta> visitor) {
-        for (int i = 0; i < size; i++) {
-            int slot = slot(i);
-            long all = marks[slot];
-            if (changed.get((int) (all >>> (3 * ChangeMarks.BITS)))
-                    || changed.get((int) (all >>> (2 * ChangeMarks.BITS)) & MARK)
-                    || changed.get((int) (all >>> ChangeMarks.BITS) & MARK)) {
-                visitor.accept(deltas[slot]);
-                mark(slot);
+        long[] words = Arrays.copyOf(changed.toLongArray(), (1 << ChangeMarks.BITS) / Long.SIZE);
+        for (int at = order.head; at != order.tail; at = next(at)) {
+            int row = order.buffer[at];
+            long all = marks[row];
+            if (has(words, CallMarks.mark(all, 0)) || has(words, CallMarks.mark(all, 1)) || has(words, CallMarks.mark(all, 2))) {
+                visitor.accept(get(row));
             }
         }
     }
 
-    void forEachPostedTo(Set<SideTotals> allTotals, Consumer<Delta> visitor) {
+    private static boolean has(long[] words, int mark) {
+        return (words[mark >>> 6] & (1L << mark)) != 0;
+    }
+
+    private int next(int at) {
+        return at + 1 == order.buffer.length ? 0 : at + 1;
+    }
+
+    void forEachPostedTo(Set<SideTotals> some, Consumer<Delta> visitor) {
         BitSet ids = new BitSet();
-        allTotals.forEach(sideTotals -> ids.set((int) sideTotals.id & MARK));
-        for (int i = 0; i < size; i++) {
-            int slot = slot(i);
-            if (ids.get((int) marks[slot] & MARK) && allTotals.contains(deltas[slot].sideTotals)) {
-                visitor.accept(deltas[slot]);
+        some.forEach(side -> ids.set(CallMarks.mark(side.id(), 3)));
+        for (int at = order.head; at != order.tail; at = next(at)) {
+            int row = order.buffer[at];
+            if (ids.get(CallMarks.mark(marks[row], 3)) && some.contains(sides.get(row))) {
+                visitor.accept(get(row));
             }
         }
     }

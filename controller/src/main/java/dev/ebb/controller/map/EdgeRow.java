@@ -1,4 +1,9 @@
 package dev.ebb.controller.map;
+import dev.ebb.common.Shared;
+import dev.ebb.controller.table.LongTable;
+import com.google.common.collect.Interners;
+import com.google.common.collect.Interner;
+import dev.ebb.controller.table.Figures;
 
 import dev.ebb.common.Counts;
 import dev.ebb.common.Span;
@@ -45,6 +50,9 @@ public final class EdgeRow extends Figures {
     public final PeerLink link;
     final Key key;
 
+    /** Its place in the table of edges. One that a join has just made has none. */
+    private int row;
+
     /** Whether the server's side was seen. */
     boolean served;
 
@@ -57,6 +65,20 @@ public final class EdgeRow extends Figures {
         this.link = link;
         this.key = key;
         this.served = served;
+    }
+
+    /** One like it that is kept in a table, until it is {@linkplain #drop dropped}. */
+    EdgeRow keptIn(LongTable table) {
+        EdgeRow kept = new EdgeRow(link, Shared.of(key), served);
+        kept.row = table.add();
+        kept.moveTo(table, kept.row);
+        var _ = kept.become(this);
+        return kept;
+    }
+
+    void drop(LongTable table) {
+        leaveTable(COLUMNS);
+        table.free(row);
     }
 
     public boolean isShown() {
@@ -79,7 +101,7 @@ public final class EdgeRow extends Figures {
         served = later.served;
         set(later);
         if (!via.equals(later.via)) {
-            via = later.via;
+            via = Shared.of(later.via);
             differs = true;
         }
         return differs;

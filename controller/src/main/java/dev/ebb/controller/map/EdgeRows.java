@@ -1,4 +1,6 @@
 package dev.ebb.controller.map;
+import dev.ebb.controller.table.LongTable;
+import dev.ebb.controller.table.Figures;
 
 import com.google.common.collect.Iterables;
 import com.google.common.net.InetAddresses;
@@ -30,6 +32,7 @@ public final class EdgeRows {
     private final Inventory inventory;
     private final Function<SideTotals, List<PeerLink>> candidates;
     private final BiConsumer<Change, EdgeRow> events;
+    private final LongTable table = new LongTable(Figures.COLUMNS);
     private List<PeerLink> stale = new ArrayList<>();
     private long serial;
     private int size;
@@ -128,6 +131,8 @@ public final class EdgeRows {
                     events.accept(Change.UPDATED, known);
                 }
                 joined.set(i, known);
+            } else {
+                joined.set(i, row.keptIn(table));
             }
             reveal(joined.get(i), now);
         }
@@ -156,6 +161,7 @@ public final class EdgeRows {
             row.serial = 0;
             size--;
         }
+        row.drop(table);
     }
 
     private boolean awaitsName(EdgeRow row, Instant now) {

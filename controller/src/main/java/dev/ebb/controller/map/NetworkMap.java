@@ -1,11 +1,13 @@
 package dev.ebb.controller.map;
+import dev.ebb.common.Shared;
+import dev.ebb.controller.table.Figures;
+import dev.ebb.controller.table.StoredTable;
 
 import com.google.common.collect.Interner;
 import com.google.common.collect.Interners;
 import dev.ebb.common.Counts;
 import dev.ebb.common.Nanos;
 import dev.ebb.common.Peers;
-import dev.ebb.controller.changes.DirtyRows;
 import dev.ebb.inventory.Inventory;
 import dev.ebb.v1.Edge;
 import dev.ebb.v1.Peer;
@@ -37,20 +39,17 @@ public final class NetworkMap {
         void posted(SideTotals before, Counts change, Instant last);
     }
 
-    private static final Interner<Via> VIAS = Interners.newWeakInterner();
-
-    private final DirtyRows<SideTotals> changes;
+    private final StoredTable<SideTotals> halves;
     private final EdgeRows edges;
-    private final Map<EdgeSide, SideTotals> allTotals = new HashMap<>();
+    private final SideIndex index = new SideIndex();
     private final Map<Peer, Vertex> vertices = new HashMap<>();
     private final List<Listener> listeners = new ArrayList<>();
     private final Inventory inventory;
     private Predicate<Peer> isGone = _ -> false;
-    private long lastId;
     private int addressHalves;
 
-    public NetworkMap(DirtyRows<SideTotals> changes, Inventory inventory, BiConsumer<EdgeRows.Change, EdgeRow> events) {
-        this.changes = changes;
+    public NetworkMap(StoredTable<SideTotals> halves, Inventory inventory, BiConsumer<EdgeRows.Change, EdgeRow> events) {
+        this.halves = halves;
         this.inventory = inventory;
         this.edges = new EdgeRows(inventory, this::candidates, events);
     }
@@ -61,7 +60,7 @@ public final class NetworkMap {
 
     /** How many halves it has. */
     public int size() {
-        return allTotals.size();
+        return index.size();
     }
 
     public int addressHalves() {
@@ -77,52 +76,40 @@ public final class NetworkMap {
     }
 
     public boolean has(EdgeSide side) {
-        return allTotals.containsKey(side);
+        return index.find(side) != null;
     }
 
     public SideTotals sideTotals(EdgeSide side) {
-        return allTotals.get(side) instanceof SideTotals known ? known : add(lastId + 1, side);
+        if (index.find(side) instanceof SideTotals known) {
+            return known;
+        }
+        SideTotals added = halves.owner(halves.add(row -> add(row, side)));
+        added.forgetSpan();
+        added.settle();
+        return added;
     }
 
-    public void storeAllAgain() {
-        allTotals.values().forEach(changes::putAgain);
+    /** Its other figures are in the table already. */
+    public SideTotals restore(long id, EdgeSide side, long firstNanos) {
+        SideTotals restored = halves.owner(halves.restore(id, firstNanos, row -> add(row, side)));
+        restored.settle();
+        return restored;
     }
 
-    public SideTotals restore(StoredSide row) {
-        SideTotals sideTotals = add(row.id(), row.side());
-        sideTotals.set(row.counts());
-        sideTotals.set(row.seen());
-        sideTotals.settle(row.seen());
-        sideTotals.rowState().markStored();
-        return sideTotals;
-    }
-
-    private SideTotals add(long id, EdgeSide named) {
-        lastId = Math.max(lastId, id);
-        PeerLink link = link(vertex(named.client()), named.server());
-        // All halves share one copy of each name.
-        EdgeSide side = new EdgeSide(
-                named.serverSide(),
-                link.client.peer,
-                link.server.peer,
-                named.port(),
-                named.protocol(),
-                named.edgeClass(),
-                named.via() instanceof Via via ? VIAS.intern(via) : null,
-                List.copyOf(named.candidates()),
-                named.sourceNat());
-        SideTotals sideTotals = new SideTotals(id, side, link);
-        allTotals.put(side, sideTotals);
+    private SideTotals add(int row, EdgeSide side) {
+        PeerLink link = link(vertex(side.client()), side.server());
+        SideTotals sideTotals = new SideTotals(halves.rows, row, side, link);
+        index.add(sideTotals);
         addressHalves += side.hasAddress() ? 1 : 0;
-        link.own.add(sideTotals);
-        candidates(sideTotals).forEach(other -> other.shared.add(sideTotals));
+        link.addOwn(sideTotals);
+        candidates(sideTotals).forEach(other -> other.addShared(sideTotals));
         countServed(sideTotals, 1);
         markStale(sideTotals);
         return sideTotals;
     }
 
-    private Vertex vertex(Peer peer) {
-        return vertices.computeIfAbsent(peer, _ -> {
+    private Vertex vertex(Peer named) {
+        return vertices.computeIfAbsent(Shared.of(named), peer -> {
             Vertex vertex = new Vertex(peer);
             // The inventory has a new workload a moment before it is listed.
             vertex.gone = isGone.test(peer) && !inventory.hasWorkload(peer);
@@ -155,7 +142,7 @@ public final class NetworkMap {
 
     /** The links from the side's totals's client to each backend of the Service that it called, if that has several. */
     private List<PeerLink> candidates(SideTotals sideTotals) {
-        List<EdgeSide.Candidate> candidates = sideTotals.side.candidates();
+        List<EdgeSide.Candidate> candidates = sideTotals.candidates();
         return candidates.isEmpty()
                 ? List.of()
                 : candidates.stream()
@@ -165,7 +152,7 @@ public final class NetworkMap {
     }
 
     private void countServed(SideTotals sideTotals, int change) {
-        if (sideTotals.side.serverSide()) {
+        if (sideTotals.isServerSide()) {
             sideTotals.link.served += change;
             sideTotals.link.shared.forEach(call -> edges.markStale(call.link));
         }
@@ -183,9 +170,18 @@ public final class NetworkMap {
                 listener.posted(sideTotals, traffic.counts(), Nanos.time(traffic.lastNanos()));
             }
         }
+        if (traffic.firstNanos() < sideTotals.firstNanos()) {
+            halves.renamed(sideTotals.id());
+        }
         sideTotals.add(traffic.counts());
         sideTotals.see(traffic);
         changed(sideTotals);
+    }
+
+    /** Cuts a half's span down to what no correction can take back. The caller adds the rest again, and says that it has changed. */
+    public void unsee(SideTotals sideTotals) {
+        sideTotals.set(sideTotals.settled());
+        halves.renamed(sideTotals.id());
     }
 
     /** Notes that a side's totals has changed, and drops it if nothing is left of it. */
@@ -193,7 +189,7 @@ public final class NetworkMap {
         if (sideTotals.provisional == 0 && sideTotals.isEmpty()) {
             remove(List.of(sideTotals));
         } else {
-            changes.put(sideTotals);
+            halves.changed(sideTotals.id());
             markStale(sideTotals);
         }
     }
@@ -202,17 +198,20 @@ public final class NetworkMap {
     private void remove(List<SideTotals> doomed) {
         Set<PeerLink> links = new HashSet<>();
         for (SideTotals sideTotals : doomed) {
-            if (allTotals.remove(sideTotals.side, sideTotals)) {
-                changes.remove(sideTotals);
-                addressHalves -= sideTotals.side.hasAddress() ? 1 : 0;
+            if (!sideTotals.isRemoved()) {
+                int row = sideTotals.id();
+                index.remove(sideTotals);
+                sideTotals.remove();
+                halves.remove(row);
+                halves.free(row);
+                addressHalves -= sideTotals.side().hasAddress() ? 1 : 0;
                 countServed(sideTotals, -1);
                 links.add(sideTotals.link);
                 links.addAll(candidates(sideTotals));
             }
         }
         for (PeerLink link : links) {
-            link.own.removeIf(sideTotals -> sideTotals.rowState().isRemoved());
-            link.shared.removeIf(sideTotals -> sideTotals.rowState().isRemoved());
+            link.dropRemoved();
             edges.markStale(link);
         }
     }
@@ -220,7 +219,7 @@ public final class NetworkMap {
     /** Drops the edges that were last seen before a time, and have nothing open. */
     public void expire(Instant cutoff) {
         long nanos = Nanos.of(cutoff);
-        remove(allTotals.values().stream()
+        remove(halves.owners()
                 .filter(sideTotals -> sideTotals.lastNanos() < nanos && sideTotals.isAtRest())
                 .toList());
     }
@@ -230,8 +229,8 @@ public final class NetworkMap {
      * never among them.
      */
     public int dropOldest(int count, Predicate<EdgeSide> among, Set<Peer> workloads) {
-        List<SideTotals> oldest = allTotals.values().stream()
-                .filter(sideTotals -> among.test(sideTotals.side))
+        List<SideTotals> oldest = halves.owners()
+                .filter(sideTotals -> among.test(sideTotals.side()))
                 .filter(sideTotals -> sideTotals.isAtRest()
                         && !sideTotals.isFailedCallToSeveral()
                         && !isLastUse(sideTotals, workloads))
@@ -244,7 +243,7 @@ public final class NetworkMap {
 
     private static boolean isLastUse(SideTotals sideTotals, Set<Peer> workloads) {
         Vertex server = sideTotals.link.server;
-        return sideTotals.side.edgeClass() == Edge.Class.USE
+        return sideTotals.edgeClass() == Edge.Class.USE
                 && sideTotals.wasSeen()
                 && sideTotals.lastNanos() == server.lastUse
                 && workloads.contains(server.peer);

@@ -1,4 +1,5 @@
 package dev.ebb.controller.map;
+import com.google.common.collect.Collections2;
 
 import com.google.common.collect.Iterables;
 import dev.ebb.common.Peers;
@@ -14,10 +15,10 @@ public final class PeerLink {
 
     public final Vertex client;
     public final Vertex server;
-    public final List<SideTotals> own = new ArrayList<>(2);
+    public List<SideTotals> own = List.of();
 
     /** The halves that lead to a Service with this server among its several backends. */
-    public final List<SideTotals> shared = new ArrayList<>(0);
+    public List<SideTotals> shared = List.of();
 
     /** In the order of their keys. */
     List<EdgeRow> rows = List.of();
@@ -35,16 +36,40 @@ public final class PeerLink {
         this.server = server;
     }
 
+    void addOwn(SideTotals half) {
+        own = with(own, half);
+    }
+
+    void addShared(SideTotals half) {
+        shared = with(shared, half);
+    }
+
+    void dropRemoved() {
+        own = withoutRemoved(own);
+        shared = withoutRemoved(shared);
+    }
+
+    // Nearly every link has one half or two, and an immutable list of those takes a third of the room.
+    private static List<SideTotals> with(List<SideTotals> halves, SideTotals half) {
+        List<SideTotals> more = halves instanceof ArrayList ? halves : new ArrayList<>(halves);
+        more.add(half);
+        return more.size() <= 2 ? List.copyOf(more) : more;
+    }
+
+    private static List<SideTotals> withoutRemoved(List<SideTotals> halves) {
+        return List.copyOf(Collections2.filter(halves, half -> !half.isRemoved()));
+    }
+
     // From the sides' totals, not the edges: what a join leaves out or holds back must still keep a workload awake.
     // A Service's other backends are not used by a call that one of them answers, but a failed call was meant for any.
     long findLastUse() {
         long last = Long.MIN_VALUE;
         if (!client.equals(server)) {
             for (SideTotals sideTotals : own) {
-                last = sideTotals.side.edgeClass() == Edge.Class.USE ? Math.max(last, sideTotals.lastNanos()) : last;
+                last = sideTotals.edgeClass() == Edge.Class.USE ? Math.max(last, sideTotals.lastNanos()) : last;
             }
             for (SideTotals sideTotals : shared) {
-                boolean use = sideTotals.side.edgeClass() == Edge.Class.USE && sideTotals.isFailedCallToSeveral();
+                boolean use = sideTotals.edgeClass() == Edge.Class.USE && sideTotals.isFailedCallToSeveral();
                 last = use ? Math.max(last, sideTotals.lastNanos()) : last;
             }
         }
@@ -55,16 +80,16 @@ public final class PeerLink {
     boolean isMaskable(List<EdgeRow> rows) {
         return !shared.isEmpty()
                 || Iterables.any(rows, row -> !row.served)
-                || Iterables.any(own, each -> each.side.sourceNat() && each.side.isCallToAnother());
+                || Iterables.any(own, each -> each.side().sourceNat() && each.side().isCallToAnother());
     }
 
     /** Source NAT, a hostNetwork client and a full table each hide a client: behind a node, another address, or the folded. */
     boolean isMask() {
         boolean anyone = Peers.is(client.peer, "Node") || client.peer.equals(Peers.FOLDED);
         for (SideTotals each : own) {
-            if (each.side.serverSide()
-                    && each.side.edgeClass() == Edge.Class.USE
-                    && (anyone || each.side.sourceNat())) {
+            if (each.isServerSide()
+                    && each.edgeClass() == Edge.Class.USE
+                    && (anyone || each.side().sourceNat())) {
                 return true;
             }
         }

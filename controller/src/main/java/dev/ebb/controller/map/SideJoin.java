@@ -24,17 +24,17 @@ final class SideJoin {
     SideJoin(PeerLink link, Function<SideTotals, List<PeerLink>> candidates) {
         this.link = link;
         for (SideTotals sideTotals : link.own) {
-            if (sideTotals.side.serverSide()) {
-                add(row(EdgeRow.Key.of(sideTotals.side), true), sideTotals, sideTotals.counts());
+            if (sideTotals.isServerSide()) {
+                add(row(EdgeRow.Key.of(sideTotals.side()), true), sideTotals, sideTotals.counts());
             }
         }
         for (SideTotals sideTotals : link.own) {
-            if (!sideTotals.side.serverSide()) {
+            if (!sideTotals.isServerSide()) {
                 addClientSide(sideTotals, isAnswered(candidates.apply(sideTotals)));
             }
         }
         for (SideTotals sideTotals : link.shared) {
-            nameService(sideTotals.side);
+            nameService(sideTotals.side());
         }
     }
 
@@ -70,13 +70,13 @@ final class SideJoin {
     private static void add(EdgeRow row, SideTotals sideTotals, Counts part) {
         row.add(part);
         row.see(sideTotals);
-        if (sideTotals.side.via() instanceof Via service) {
+        if (sideTotals.side().via() instanceof Via service) {
             row.addVia(service);
         }
     }
 
     private void addClientSide(SideTotals sideTotals, boolean answered) {
-        EdgeRow.Key key = EdgeRow.Key.of(sideTotals.side);
+        EdgeRow.Key key = EdgeRow.Key.of(sideTotals.side());
         Counts failures = Counts.ZERO.withFailed(sideTotals.counts().failed());
         if (served(key) instanceof EdgeRow row) {
             add(row, sideTotals, failures);

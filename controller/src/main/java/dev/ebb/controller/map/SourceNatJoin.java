@@ -56,7 +56,7 @@ final class SourceNatJoin {
         join.gather(links);
         List<Calls> all = join.clientSides();
         all.forEach(join::findUnderOwnName);
-        all.removeIf(calls -> calls.missing.equals(Counts.ZERO) || (calls.served && !calls.totals.side.sourceNat()));
+        all.removeIf(calls -> calls.missing.equals(Counts.ZERO) || (calls.served && !calls.totals.side().sourceNat()));
         // A mask that has just what one client lacks is that client's. Past that, nothing tells whose calls are behind
         // which.
         all.forEach(calls -> join.findBehindMasks(calls, true));
@@ -68,7 +68,7 @@ final class SourceNatJoin {
     static List<PeerLink> siblings(PeerLink link, Function<SideTotals, List<PeerLink>> candidates) {
         List<PeerLink> siblings = new ArrayList<>();
         for (SideTotals each : Iterables.concat(link.own, link.shared)) {
-            if (!each.side.candidates().isEmpty()) {
+            if (!each.candidates().isEmpty()) {
                 siblings.add(each.link);
                 siblings.addAll(candidates.apply(each));
             }
@@ -98,19 +98,19 @@ final class SourceNatJoin {
         return joins.keySet().stream()
                 .sorted(PeerLink.ORDER)
                 .flatMap(link -> link.own.stream())
-                .filter(each -> each.side.isCallToAnother())
-                .sorted(Comparator.comparing(each -> each.side.sourceNat()))
+                .filter(each -> each.side().isCallToAnother())
+                .sorted(Comparator.comparing(each -> each.side().sourceNat()))
                 .map(each -> new Calls(each, targets(each)))
                 .collect(Collectors.toCollection(ArrayList::new));
     }
 
     private List<Target> targets(SideTotals totals) {
-        EdgeRow.Key key = EdgeRow.Key.of(totals.side);
-        if (totals.side.candidates().isEmpty()) {
+        EdgeRow.Key key = EdgeRow.Key.of(totals.side());
+        if (totals.candidates().isEmpty()) {
             return List.of(new Target(totals.link, key));
         }
         return candidates.apply(totals).stream()
-                .flatMap(link -> totals.side.candidates().stream()
+                .flatMap(link -> totals.candidates().stream()
                         .filter(candidate -> candidate.workload().equals(link.server.peer))
                         .map(candidate -> new Target(link, key.on(candidate.port()))))
                 .toList();
@@ -166,7 +166,7 @@ final class SourceNatJoin {
             join(target.link).add(target.key, client, part);
         }
         if (throughService && !SideJoin.isAnswered(candidates.apply(client))) {
-            join(client.link).remove(EdgeRow.Key.of(client.side), part);
+            join(client.link).remove(EdgeRow.Key.of(client.side()), part);
         }
     }
 }

@@ -1,4 +1,6 @@
 package dev.ebb.controller.map;
+import java.util.Collections;
+import java.util.IdentityHashMap;
 
 import dev.ebb.common.Nanos;
 import dev.ebb.common.Peers;
@@ -17,9 +19,9 @@ public final class Vertex {
     public final Peer peer;
 
     /** By client. */
-    public final Map<Vertex, PeerLink> inbound = new HashMap<>(2);
+    public final Map<Vertex, PeerLink> inbound = new IdentityHashMap<>(1);
 
-    public final Set<PeerLink> outbound = new HashSet<>(2);
+    public final Set<PeerLink> outbound = Collections.newSetFromMap(new IdentityHashMap<>(1));
 
     /** The inbound links that may count other clients' calls as their own. */
     final Set<PeerLink> masks = new HashSet<>(0);

@@ -1,4 +1,5 @@
 package dev.ebb.controller.naming;
+import dev.ebb.common.Shared;
 
 import com.google.common.collect.Interner;
 import com.google.common.collect.Interners;
@@ -30,7 +31,6 @@ public record Call(
         boolean kubelet,
         int clientPort) {
 
-    private static final Interner<End> ENDS = Interners.newWeakInterner();
 
     /** In place of the call of a report that leaves its name out. */
     public static final Call AS_BEFORE = of(EdgeReport.getDefaultInstance());
@@ -52,6 +52,10 @@ public record Call(
             return new End(address, pod.workload(), pod.uid(), "");
         }
 
+        private End shared() {
+            return Shared.of(new End(address, peer == null ? null : Shared.of(peer), pod.intern(), hostname));
+        }
+
         /** Whether its agent has said whose it is. */
         boolean isNamed() {
             return peer != null || !pod.isEmpty();
@@ -67,12 +71,12 @@ public record Call(
     public Call interned() {
         return new Call(
                 serverSide,
-                ENDS.intern(client),
-                ENDS.intern(server),
+                client.shared(),
+                server.shared(),
                 port,
                 protocol,
                 edgeClass,
-                via,
+                via == null ? null : Shared.of(via),
                 kubelet,
                 clientPort);
     }

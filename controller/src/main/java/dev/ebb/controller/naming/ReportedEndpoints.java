@@ -87,6 +87,7 @@ public final class ReportedEndpoints {
     private final SequencedMap<Source, Instant> noted = new LinkedHashMap<>();
 
     private final BitSet changed = new BitSet();
+    private long found;
 
     /** {@code limit} is in claims. Past it, the oldest go early. */
     public ReportedEndpoints(Inventory inventory, int limit) {
@@ -172,7 +173,7 @@ public final class ReportedEndpoints {
     /** The word of this node, whose pod was still there. */
     @Nullable
     Claim onNode(Fact fact, String node, Instant time) {
-        return claims.getOrDefault(fact, Map.of()).get(node) instanceof Claim claim && stands(claim.at(time), time)
+        return has(fact) && claims.getOrDefault(fact, Map.of()).get(node) instanceof Claim claim && stands(claim.at(time), time)
                 ? claim.at(time)
                 : null;
     }
@@ -180,7 +181,7 @@ public final class ReportedEndpoints {
     /** The word of this node, or else the nearest in time. Each node has link-local addresses of its own. */
     @Nullable
     Claim find(Fact fact, Address address, String node, Instant time) {
-        if (!(claims.get(fact) instanceof Map<String, Claim> byNode)) {
+        if (!has(fact) || !(claims.get(fact) instanceof Map<String, Claim> byNode)) {
             return null;
         }
         Claim own = onNode(fact, node, time);
@@ -199,7 +200,14 @@ public final class ReportedEndpoints {
     }
 
     boolean has(Fact fact) {
-        return claims.containsKey(fact);
+        boolean has = claims.containsKey(fact);
+        found += has ? 1 : 0;
+        return has;
+    }
+
+    /** Grows with each look-up of a fact that some node has claimed. */
+    public long found() {
+        return found;
     }
 
     private boolean stands(Claim claim, Instant time) {

@@ -1,4 +1,5 @@
 package dev.ebb.controller.nodes;
+import dev.ebb.common.Shared;
 
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.ListMultimap;
@@ -77,7 +78,7 @@ public final class NodePlanner {
                 pod.namespace(),
                 pod.name(),
                 pod.labels(),
-                needs,
+                Shared.of(needs),
                 rules.computeIfAbsent(
                         List.of(pod.namespace(), pod.labels(), pod.placement().constraints()),
                         _ -> SchedulingRules.of(pod, namespaces)),

@@ -23,6 +23,7 @@ final class SimulatedNode {
     final Map<String, Double> allocatable;
     final Set<SimulatedPod> pods = Sets.newIdentityHashSet();
     private final Map<String, Double> taken = new HashMap<>();
+    private double load;
 
     SimulatedNode(
             String name, String pool, NodeSpec spec, Map<String, String> labels, Map<String, Double> allocatable) {
@@ -31,6 +32,7 @@ final class SimulatedNode {
         this.spec = spec;
         this.labels = labels;
         this.allocatable = allocatable;
+        weigh();
     }
 
     static SimulatedNode of(Node node) {
@@ -56,11 +58,13 @@ final class SimulatedNode {
     void add(SimulatedPod pod) {
         pods.add(pod);
         pod.needs().forEach((resource, amount) -> taken.merge(resource, amount, Double::sum));
+        weigh();
     }
 
     void remove(SimulatedPod pod) {
         pods.remove(pod);
         pod.needs().forEach((resource, amount) -> taken.merge(resource, -amount, Double::sum));
+        weigh();
     }
 
     /** A resource of which it has too little left for the pod. */
@@ -78,7 +82,11 @@ final class SimulatedNode {
 
     /** The greater of the requested shares of its CPU and its memory. */
     double load() {
-        return Math.max(share(SimulatedPod.CPU), share(SimulatedPod.MEMORY));
+        return load;
+    }
+
+    private void weigh() {
+        load = Math.max(share(SimulatedPod.CPU), share(SimulatedPod.MEMORY));
     }
 
     private double share(String resource) {

@@ -17,8 +17,9 @@ final class SqlBatch implements AutoCloseable {
         statement = database.prepareStatement(sql);
     }
 
-    void bind(long value) throws SQLException {
+    SqlBatch bind(long value) throws SQLException {
         statement.setLong(++columns, value);
+        return this;
     }
 
     SqlBatch bind(List<?> values) throws SQLException {

@@ -54,9 +54,8 @@ public final class Store implements AutoCloseable {
         this.clock = clock;
         open = new StoreFile(file, clock.instant());
         try {
-            Tables tables = new Tables(open.database);
-            controller = new Controller(inventory, clock, settings, tables.load());
-            tables.loadInto(controller);
+            controller = new Controller(inventory, clock, settings, new Tables(open.database).load());
+            new EdgeTables(open.database).loadInto(controller);
             applications = new ApplicationTables(open.database, controller.applications(), clock.instant());
             profiles = new ProfileTable(open.database, controller.profiles(), clock.instant());
             clockwork = new ClockworkTable(controller, clock.instant());
@@ -147,7 +146,8 @@ public final class Store implements AutoCloseable {
             open.execute(
                     "PRAGMA shrink_memory"); // or cached pages would hide damage until the next start, and its loss
             open.execute("BEGIN");
-            new Tables(open.database).save(unsaved);
+            new EdgeTables(open.database).save(unsaved);
+new Tables(open.database).save(unsaved.rows());
             applications.save(clock.instant());
             profiles.save(open.database, clock.instant());
             clockwork.save(open.database, clock.instant());
@@ -188,8 +188,8 @@ public final class Store implements AutoCloseable {
     }
 
     /**
-     * Flushes every second for a small map, and every 15 for a large one. Changes lie all over the file, so each write
-     * costs nearly as much as the file is large. Waiting loses nothing, as agents keep what has not been stored.
+     * Flushes every second for a small map, and every 15 for a large one. A row that changes again and again is then
+     * written once. Waiting loses nothing, as agents keep what has not been stored.
      */
     public synchronized void flushIfDue() {
         long rest = Math.clamp(controller.stats().halves() / HALVES_PER_SECOND_OF_REST, 1, 15);

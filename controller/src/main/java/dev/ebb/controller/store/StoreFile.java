@@ -24,7 +24,7 @@ final class StoreFile implements AutoCloseable {
      * Kept in SQLite's {@code user_version}. Version N is reached by running {@code schema-N.sql} on version N - 1, and
      * the first by running its script on an empty file.
      */
-    static final int VERSION = 7;
+    static final int VERSION = 8;
 
     private static final int FIRST_VERSION = 3;
 
@@ -100,6 +100,7 @@ final class StoreFile implements AutoCloseable {
                     + " of the store, which no release has written: pass another --data");
         }
         checkPages();
+        Journal.defineEntryFunction(database);
         while (version < VERSION) {
             version = Math.max(version + 1, FIRST_VERSION);
             try (InputStream script =

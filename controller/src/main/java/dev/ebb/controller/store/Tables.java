@@ -12,11 +12,9 @@ import dev.ebb.controller.changes.PendingChanges;
 import dev.ebb.controller.changes.StoredState;
 import dev.ebb.controller.changes.StoredState.AgentRow;
 import dev.ebb.controller.changes.StoredState.GapRow;
-import dev.ebb.controller.changes.StoredState.LedgerRow;
 import dev.ebb.controller.changes.StoredState.PodsRow;
 import dev.ebb.controller.changes.StoredState.TimerRow;
 import dev.ebb.controller.map.EdgeSide;
-import dev.ebb.controller.map.StoredSide;
 import dev.ebb.v1.Edge;
 import dev.ebb.v1.Gap;
 import dev.ebb.v1.Heartbeat;
@@ -67,55 +65,6 @@ final class Tables {
                 lookedAt.isEmpty() ? Instant.MIN : lookedAt.getFirst());
     }
 
-    /** Restores the halves and the agents' totals. */
-    void loadInto(Controller controller) throws SQLException, InvalidProtocolBufferException {
-        Map<String, Peer> peers = new HashMap<>(); // each is read once, however many halves it has
-        Map<Long, byte[]> rhythms = ClockworkTable.load(database);
-        forEach(
-                "half",
-                row -> half(row, text -> peers.computeIfAbsent(text, Columns::peer)),
-                side -> controller.restore(side, rhythms.get(side.id())));
-        forEach(
-                "ledger",
-                row -> new LedgerRow(
-                        row.getString("node"), row.getLong("edge"), counts(row), time(row.getLong("last_seen"))),
-                controller::restore);
-    }
-
-    private static StoredSide half(ResultSet row, Function<String, Peer> peers) throws SQLException {
-        Via via = null;
-        if (!row.getString("via").isEmpty()) {
-            EdgeSide.Candidate service = Columns.candidate(row.getString("via"));
-            via = Via.newBuilder()
-                    .setNamespace(service.workload().getNamespace())
-                    .setName(service.workload().getName())
-                    .setPort(service.port())
-                    .build();
-        }
-        EdgeSide side = new EdgeSide(
-                row.getBoolean("server_side"),
-                peers.apply(row.getString("client")),
-                peers.apply(row.getString("server")),
-                row.getInt("port"),
-                known(Protocol.forNumber(row.getInt("protocol"))),
-                known(Edge.Class.forNumber(row.getInt("class"))),
-                via,
-                Columns.list(row.getString("candidates"), Columns::candidate),
-                row.getBoolean("source_nat"));
-        return new StoredSide(
-                row.getLong("id"),
-                side,
-                counts(row),
-                new Span(time(row.getLong("first_seen")), time(row.getLong("last_seen"))));
-    }
-
-    private static <E> E known(@Nullable E constant) {
-        if (constant == null) {
-            throw new IllegalArgumentException("a half has an unknown protocol or class");
-        }
-        return constant;
-    }
-
     private static AgentRow agent(ResultSet row) throws SQLException {
         return new AgentRow(
                 row.getString("node"),
@@ -128,35 +77,18 @@ final class Tables {
                 time(row.getLong("heard_at")));
     }
 
-    private static Counts counts(ResultSet row) throws SQLException {
-        return new Counts(
-                row.getLong("connections"),
-                row.getLong("failed"),
-                0,
-                row.getLong("bytes_to_server"),
-                row.getLong("bytes_to_client"));
-    }
-
     private <T> List<T> select(String table, Reader<T> reader) throws SQLException, InvalidProtocolBufferException {
         List<T> rows = new ArrayList<>();
-        forEach(table, reader, rows::add);
-        return rows;
-    }
-
-    private <T> void forEach(String table, Reader<T> reader, Consumer<T> rows)
-            throws SQLException, InvalidProtocolBufferException {
         try (Statement statement = database.createStatement();
                 ResultSet row = statement.executeQuery("SELECT * FROM " + table)) {
             while (row.next()) {
-                rows.accept(reader.read(row));
+                rows.add(reader.read(row));
             }
         }
+        return rows;
     }
 
-    void save(Controller.Unsaved unsaved) throws SQLException {
-        PendingChanges changes = unsaved.rows();
-        LargeTable.HALF.save(database, unsaved.halves());
-        LargeTable.LEDGER.save(database, unsaved.totals());
+    void save(PendingChanges changes) throws SQLException {
         write("agent", "node = ?", changes.agents, List::of, Tables::values);
         write(
                 "agent_pods",

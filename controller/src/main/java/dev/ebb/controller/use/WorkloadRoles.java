@@ -90,6 +90,10 @@ public final class WorkloadRoles {
                         && !Peers.is(call.client(), "Node"));
     }
 
+    public boolean isScrapedOn(Peer server, int port) {
+        return byServer.get(server).stream().anyMatch(call -> call.edgeClass() == Edge.Class.SCRAPE && call.port() == port);
+    }
+
     /** The name of a container whose data would go with its pod. */
     Optional<String> ephemeralStore(Peer workload) {
         return inventory.runningPods(workload).stream()

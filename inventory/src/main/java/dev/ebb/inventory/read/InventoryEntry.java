@@ -1,4 +1,6 @@
 package dev.ebb.inventory.read;
+import dev.ebb.common.Shared;
+import dev.ebb.v1.Peer;
 
 import com.google.common.collect.Maps;
 import dev.ebb.inventory.AppLabels;
@@ -71,17 +73,18 @@ public record InventoryEntry(
         ObjectReference top =
                 belongsToWorkload() ? self.top(each -> each.equals(self) ? owner : ownerOf.apply(each)) : self;
         switch (content) {
-            case Pod pod -> inventory.put(pod.in(top.peer()).after(inventory.pod(pod.uid())));
+            case Pod pod -> inventory.put(pod.in(Shared.of(top.peer())).after(inventory.pod(pod.uid())));
             case Service service -> inventory.put(service);
             case EndpointSlice slice -> inventory.put(slice);
             case Node node -> inventory.put(node);
             case IngressRoute route -> inventory.put(route);
             case null, default -> {
                 if (belongsToWorkload()) {
-                    inventory.putWorkload(key(), top.peer());
+                    Peer workload = Shared.of(top.peer());
+inventory.putWorkload(key(), workload);
                     inventory.label(key(), top.equals(self) && content instanceof AppLabels own ? own : null);
                     if (top.equals(self)) {
-                        inventory.putLabels(key(), top.peer(), labels);
+                        inventory.putLabels(key(), workload, labels);
                     }
                 }
             }

@@ -1,4 +1,5 @@
 package dev.ebb.inventory.read;
+import dev.ebb.common.Shared;
 
 import com.google.common.base.Splitter;
 import com.google.common.collect.Interner;
@@ -19,7 +20,6 @@ final class PlacementReader {
     private static final String AUTOSCALER = "cluster-autoscaler.kubernetes.io/";
     private static final String DO_NOT_DISRUPT = "karpenter.sh/do-not-disrupt";
     private static final Pattern PRICE = Pattern.compile("ebb\\.dev/(\\w+)-price");
-    private static final Interner<PodPlacement> SHARED = Interners.newWeakInterner();
 
     private PlacementReader() {}
 
@@ -36,7 +36,7 @@ final class PlacementReader {
                         : volume.text("persistentVolumeClaim", "claimName"))
                 .filter(claim -> !claim.isEmpty())
                 .toList();
-        return SHARED.intern(
+        return Shared.of(
                 new PodPlacement(new Tree(constraints), PodRequests.others(pod), claims, isStatic, whyPodStays(pod)));
     }
 

@@ -1,4 +1,5 @@
 package dev.ebb.inventory.read;
+import dev.ebb.common.Shared;
 
 import dev.ebb.common.Address;
 import dev.ebb.common.Times;
@@ -52,24 +53,24 @@ public final class PodReader {
         Lifetime life = life();
         return new Pod(
                 // A static pod's cgroup bears its own UID, not its mirror's.
-                pod.at("metadata", "annotations", MIRROR).or(self.key()),
+                pod.at("metadata", "annotations", MIRROR).or(self.key()).intern(),
                 self.namespace(),
-                self.name(),
+                self.name().intern(),
                 pod.text("spec", "nodeName").intern(),
                 self.peer(),
                 addresses(pod, "podIP"),
                 pod.is("spec", "hostNetwork"),
-                pod.labels("metadata", "labels"),
-                ports,
-                probePorts(),
-                MetricsCollectors.scrapePorts(pod, ports),
+                Shared.of(pod.labels("metadata", "labels")),
+                Shared.of(ports),
+                Shared.of(probePorts()),
+                Shared.of(MetricsCollectors.scrapePorts(pod, ports)),
                 MetricsCollectors.isCollector(pod, containers),
                 life.ended() ? null : readySince(life.from()),
                 unseenBecause(),
                 life,
-                PodRequests.of(pod),
+                Shared.of(PodRequests.of(pod)),
                 PodRoles.of(pod, containers, ports),
-                containers.stream().map(this::container).toList(),
+                containers.stream().map(this::container).collect(Collectors.toUnmodifiableList()),
                 mayRunContainers(),
                 PlacementReader.pod(
                         pod, pod.at("metadata", "annotations", MIRROR).exists()));
@@ -98,12 +99,12 @@ public final class PodReader {
                 .filter(end -> end.text("reason").equals("OOMKilled"));
         return new Container(
                 spec.text("name").intern(),
-                PodRequests.size(spec, "cpu"),
-                PodRequests.size(spec, "memory"),
+                Shared.of(PodRequests.size(spec, "cpu")),
+                Shared.of(PodRequests.size(spec, "memory")),
                 started == null ? 0 : Container.idIn(status.text("containerID")),
                 started,
                 latest(kills, "finishedAt"),
-                KnownPrograms.of(pod, spec));
+                Shared.of(KnownPrograms.of(pod, spec)));
     }
 
     /** The addresses in a status field such as {@code podIP}, and in its dual-stack plural. */

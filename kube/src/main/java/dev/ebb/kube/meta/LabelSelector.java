@@ -1,4 +1,5 @@
 package dev.ebb.kube.meta;
+import java.util.Objects;
 
 import com.google.common.base.Splitter;
 import dev.ebb.kube.KubeJson;
@@ -82,5 +83,12 @@ public record LabelSelector(
     public boolean matches(Map<String, String> labels) {
         return labels.entrySet().containsAll(matchLabels.entrySet())
                 && matchExpressions.stream().allMatch(each -> each.matches(labels));
+    }
+
+    /** As a Service selects. It is asked of each Service and pod of a namespace, so it makes no entries to compare. */
+    public static boolean hasAll(Map<String, String> labels, Map<String, String> wanted) {
+        boolean[] all = {true};
+        wanted.forEach((key, value) -> all[0] = all[0] && value.equals(labels.get(key)));
+        return all[0];
     }
 }

@@ -228,6 +228,15 @@ public final class NamespaceReader {
         return allNew;
     }
 
+    public int podCount() {
+        return pods.value == null ? 0 : pods.value.size();
+    }
+
+    /** Frees the pods, which are most of what it holds, and the first to be out of date. */
+    public void releasePods() {
+        pods.value = null;
+    }
+
     public void forgetAll() {
         forgotten = true;
         List.of(rules, pods, services, policies, scalers, ingresses, itself, limits)
@@ -262,7 +271,7 @@ public final class NamespaceReader {
                 all,
                 workloads,
                 others.unreadable(),
-                running,
+                new PodIndex(running),
                 List.of(),
                 services.get(),
                 found.routed,
@@ -296,7 +305,7 @@ public final class NamespaceReader {
                 List.of(),
                 bounds.quotas().isEmpty() ? List.of() : listedWorkloads(),
                 Map.of(),
-                byEnd.getOrDefault(false, List.of()),
+                new PodIndex(byEnd.getOrDefault(false, List.of())),
                 byEnd.getOrDefault(true, List.of()),
                 services.get(),
                 ImmutableListMultimap.of(),

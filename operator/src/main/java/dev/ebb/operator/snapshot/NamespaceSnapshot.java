@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param unreadable why a kind that a rule names can't be stopped, by {@code GROUP/KIND}
  * @param labels the namespace's own
- * @param pods those that have not ended
+ * @param podIndex the pods that have not ended
  * @param routed the slices that Kubernetes itself keeps, by Service
  * @param slices the digest of each slice of Ebb's, by name
  * @param endpoints the digest of each Endpoints object, by name; empty while Kubernetes keeps it
@@ -42,7 +42,7 @@ public record NamespaceSnapshot(
         List<Rule> rules,
         List<WorkloadView> workloads,
         Map<String, String> unreadable,
-        List<PodView> pods,
+        PodIndex podIndex,
         List<PodView> ended,
         List<ServiceView> services,
         ListMultimap<String, Slice> routed,
@@ -154,8 +154,12 @@ public record NamespaceSnapshot(
                 .equals(NO_SUCH_KIND);
     }
 
+    public List<PodView> pods() {
+        return podIndex.all();
+    }
+
     public List<PodView> pods(Peer workload) {
-        return pods.stream().filter(pod -> workload.equals(pod.workload())).toList();
+        return podIndex.of(workload);
     }
 
     public @Nullable ServiceView service(String name) {
@@ -169,7 +173,7 @@ public record NamespaceSnapshot(
     public boolean selects(ServiceView service, WorkloadView workload) {
         return !workload.id().isCronJob()
                 && (service.selects(workload.template().labels())
-                        || pods(workload.peer()).stream().anyMatch(pod -> service.selects(pod.labels())));
+                        || podIndex.selectsAny(service, workload));
     }
 
     public List<ServiceView> services(WorkloadView workload) {
@@ -178,7 +182,7 @@ public record NamespaceSnapshot(
 
     /** Those that it selects, whatever their state. */
     public List<PodView> pods(ServiceView service) {
-        return pods.stream().filter(pod -> service.selects(pod.labels())).toList();
+        return podIndex.of(service);
     }
 
     public Set<ServiceRouter> routers(ServiceView service) {

@@ -1,4 +1,5 @@
 package dev.ebb.operator.snapshot;
+import dev.ebb.kube.meta.LabelSelector;
 
 import com.google.common.collect.Maps;
 import dev.ebb.api.rule.RuleStatus;
@@ -115,7 +116,7 @@ public record ServiceView(
     }
 
     public boolean selects(Map<String, String> labels) {
-        return labels.entrySet().containsAll(selector.entrySet());
+        return LabelSelector.hasAll(labels, selector);
     }
 
     public @Nullable Port port(RuleStatus.Route route) {

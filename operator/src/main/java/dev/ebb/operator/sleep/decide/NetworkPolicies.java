@@ -59,6 +59,10 @@ public record NetworkPolicies(Rule rule, RuleContext context) {
                 && peer.labels("podSelector", "matchLabels").equals(WakerObjects.LABELS);
     }
 
+    private List<WorkloadView> withNoPods(List<WorkloadView> members) {
+        return members.stream().filter(each -> !each.id().isCronJob() && context.snapshot().pods(each.peer()).isEmpty()).toList();
+    }
+
     /** As the pods are, or were, and as they will be. */
     private Set<Backend> backends(RuleStatus.Route route, List<WorkloadView> members) {
         NamespaceSnapshot snapshot = context.snapshot();
@@ -66,13 +70,13 @@ public record NetworkPolicies(Rule rule, RuleContext context) {
         if (snapshot.service(route.service()) instanceof ServiceView service
                 && service.port(route) instanceof ServiceView.Port port) {
             snapshot.pods(service).forEach(pod -> all.add(new Backend(pod.labels(), pod.ports(), port.on(pod))));
-            for (WorkloadView workload : members) {
+            for (WorkloadView workload : withNoPods(members)) {
                 Map<String, String> labels = new HashMap<>();
                 rule.status().workloads().stream()
                         .filter(each -> each.peer(rule.namespace()).equals(workload.peer()))
                         .forEach(each -> labels.putAll(each.podLabels()));
                 labels.putAll(workload.template().labels());
-                if (snapshot.pods(workload.peer()).isEmpty() && !workload.id().isCronJob() && service.selects(labels)) {
+                if (service.selects(labels)) {
                     int number = port.among(workload.template().ports());
                     // With no template its port may not be known, and then only a permit for all ports counts.
                     all.add(new Backend(

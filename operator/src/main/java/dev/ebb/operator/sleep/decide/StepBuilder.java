@@ -21,7 +21,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A {@link RuleStep} in the making. */
 public final class StepBuilder {
-    private static final Duration LOOK_EVERY = Duration.ofSeconds(10);
     private static final int MAX_WAKES = 5;
 
     final Rule rule;
@@ -53,7 +52,7 @@ public final class StepBuilder {
     public Savings saved;
     Savings wouldHaveSaved;
 
-    private Instant due;
+    private Instant due = Instant.MAX;
 
     public StepBuilder(Rule rule, Instant now) {
         RuleStatus status = rule.status();
@@ -77,7 +76,6 @@ public final class StepBuilder {
         saved = status.saved();
         wouldHaveSaved = status.wouldHaveSaved();
         conditions = new Conditions(status.conditions(), now);
-        due = now.plus(LOOK_EVERY);
     }
 
     void enter(Phase next, Reason why) {

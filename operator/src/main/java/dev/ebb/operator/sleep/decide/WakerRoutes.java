@@ -1,4 +1,5 @@
 package dev.ebb.operator.sleep.decide;
+import dev.ebb.v1.Peer;
 
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Multiset;
@@ -292,12 +293,8 @@ public record WakerRoutes(
     }
 
     private static boolean isScraped(ServiceView service, ServiceView.Port port, RuleContext context) {
-        return context.snapshot().pods().stream()
-                .anyMatch(pod -> service.selects(pod.labels())
-                        && (context.facts().isScraped(pod, port.on(pod))
-                                || context.usage().traffic().stream()
-                                        .anyMatch(call -> call.edgeClass() == Edge.Class.SCRAPE
-                                                && call.server().equals(pod.workload())
-                                                && call.port() == port.on(pod))));
+        return context.snapshot().pods(service).stream()
+                .anyMatch(pod -> context.facts().isScraped(pod, port.on(pod))
+                        || (pod.workload() instanceof Peer workload && context.use().roles().isScrapedOn(workload, port.on(pod))));
     }
 }

@@ -22,6 +22,8 @@ final class NamespaceWorker implements AutoCloseable {
     /** While no rule is stopping or waking, changes to workloads and pods are taken together. */
     private static final Duration AT_REST = Duration.ofSeconds(1);
 
+    private static final Duration KEEPS_PODS_FOR = Duration.ofSeconds(30);
+
     /** So that no fault can make it flood the API server. */
     private static final Duration BETWEEN_PASSES = Duration.ofMillis(5);
 
@@ -35,6 +37,7 @@ final class NamespaceWorker implements AutoCloseable {
     private volatile boolean urgent;
     private volatile boolean awaited;
     private volatile boolean finished;
+    private Instant refreshAt = Instant.MIN;
 
     NamespaceWorker(SleepEnvironment environment, String namespace, PassQueue queue) {
         this.environment = environment;
@@ -135,8 +138,20 @@ final class NamespaceWorker implements AutoCloseable {
         return queued;
     }
 
-    private void await(Instant due) throws InterruptedException {
-        Instant rested = environment.clock().instant().plus(AT_REST);
+    private void await(Instant asked) throws InterruptedException {
+        Instant now = environment.clock().instant();
+        Instant rested = now.plus(AT_REST);
+        Instant due = asked;
+        if (reconciler.quietUntil() instanceof Instant deadline && deadline.isAfter(rested)) {
+            if (!refreshAt.isAfter(now)) {
+                refreshAt = queue.bookRefresh(reconciler.reader.podCount(), now);
+            }
+            rested = Times.later(rested, refreshAt);
+            due = Times.earlier(deadline, Times.later(asked, refreshAt));
+            if (due.isAfter(now.plus(KEEPS_PODS_FOR))) {
+                reconciler.reader.releasePods();
+            }
+        }
         Instant until = due;
         while (!urgent
                 && news.tryAcquire(environment.clock().instant().until(until).toNanos(), TimeUnit.NANOSECONDS)

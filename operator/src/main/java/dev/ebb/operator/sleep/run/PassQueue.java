@@ -1,4 +1,7 @@
 package dev.ebb.operator.sleep.run;
+import java.time.Instant;
+import dev.ebb.common.Times;
+import java.time.Duration;
 
 import java.util.ArrayDeque;
 import java.util.Queue;
@@ -6,9 +9,12 @@ import java.util.concurrent.CompletableFuture;
 
 /** Bounds how many namespaces are worked on at once. One that somebody waits for leaves the queue, and no other starts meanwhile. */
 final class PassQueue {
+    private static final Duration REFRESH_PER_POD = Duration.ofMillis(4);
+
     private final Queue<CompletableFuture<Boolean>> waiting = new ArrayDeque<>();
     private int free;
     private int ahead;
+    private Instant nextRefresh = Instant.MIN;
 
     PassQueue(int atOnce) {
         free = atOnce;
@@ -20,6 +26,15 @@ final class PassQueue {
         waiting.add(place);
         admit();
         return place;
+    }
+
+    /**
+     * The earliest time for a pass that only brings statuses up to date, in a namespace of so many pods. Those take turns, so that they
+     * cost the same however large the cluster is.
+     */
+    synchronized Instant bookRefresh(int pods, Instant now) {
+        nextRefresh = Times.later(now, nextRefresh).plus(REFRESH_PER_POD.multipliedBy(pods));
+        return nextRefresh;
     }
 
     /** For one that has left the queue, until it releases that. */

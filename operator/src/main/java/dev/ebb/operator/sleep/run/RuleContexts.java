@@ -93,11 +93,11 @@ final class RuleContexts {
     }
 
     /** A wake goes by what was last read, so that it does not wait for the map. */
-    private ObservedUse observed(UseKey key, Set<Peer> workloads, boolean waking) {
-        if (!waking) {
-            lastUse.remove(key);
-        }
-        return lastUse.computeIfAbsent(key, _ -> environment.usage().apply(workloads));
+    private ObservedUse observed(Rule rule, boolean wholeNamespace, Set<Peer> workloads, boolean waking) {
+        UseKey key = new UseKey(rule.uid(), wholeNamespace);
+        ObservedUse use = waking && lastUse.get(key) instanceof ObservedUse last ? last : environment.usage().apply(workloads);
+        lastUse.compute(key, (_, _) -> rule.status().phase() == Phase.AWAKE ? null : use);
+        return use;
     }
 
     /** The namespace's own rules, and those of others that may depend on them or be depended on. */
@@ -124,7 +124,7 @@ final class RuleContexts {
         Set<Peer> crashing = Membership.peers(covered.all().stream()
                 .filter(each -> isCrashing(each, snapshot, now))
                 .toList());
-        ObservedUse observed = observed(new UseKey(rule.uid(), false), withNeighbours(covered, snapshot), waking)
+        ObservedUse observed = observed(rule, false, withNeighbours(covered, snapshot), waking)
                 .ignoring(rule.settings().ignored(), Membership.peers(covered.all()), environment.inventory())
                 .withoutWorkOf(crashing);
         ObservedUse usage = leftToAgents(observed, heard, rule, snapshot)
@@ -294,7 +294,7 @@ final class RuleContexts {
                 .collect(Collectors.toSet());
         Set<Peer> all = Sets.union(present, Membership.peers(membership.all())).immutableCopy();
         // Each rule answers for what its waker passes on.
-        ObservedUse usage = observed(new UseKey(rule.uid(), true), all, waking)
+        ObservedUse usage = observed(rule, true, all, waking)
                 .ignoring(rule.settings().ignored(), Membership.peers(membership.all()), environment.inventory())
                 .without(call -> Installation.isWaker(call.client()));
         return new AutoDelete.Scope(

@@ -61,6 +61,9 @@ public final class RuleReconciler implements AutoCloseable {
     private static final Duration WHILE_BUSY = Duration.ofMillis(500);
     private static final Duration BUSY_AT_MOST = Duration.ofMinutes(10);
     private static final Duration WITH_A_WAKER = Duration.ofSeconds(5);
+
+    /** No watch tells of traffic. */
+    private static final Duration LOOK_EVERY = Duration.ofSeconds(10);
     private static final Set<String> TRAFFIC =
             Stream.of(Use.Kind.values()).map(Use.Kind::reason).collect(Collectors.toSet());
 
@@ -86,6 +89,7 @@ public final class RuleReconciler implements AutoCloseable {
 
     private boolean busy;
     private boolean awaited;
+    private @Nullable Instant quietUntil;
 
     /** {@code changed} is run when the waker has news. */
     RuleReconciler(SleepEnvironment environment, String namespace, Runnable changed) {
@@ -106,6 +110,14 @@ public final class RuleReconciler implements AutoCloseable {
     /** Whether a rule was between two states after the last pass, so that each change matters at once. */
     boolean isBusy() {
         return busy;
+    }
+
+    /**
+     * If all rules were awake after the last pass, with no waker, the first time at which one of them may have to act; or else null.
+     * A pass before then only brings their statuses up to date.
+     */
+    @Nullable Instant quietUntil() {
+        return quietUntil;
     }
 
     /** Whether a caller waits at one of its wakers. Any thread may ask. */
@@ -133,6 +145,7 @@ public final class RuleReconciler implements AutoCloseable {
     }
 
     private @Nullable Instant stepAll() throws IOException {
+        quietUntil = null;
         NamespaceSnapshot snapshot = reader.read();
         Instant now = environment.clock().instant().truncatedTo(ChronoUnit.MILLIS);
         Set<String> uids = snapshot.rules().stream().map(Rule::uid).collect(Collectors.toSet());
@@ -188,7 +201,13 @@ public final class RuleReconciler implements AutoCloseable {
         if (failure != null) {
             throw failure;
         }
-        return due.equals(Instant.MAX) ? null : due;
+        if (contexts.isEmpty()) {
+            return due.equals(Instant.MAX) ? null : due;
+        }
+        if (needed.isEmpty() && snapshot.rules().stream().allMatch(rule -> rule.status().phase() == Phase.AWAKE)) {
+            quietUntil = due;
+        }
+        return Times.earlier(due, now.plus(LOOK_EVERY));
     }
 
     /**
@@ -322,7 +341,8 @@ public final class RuleReconciler implements AutoCloseable {
         }
         if (write || !current.equals(rule)) {
             reader.changed(Rule.RESOURCE);
-            return now;
+            boolean onlyReworded = !protect && step.actions().isEmpty() && current.equals(rule) && withoutTraffic(status).equals(withoutTraffic(rule.status()));
+            return onlyReworded && !step.namespaceDue() ? step.due() : now;
         }
         boolean moved = !step.actions().isEmpty() || (status.phase() == Phase.WAKING && reroute(rule, context));
         if (step.namespaceDue()) {

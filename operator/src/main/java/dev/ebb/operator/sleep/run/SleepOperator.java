@@ -112,7 +112,8 @@ public final class SleepOperator implements AutoCloseable {
             if (before != null && (after == null || after.status().phase() == Phase.AWAKE)) {
                 pacer.done(before.uid());
             }
-            Stream.of(before, after).filter(Objects::nonNull).forEach(this::changed);
+            boolean echo = before != null && after != null && isOwnRefresh(before, after);
+            Stream.of(before, after).filter(Objects::nonNull).forEach(rule -> changed(rule, echo));
         });
         thread = Thread.ofPlatform().daemon().name("rules").start(this::run);
     }
@@ -126,13 +127,21 @@ public final class SleepOperator implements AutoCloseable {
         }
     }
 
-    private synchronized void changed(Rule rule) {
+    /** Only a controller changes the status of a rule that stays awake. */
+    private static boolean isOwnRefresh(Rule before, Rule after) {
+        return before.status().phase() == Phase.AWAKE && after.status().phase() == Phase.AWAKE
+                && !before.status().equals(after.status()) && before.generation() == after.generation() && before.request().equals(after.request());
+    }
+
+    private synchronized void changed(Rule rule, boolean echo) {
         if (!acting) {
             return;
         }
         NamespaceWorker own = worker(rule.namespace());
         own.changed(Rule.RESOURCE);
-        own.hurry(rule.isAwaited());
+        if (!echo) {
+own.hurry(rule.isAwaited());
+}
         Stream.concat(
                         Dependencies.targets(rule).stream().map(RuleName::namespace),
                         rules.related().stream()

@@ -1,0 +1,40 @@
+package dev.ebb.operator.snapshot;
+import dev.ebb.v1.Peer;
+import com.google.common.collect.ListMultimap;
+import java.util.Collections;
+import java.util.List;
+import com.google.common.collect.ArrayListMultimap;
+import java.util.IdentityHashMap;
+
+/** A namespace's pods, by workload and by Service. A pass asks for each workload and Service many times. For one thread at a time. */
+public final class PodIndex {
+    private final List<PodView> all;
+    private final ListMultimap<Peer, PodView> byWorkload = ArrayListMultimap.create();
+    private final IdentityHashMap<ServiceView, List<PodView>> byService = new IdentityHashMap<>();
+
+    PodIndex(List<PodView> all) {
+        this.all = all;
+        all.stream().filter(pod -> pod.workload() != null).forEach(pod -> byWorkload.put(pod.workload(), pod));
+    }
+
+    List<PodView> all() {
+        return all;
+    }
+
+    List<PodView> of(Peer workload) {
+        return Collections.unmodifiableList(byWorkload.get(workload));
+    }
+
+    List<PodView> of(ServiceView service) {
+        return byService.computeIfAbsent(service, _ -> all.stream().filter(pod -> service.selects(pod.labels())).toList());
+    }
+
+    boolean selectsAny(ServiceView service, WorkloadView workload) {
+        for (PodView pod : of(service)) {
+            if (pod.workload() instanceof Peer owner && owner.getName().equals(workload.name()) && owner.equals(workload.peer())) {
+                return true;
+            }
+        }
+        return false;
+    }
+}
