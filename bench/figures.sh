@@ -15,3 +15,8 @@ spread() {
       printf "range %.3g to %.3g, of %d\n", all[1], all[NR], NR
     }'
 }
+
+# Prints the seconds that a script takes on the host outside the lab's cluster.
+timed() {
+  "$(dirname "${BASH_SOURCE[0]}")/../lab/kubelab" exec outside bash -ec "from=\$EPOCHREALTIME; $1; awk \"BEGIN { print \$EPOCHREALTIME - \$from }\""
+}

@@ -97,8 +97,9 @@ unpack_debian() (
   trap 'rm -rf "$state"' EXIT
   use_debian "$1" "$2" "$state" && cd "$state/archives" &&
     apt-get "${debian[@]}" --download-only --no-install-recommends "${@:4}" >/dev/null </dev/null || exit
+  mkdir "$state/tree"
   for package in *.deb; do
-    dpkg-deb --fsys-tarfile "$package" | tar -x --keep-directory-symlink --one-top-level="$state/tree" || exit
+    dpkg-deb --fsys-tarfile "$package" | tar -x --keep-directory-symlink -C "$state/tree" || exit
   done
   mkdir -p "$(dirname "$3")" && mv "$state/tree" "$3"
 )

@@ -73,7 +73,7 @@ public final class Controller implements Observations {
     static final int MAX_CONSUMERS = 256;
 
     /** With its edge, its shares of the agents' totals, the deltas and the inventory, and room for the collector. */
-    private static final int HEAP_BYTES_PER_HALF = 700;
+    private static final int HEAP_BYTES_PER_HALF = 1_000;
 
     private static final Duration SILENCES_EVERY = Duration.ofSeconds(1);
     private static final Duration EXPIRE_EVERY = Duration.ofSeconds(10);
@@ -155,7 +155,7 @@ public final class Controller implements Observations {
         unsaved = new Unsaved(changes, SideTotals.newTable(), agentEdges.table);
         changes.track(unsaved.halves);
         changes.track(unsaved.ledger);
-        map = new NetworkMap(unsaved.halves, inventory, subscriptions::changed);
+        map = new NetworkMap(unsaved.halves, inventory, subscriptions::changed, () -> subscriptions.size() > 0);
         gaps = new Gaps(changes, subscriptions::tell);
         attributor = new EdgeAttributor(inventory, settings.ignored, agentEdges, map, gaps, limits);
         sessions = new AgentSessions(inventory, attributor, gaps, changes);
@@ -250,8 +250,14 @@ public final class Controller implements Observations {
         }
     }
 
-    /** Does what time alone calls for, and wakes the consumers that have news. Call it several times a second. */
+    /** Does all that time alone calls for. */
     public void step() {
+        stepMap();
+        stepHistories();
+    }
+
+    /** Steps the map and the timers, and wakes the consumers that have news. Call it several times a second. */
+    public void stepMap() {
         List<Subscription> woken;
         synchronized (lock) {
             Instant now = clock.instant();
@@ -267,6 +273,10 @@ public final class Controller implements Observations {
             woken = subscriptions.withNews();
         }
         woken.forEach(each -> each.wake.run());
+    }
+
+    /** Call it every second or more often. In a large cluster it may take seconds. */
+    public void stepHistories() {
         if (isReady()) {
             applications.step();
             profiles.step(clock.instant());
@@ -376,7 +386,7 @@ public final class Controller implements Observations {
         Instant now;
         synchronized (lock) {
             now = refresh();
-            List<EdgeRow> rows = map.rows(selection);
+            List<EdgeRow> rows = map.rows(selection, now);
             admit.accept(rows.size());
             rows.forEach(row -> edges.add(row.edge()));
             workloads = trackers.workloads(selection);
@@ -425,7 +435,7 @@ public final class Controller implements Observations {
     private Subscription.Snapshot snapshot(EdgeFilter selection) {
         Instant now = refresh();
         List<Peer> workloads = trackers.refresh(selection, now);
-        return new Subscription.Snapshot(map.rows(selection), map.serial(), workloads, allGaps(now), now);
+        return new Subscription.Snapshot(map.rows(selection, now), map.serial(), workloads, allGaps(now), now);
     }
 
     public void declare(Gap.Kind kind, String detail) {

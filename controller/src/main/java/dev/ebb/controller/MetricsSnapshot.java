@@ -52,7 +52,7 @@ public final class MetricsSnapshot {
 
     /** In no order. */
     public void forEachEdge(Consumer<Edge> reader) {
-        read(() -> map.rows(EdgeFilter.ALL), EdgeRow::edge, reader);
+        read(() -> map.rows(EdgeFilter.ALL, clock.instant()), EdgeRow::edge, reader);
     }
 
     private <K, V> void read(Supplier<List<K>> list, Function<K, V> reading, Consumer<V> reader) {

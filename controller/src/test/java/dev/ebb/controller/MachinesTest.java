@@ -1,4 +1,6 @@
 package dev.ebb.controller;
+import java.io.InputStream;
+import java.nio.file.StandardCopyOption;
 
 import static dev.ebb.controller.World.called;
 import static dev.ebb.controller.World.served;
@@ -149,6 +151,21 @@ class MachinesTest {
         passMinutes(10);
         store.flush();
         close();
+        open();
+        agent.connect();
+        passMinutes(1);
+
+        assertThat(state()).isEqualTo(Application.State.MACHINES_ONLY);
+    }
+
+    /** The fixture is the store that the test above closes, as version 7 wrote it. */
+    @Test
+    void whatWasLearntOutlivesTheRenumberingOfHalves() throws IOException {
+        passMinutes(10);
+        close();
+        try (InputStream released = Store.class.getResourceAsStream("clockwork-7.db")) {
+            Files.copy(released, directory.resolve(Store.FILE), StandardCopyOption.REPLACE_EXISTING);
+        }
         open();
         agent.connect();
         passMinutes(1);

@@ -1,4 +1,5 @@
 package dev.ebb.inventory;
+import java.util.stream.Stream;
 import com.google.common.collect.Multiset;
 import com.google.common.collect.HashMultiset;
 
@@ -53,14 +54,15 @@ public final class Inventory {
     /** When each object that is still remembered was deleted, the oldest first. */
     private final SequencedMap<String, Instant> gone = new LinkedHashMap<>();
 
-    /** The pods that have not ended, by workload and UID. */
-    private final Map<Peer, Map<String, Pod>> members = new HashMap<>();
+    /** The pods that have not ended, by workload. A change replaces the list. */
+    private final Map<Peer, List<Pod>> members = new HashMap<>();
 
     /** Null until someone asks what has changed. */
     private @Nullable ChangeScope reach;
 
     private boolean synced;
     private long version;
+    private long workloadsVersion;
 
     private Inventory(boolean live) {
         this.live = live;
@@ -98,6 +100,11 @@ public final class Inventory {
         return version;
     }
 
+    /** Grows whenever {@link #workloads} may have changed. */
+    public synchronized long workloadsVersion() {
+        return workloadsVersion;
+    }
+
     private void changedEverything() {
         version++;
         if (reach != null) {
@@ -120,20 +127,20 @@ public final class Inventory {
 
     private void replace(@Nullable Pod old, @Nullable Pod pod) {
         network.replace(old, pod);
+        if ((old != null && !listed.contains(old.workload())) || (pod != null && !listed.contains(pod.workload()))) {
+            workloadsVersion++;
+        }
         if (old != null) {
             killed.remove(old.uid());
         }
         if (pod != null && pod.containers().stream().anyMatch(each -> each.killedAt() != null)) {
             killed.put(pod.uid(), pod);
         }
-        if (old != null && members.get(old.workload()) instanceof Map<String, Pod> others) {
-            others.remove(old.uid());
-            if (others.isEmpty()) {
-                members.remove(old.workload());
-            }
+        if (old != null && !old.life().ended()) {
+            members.computeIfPresent(old.workload(), (_, all) -> all.size() == 1 ? null : all.stream().filter(each -> !each.uid().equals(old.uid())).toList());
         }
         if (pod != null && !pod.life().ended()) {
-            members.computeIfAbsent(pod.workload(), _ -> new HashMap<>(2)).put(pod.uid(), pod);
+            members.merge(pod.workload(), List.of(pod), (all, one) -> Stream.concat(all.stream(), one.stream()).toList());
         }
     }
 
@@ -158,6 +165,7 @@ public final class Inventory {
     public synchronized void putWorkload(String uid, Peer workload) {
         set(workloads, uid, workload, (old, _) -> {
             listed.remove(old);
+workloadsVersion++;
             listed.add(workload);
         });
     }
@@ -175,7 +183,7 @@ public final class Inventory {
     /** A workload's own, over those of one of its pods. */
     public synchronized Map<String, String> labels(Peer workload) {
         Map<String, String> all = new HashMap<>();
-        members.getOrDefault(workload, Map.of()).values().stream().findAny().ifPresent(pod -> all.putAll(pod.labels()));
+        members(workload).stream().findAny().ifPresent(pod -> all.putAll(pod.labels()));
         Optional.ofNullable(ownLabels.get(workload)).ifPresent(own -> all.putAll(own.getValue()));
         return all;
     }
@@ -221,6 +229,7 @@ public final class Inventory {
                 uid,
                 null,
                 (old, _) -> { listed.remove(old);
+workloadsVersion++;
                         ownLabels.computeIfPresent(old, (_, own) -> own.getKey().equals(uid) ? null : own);});
         labelled.remove(uid);
     }
@@ -288,8 +297,13 @@ public final class Inventory {
         return pods.values().stream().filter(Pod::running).toList();
     }
 
+    /** The pods of a workload that have not ended. It is the same list until one of them changes. */
+    public synchronized List<Pod> members(Peer workload) {
+        return members.getOrDefault(workload, List.of());
+    }
+
     public synchronized List<Pod> runningPods(Peer workload) {
-        return members.getOrDefault(workload, Map.of()).values().stream()
+        return members(workload).stream()
                 .filter(Pod::running)
                 .toList();
     }

@@ -42,6 +42,10 @@ import java.util.stream.IntStream;
 final class ControllerLoad {
     private static final int CHANGING_PERCENT = 5;
     private static final int SAMPLE_SECONDS = 15;
+
+    /** An agent that is not answered in time would try again, and these do not. */
+    private static final int JOINING_PER_SECOND = 20;
+
     private static final Installation INSTALLATION = new Installation(Installation.DEFAULT_NAMESPACE);
 
     /** A large controller writes its store once in this time. */
@@ -175,12 +179,14 @@ final class ControllerLoad {
         random.ints(connections.length * CHANGING_PERCENT / 100, 0, connections.length)
                 .forEach(this::connect);
         for (int agent = 0; agent < agents.size(); agent++) {
-            if (agent % SAMPLE_SECONDS == second % SAMPLE_SECONDS) {
+            if (agent < second * JOINING_PER_SECOND && agent % SAMPLE_SECONDS == second % SAMPLE_SECONDS) {
                 for (int pod = agent; pod < pods.size(); pod += agents.size()) {
                     agents.get(agent).sampled(pods.get(pod), 5 + random.nextInt(40), (100L + random.nextInt(50)) << 20, SAMPLE_SECONDS);
                 }
             }
-            agents.get(agent).send();
+if (agent < (second + 1) * JOINING_PER_SECOND) {
+agents.get(agent).send();
+}
             Thread.sleep(Duration.between(Instant.now(), start.plusMillis(1000L * (agent + 1) / agents.size())));
         }
         second++;
@@ -220,6 +226,7 @@ final class ControllerLoad {
                     .mapToLong(Edge::getConnections)
                     .sum();
         }
+        agents.forEach(SimulatedAgent::requireOpen);
         if (counted != sent) {
             throw new IllegalStateException(sent + " connections were reported, and " + counted + " counted");
         }

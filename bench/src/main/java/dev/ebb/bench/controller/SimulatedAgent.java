@@ -93,8 +93,11 @@ final class SimulatedAgent implements StreamObserver<ReportResponse> {
         return at(pod.addresses().getFirst()).setPeer(pod.workload()).setPod(pod.uid());
     }
 
-    void send() {
+    void requireOpen() {
         failure.getNow(null);
+    }
+    void send() {
+        requireOpen();
         if (hello != null) {
             requests.get().onNext(ReportRequest.newBuilder().setHello(hello).build());
             hello = null;
@@ -110,7 +113,8 @@ final class SimulatedAgent implements StreamObserver<ReportResponse> {
     }
 
     @Override
-    public void onNext(ReportResponse response) {}
+    public void onNext(ReportResponse response) {
+}
 
     @Override
     public void onError(Throwable error) {

@@ -83,6 +83,7 @@ public final class ControllerCommand implements Runnable {
             // Not earlier: a signal must end the wait for a certificate.
             StopSignal stop = StopSignal.onSignal();
             SteadyClock clock = new SteadyClock();
+HeapTrimmer heap = new HeapTrimmer();
             Store store = Store.open(
                     history.store(names.client(), access, clock),
                     inventory,
@@ -93,7 +94,10 @@ public final class ControllerCommand implements Runnable {
             history.connect(
                     store.controller().costs(), views == null ? ClusterFacts.NONE : views, names.client(), access);
             try (ClusterViews _ = views;
-                    ControllerServer server = new ControllerServer(store, rules, address, access, monitor::step);
+                    ControllerServer server = new ControllerServer(store, rules, address, access, () -> {
+                        heap.step();
+                        return monitor.step();
+                    });
                     LocalApi api = server.openLocalApi(access);
                     PageOptions _ = page;
                     OperatorOptions _ = acting) {

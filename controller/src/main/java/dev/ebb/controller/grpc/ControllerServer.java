@@ -32,6 +32,7 @@ public final class ControllerServer implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(ControllerServer.class);
     private static final int STEP_MILLIS = 100;
     private static final int FLUSH_MILLIS = 250;
+    private static final int HISTORY_MILLIS = 250;
     private static final int METER_MILLIS = 1_000;
     private static final int DRAIN_SECONDS = 5;
     private static final int MAX_REQUEST_BYTES = 4 << 20;
@@ -42,14 +43,9 @@ public final class ControllerServer implements AutoCloseable {
     private final AdmissionInterceptor admission = new AdmissionInterceptor();
     private final HealthStatusManager health = new HealthStatusManager();
     private final ScheduledExecutorService threads = Executors.newScheduledThreadPool(
-            3, Thread.ofPlatform().name("ebb-controller-", 1).factory());
+            4, Thread.ofPlatform().name("ebb-controller-", 1).factory());
 
-    /**
-     * Reports wait their turn as bytes. With a thread each, all agents that reconnect at once would have their whole
-     * state parsed at once. This pool adds a thread for one that waits for the API server's word on a token.
-     */
-    private final ForkJoinPool ingesting =
-            new ForkJoinPool(2, ForkJoinPool.defaultForkJoinWorkerThreadFactory, null, true);
+    private final IngestExecutor ingesting = new IngestExecutor();
 
     /** Starts serving, and owns the store from here on. Throws a {@link Failure} if it can't listen. */
     public ControllerServer(Store store, InetSocketAddress address, AccessPolicy access) {
@@ -79,10 +75,11 @@ public final class ControllerServer implements AutoCloseable {
         }
         every(STEP_MILLIS, () -> {
             showHealth(controller);
-            controller.step();
+            controller.stepMap();
             admission.shed(stepped.getAsBoolean());
         });
         every(FLUSH_MILLIS, store::flushIfDue);
+        every(HISTORY_MILLIS, controller::stepHistories);
         every(METER_MILLIS, controller.costs()::step);
     }
 
@@ -175,7 +172,7 @@ public final class ControllerServer implements AutoCloseable {
         server.shutdownNow();
         awaitEnd(1);
         threads.close();
-        ingesting.shutdown();
+        ingesting.close();
         if (!store.flush()) {
             LOG.error("the last changes could not be stored; agents that stay up will report them again");
         }

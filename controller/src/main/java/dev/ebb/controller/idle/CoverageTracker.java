@@ -1,4 +1,5 @@
 package dev.ebb.controller.idle;
+import dev.ebb.inventory.Pod;
 
 import dev.ebb.common.Span;
 import dev.ebb.common.Times;
@@ -39,8 +40,18 @@ public final class CoverageTracker {
         /** {@link Instant#MAX} while pods run there. */
         Instant until = Instant.MAX;
 
+        /** As of the last step. */
+        @Nullable AgentSession agent;
+
+        long podsVersion;
+
         Stay(Instant from) {
             this.from = from;
+        }
+
+        /** Whether pods may have run there before its agent vouched for them. */
+        boolean beganBefore(Span covered) {
+            return covered.first().plus(WATCH_LAG).isAfter(from);
         }
     }
 
@@ -56,6 +67,11 @@ public final class CoverageTracker {
     private Instant lookedAt = Instant.MIN;
 
     private boolean nodesChanged = true;
+
+    /** While it is covered and nothing is left to settle: the inventory's pods that this rests on, and their stays. */
+    private @Nullable List<Pod> steadyPods;
+
+    private List<Stay> steadyStays = List.of();
 
     static CoverageTracker restore(StoredState.TimerRow row, Instant lookedAt) {
         CoverageTracker tracker = new CoverageTracker();
@@ -76,6 +92,38 @@ public final class CoverageTracker {
 
     Coverage coverage() {
         return coverage;
+    }
+
+    /**
+     * Steps it without a look at its pods, if neither they nor their agents' word on them have changed, and says whether it could.
+     * Nearly every step is such a one.
+     */
+    @SuppressWarnings("ReferenceEquality") // as Inventory.members promises
+    boolean extend(List<Pod> members, Instant now) {
+        if (members != steadyPods) {
+            return false;
+        }
+        Instant to = now;
+        for (Stay stay : steadyStays) {
+            if (!(stay.agent instanceof AgentSession agent && agent.isFresh(now) && agent.podsVersion() == stay.podsVersion)) {
+                return false;
+            }
+            Span covered = agent.covered();
+            if (covered.first().isAfter(from) && stay.beganBefore(covered)) {
+                return false;
+            }
+            to = Times.earlier(to, covered.last());
+        }
+        coverage = new Covered(from, to);
+        lookedAt = now;
+        return true;
+    }
+
+    /** Notes from which of the inventory's pods the last step's were made. */
+    void restsOn(List<Pod> members) {
+        boolean steady = coverage instanceof Covered && unvouchedSince == null && stays.values().stream().allMatch(stay -> stay.until.equals(Instant.MAX));
+        steadyPods = steady ? members : null;
+        steadyStays = steady ? List.copyOf(stays.values()) : List.of();
     }
 
     /** Says whether its {@link #row} has changed. */
@@ -119,7 +167,9 @@ public final class CoverageTracker {
             Stay stay = entry.getValue();
             if (sessions.find(entry.getKey()) instanceof AgentSession agent && agent.isFresh(now)) {
                 Span covered = agent.covered();
-                if (covered.first().plus(WATCH_LAG).isAfter(stay.from)) {
+                stay.agent = agent;
+                stay.podsVersion = agent.podsVersion();
+                if (stay.beganBefore(covered)) {
                     from = Times.later(from, covered.first());
                 }
                 to = Times.earlier(to, covered.last());

@@ -1,4 +1,5 @@
 package dev.ebb.controller.idle;
+import dev.ebb.inventory.Pod;
 
 import dev.ebb.common.Times;
 import dev.ebb.controller.changes.PendingChanges;
@@ -111,7 +112,7 @@ public final class CoverageTrackers {
     /** Starts and ends timers as workloads come and go. */
     private void list(RunningPods runningPods, Instant now) {
         listedAt = now;
-        long version = inventory.version();
+        long version = inventory.workloadsVersion();
         if (inventory.isLive() && version == listedVersion) {
             return;
         }
@@ -149,8 +150,15 @@ public final class CoverageTrackers {
         // An agent vouches for its node, not for where else a workload had pods while nobody was looking.
         boolean restart =
                 inventory.isLive() && tracker.lookedAt().plus(MAX_ABSENCE).isBefore(now);
+        List<Pod> members = inventory.members(workload);
+        if (!restart && tracker.extend(members, now)) {
+            return;
+        }
         if (tracker.step(runningPods.of(workload), sessions, restart, now)) {
             changes.timers.put(workload, tracker.row(workload));
+        }
+        if (inventory.isLive()) {
+            tracker.restsOn(members);
         }
     }
 

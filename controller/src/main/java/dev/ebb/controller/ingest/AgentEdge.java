@@ -1,28 +1,30 @@
 package dev.ebb.controller.ingest;
+import java.time.Instant;
+import dev.ebb.common.Nanos;
 import dev.ebb.controller.map.SideTotals;
 import dev.ebb.inventory.ChangeMarks;
 import dev.ebb.inventory.Inventory;
 import org.jspecify.annotations.Nullable;
-import dev.ebb.controller.naming.CallNaming.Transfer;
 
 import dev.ebb.controller.table.Figures;
 import dev.ebb.controller.naming.Call;
 /** A view of one row of {@link AgentEdges}: what one agent last reported of one edge. Of its span, it has only the end. */
 final class AgentEdge extends Figures {
-    static final int ID = COLUMNS;
-    private static final int MARKS = COLUMNS + 1;
-    private static final int SMALL = COLUMNS + 2;
-    private static final int TIMES = COLUMNS + 3;
-    static final int WIDTH = COLUMNS + 4;
+    /** The agent's own, in the place of the span's start. */
+    static final int ID = FIRST;
+
+    private static final int MARKS = COLUMNS;
+    private static final int SMALL = COLUMNS + 1;
+    private static final int TIMES = COLUMNS + 2;
+    static final int WIDTH = COLUMNS + 3;
 
     /** A number that takes up some bits of a column. */
     private record Field(int column, int shift, int bits) {}
 
     private static final Field LATEST_DELTA = new Field(SMALL, 0, 32);
     private static final Field PORT_MARK = new Field(SMALL, 32, ChangeMarks.BITS);
-    private static final Field TRANSFER = new Field(SMALL, 48, 2);
-    private static final Field RECURS = new Field(SMALL, 50, 1);
-    private static final Field MENTIONED = new Field(SMALL, 51, 1);
+    private static final Field RECURS = new Field(SMALL, 48, 1);
+    private static final Field MENTIONED = new Field(SMALL, 49, 1);
     private static final Field NOTED_SECOND = new Field(TIMES, 0, 32);
     private static final Field NAMED_SECOND = new Field(TIMES, 32, 32);
 
@@ -47,7 +49,11 @@ final class AgentEdge extends Figures {
     /** For a new row. */
     void begin(long id) {
         put(ID, id);
-        forgetSpan();
+        setLast(Instant.MIN);
+    }
+
+    void setLast(Instant last) {
+        put(LAST, Nanos.of(last));
     }
 
     long id() {
@@ -92,15 +98,13 @@ final class AgentEdge extends Figures {
         }
     }
 
-    /** Notes that its side is that of all such traffic from this second on, until something that bears on its name changes. */
-    void named(Transfer transfer, long second) {
-        put(TRANSFER, transfer.ordinal());
-        put(NAMED_SECOND, second);
+    /** From when on its side is that of all its traffic, until something changes that bears on its name. 0 if it is not. */
+    long namedSecond() {
+        return get(NAMED_SECOND);
     }
 
-    /** 0 if such traffic has to be named anew. */
-    long namedSecond(Transfer transfer) {
-        return get(TRANSFER) == transfer.ordinal() ? get(NAMED_SECOND) : 0;
+    void setNamedSecond(long second) {
+        put(NAMED_SECOND, second);
     }
 
     /** The row of its latest delta while that may be corrected, or else -1. */

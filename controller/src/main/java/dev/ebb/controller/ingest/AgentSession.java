@@ -54,6 +54,7 @@ public final class AgentSession {
     private Instant trustedFrom = Instant.MIN;
     private Instant heardAt;
     private Map<String, VouchedPod> pods = Map.of();
+    private long podsVersion;
 
     private @Nullable Object stream;
     private boolean inFullState;
@@ -207,6 +208,7 @@ public final class AgentSession {
         }
         revision = Math.max(revision, heartbeat.getRevision());
         if (heartbeat.hasPods()) {
+            podsVersion++;
             changes.pods.put(node, new StoredState.PodsRow(node, heartbeat.getPods()));
             pods = byUid(
                     heartbeat.getPods(),
@@ -285,6 +287,11 @@ public final class AgentSession {
 
     Instant heardAt() {
         return heardAt;
+    }
+
+    /** Grows whenever {@link #pods} may have changed. */
+    public long podsVersion() {
+        return podsVersion;
     }
 
     /** By UID. */

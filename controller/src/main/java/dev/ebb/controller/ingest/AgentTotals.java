@@ -129,7 +129,7 @@ public final class AgentTotals {
             }
             held = Times.later(held, last);
             edge.set(totals);
-            edge.set(new Span(held, held));
+            edge.setLast(held);
             edges.table.changed(edge.row);
         } else if (known) {
             seen = new Span(held, held);

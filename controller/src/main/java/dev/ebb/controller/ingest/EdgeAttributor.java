@@ -1,4 +1,6 @@
 package dev.ebb.controller.ingest;
+import java.util.function.Supplier;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 import java.util.Objects;
 
@@ -40,6 +42,10 @@ public final class EdgeAttributor {
     /** A delta can be corrected for this long, unless too many come after it. */
     private static final Duration PROVISIONAL = Duration.ofMinutes(3);
 
+    /** After a search of the deltas, changes are gathered for so long for each so many that there are. */
+    private static final Duration SEARCH_REST = Duration.ofMillis(100);
+    private static final int SEARCHED_AT_ONCE = 100_000;
+
     /**
      * @param turned whether the call was turned round
      * @param lasts whether later traffic can take this side without being named
@@ -63,6 +69,7 @@ public final class EdgeAttributor {
     private final CallMarks marks = new CallMarks();
 
     private long reviewedVersion;
+    private Instant nextSearch = Instant.MIN;
 
     public EdgeAttributor(Inventory inventory, List<IgnoreRule> ignored, AgentEdges edges, NetworkMap map, Gaps gaps, MapLimits limits) {
 this.edges = edges;
@@ -102,8 +109,7 @@ this.edges = edges;
             settleOldest();
         }
         Instant time = seen.happened() ? seen.last() : now;
-        Transfer transfer = Transfer.of(change, edge.counts(), edge.recurs());
-        Naming named = lastingSide(edge, transfer, time) instanceof SideTotals known ? new Naming(known, false, false) : name(edge, edge.call(), change, time, now);
+        Naming named = lastingSide(edge, time) instanceof SideTotals known ? new Naming(known, false, false) : name(edge, edge.call(), change, time, now);
         SideTotals sideTotals = named.side;
         if (sideTotals.edgeClass() == Edge.Class.SCRAPE
                 && edge.latestDelta() >= 0
@@ -118,7 +124,7 @@ this.edges = edges;
         map.post(sideTotals, delta);
         hold(edge, sideTotals, open);
         if (named.lasts) {
-            edge.named(transfer, time.getEpochSecond() + 1);
+            edge.setNamedSecond(time.getEpochSecond() + 1);
         }
     }
 
@@ -126,8 +132,8 @@ this.edges = edges;
      * The side of the edge's last traffic, if nothing has changed that bears on its name. Naming takes some thirty look-ups, which would
      * be most of the controller's work. A change that has not been reviewed yet is corrected like one that the watch tells of late.
      */
-    private @Nullable SideTotals lastingSide(AgentEdge edge, Transfer transfer, Instant time) {
-        long since = edge.namedSecond(transfer);
+    private @Nullable SideTotals lastingSide(AgentEdge edge, Instant time) {
+        long since = edge.namedSecond();
         return since != 0
                         && time.getEpochSecond() >= since
                         && marks.areSettledSince(edge, since - 1)
@@ -169,12 +175,16 @@ this.edges = edges;
         long claimsBefore = endpoints.found();
         Call settled = direction.settle(edge.node(), call, time);
         boolean turned = settled.serverSide() != call.serverSide();
-        Transfer transfer = turned
-                ? Transfer.of(change.reversed(), edge.counts().reversed(), edge.recurs())
-                : Transfer.of(change, edge.counts(), edge.recurs());
+        AtomicBoolean byTransfer = new AtomicBoolean();
+        Supplier<Transfer> transfer = () -> {
+            byTransfer.set(true);
+            return turned
+                    ? Transfer.of(change.reversed(), edge.counts().reversed(), edge.recurs())
+                    : Transfer.of(change, edge.counts(), edge.recurs());
+        };
         EdgeSide side = naming.side(edge.node(), settled, transfer, time);
         // Only a watch marks what changes, and a claim may lapse or be outdone with no mark.
-        boolean lasts = inventory.isLive() && call.clientPort() == 0 && endpoints.found() == claimsBefore;
+        boolean lasts = inventory.isLive() && call.clientPort() == 0 && !byTransfer.get() && endpoints.found() == claimsBefore;
         boolean full = map.size() >= limits.maxHalves() || map.addressHalves() >= limits.maxAddressHalves();
         if (full && side.hasAddress() && !map.has(side)) {
             Peer server = fold(side.server());
@@ -200,7 +210,8 @@ this.edges = edges;
             reviewedVersion = version;
         }
         endpoints.review(toRename, now);
-        if (!toRename.isEmpty()) {
+        if (!toRename.isEmpty() && !now.isBefore(nextSearch)) {
+            nextSearch = now.plus(SEARCH_REST.multipliedBy(provisional.size() / SEARCHED_AT_ONCE));
             marks.changed(toRename, now);
             Set<SideTotals> reduced = new HashSet<>();
             provisional.forEachMarked(toRename, delta -> rename(delta, reduced, now));

@@ -67,6 +67,10 @@ final class ProvisionalDeltas {
         return order.isEmpty();
     }
 
+    int size() {
+        return order.size();
+    }
+
     boolean isFull() {
         return order.size() == limit;
     }

@@ -62,6 +62,9 @@ public final class EdgeRows {
 
     /** Tells of a link's edges again, as one of its ends has changed. */
     void repeat(PeerLink link) {
+        if (link.grown) {
+            markStale(link);
+        }
         link.rows.stream().filter(EdgeRow::isShown).forEach(row -> events.accept(Change.UPDATED, row));
     }
 
@@ -103,21 +106,27 @@ public final class EdgeRows {
         for (PeerLink link : batch) {
             List<EdgeRow> rows = new SideJoin(link, candidates).rows();
             boolean maskable = link.isMaskable(rows);
+            List<PeerLink> siblings = SourceNatJoin.siblings(link, candidates);
+            link.standsAlone = siblings.isEmpty();
             boolean wasMaskable = maskable ? !link.server.maskable.add(link) : link.server.maskable.remove(link);
             if (link.server.masks.contains(link)
                     || unmasked.contains(link.server)
                     || ((maskable || wasMaskable) && hasMasks.test(link))
-                    || Iterables.any(SourceNatJoin.siblings(link, candidates), hasMasks::test)) {
+                    || Iterables.any(siblings, hasMasks::test)) {
                 together.add(link);
             } else {
                 show(link, rows, now);
             }
         }
-        SourceNatJoin.of(together, candidates).forEach((link, join) -> show(link, join.rows(), now));
+        SourceNatJoin.of(together, candidates).forEach((link, join) -> {
+            link.standsAlone = false;
+            show(link, join.rows(), now);
+        });
     }
 
     /** Walks the old rows and the new together. A row that stays is changed in place. */
     private void show(PeerLink link, List<EdgeRow> joined, Instant now) {
+        link.grown = false;
         List<EdgeRow> before = link.rows;
         int next = 0;
         for (int i = 0; i < joined.size(); i++) {

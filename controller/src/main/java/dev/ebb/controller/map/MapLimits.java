@@ -9,21 +9,21 @@ public record MapLimits(int maxHalves) {
 
     /** How many deltas can still be corrected. */
     public int maxDeltas() {
-        return Math.max(maxHalves / 8 * 3, 1_000);
+        return Math.max(maxHalves / 2, 1_000);
     }
 
     /** How many claims to an address or a port are remembered. Each takes about 400 bytes. */
     public int maxEndpoints() {
-        return Math.max(maxHalves / 12, 10_000);
+        return Math.max(maxHalves / 8, 10_000);
     }
 
     /** Of how many halves the rhythms are followed. Each takes up to 6 KiB. */
     public int maxFollowedHalves() {
-        return Math.max(maxHalves / 64, 2_000);
+        return Math.max(maxHalves / 48, 2_000);
     }
 
     /** How many of the halves may have a bare address. Those cost the most, and must not crowd out the others. */
     public int maxAddressHalves() {
-        return Math.max(maxHalves / 8, 1_000);
+        return Math.max(maxHalves / 5, 1_000);
     }
 }

@@ -1,4 +1,6 @@
 package dev.ebb.controller.map;
+import java.util.stream.Collectors;
+import java.util.function.BooleanSupplier;
 import dev.ebb.common.Shared;
 import dev.ebb.controller.table.Figures;
 import dev.ebb.controller.table.StoredTable;
@@ -41,6 +43,7 @@ public final class NetworkMap {
 
     private final StoredTable<SideTotals> halves;
     private final EdgeRows edges;
+    private final BooleanSupplier watched;
     private final SideIndex index = new SideIndex();
     private final Map<Peer, Vertex> vertices = new HashMap<>();
     private final List<Listener> listeners = new ArrayList<>();
@@ -48,7 +51,9 @@ public final class NetworkMap {
     private Predicate<Peer> isGone = _ -> false;
     private int addressHalves;
 
-    public NetworkMap(StoredTable<SideTotals> halves, Inventory inventory, BiConsumer<EdgeRows.Change, EdgeRow> events) {
+    /** While it is not {@code watched}, an edge that has only grown is joined when it is read. */
+    public NetworkMap(StoredTable<SideTotals> halves, Inventory inventory, BiConsumer<EdgeRows.Change, EdgeRow> events, BooleanSupplier watched) {
+        this.watched = watched;
         this.halves = halves;
         this.inventory = inventory;
         this.edges = new EdgeRows(inventory, this::candidates, events);
@@ -173,9 +178,15 @@ public final class NetworkMap {
         if (traffic.firstNanos() < sideTotals.firstNanos()) {
             halves.renamed(sideTotals.id());
         }
+        boolean onlyGrows = sideTotals.wasSeen() && sideTotals.link.standsAlone;
         sideTotals.add(traffic.counts());
         sideTotals.see(traffic);
-        changed(sideTotals);
+        if (onlyGrows && !watched.getAsBoolean()) {
+            halves.changed(sideTotals.id());
+            sideTotals.link.grew(sideTotals);
+        } else {
+            changed(sideTotals);
+        }
     }
 
     /** Cuts a half's span down to what no correction can take back. The caller adds the rest again, and says that it has changed. */
@@ -268,20 +279,19 @@ public final class NetworkMap {
     }
 
     /** The rows with either end selected, in no order. */
-    public List<EdgeRow> rows(EdgeFilter selection) {
-        List<EdgeRow> rows = new ArrayList<>();
+    public List<EdgeRow> rows(EdgeFilter selection, Instant now) {
+        List<PeerLink> links = new ArrayList<>();
         for (Vertex vertex : vertices.values()) {
             if (selection.has(vertex.peer)) {
-                vertex.inbound.values().forEach(link -> rows.addAll(link.rows));
+                links.addAll(vertex.inbound.values());
                 if (!selection.hasAll()) {
-                    vertex.outbound.stream()
-                            .filter(link -> !selection.has(link.server.peer))
-                            .forEach(link -> rows.addAll(link.rows));
+                    vertex.outbound.stream().filter(link -> !selection.has(link.server.peer)).forEach(links::add);
                 }
             }
         }
-        rows.removeIf(row -> !row.isShown());
-        return rows;
+        links.stream().filter(link -> link.grown).forEach(edges::markStale);
+        publish(now);
+        return links.stream().flatMap(link -> link.rows.stream()).filter(EdgeRow::isShown).collect(Collectors.toCollection(ArrayList::new));
     }
 
     public @Nullable Vertex find(Peer peer) {

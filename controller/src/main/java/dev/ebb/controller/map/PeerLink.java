@@ -31,9 +31,24 @@ public final class PeerLink {
 
     boolean stale;
 
+    /** Whether no other link's rows depend on its halves, nor its own on theirs. */
+    boolean standsAlone;
+
+    /** Whether its rows lack traffic that nobody has been waiting for. */
+    boolean grown;
+
     PeerLink(Vertex client, Vertex server) {
         this.client = client;
         this.server = server;
+    }
+
+    /** Notes more traffic on one of its own halves, but leaves its rows for later. */
+    void grew(SideTotals half) {
+        grown = true;
+        if (half.edgeClass() == Edge.Class.USE && !client.equals(server)) {
+            lastUse = Math.max(lastUse, half.lastNanos());
+            server.lastUse = Math.max(server.lastUse, lastUse);
+        }
     }
 
     void addOwn(SideTotals half) {

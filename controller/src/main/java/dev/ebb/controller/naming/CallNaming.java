@@ -1,4 +1,5 @@
 package dev.ebb.controller.naming;
+import java.util.function.Supplier;
 
 import dev.ebb.common.Address;
 import dev.ebb.common.Counts;
@@ -57,8 +58,8 @@ public final class CallNaming {
         this.ignored = ignored;
     }
 
-    /** {@code node} is the one that has reported it. */
-    public EdgeSide side(String node, Call call, Transfer transfer, Instant time) {
+    /** {@code node} is the one that has reported it. {@code transfer} is asked only if the class depends on it. */
+    public EdgeSide side(String node, Call call, Supplier<Transfer> transfer, Instant time) {
         Pod clientPod = podOf(call.client(), time);
         Peer client = clientPod != null ? clientPod.workload() : named(call.client(), time);
         Destination server = server(node, call, client, time);
@@ -209,7 +210,7 @@ public final class CallNaming {
         return to.peer() == null || target.peer().equals(to.peer()) ? target : Destination.of(to.peer(), port);
     }
 
-    private Edge.Class classOf(Call call, Transfer transfer, @Nullable Pod clientPod, Peer client, Destination server) {
+    private Edge.Class classOf(Call call, Supplier<Transfer> transfer, @Nullable Pod clientPod, Peer client, Destination server) {
         if (call.edgeClass() != Edge.Class.USE) {
             return call.edgeClass();
         }
@@ -217,10 +218,10 @@ public final class CallNaming {
             if (call.kubelet() && pod.isProbedAt(server.port())) {
                 return Edge.Class.PROBE;
             }
-            if (transfer != Transfer.UPLOAD
-                    && clientPod != null
+            if (clientPod != null
                     && clientPod.collector()
-                    && ((call.protocol() == Protocol.TCP && transfer == Transfer.RECURRING_DOWNLOAD)
+                    && transfer.get() != Transfer.UPLOAD
+                    && ((call.protocol() == Protocol.TCP && transfer.get() == Transfer.RECURRING_DOWNLOAD)
                             || inventory.isScrapePort(pod, server.port()))) {
                 return Edge.Class.SCRAPE;
             }

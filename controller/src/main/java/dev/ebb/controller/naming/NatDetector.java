@@ -17,13 +17,17 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Finds the NAT that nothing declares. A client's side and a server's that report the same fingerprint have seen the same connection, so
- * where their addresses differ, something translates them. Each fingerprint waits in a table until another takes its place.
+ * where their addresses differ, something translates them. Each fingerprint waits until another takes its place.
  */
 public final class NatDetector {
     private static final int BITS = 17;
 
     private final Inventory inventory;
     private final ReportedEndpoints endpoints;
+    /** By a fingerprint's hash, its place in the rings. Those are written in order, as scattered references slow the collector. */
+    private final int[] places = new int[1 << BITS];
+
+    private int next;
     private final long[] fingerprints = new long[1 << BITS];
     private final @Nullable Call[] calls = new Call[1 << BITS];
     private final @Nullable String[] nodes = new String[1 << BITS];
@@ -44,7 +48,8 @@ public final class NatDetector {
                 || call.server().address().equals(Address.FOLDED)) {
             return;
         }
-        int place = (int) ((fingerprint * 0x9e37_79b9_7f4a_7c15L) >>> (Long.SIZE - BITS));
+        int hash = (int) ((fingerprint * 0x9e37_79b9_7f4a_7c15L) >>> (Long.SIZE - BITS));
+ int place = places[hash];
         if (fingerprints[place] == fingerprint
                 && calls[place] instanceof Call other
                 && nodes[place] instanceof String othersNode
@@ -55,9 +60,11 @@ public final class NatDetector {
                 compare(node, call, othersNode, other, now);
             }
         }
-        fingerprints[place] = fingerprint;
-        calls[place] = call;
-        nodes[place] = node;
+        places[hash] = next;
+        fingerprints[next] = fingerprint;
+        calls[next] = call;
+        nodes[next] = node;
+        next = (next + 1) % fingerprints.length;
     }
 
     private void compare(String clientsNode, Call sent, String serversNode, Call received, Instant now) {

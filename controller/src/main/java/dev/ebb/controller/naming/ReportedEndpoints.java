@@ -146,6 +146,9 @@ public final class ReportedEndpoints {
     void claim(Fact fact, Call.End about, String node, Call.End owner, int port, Span seen, Instant now) {
         Map<String, Claim> byNode = claims.computeIfAbsent(fact, _ -> HashMap.newHashMap(1));
         Claim old = byNode.get(node);
+        if (old != null && old.port == port && old.owner.equals(owner) && now.isBefore(old.last.plus(REFRESH.dividedBy(2)))) {
+            return; // another of its edges has just said the same
+        }
         if (old != null
                 && old.port == port
                 && Objects.equals(old.owner.peer(), owner.peer())

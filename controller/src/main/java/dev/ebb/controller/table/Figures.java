@@ -10,7 +10,7 @@ public class Figures {
     static final int FAILED = 1;
     static final int BYTES_TO_SERVER = 2;
     static final int BYTES_TO_CLIENT = 3;
-    static final int LAST = 4;
+    protected static final int LAST = 4;
     private static final int OPEN = 5;
     public static final int FIRST = 6;
 

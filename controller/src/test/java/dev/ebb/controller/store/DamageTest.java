@@ -118,6 +118,10 @@ class DamageTest {
                 "UPDATE half SET protocol = 99",
                 "UPDATE agent_pods SET pods = x'ff'",
                 "INSERT INTO profile SELECT server, 'main', x'ff' FROM half LIMIT 1",
+                "UPDATE half_journal SET entry = unhex('01' || substr(hex(entry), 3))",
+                "UPDATE ledger_journal SET entry = x''",
+                "DELETE FROM ledger_journal",
+                "UPDATE half SET id = -1 WHERE id = 0",
                 "DROP TABLE ledger"
             })
     void soundPagesWithNonsenseInThemAreDamageToo(String damage) throws SQLException {
@@ -202,7 +206,9 @@ class DamageTest {
                 var tables = listing.executeQuery("SELECT name FROM sqlite_schema WHERE type = 'table'")) {
             while (tables.next()) {
                 try (var count = counting.executeQuery("SELECT count(*) FROM " + tables.getString(1))) {
-                    rows.put(tables.getString(1), count.getInt(1));
+                    // A journal has as many entries as there were writes.
+                    String table = tables.getString(1);
+                    rows.put(table, table.endsWith("_journal") ? Integer.signum(count.getInt(1)) : count.getInt(1));
                 }
             }
         }

@@ -129,7 +129,7 @@ class StoreTest {
 
     /** Version 3 was written by the release b228c5a. */
     @ParameterizedTest
-    @ValueSource(strings = {"map-3.db", "map-4.db", "map-5.db"})
+    @ValueSource(strings = {"map-3.db", "map-4.db", "map-5.db", "map-7.db"})
     void aStoreOfEachVersionOpensWholeAndCountsOn(String fixture) throws IOException {
         FakeAgent agent = fill();
         fillHistory(agent);

@@ -232,9 +232,11 @@ public final class NamespaceReader {
         return pods.value == null ? 0 : pods.value.size();
     }
 
-    /** Frees the pods, which are most of what it holds, and the first to be out of date. */
-    public void releasePods() {
+    /** Frees most of what it holds, to be read again. */
+    public void release() {
         pods.value = null;
+        services.value = null;
+        listed.forEach(kind -> kind.value = null);
     }
 
     public void forgetAll() {

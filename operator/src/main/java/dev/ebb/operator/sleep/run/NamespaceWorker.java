@@ -22,7 +22,7 @@ final class NamespaceWorker implements AutoCloseable {
     /** While no rule is stopping or waking, changes to workloads and pods are taken together. */
     private static final Duration AT_REST = Duration.ofSeconds(1);
 
-    private static final Duration KEEPS_PODS_FOR = Duration.ofSeconds(30);
+    private static final Duration KEEPS_OBJECTS_FOR = Duration.ofSeconds(30);
 
     /** So that no fault can make it flood the API server. */
     private static final Duration BETWEEN_PASSES = Duration.ofMillis(5);
@@ -148,8 +148,8 @@ final class NamespaceWorker implements AutoCloseable {
             }
             rested = Times.later(rested, refreshAt);
             due = Times.earlier(deadline, Times.later(asked, refreshAt));
-            if (due.isAfter(now.plus(KEEPS_PODS_FOR))) {
-                reconciler.reader.releasePods();
+            if (due.isAfter(now.plus(KEEPS_OBJECTS_FOR))) {
+                reconciler.reader.release();
             }
         }
         Instant until = due;

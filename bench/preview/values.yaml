@@ -1,0 +1,2 @@
+nodePort: 30001
+rule: false
