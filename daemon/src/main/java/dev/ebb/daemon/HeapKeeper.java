@@ -6,10 +6,17 @@ package dev.ebb.daemon;
  */
 public final class HeapKeeper {
     private final long slackBytes;
+    private final double share;
     private long limit;
 
     /** Garbage may come to this much, or to half of what is live. */
     public HeapKeeper(int slackMebibytes) {
+        this(slackMebibytes, 0.5);
+    }
+
+    /** Or to this share of it. */
+    public HeapKeeper(int slackMebibytes, double share) {
+        this.share = share;
         slackBytes = (long) slackMebibytes << 20;
         limit = used() + slackBytes;
     }
@@ -18,7 +25,7 @@ public final class HeapKeeper {
         if (used() > limit) {
             System.gc();
             long live = used();
-            limit = live + Math.max(slackBytes, live / 2);
+            limit = live + Math.max(slackBytes, (long) (live * share));
         }
     }
 

@@ -1,4 +1,5 @@
 package dev.ebb.cli.daemons;
+import dev.ebb.daemon.HeapKeeper;
 
 import dev.ebb.cli.options.MapOptions;
 import dev.ebb.cli.options.NameOptions;
@@ -83,7 +84,7 @@ public final class ControllerCommand implements Runnable {
             // Not earlier: a signal must end the wait for a certificate.
             StopSignal stop = StopSignal.onSignal();
             SteadyClock clock = new SteadyClock();
-HeapTrimmer heap = new HeapTrimmer();
+HeapKeeper heap = new HeapKeeper(80, 0.25);
             Store store = Store.open(
                     history.store(names.client(), access, clock),
                     inventory,

@@ -1,4 +1,5 @@
 package dev.ebb.controller.grpc;
+import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ConcurrentLinkedQueue;
 
