@@ -1,6 +1,4 @@
 package dev.ebb.common;
-import com.google.common.collect.Interner;
-import com.google.common.collect.Interners;
 
 import dev.ebb.v1.Peer;
 import java.util.Comparator;

@@ -1,6 +1,7 @@
 package dev.ebb.common;
-import com.google.common.collect.Interners;
+
 import com.google.common.collect.Interner;
+import com.google.common.collect.Interners;
 
 /** Lets equal values be one object, for what thousands of pods or edges have in common. Comparing those is quick too. */
 public final class Shared {

@@ -1,6 +1,4 @@
 package dev.ebb.controller;
-import dev.ebb.controller.ingest.AgentEdges;
-import dev.ebb.controller.table.StoredTable;
 
 import dev.ebb.common.IgnoreRule;
 import dev.ebb.common.Peers;
@@ -15,9 +13,9 @@ import dev.ebb.controller.diagnosis.Diagnoser;
 import dev.ebb.controller.idle.CoverageTrackers;
 import dev.ebb.controller.idle.IdleVerdict;
 import dev.ebb.controller.idle.ObservedUseReader;
+import dev.ebb.controller.ingest.AgentEdges;
 import dev.ebb.controller.ingest.AgentSession;
 import dev.ebb.controller.ingest.AgentSessions;
-import dev.ebb.controller.ingest.AgentTotals;
 import dev.ebb.controller.ingest.EdgeAttributor;
 import dev.ebb.controller.ingest.Gaps;
 import dev.ebb.controller.map.EdgeFilter;
@@ -28,6 +26,7 @@ import dev.ebb.controller.map.NetworkMap;
 import dev.ebb.controller.map.SideTotals;
 import dev.ebb.controller.request.RequestRefused;
 import dev.ebb.controller.request.RequestValidator;
+import dev.ebb.controller.table.StoredTable;
 import dev.ebb.controller.usage.UsageProfiles;
 import dev.ebb.controller.use.ContainerActivity;
 import dev.ebb.controller.use.ObservedUse;
@@ -492,7 +491,7 @@ public final class Controller implements Observations {
     public void storeAllAgain() {
         synchronized (lock) {
             unsaved.halves.storeAllAgain();
-unsaved.ledger.storeAllAgain();
+            unsaved.ledger.storeAllAgain();
             sessions.all().forEach(AgentSession::storeAllAgain);
             trackers.storeAllAgain();
             gaps.storeAllAgain();

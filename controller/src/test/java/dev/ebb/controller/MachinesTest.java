@@ -1,6 +1,4 @@
 package dev.ebb.controller;
-import java.io.InputStream;
-import java.nio.file.StandardCopyOption;
 
 import static dev.ebb.controller.World.called;
 import static dev.ebb.controller.World.served;
@@ -26,8 +24,10 @@ import dev.ebb.v1.Peer;
 import dev.ebb.v1.Recommendation;
 import dev.ebb.v1.ReportRequest;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;

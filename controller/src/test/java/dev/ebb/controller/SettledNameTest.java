@@ -1,15 +1,17 @@
 package dev.ebb.controller;
-import dev.ebb.common.Times;
-import dev.ebb.v1.EdgeReport;
-import java.util.function.LongFunction;
-import java.util.List;
-import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 
 import static dev.ebb.controller.World.called;
 import static dev.ebb.controller.World.served;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.ebb.common.Times;
 import dev.ebb.inventory.Pod;
+import dev.ebb.v1.EdgeReport;
 import java.time.Duration;
+import java.util.List;
+import java.util.function.LongFunction;
+import org.junit.jupiter.api.Test;
+
 /** An edge whose name has long been the same is not named again for each report. It must still follow each kind of change. */
 class SettledNameTest {
     private final World world = new World();
@@ -44,8 +46,11 @@ class SettledNameTest {
         world.pod("green-1", "node1", "10.0.1.3");
         world.service("api", "10.96.0.1", "app", "api");
 
-        assertThat(around(total -> called(1, web, "10.96.0.1", 80, total), () -> world.service("api", "10.96.0.1", "app", "green")))
-                .containsExactly("web>api:8080 USE via api:80 3/0/0 30/60", "web>green:8080 USE via api:80 2/0/0 20/40");
+        assertThat(around(
+                        total -> called(1, web, "10.96.0.1", 80, total),
+                        () -> world.service("api", "10.96.0.1", "app", "green")))
+                .containsExactly(
+                        "web>api:8080 USE via api:80 3/0/0 30/60", "web>green:8080 USE via api:80 2/0/0 20/40");
     }
 
     @Test
@@ -54,7 +59,9 @@ class SettledNameTest {
         EdgeReport.Builder listening = served(1, "203.0.113.9", cache, 53, 1);
         listening.getServerBuilder().setAddress("198.51.100.7");
 
-        assertThat(around(total -> called(1, web, "198.51.100.7", 53, total), () -> world.agent("node2").report(listening)))
+        assertThat(around(
+                        total -> called(1, web, "198.51.100.7", 53, total),
+                        () -> world.agent("node2").report(listening)))
                 .contains("web>198.51.100.7:53 USE 3/0/0 30/60", "web>cache:53 USE 2/0/0 20/40");
     }
 
@@ -72,7 +79,10 @@ class SettledNameTest {
 
     @Test
     void theAgentGivesAnEdgeAnotherName() {
-        assertThat(around(total -> served(1, total < 4 ? "10.0.1.1" : "203.0.113.9", api, 8080, total).setFirstSeenAge(Times.proto(Duration.ofSeconds(10))), () -> {}))
+        assertThat(around(
+                        total -> served(1, total < 4 ? "10.0.1.1" : "203.0.113.9", api, 8080, total)
+                                .setFirstSeenAge(Times.proto(Duration.ofSeconds(10))),
+                        () -> {}))
                 .containsExactly("203.0.113.9>api:8080 USE 2/0/0 20/40", "web>api:8080 USE 3/0/0 30/60");
     }
 }

@@ -245,6 +245,7 @@ public final class World implements InstantSource {
         public Instant coveredFrom = now;
         public ReportStream ingest;
         private long revision;
+        private Heartbeat.Pods told;
 
         FakeAgent(String node) {
             hello = Hello.newBuilder().setNode(node).setRun("run-" + ++runs).build();
@@ -254,6 +255,7 @@ public final class World implements InstantSource {
 
         public void connect() {
             ingest = controller.ingest(hello);
+            told = null;
         }
 
         void disconnect() {
@@ -267,15 +269,23 @@ public final class World implements InstantSource {
                 report.addEdges(edge);
             }
             revision += edges.length;
-            ingest.accept(report.setHeartbeat(heartbeat()).build());
+            ingest.accept(report.setHeartbeat(withPodsIfChanged(heartbeat())).build());
         }
 
         public void beat(Consumer<Heartbeat.Builder> change) {
             if (ingest != null) {
                 Heartbeat.Builder heartbeat = heartbeat();
                 change.accept(heartbeat);
-                ingest.accept(ReportRequest.newBuilder().setHeartbeat(heartbeat).build());
+                ingest.accept(ReportRequest.newBuilder()
+                        .setHeartbeat(withPodsIfChanged(heartbeat))
+                        .build());
             }
+        }
+
+        private Heartbeat.Builder withPodsIfChanged(Heartbeat.Builder heartbeat) {
+            Heartbeat.Pods before = told;
+            told = heartbeat.getPods();
+            return told.equals(before) ? heartbeat.clearPods() : heartbeat;
         }
 
         Heartbeat.Builder heartbeat() {

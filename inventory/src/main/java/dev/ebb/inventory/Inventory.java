@@ -1,8 +1,7 @@
 package dev.ebb.inventory;
-import java.util.stream.Stream;
-import com.google.common.collect.Multiset;
-import com.google.common.collect.HashMultiset;
 
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Multiset;
 import dev.ebb.common.Address;
 import dev.ebb.common.Cidr;
 import dev.ebb.common.Peers;
@@ -24,6 +23,7 @@ import java.util.SequencedMap;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Who held which address, when. A watch or a file writes it, and any thread may read it. */
@@ -137,10 +137,19 @@ public final class Inventory {
             killed.put(pod.uid(), pod);
         }
         if (old != null && !old.life().ended()) {
-            members.computeIfPresent(old.workload(), (_, all) -> all.size() == 1 ? null : all.stream().filter(each -> !each.uid().equals(old.uid())).toList());
+            members.computeIfPresent(
+                    old.workload(),
+                    (_, all) -> all.size() == 1
+                            ? null
+                            : all.stream()
+                                    .filter(each -> !each.uid().equals(old.uid()))
+                                    .toList());
         }
         if (pod != null && !pod.life().ended()) {
-            members.merge(pod.workload(), List.of(pod), (all, one) -> Stream.concat(all.stream(), one.stream()).toList());
+            members.merge(
+                    pod.workload(),
+                    List.of(pod),
+                    (all, one) -> Stream.concat(all.stream(), one.stream()).toList());
         }
     }
 
@@ -165,7 +174,7 @@ public final class Inventory {
     public synchronized void putWorkload(String uid, Peer workload) {
         set(workloads, uid, workload, (old, _) -> {
             listed.remove(old);
-workloadsVersion++;
+            workloadsVersion++;
             listed.add(workload);
         });
     }
@@ -224,13 +233,11 @@ workloadsVersion++;
             pools.keySet().retainAll(nodes.values().stream().map(Node::name).collect(Collectors.toSet()));
         });
         set(routes, uid, null, (_, _) -> {});
-        set(
-                workloads,
-                uid,
-                null,
-                (old, _) -> { listed.remove(old);
-workloadsVersion++;
-                        ownLabels.computeIfPresent(old, (_, own) -> own.getKey().equals(uid) ? null : own);});
+        set(workloads, uid, null, (old, _) -> {
+            listed.remove(old);
+            workloadsVersion++;
+            ownLabels.computeIfPresent(old, (_, own) -> own.getKey().equals(uid) ? null : own);
+        });
         labelled.remove(uid);
     }
 
@@ -303,9 +310,7 @@ workloadsVersion++;
     }
 
     public synchronized List<Pod> runningPods(Peer workload) {
-        return members(workload).stream()
-                .filter(Pod::running)
-                .toList();
+        return members(workload).stream().filter(Pod::running).toList();
     }
 
     /** Those that have not ended, or did after this time and are still remembered. Pending ones are among them. */

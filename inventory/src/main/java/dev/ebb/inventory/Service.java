@@ -1,8 +1,8 @@
 package dev.ebb.inventory;
-import dev.ebb.kube.meta.LabelSelector;
 
 import dev.ebb.common.Address;
 import dev.ebb.common.Peers;
+import dev.ebb.kube.meta.LabelSelector;
 import dev.ebb.v1.Peer;
 import dev.ebb.v1.Protocol;
 import dev.ebb.v1.Via;

@@ -1,5 +1,4 @@
 package dev.ebb.cli.daemons;
-import dev.ebb.daemon.HeapKeeper;
 
 import dev.ebb.cli.options.MapOptions;
 import dev.ebb.cli.options.NameOptions;
@@ -14,6 +13,7 @@ import dev.ebb.controller.grpc.ControllerServer;
 import dev.ebb.controller.grpc.LocalApi;
 import dev.ebb.controller.metrics.ControllerMetrics;
 import dev.ebb.controller.store.Store;
+import dev.ebb.daemon.HeapKeeper;
 import dev.ebb.daemon.HostAndPorts;
 import dev.ebb.daemon.StopSignal;
 import dev.ebb.daemon.monitor.Monitor;
@@ -84,7 +84,7 @@ public final class ControllerCommand implements Runnable {
             // Not earlier: a signal must end the wait for a certificate.
             StopSignal stop = StopSignal.onSignal();
             SteadyClock clock = new SteadyClock();
-HeapKeeper heap = new HeapKeeper(80, 0.25);
+            HeapKeeper heap = new HeapKeeper(80, 0.25);
             Store store = Store.open(
                     history.store(names.client(), access, clock),
                     inventory,

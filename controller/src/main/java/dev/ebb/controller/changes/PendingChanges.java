@@ -1,6 +1,6 @@
 package dev.ebb.controller.changes;
-import dev.ebb.controller.table.StoredTable;
 
+import dev.ebb.controller.table.StoredTable;
 import dev.ebb.v1.Peer;
 import java.time.Instant;
 import java.util.ArrayList;

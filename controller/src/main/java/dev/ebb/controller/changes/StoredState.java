@@ -1,6 +1,5 @@
 package dev.ebb.controller.changes;
 
-import dev.ebb.common.Counts;
 import dev.ebb.common.Span;
 import dev.ebb.v1.Gap;
 import dev.ebb.v1.Heartbeat;
@@ -29,7 +28,6 @@ public record StoredState(
             Instant heardAt) {}
 
     public record PodsRow(String node, Heartbeat.Pods pods) {}
-
 
     public record TimerRow(Peer workload, Instant coveredFrom, Set<String> nodes) {}
 

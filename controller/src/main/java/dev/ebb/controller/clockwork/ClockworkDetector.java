@@ -8,6 +8,7 @@ import dev.ebb.controller.use.Clockwork;
 import dev.ebb.v1.Edge;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -25,7 +26,10 @@ public final class ClockworkDetector {
     private static final int TRIES_PER_SECOND = 500;
 
     public interface Listener {
-        /** A delta of class {@code USE}. One that is taken for clockwork may be told again within seconds, as not. */
+        /**
+         * A delta of class {@code USE}. One that is taken for clockwork may be told again within seconds, as not. Plain use may be told
+         * only once for each minute.
+         */
         void posted(EdgeSide side, boolean failed, Instant last, boolean clockwork);
     }
 
@@ -33,6 +37,9 @@ public final class ClockworkDetector {
     private final Listener listener;
     private final SequencedMap<SideTotals, EdgeRhythms> followed = new LinkedHashMap<>();
     private final Map<SideTotals, EdgeRhythms> incomplete = new HashMap<>();
+
+    /** By id. Most halves of a large map are not, and this says so with no look-up. */
+    private final BitSet mayBeFollowed = new BitSet();
 
     private int triesLeft = TRIES_PER_SECOND;
     private long triesSecond;
@@ -50,7 +57,13 @@ public final class ClockworkDetector {
         }
         long time = last.toEpochMilli();
         long used = time;
-        if (!change.anyNegative() && follow(side, time) instanceof EdgeRhythms rhythms) {
+        EdgeRhythms rhythms = change.anyNegative() ? null : follow(side, time);
+        if (rhythms == null
+                && change.failed() == 0
+                && last.getEpochSecond() / 60 == Nanos.time(side.lastNanos()).getEpochSecond() / 60) {
+            return;
+        }
+        if (rhythms != null) {
             catchUp(side, rhythms);
             // The payload of a packet that is reported before it was acknowledged is judged when it follows.
             used = rhythms.accept(change, time);
@@ -70,15 +83,14 @@ public final class ClockworkDetector {
     }
 
     private @Nullable EdgeRhythms follow(SideTotals side, long time) {
-        if (followed.get(side) instanceof EdgeRhythms known) {
+        if (mayBeFollowed.get(side.id()) && followed.get(side) instanceof EdgeRhythms known) {
             return known;
         }
         // Calls within a namespace are mostly an application's own, and get only half of the room.
-        boolean inside =
-                side.side().client().getNamespace().equals(side.side().server().getNamespace());
-        if (followed.size() >= (inside ? limit / 2 : limit) && !makeRoom(time)) {
+        if (followed.size() >= (side.isWithinNamespace() ? limit / 2 : limit) && !makeRoom(time)) {
             return null;
         }
+        mayBeFollowed.set(side.id());
         return followed.computeIfAbsent(side, _ -> new EdgeRhythms());
     }
 
@@ -89,10 +101,11 @@ public final class ClockworkDetector {
         }
         triesLeft--;
         var first = followed.pollFirstEntry();
-        boolean spent =
-                first.getKey().isRemoved() || first.getValue().isSpent(time - GIVES_WAY_AFTER.toMillis());
+        boolean spent = first.getKey().isRemoved() || first.getValue().isSpent(time - GIVES_WAY_AFTER.toMillis());
         if (!spent) {
             followed.putLast(first.getKey(), first.getValue());
+        } else if (!first.getKey().isRemoved()) {
+            mayBeFollowed.clear(first.getKey().id());
         }
         return spent;
     }
@@ -140,5 +153,6 @@ public final class ClockworkDetector {
 
     public void restore(SideTotals side, byte[] learnt) {
         followed.put(side, EdgeRhythms.fromBytes(learnt));
+        mayBeFollowed.set(side.id());
     }
 }

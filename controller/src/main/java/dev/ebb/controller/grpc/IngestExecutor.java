@@ -1,9 +1,10 @@
 package dev.ebb.controller.grpc;
-import java.util.concurrent.ForkJoinPool;
-import java.util.concurrent.Executor;
-import java.util.concurrent.ConcurrentLinkedQueue;
 
 import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ForkJoinPool;
+
 /**
  * Takes agents' reports in the order of their arrival, two at a time, so that they wait as bytes. With a thread each, all agents that
  * reconnect at once would have their whole state parsed at once.

@@ -1,5 +1,4 @@
 package dev.ebb.controller.idle;
-import dev.ebb.inventory.Pod;
 
 import dev.ebb.common.Span;
 import dev.ebb.common.Times;
@@ -7,6 +6,7 @@ import dev.ebb.controller.changes.StoredState;
 import dev.ebb.controller.idle.RunningPods.Member;
 import dev.ebb.controller.ingest.AgentSession;
 import dev.ebb.controller.ingest.AgentSessions;
+import dev.ebb.inventory.Pod;
 import dev.ebb.v1.Peer;
 import java.time.Duration;
 import java.time.Instant;
@@ -41,7 +41,8 @@ public final class CoverageTracker {
         Instant until = Instant.MAX;
 
         /** As of the last step. */
-        @Nullable AgentSession agent;
+        @Nullable
+        AgentSession agent;
 
         long podsVersion;
 
@@ -105,7 +106,9 @@ public final class CoverageTracker {
         }
         Instant to = now;
         for (Stay stay : steadyStays) {
-            if (!(stay.agent instanceof AgentSession agent && agent.isFresh(now) && agent.podsVersion() == stay.podsVersion)) {
+            if (!(stay.agent instanceof AgentSession agent
+                    && agent.isFresh(now)
+                    && agent.podsVersion() == stay.podsVersion)) {
                 return false;
             }
             Span covered = agent.covered();
@@ -121,7 +124,9 @@ public final class CoverageTracker {
 
     /** Notes from which of the inventory's pods the last step's were made. */
     void restsOn(List<Pod> members) {
-        boolean steady = coverage instanceof Covered && unvouchedSince == null && stays.values().stream().allMatch(stay -> stay.until.equals(Instant.MAX));
+        boolean steady = coverage instanceof Covered
+                && unvouchedSince == null
+                && stays.values().stream().allMatch(stay -> stay.until.equals(Instant.MAX));
         steadyPods = steady ? members : null;
         steadyStays = steady ? List.copyOf(stays.values()) : List.of();
     }

@@ -1,5 +1,4 @@
 package dev.ebb.controller.idle;
-import dev.ebb.inventory.Pod;
 
 import dev.ebb.common.Times;
 import dev.ebb.controller.changes.PendingChanges;
@@ -8,6 +7,7 @@ import dev.ebb.controller.ingest.AgentSessions;
 import dev.ebb.controller.map.EdgeFilter;
 import dev.ebb.controller.map.NetworkMap;
 import dev.ebb.inventory.Inventory;
+import dev.ebb.inventory.Pod;
 import dev.ebb.v1.Idleness;
 import dev.ebb.v1.Peer;
 import java.time.Duration;

@@ -1,13 +1,14 @@
 package dev.ebb.controller.ingest;
-import java.time.Instant;
+
 import dev.ebb.common.Nanos;
 import dev.ebb.controller.map.SideTotals;
+import dev.ebb.controller.naming.Call;
+import dev.ebb.controller.table.Figures;
 import dev.ebb.inventory.ChangeMarks;
 import dev.ebb.inventory.Inventory;
+import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
-import dev.ebb.controller.table.Figures;
-import dev.ebb.controller.naming.Call;
 /** A view of one row of {@link AgentEdges}: what one agent last reported of one edge. Of its span, it has only the end. */
 final class AgentEdge extends Figures {
     /** The agent's own, in the place of the span's start. */
@@ -87,7 +88,8 @@ final class AgentEdge extends Figures {
     }
 
     /** Where its latest traffic went, and so where its open connections show. The map may have dropped that since. */
-    @Nullable SideTotals side() {
+    @Nullable
+    SideTotals side() {
         return edges.sides.find(row);
     }
 

@@ -1,9 +1,10 @@
 package dev.ebb.controller.ingest;
-import dev.ebb.controller.map.SideTotals;
-import dev.ebb.controller.table.StoredTable;
 
+import dev.ebb.controller.map.SideTotals;
 import dev.ebb.controller.naming.Call;
 import dev.ebb.controller.table.Column;
+import dev.ebb.controller.table.StoredTable;
+
 /** The edges of all agents, in one table. The owner of a row is the name of its node. */
 public final class AgentEdges {
     public final StoredTable<String> table = new StoredTable<>(AgentEdge.WIDTH, AgentEdge.ID);

@@ -1,6 +1,6 @@
 package dev.ebb.controller.ingest;
-import dev.ebb.common.Shared;
 
+import dev.ebb.common.Shared;
 import dev.ebb.common.Span;
 import dev.ebb.common.Times;
 import dev.ebb.controller.changes.PendingChanges;
@@ -61,12 +61,7 @@ public final class AgentSession {
     private boolean vouching;
     private boolean onEarlierClock;
 
-    AgentSession(
-            String node,
-            EdgeAttributor attributor,
-            Gaps gaps,
-            PendingChanges changes,
-            Instant now) {
+    AgentSession(String node, EdgeAttributor attributor, Gaps gaps, PendingChanges changes, Instant now) {
         this.node = node;
         this.agentTotals = new AgentTotals(node, attributor);
         this.gaps = gaps;
@@ -93,7 +88,12 @@ public final class AgentSession {
         Map<String, VouchedPod> byUid = HashMap.newHashMap(pods.getPodsCount());
         for (PodReport pod : pods.getPodsList()) {
             // The inventory has the same names.
-            PodReport shared = pod.toBuilder().setUid(pod.getUid().intern()).setName(pod.getName().intern()).setWorkload(Shared.of(pod.getWorkload())).clearReadyAge().build();
+            PodReport shared = pod.toBuilder()
+                    .setUid(pod.getUid().intern())
+                    .setName(pod.getName().intern())
+                    .setWorkload(Shared.of(pod.getWorkload()))
+                    .clearReadyAge()
+                    .build();
             byUid.put(shared.getUid(), new VouchedPod(shared, ready.apply(pod)));
         }
         return byUid;

@@ -34,11 +34,7 @@ public final class AgentSessions {
     private final Map<String, AgentSession> byNode = new HashMap<>();
     private Set<String> announced = Set.of();
 
-    public AgentSessions(
-            Inventory inventory,
-            EdgeAttributor attributor,
-            Gaps gaps,
-            PendingChanges changes) {
+    public AgentSessions(Inventory inventory, EdgeAttributor attributor, Gaps gaps, PendingChanges changes) {
         this.inventory = inventory;
         this.attributor = attributor;
         this.gaps = gaps;

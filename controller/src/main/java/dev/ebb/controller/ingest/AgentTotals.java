@@ -1,27 +1,20 @@
 package dev.ebb.controller.ingest;
-import java.util.stream.Stream;
-import java.util.Arrays;
-import com.carrotsearch.hppc.LongIntHashMap;
 
+import com.carrotsearch.hppc.LongIntHashMap;
 import dev.ebb.common.Counts;
 import dev.ebb.common.Nanos;
 import dev.ebb.common.Span;
 import dev.ebb.common.Times;
-import dev.ebb.controller.changes.StoredState;
-import dev.ebb.controller.map.SideTotals;
 import dev.ebb.controller.naming.Call;
 import dev.ebb.controller.request.RequestRefused;
 import dev.ebb.v1.EdgeReport;
-import dev.ebb.v1.Idleness.State;
 import dev.ebb.v1.ReportRequest;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.HashMap;
+import java.util.Arrays;
 import java.util.HashSet;
-import java.util.List;
-import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The totals that one run of an agent last gave for each edge. Only the difference is posted, so a repeat adds nothing. */
@@ -87,7 +80,8 @@ public final class AgentTotals {
         for (EdgeReport edge : report.getEdgesList()) {
             long id = edge.getId();
             if (edge.getSameName()
-                    && ((!forgotten.isEmpty() && forgotten.contains(id)) || !(find(id) instanceof AgentEdge known && known.isMentioned()))) {
+                    && ((!forgotten.isEmpty() && forgotten.contains(id))
+                            || !(find(id) instanceof AgentEdge known && known.isMentioned()))) {
                 throw new RequestRefused(
                         RequestRefused.Reason.MALFORMED,
                         "edge " + Long.toUnsignedString(id) + ": this stream has not given its name");

@@ -1,10 +1,11 @@
 package dev.ebb.controller.ingest;
-import dev.ebb.inventory.ChangeMarks;
-import java.util.BitSet;
-import java.time.Instant;
-import dev.ebb.inventory.Inventory;
 
 import dev.ebb.controller.naming.Call;
+import dev.ebb.inventory.ChangeMarks;
+import dev.ebb.inventory.Inventory;
+import java.time.Instant;
+import java.util.BitSet;
+
 /** When something last changed that bears on the name of a call, by the call's {@link ChangeMarks}. */
 final class CallMarks {
     private static final int MARK = (1 << ChangeMarks.BITS) - 1;

@@ -1,8 +1,4 @@
 package dev.ebb.controller.ingest;
-import java.util.function.Supplier;
-import java.util.concurrent.atomic.AtomicBoolean;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
 
 import dev.ebb.common.Counts;
 import dev.ebb.common.IgnoreRule;
@@ -31,7 +27,11 @@ import java.time.Instant;
 import java.util.BitSet;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Posts traffic to the map at once, and corrects it later. A watch lags, so an address may still be unknown, or still
@@ -44,6 +44,7 @@ public final class EdgeAttributor {
 
     /** After a search of the deltas, changes are gathered for so long for each so many that there are. */
     private static final Duration SEARCH_REST = Duration.ofMillis(100);
+
     private static final int SEARCHED_AT_ONCE = 100_000;
 
     /**
@@ -71,8 +72,14 @@ public final class EdgeAttributor {
     private long reviewedVersion;
     private Instant nextSearch = Instant.MIN;
 
-    public EdgeAttributor(Inventory inventory, List<IgnoreRule> ignored, AgentEdges edges, NetworkMap map, Gaps gaps, MapLimits limits) {
-this.edges = edges;
+    public EdgeAttributor(
+            Inventory inventory,
+            List<IgnoreRule> ignored,
+            AgentEdges edges,
+            NetworkMap map,
+            Gaps gaps,
+            MapLimits limits) {
+        this.edges = edges;
         this.inventory = inventory;
         endpoints = new ReportedEndpoints(inventory, limits.maxEndpoints());
         direction = new CallDirection(inventory, endpoints);
@@ -91,7 +98,9 @@ this.edges = edges;
         }
         boolean reached =
                 report.getConnections() + report.getOpen() + report.getBytesToServer() + report.getBytesToClient() > 0;
-        if (reached && (!report.getSameName() || edge.notedSecond() + ReportedEndpoints.REFRESH.toSeconds() <= now.getEpochSecond())) {
+        if (reached
+                && (!report.getSameName()
+                        || edge.notedSecond() + ReportedEndpoints.REFRESH.toSeconds() <= now.getEpochSecond())) {
             edge.setNotedSecond(now.getEpochSecond());
             Span seen = new Span(
                     now.minus(Times.duration(report.getFirstSeenAge())),
@@ -109,7 +118,9 @@ this.edges = edges;
             settleOldest();
         }
         Instant time = seen.happened() ? seen.last() : now;
-        Naming named = lastingSide(edge, time) instanceof SideTotals known ? new Naming(known, false, false) : name(edge, edge.call(), change, time, now);
+        Naming named = lastingSide(edge, time) instanceof SideTotals known
+                ? new Naming(known, false, false)
+                : name(edge, edge.call(), change, time, now);
         SideTotals sideTotals = named.side;
         if (sideTotals.edgeClass() == Edge.Class.SCRAPE
                 && edge.latestDelta() >= 0
@@ -184,7 +195,8 @@ this.edges = edges;
         };
         EdgeSide side = naming.side(edge.node(), settled, transfer, time);
         // Only a watch marks what changes, and a claim may lapse or be outdone with no mark.
-        boolean lasts = inventory.isLive() && call.clientPort() == 0 && !byTransfer.get() && endpoints.found() == claimsBefore;
+        boolean lasts =
+                inventory.isLive() && call.clientPort() == 0 && !byTransfer.get() && endpoints.found() == claimsBefore;
         boolean full = map.size() >= limits.maxHalves() || map.addressHalves() >= limits.maxAddressHalves();
         if (full && side.hasAddress() && !map.has(side)) {
             Peer server = fold(side.server());
@@ -231,7 +243,8 @@ this.edges = edges;
         SideTotals from = delta.side();
         Counts posted = delta.counts();
         Counts reported = delta.call().serverSide() == from.isServerSide() ? posted : posted.reversed();
-        Naming named = name(edge, delta.call(), reported, delta.wasSeen() ? Nanos.time(delta.lastNanos()) : delta.posted(), now);
+        Naming named = name(
+                edge, delta.call(), reported, delta.wasSeen() ? Nanos.time(delta.lastNanos()) : delta.posted(), now);
         SideTotals to = named.side;
         if (to.equals(from)) {
             return;

@@ -1,17 +1,18 @@
 package dev.ebb.controller.ingest;
-import dev.ebb.controller.table.LongTable;
-import dev.ebb.controller.map.SideTotals;
-import dev.ebb.inventory.ChangeMarks;
-import java.util.BitSet;
-import java.util.Arrays;
-import java.util.function.Consumer;
-import java.util.Set;
-import java.time.Instant;
 
 import com.carrotsearch.hppc.IntArrayDeque;
+import dev.ebb.controller.map.SideTotals;
 import dev.ebb.controller.naming.Call;
 import dev.ebb.controller.table.Column;
 import dev.ebb.controller.table.Figures;
+import dev.ebb.controller.table.LongTable;
+import dev.ebb.inventory.ChangeMarks;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.Set;
+import java.util.function.Consumer;
+
 /** The deltas that may yet be corrected. Their marks lie apart from the rest, so that half a million can be searched in a millisecond. */
 final class ProvisionalDeltas {
     /** The second in which it was posted, and below that the row of its edge. */
@@ -110,7 +111,9 @@ final class ProvisionalDeltas {
         for (int at = order.head; at != order.tail; at = next(at)) {
             int row = order.buffer[at];
             long all = marks[row];
-            if (has(words, CallMarks.mark(all, 0)) || has(words, CallMarks.mark(all, 1)) || has(words, CallMarks.mark(all, 2))) {
+            if (has(words, CallMarks.mark(all, 0))
+                    || has(words, CallMarks.mark(all, 1))
+                    || has(words, CallMarks.mark(all, 2))) {
                 visitor.accept(get(row));
             }
         }

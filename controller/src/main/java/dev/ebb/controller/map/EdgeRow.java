@@ -1,13 +1,11 @@
 package dev.ebb.controller.map;
-import dev.ebb.common.Shared;
-import dev.ebb.controller.table.LongTable;
-import com.google.common.collect.Interners;
-import com.google.common.collect.Interner;
-import dev.ebb.controller.table.Figures;
 
 import dev.ebb.common.Counts;
+import dev.ebb.common.Shared;
 import dev.ebb.common.Span;
 import dev.ebb.common.Times;
+import dev.ebb.controller.table.Figures;
+import dev.ebb.controller.table.LongTable;
 import dev.ebb.v1.Edge;
 import dev.ebb.v1.Protocol;
 import dev.ebb.v1.Via;

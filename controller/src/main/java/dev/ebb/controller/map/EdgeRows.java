@@ -1,11 +1,11 @@
 package dev.ebb.controller.map;
-import dev.ebb.controller.table.LongTable;
-import dev.ebb.controller.table.Figures;
 
 import com.google.common.collect.Iterables;
 import com.google.common.net.InetAddresses;
 import dev.ebb.common.Address;
 import dev.ebb.common.Peers;
+import dev.ebb.controller.table.Figures;
+import dev.ebb.controller.table.LongTable;
 import dev.ebb.inventory.Inventory;
 import dev.ebb.v1.Peer;
 import java.time.Duration;

@@ -1,19 +1,14 @@
 package dev.ebb.controller.map;
-import java.util.stream.Collectors;
-import java.util.function.BooleanSupplier;
-import dev.ebb.common.Shared;
-import dev.ebb.controller.table.Figures;
-import dev.ebb.controller.table.StoredTable;
 
-import com.google.common.collect.Interner;
-import com.google.common.collect.Interners;
 import dev.ebb.common.Counts;
 import dev.ebb.common.Nanos;
 import dev.ebb.common.Peers;
+import dev.ebb.common.Shared;
+import dev.ebb.controller.table.Figures;
+import dev.ebb.controller.table.StoredTable;
 import dev.ebb.inventory.Inventory;
 import dev.ebb.v1.Edge;
 import dev.ebb.v1.Peer;
-import dev.ebb.v1.Via;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -23,8 +18,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.BiConsumer;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -52,7 +49,11 @@ public final class NetworkMap {
     private int addressHalves;
 
     /** While it is not {@code watched}, an edge that has only grown is joined when it is read. */
-    public NetworkMap(StoredTable<SideTotals> halves, Inventory inventory, BiConsumer<EdgeRows.Change, EdgeRow> events, BooleanSupplier watched) {
+    public NetworkMap(
+            StoredTable<SideTotals> halves,
+            Inventory inventory,
+            BiConsumer<EdgeRows.Change, EdgeRow> events,
+            BooleanSupplier watched) {
         this.watched = watched;
         this.halves = halves;
         this.inventory = inventory;
@@ -285,13 +286,18 @@ public final class NetworkMap {
             if (selection.has(vertex.peer)) {
                 links.addAll(vertex.inbound.values());
                 if (!selection.hasAll()) {
-                    vertex.outbound.stream().filter(link -> !selection.has(link.server.peer)).forEach(links::add);
+                    vertex.outbound.stream()
+                            .filter(link -> !selection.has(link.server.peer))
+                            .forEach(links::add);
                 }
             }
         }
         links.stream().filter(link -> link.grown).forEach(edges::markStale);
         publish(now);
-        return links.stream().flatMap(link -> link.rows.stream()).filter(EdgeRow::isShown).collect(Collectors.toCollection(ArrayList::new));
+        return links.stream()
+                .flatMap(link -> link.rows.stream())
+                .filter(EdgeRow::isShown)
+                .collect(Collectors.toCollection(ArrayList::new));
     }
 
     public @Nullable Vertex find(Peer peer) {

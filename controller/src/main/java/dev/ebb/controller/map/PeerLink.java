@@ -1,6 +1,6 @@
 package dev.ebb.controller.map;
-import com.google.common.collect.Collections2;
 
+import com.google.common.collect.Collections2;
 import com.google.common.collect.Iterables;
 import dev.ebb.common.Peers;
 import dev.ebb.v1.Edge;
@@ -29,6 +29,7 @@ public final class PeerLink {
     /** How many of its own halves are the server's side. */
     int served;
 
+    final boolean withinNamespace;
     boolean stale;
 
     /** Whether no other link's rows depend on its halves, nor its own on theirs. */
@@ -40,6 +41,7 @@ public final class PeerLink {
     PeerLink(Vertex client, Vertex server) {
         this.client = client;
         this.server = server;
+        withinNamespace = client.peer.getNamespace().equals(server.peer.getNamespace());
     }
 
     /** Notes more traffic on one of its own halves, but leaves its rows for later. */
@@ -95,7 +97,8 @@ public final class PeerLink {
     boolean isMaskable(List<EdgeRow> rows) {
         return !shared.isEmpty()
                 || Iterables.any(rows, row -> !row.served)
-                || Iterables.any(own, each -> each.side().sourceNat() && each.side().isCallToAnother());
+                || Iterables.any(
+                        own, each -> each.side().sourceNat() && each.side().isCallToAnother());
     }
 
     /** Source NAT, a hostNetwork client and a full table each hide a client: behind a node, another address, or the folded. */

@@ -1,9 +1,10 @@
 package dev.ebb.controller.map;
-import com.google.common.base.Preconditions;
-import org.jspecify.annotations.Nullable;
 
 import com.carrotsearch.hppc.BitMixer;
 import com.carrotsearch.hppc.ObjectHashSet;
+import com.google.common.base.Preconditions;
+import org.jspecify.annotations.Nullable;
+
 /** The halves by their sides. It holds no key beside each, as a map would. */
 final class SideIndex {
     private final ObjectHashSet<Object> halves = new ObjectHashSet<>() {
@@ -22,7 +23,8 @@ final class SideIndex {
         return key instanceof SideTotals half ? half.side() : (EdgeSide) key;
     }
 
-    @Nullable SideTotals find(EdgeSide side) {
+    @Nullable
+    SideTotals find(EdgeSide side) {
         int index = halves.indexOf(side);
         return halves.indexExists(index) ? (SideTotals) halves.indexGet(index) : null;
     }

@@ -1,24 +1,23 @@
 package dev.ebb.controller.map;
+
+import dev.ebb.common.Nanos;
 import dev.ebb.common.Shared;
+import dev.ebb.common.Span;
+import dev.ebb.controller.table.Figures;
 import dev.ebb.controller.table.LongTable;
 import dev.ebb.controller.table.StoredTable;
-import java.util.List;
-import dev.ebb.common.Span;
-import com.google.common.collect.Interners;
 import dev.ebb.v1.Edge;
-import com.google.common.collect.Interner;
-import dev.ebb.common.Nanos;
 import dev.ebb.v1.Peer;
+import java.util.List;
 
-import dev.ebb.controller.table.Figures;
 /** All that has been posted to a half. */
 public final class SideTotals extends Figures {
     /** The part of its span that no correction can take back. */
     private static final int SETTLED_FIRST = COLUMNS;
+
     private static final int SETTLED_LAST = COLUMNS + 1;
     private static final int OPENED = COLUMNS + 2;
     private static final int WIDTH = COLUMNS + 3;
-
 
     final PeerLink link;
 
@@ -91,6 +90,10 @@ public final class SideTotals extends Figures {
 
     public boolean isServerSide() {
         return kind.serverSide();
+    }
+
+    public boolean isWithinNamespace() {
+        return link.withinNamespace;
     }
 
     public Edge.Class edgeClass() {

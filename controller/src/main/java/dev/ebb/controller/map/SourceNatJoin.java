@@ -56,7 +56,8 @@ final class SourceNatJoin {
         join.gather(links);
         List<Calls> all = join.clientSides();
         all.forEach(join::findUnderOwnName);
-        all.removeIf(calls -> calls.missing.equals(Counts.ZERO) || (calls.served && !calls.totals.side().sourceNat()));
+        all.removeIf(calls -> calls.missing.equals(Counts.ZERO)
+                || (calls.served && !calls.totals.side().sourceNat()));
         // A mask that has just what one client lacks is that client's. Past that, nothing tells whose calls are behind
         // which.
         all.forEach(calls -> join.findBehindMasks(calls, true));

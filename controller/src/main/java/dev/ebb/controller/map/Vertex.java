@@ -1,13 +1,12 @@
 package dev.ebb.controller.map;
-import java.util.Collections;
-import java.util.IdentityHashMap;
 
 import dev.ebb.common.Nanos;
 import dev.ebb.common.Peers;
 import dev.ebb.v1.Peer;
+import java.util.Collections;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.HashSet;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;

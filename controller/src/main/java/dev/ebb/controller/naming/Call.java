@@ -1,10 +1,8 @@
 package dev.ebb.controller.naming;
-import dev.ebb.common.Shared;
 
-import com.google.common.collect.Interner;
-import com.google.common.collect.Interners;
 import dev.ebb.common.Address;
 import dev.ebb.common.Peers;
+import dev.ebb.common.Shared;
 import dev.ebb.inventory.ChangeMarks;
 import dev.ebb.inventory.Inventory;
 import dev.ebb.inventory.Pod;
@@ -30,7 +28,6 @@ public record Call(
         @Nullable Via via,
         boolean kubelet,
         int clientPort) {
-
 
     /** In place of the call of a report that leaves its name out. */
     public static final Call AS_BEFORE = of(EdgeReport.getDefaultInstance());

@@ -1,5 +1,4 @@
 package dev.ebb.controller.naming;
-import java.util.function.Supplier;
 
 import dev.ebb.common.Address;
 import dev.ebb.common.Counts;
@@ -24,6 +23,7 @@ import dev.ebb.v1.Protocol;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Completes the names and the class of a call, as of a time. */
@@ -210,7 +210,8 @@ public final class CallNaming {
         return to.peer() == null || target.peer().equals(to.peer()) ? target : Destination.of(to.peer(), port);
     }
 
-    private Edge.Class classOf(Call call, Supplier<Transfer> transfer, @Nullable Pod clientPod, Peer client, Destination server) {
+    private Edge.Class classOf(
+            Call call, Supplier<Transfer> transfer, @Nullable Pod clientPod, Peer client, Destination server) {
         if (call.edgeClass() != Edge.Class.USE) {
             return call.edgeClass();
         }

@@ -42,18 +42,17 @@ public final class NatDetector {
         Call call = reported.clientPort() != 0 && reported.protocol() == Protocol.TCP
                 ? reported.asClientOf(reported.farPort())
                 : reported;
-        if (fingerprint == 0
-                || call.edgeClass() != Edge.Class.USE
-                || call.client().address().equals(Address.FOLDED)
-                || call.server().address().equals(Address.FOLDED)) {
+        if (fingerprint == 0 || call.edgeClass() != Edge.Class.USE) {
             return;
         }
         int hash = (int) ((fingerprint * 0x9e37_79b9_7f4a_7c15L) >>> (Long.SIZE - BITS));
- int place = places[hash];
+        int place = places[hash];
         if (fingerprints[place] == fingerprint
                 && calls[place] instanceof Call other
                 && nodes[place] instanceof String othersNode
-                && other.serverSide() != call.serverSide()) {
+                && other.serverSide() != call.serverSide()
+                && !isFolded(call)
+                && !isFolded(other)) {
             if (call.serverSide()) {
                 compare(othersNode, other, node, call, now);
             } else {
@@ -65,6 +64,11 @@ public final class NatDetector {
         calls[next] = call;
         nodes[next] = node;
         next = (next + 1) % fingerprints.length;
+    }
+
+    private static boolean isFolded(Call call) {
+        return call.client().address().equals(Address.FOLDED)
+                || call.server().address().equals(Address.FOLDED);
     }
 
     private void compare(String clientsNode, Call sent, String serversNode, Call received, Instant now) {

@@ -146,7 +146,10 @@ public final class ReportedEndpoints {
     void claim(Fact fact, Call.End about, String node, Call.End owner, int port, Span seen, Instant now) {
         Map<String, Claim> byNode = claims.computeIfAbsent(fact, _ -> HashMap.newHashMap(1));
         Claim old = byNode.get(node);
-        if (old != null && old.port == port && old.owner.equals(owner) && now.isBefore(old.last.plus(REFRESH.dividedBy(2)))) {
+        if (old != null
+                && old.port == port
+                && old.owner.equals(owner)
+                && now.isBefore(old.last.plus(REFRESH.dividedBy(2)))) {
             return; // another of its edges has just said the same
         }
         if (old != null
@@ -176,7 +179,9 @@ public final class ReportedEndpoints {
     /** The word of this node, whose pod was still there. */
     @Nullable
     Claim onNode(Fact fact, String node, Instant time) {
-        return has(fact) && claims.getOrDefault(fact, Map.of()).get(node) instanceof Claim claim && stands(claim.at(time), time)
+        return has(fact)
+                        && claims.getOrDefault(fact, Map.of()).get(node) instanceof Claim claim
+                        && stands(claim.at(time), time)
                 ? claim.at(time)
                 : null;
     }

@@ -1,5 +1,4 @@
 package dev.ebb.controller.nodes;
-import dev.ebb.common.Shared;
 
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.ListMultimap;
@@ -8,6 +7,7 @@ import com.google.common.collect.Multimaps;
 import dev.ebb.api.rule.Savings;
 import dev.ebb.api.rule.WakerCost;
 import dev.ebb.common.ResourceRequests;
+import dev.ebb.common.Shared;
 import dev.ebb.controller.totals.Amounts;
 import dev.ebb.inventory.Inventory;
 import dev.ebb.inventory.Node;

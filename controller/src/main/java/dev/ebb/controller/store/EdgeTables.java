@@ -1,23 +1,25 @@
 package dev.ebb.controller.store;
-import java.util.Map;
-import dev.ebb.controller.table.StoredTable;
-import java.sql.ResultSet;
-import dev.ebb.common.Peers;
-import java.util.List;
-import dev.ebb.controller.map.EdgeSide;
-import dev.ebb.v1.Edge;
-import java.util.HashMap;
-import dev.ebb.v1.Via;
-import dev.ebb.controller.Controller;
-import org.jspecify.annotations.Nullable;
-import java.sql.SQLException;
-import dev.ebb.v1.Protocol;
-import dev.ebb.v1.Peer;
-import java.util.function.Function;
 
-import java.sql.Connection;
-import java.sql.Statement;
 import static dev.ebb.controller.store.Columns.text;
+
+import dev.ebb.common.Peers;
+import dev.ebb.controller.Controller;
+import dev.ebb.controller.map.EdgeSide;
+import dev.ebb.controller.table.StoredTable;
+import dev.ebb.v1.Edge;
+import dev.ebb.v1.Peer;
+import dev.ebb.v1.Protocol;
+import dev.ebb.v1.Via;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
 /** The halves and the agents' edges, to SQL and back. Each has a table of what its rows stand for, and a journal of their numbers. */
 record EdgeTables(Connection database) {
     private interface RowReader {
@@ -27,12 +29,18 @@ record EdgeTables(Connection database) {
     void loadInto(Controller controller) throws SQLException {
         Map<String, Peer> peers = new HashMap<>(); // each is read once, however many halves it has
         Map<Long, byte[]> rhythms = ClockworkTable.load(database);
-        load("half", controller.tables().halves(), row -> controller.restoreHalf(
-                row.getLong("id"),
-                side(row, text -> peers.computeIfAbsent(text, Columns::peer)),
-                row.getLong("first_seen"),
-                rhythms.get(row.getLong("id"))));
-        load("ledger", controller.tables().ledger(), row -> controller.restoreAgentEdge(row.getLong("id"), row.getString("node"), row.getLong("edge")));
+        load(
+                "half",
+                controller.tables().halves(),
+                row -> controller.restoreHalf(
+                        row.getLong("id"),
+                        side(row, text -> peers.computeIfAbsent(text, Columns::peer)),
+                        row.getLong("first_seen"),
+                        rhythms.get(row.getLong("id"))));
+        load(
+                "ledger",
+                controller.tables().ledger(),
+                row -> controller.restoreAgentEdge(row.getLong("id"), row.getString("node"), row.getLong("edge")));
     }
 
     private void load(String name, StoredTable<?> table, RowReader reader) throws SQLException {
@@ -53,14 +61,20 @@ record EdgeTables(Connection database) {
     /** Within a transaction. */
     void save(Controller.Unsaved unsaved) throws SQLException {
         Map<Peer, String> peers = new HashMap<>();
-        save("half", unsaved.halves(), 9, half -> values(half.side(), peer -> peers.computeIfAbsent(peer, Columns::text)));
+        save(
+                "half",
+                unsaved.halves(),
+                9,
+                half -> values(half.side(), peer -> peers.computeIfAbsent(peer, Columns::text)));
         save("ledger", unsaved.ledger(), 1, List::of);
     }
 
     /** A row has its id, so many values of its owner, and the number that is stored with those. */
-    private <T> void save(String name, StoredTable<T> table, int count, Function<T, List<?>> values) throws SQLException {
+    private <T> void save(String name, StoredTable<T> table, int count, Function<T, List<?>> values)
+            throws SQLException {
         try (SqlBatch delete = new SqlBatch(database, "DELETE FROM " + name + " WHERE id = ?");
-                SqlBatch replace = new SqlBatch(database, "REPLACE INTO " + name + " VALUES (" + "?, ".repeat(count + 1) + "?)")) {
+                SqlBatch replace =
+                        new SqlBatch(database, "REPLACE INTO " + name + " VALUES (" + "?, ".repeat(count + 1) + "?)")) {
             table.writeNames((row, owner, number) -> {
                 if (owner == null) {
                     delete.bind(row).add();
@@ -119,5 +133,4 @@ record EdgeTables(Connection database) {
         }
         return constant;
     }
-
 }

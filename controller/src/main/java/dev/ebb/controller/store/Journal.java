@@ -1,14 +1,15 @@
 package dev.ebb.controller.store;
-import dev.ebb.controller.table.StoredTable;
-import java.sql.ResultSet;
-import dev.ebb.controller.table.JournalEntries;
-import java.sql.PreparedStatement;
-import java.util.Objects;
-import java.sql.SQLException;
 
-import org.sqlite.Function;
+import dev.ebb.controller.table.JournalEntries;
+import dev.ebb.controller.table.StoredTable;
 import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.Objects;
+import org.sqlite.Function;
+
 /** The journal of a {@link StoredTable}, to SQL and back. */
 record Journal(Connection database, String name, StoredTable<?> table) {
     /** For schema-8.sql. */
@@ -16,7 +17,8 @@ record Journal(Connection database, String name, StoredTable<?> table) {
         Function.create(database, "journal_entry", new Function() {
             @Override
             protected void xFunc() throws SQLException {
-                result(JournalEntries.of(value_int(0), value_long(1), value_long(2), value_long(3), value_long(4), value_long(5)));
+                result(JournalEntries.of(
+                        value_int(0), value_long(1), value_long(2), value_long(3), value_long(4), value_long(5)));
             }
         });
     }
@@ -25,7 +27,9 @@ record Journal(Connection database, String name, StoredTable<?> table) {
         try (Statement query = database.createStatement();
                 ResultSet row = query.executeQuery("SELECT entry, round, repeated_to FROM " + name + " ORDER BY id")) {
             while (row.next()) {
-                table.replay(Objects.requireNonNullElse(row.getBytes(1), new byte[0]), new StoredTable.Progress(row.getLong(2), row.getInt(3)));
+                table.replay(
+                        Objects.requireNonNullElse(row.getBytes(1), new byte[0]),
+                        new StoredTable.Progress(row.getLong(2), row.getInt(3)));
             }
         }
     }

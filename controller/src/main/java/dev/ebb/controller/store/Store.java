@@ -147,7 +147,7 @@ public final class Store implements AutoCloseable {
                     "PRAGMA shrink_memory"); // or cached pages would hide damage until the next start, and its loss
             open.execute("BEGIN");
             new EdgeTables(open.database).save(unsaved);
-new Tables(open.database).save(unsaved.rows());
+            new Tables(open.database).save(unsaved.rows());
             applications.save(clock.instant());
             profiles.save(open.database, clock.instant());
             clockwork.save(open.database, clock.instant());

@@ -4,23 +4,16 @@ import static dev.ebb.common.Nanos.time;
 import static dev.ebb.controller.store.Columns.text;
 
 import com.google.protobuf.InvalidProtocolBufferException;
-import dev.ebb.common.Counts;
 import dev.ebb.common.Nanos;
 import dev.ebb.common.Span;
-import dev.ebb.controller.Controller;
 import dev.ebb.controller.changes.PendingChanges;
 import dev.ebb.controller.changes.StoredState;
 import dev.ebb.controller.changes.StoredState.AgentRow;
 import dev.ebb.controller.changes.StoredState.GapRow;
 import dev.ebb.controller.changes.StoredState.PodsRow;
 import dev.ebb.controller.changes.StoredState.TimerRow;
-import dev.ebb.controller.map.EdgeSide;
-import dev.ebb.v1.Edge;
 import dev.ebb.v1.Gap;
 import dev.ebb.v1.Heartbeat;
-import dev.ebb.v1.Peer;
-import dev.ebb.v1.Protocol;
-import dev.ebb.v1.Via;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -28,13 +21,9 @@ import java.sql.Statement;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
-import java.util.function.Consumer;
 import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
 
 /** Rows to SQL and back. Values are always bound, never spliced into a statement. */
 final class Tables {

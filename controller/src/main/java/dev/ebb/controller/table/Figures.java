@@ -1,8 +1,9 @@
 package dev.ebb.controller.table;
-import java.util.Arrays;
-import dev.ebb.common.Span;
+
 import dev.ebb.common.Counts;
 import dev.ebb.common.Nanos;
+import dev.ebb.common.Span;
+import java.util.Arrays;
 
 /** Counts and a span that change in place: the first columns of a row in a {@link LongTable}, or of one that is in no table. */
 public class Figures {

@@ -1,15 +1,16 @@
 package dev.ebb.controller.table;
-import com.google.common.base.Preconditions;
-import java.nio.ByteBuffer;
-import java.util.List;
-import java.util.ArrayList;
-import java.util.Objects;
-import org.jspecify.annotations.Nullable;
-import java.io.IOException;
 
+import com.google.common.base.Preconditions;
 import com.google.protobuf.CodedInputStream;
 import com.google.protobuf.CodedOutputStream;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
 import java.util.zip.CRC32C;
+import org.jspecify.annotations.Nullable;
+
 /** The {@link Figures} of many rows as entries of a journal, which schema-8.sql describes. Its buffers are used again. */
 public final class JournalEntries {
     /** No controller has as many rows, so a higher number is damage. */
@@ -41,7 +42,8 @@ public final class JournalEntries {
 
     /** Keeps about as many buffers as it last needed. */
     void clear() {
-        buffers.subList(Math.min(buffers.size(), size + size / 16 + 1), buffers.size()).clear();
+        buffers.subList(Math.min(buffers.size(), size + size / 16 + 1), buffers.size())
+                .clear();
         size = 0;
     }
 

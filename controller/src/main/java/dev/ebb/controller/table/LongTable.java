@@ -1,4 +1,5 @@
 package dev.ebb.controller.table;
+
 import java.util.Arrays;
 import java.util.BitSet;
 

@@ -1,8 +1,9 @@
 package dev.ebb.controller.table;
+
 import com.google.common.base.Preconditions;
 import java.util.BitSet;
-import java.util.function.IntFunction;
 import java.util.List;
+import java.util.function.IntFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -144,12 +145,18 @@ public final class StoredTable<T> {
         due.stream().forEach(row -> entries.add(row, rows.cells(row), rows.offset(row)));
         entries.end();
 
-        takenOwners = takenRenamed.stream().<@Nullable T>mapToObj(row -> isRemoved(row) ? null : owner(row)).toList();
-        takenNumbers = takenRenamed.stream().mapToLong(row -> rows.get(row, nameColumn)).toArray();
+        takenOwners = takenRenamed.stream()
+                .<@Nullable T>mapToObj(row -> isRemoved(row) ? null : owner(row))
+                .toList();
+        takenNumbers = takenRenamed.stream()
+                .mapToLong(row -> rows.get(row, nameColumn))
+                .toArray();
     }
 
     public <E extends Exception> void writeNames(NameWriter<T, E> writer) throws E {
-        for (int index = 0, row = takenRenamed.nextSetBit(0); row >= 0; row = takenRenamed.nextSetBit(row + 1), index++) {
+        for (int index = 0, row = takenRenamed.nextSetBit(0);
+                row >= 0;
+                row = takenRenamed.nextSetBit(row + 1), index++) {
             writer.write(row, takenOwners.get(index), takenNumbers[index]);
         }
     }

@@ -91,7 +91,8 @@ public final class WorkloadRoles {
     }
 
     public boolean isScrapedOn(Peer server, int port) {
-        return byServer.get(server).stream().anyMatch(call -> call.edgeClass() == Edge.Class.SCRAPE && call.port() == port);
+        return byServer.get(server).stream()
+                .anyMatch(call -> call.edgeClass() == Edge.Class.SCRAPE && call.port() == port);
     }
 
     /** The name of a container whose data would go with its pod. */

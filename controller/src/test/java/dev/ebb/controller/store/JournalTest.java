@@ -1,29 +1,31 @@
 package dev.ebb.controller.store;
-import dev.ebb.controller.Controller;
-import java.util.Random;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.api.AfterEach;
-import dev.ebb.v1.ReportRequest;
-import java.util.HashMap;
-import java.util.List;
-import dev.ebb.v1.EdgeReport;
-import java.nio.file.Path;
-import java.sql.SQLException;
-import dev.ebb.common.Address;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.provider.ValueSource;
-import java.sql.DriverManager;
-import org.junit.jupiter.api.BeforeEach;
-import java.util.stream.IntStream;
-import java.util.Map;
-import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 
 import static dev.ebb.controller.World.served;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.ebb.common.Address;
+import dev.ebb.controller.Controller;
 import dev.ebb.controller.World;
 import dev.ebb.inventory.Pod;
 import dev.ebb.v1.Edge;
+import dev.ebb.v1.EdgeReport;
+import dev.ebb.v1.ReportRequest;
+import java.nio.file.Path;
+import java.sql.DriverManager;
+import java.sql.SQLException;
 import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
 class JournalTest {
     @TempDir
     Path directory;
@@ -33,6 +35,7 @@ class JournalTest {
 
     /** The agent's own totals, by the id of each edge. */
     private final Map<Integer, Integer> totals = new HashMap<>();
+
     private Store store;
     private World.FakeAgent agent;
 
@@ -43,7 +46,8 @@ class JournalTest {
     }
 
     private void open() {
-        store = Store.open(directory, world.inventory, world, new Controller.Settings(Duration.ofMinutes(5), List.of()));
+        store = Store.open(
+                directory, world.inventory, world, new Controller.Settings(Duration.ofMinutes(5), List.of()));
         world.controller = store.controller();
     }
 
@@ -57,24 +61,29 @@ class JournalTest {
     }
 
     private void call(IntStream ids) {
-        agent.report(ids.distinct().mapToObj(id -> {
-            totals.merge(id, 1, Integer::sum);
-            return edge(id);
-        }).toArray(EdgeReport.Builder[]::new));
+        agent.report(ids.distinct()
+                .mapToObj(id -> {
+                    totals.merge(id, 1, Integer::sum);
+                    return edge(id);
+                })
+                .toArray(EdgeReport.Builder[]::new));
     }
 
     private void reconnect() {
         open();
         agent.connect();
-        agent.report(totals.keySet().stream().map(id -> edge(id).clearLastSeenAge()).toArray(EdgeReport.Builder[]::new));
+        agent.report(
+                totals.keySet().stream().map(id -> edge(id).clearLastSeenAge()).toArray(EdgeReport.Builder[]::new));
     }
 
     private long journalBytes() throws SQLException {
         assertThat(store.flush()).isTrue();
         close();
-        try (var database = DriverManager.getConnection("jdbc:sqlite:" + directory.resolve(Store.FILE).toUri());
+        try (var database = DriverManager.getConnection(
+                        "jdbc:sqlite:" + directory.resolve(Store.FILE).toUri());
                 var statement = database.createStatement();
-                var row = statement.executeQuery("SELECT total(length(entry)) FROM (SELECT entry FROM half_journal UNION ALL SELECT entry FROM ledger_journal)")) {
+                var row = statement.executeQuery(
+                        "SELECT total(length(entry)) FROM (SELECT entry FROM half_journal UNION ALL SELECT entry FROM ledger_journal)")) {
             return row.getLong(1);
         }
     }
@@ -123,7 +132,9 @@ class JournalTest {
         }
         assertThat(journalBytes()).isLessThan(7 * whole);
         reconnect();
-        assertThat(world.map().getEdgesList().stream().mapToLong(Edge::getConnections).sum())
+        assertThat(world.map().getEdgesList().stream()
+                        .mapToLong(Edge::getConnections)
+                        .sum())
                 .isEqualTo(totals.values().stream().mapToLong(total -> total).sum());
     }
 }

@@ -1,8 +1,7 @@
 package dev.ebb.inventory.read;
-import dev.ebb.common.Shared;
-import dev.ebb.v1.Peer;
 
 import com.google.common.collect.Maps;
+import dev.ebb.common.Shared;
 import dev.ebb.inventory.AppLabels;
 import dev.ebb.inventory.EndpointSlice;
 import dev.ebb.inventory.IngressRoute;
@@ -13,6 +12,7 @@ import dev.ebb.inventory.Service;
 import dev.ebb.kube.Kind;
 import dev.ebb.kube.ObjectReference;
 import dev.ebb.kube.Tree;
+import dev.ebb.v1.Peer;
 import java.time.Instant;
 import java.util.Map;
 import java.util.function.Function;
@@ -81,7 +81,7 @@ public record InventoryEntry(
             case null, default -> {
                 if (belongsToWorkload()) {
                     Peer workload = Shared.of(top.peer());
-inventory.putWorkload(key(), workload);
+                    inventory.putWorkload(key(), workload);
                     inventory.label(key(), top.equals(self) && content instanceof AppLabels own ? own : null);
                     if (top.equals(self)) {
                         inventory.putLabels(key(), workload, labels);

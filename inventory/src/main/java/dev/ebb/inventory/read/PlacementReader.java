@@ -1,9 +1,7 @@
 package dev.ebb.inventory.read;
-import dev.ebb.common.Shared;
 
 import com.google.common.base.Splitter;
-import com.google.common.collect.Interner;
-import com.google.common.collect.Interners;
+import dev.ebb.common.Shared;
 import dev.ebb.inventory.NodeSpec;
 import dev.ebb.inventory.PodPlacement;
 import dev.ebb.kube.Tree;

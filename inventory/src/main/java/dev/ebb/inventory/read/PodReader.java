@@ -1,7 +1,7 @@
 package dev.ebb.inventory.read;
-import dev.ebb.common.Shared;
 
 import dev.ebb.common.Address;
+import dev.ebb.common.Shared;
 import dev.ebb.common.Times;
 import dev.ebb.inventory.Container;
 import dev.ebb.inventory.Lifetime;
