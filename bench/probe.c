@@ -8,7 +8,9 @@
 #include <bpf/libbpf.h>
 #include <fcntl.h>
 #include <netinet/tcp.h>
+#include <pthread.h>
 #include <sched.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -24,21 +26,26 @@
 #define MAX_ROUNDS 5000
 #define BULK_CHUNK 65536
 
-enum load { REQUEST, CONNECTION, BULK, LOADS };
+enum load { REQUEST, SHARED_EDGE, CONNECTION, BULK, LOADS };
 
 static const struct {
     const char *name;
     int per_round;
-} loads[LOADS] = {{"64-byte request and reply", 500}, {"short connection", 100}, {"64 KiB of a bulk stream", 200}};
+} loads[LOADS] = {{"64-byte request and reply", 500},
+                  {"the same, while another CPU is on its edge", 500},
+                  {"short connection", 100},
+                  {"64 KiB of a bulk stream", 200}};
 
 struct variant {
     const char *name;
-    int procs, listener, client, server, edges;
+    int procs, listener, client, server, other_client, other_server, edges;
+    long other_requests;
     struct sockaddr_in address;
     double ns[LOADS][MAX_ROUNDS];
 };
 
 static struct variant variants[MAX_VARIANTS];
+static struct variant *_Atomic in_turn;
 
 static long must(long result, const char *call)
 {
@@ -83,6 +90,13 @@ static int dial(const struct variant *variant)
     return client;
 }
 
+static void keep_connection(const struct variant *variant, int *client, int *server)
+{
+    *client = dial(variant);
+    MUST(setsockopt(*client, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int)));
+    *server = MUST(accept(variant->listener, NULL, NULL));
+}
+
 static void prepare(int number, const char *root, int server_netns, const char *object)
 {
     struct variant *variant = &variants[number];
@@ -103,14 +117,13 @@ static void prepare(int number, const char *root, int server_netns, const char *
     MUST(setsockopt(variant->listener, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int)));
     MUST(bind(variant->listener, (struct sockaddr *)&variant->address, sizeof(variant->address)));
     MUST(listen(variant->listener, 16));
-    variant->client = dial(variant);
-    MUST(setsockopt(variant->client, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int)));
-    variant->server = MUST(accept(variant->listener, NULL, NULL));
+    keep_connection(variant, &variant->client, &variant->server);
+    keep_connection(variant, &variant->other_client, &variant->other_server);
 }
 
 static void pass(int from, int to, long bytes)
 {
-    static char buffer[BULK_CHUNK];
+    static _Thread_local char buffer[BULK_CHUNK];
     for (long sent = 0, received = 0; received < bytes;) {
         if (sent == received)
             sent += MUST(send(from, buffer, bytes - sent, MSG_DONTWAIT));
@@ -124,14 +137,27 @@ static void run_once(const struct variant *variant, enum load load)
         pass(variant->client, variant->server, BULK_CHUNK);
         return;
     }
-    int client = load == REQUEST ? variant->client : dial(variant);
-    int server = load == REQUEST ? variant->server : MUST(accept(variant->listener, NULL, NULL));
+    int client = load == CONNECTION ? dial(variant) : variant->client;
+    int server = load == CONNECTION ? MUST(accept(variant->listener, NULL, NULL)) : variant->server;
     pass(client, server, 64);
     pass(server, client, 64);
     if (load == CONNECTION) {
         close(server);
         close(client);
     }
+}
+
+// Makes requests from CPU 1 on the second connection of the variant whose turn it is, until it is none's.
+static void *share_edge(void *unused)
+{
+    cpu_set_t second = {};
+    CPU_SET(1, &second);
+    MUST(sched_setaffinity(0, sizeof(second), &second));
+    for (struct variant *variant; (variant = in_turn); variant->other_requests++) {
+        pass(variant->other_client, variant->other_server, 64);
+        pass(variant->other_server, variant->other_client, 64);
+    }
+    return unused;
 }
 
 static double cpu_ns(void)
@@ -176,8 +202,10 @@ static void check_counts(const struct variant *variant, long rounds)
         connections += edge.connections;
         to_client += edge.bytes_to_client;
     }
-    __u64 short_ones = rounds * loads[CONNECTION].per_round, replies = short_ones + rounds * loads[REQUEST].per_round;
-    if (connections != 2 * (short_ones + 1) || to_client != 2 * 64 * replies) {
+    __u64 short_ones = rounds * loads[CONNECTION].per_round;
+    __u64 replies =
+        short_ones + rounds * (loads[REQUEST].per_round + loads[SHARED_EDGE].per_round) + variant->other_requests;
+    if (connections != 2 * (short_ones + 2) || to_client != 2 * 64 * replies) {
         fprintf(stderr, "%s miscounted: %llu connections, %llu bytes\n", variant->name, connections, to_client);
         exit(1);
     }
@@ -195,9 +223,14 @@ int main(int argc, char **argv)
         prepare(v, argv[1], server_netns, v ? argv[3 + v] : NULL);
 
     for (enum load load = 0; load < LOADS; load++) {
+        pthread_t other = 0;
+        in_turn = variants;
+        if (load == SHARED_EDGE)
+            MUST(-pthread_create(&other, NULL, share_edge, NULL));
         for (int round = 0; round < rounds; round++) {
             for (int turn = 0; turn < count; turn++) {
                 struct variant *variant = &variants[(round + turn) % count];
+                in_turn = variant;
                 if (load == CONNECTION)
                     enter(variant); // a socket belongs to the cgroup in which it was made
                 double start = cpu_ns();
@@ -206,6 +239,9 @@ int main(int argc, char **argv)
                 variant->ns[load][round] = (cpu_ns() - start) / loads[load].per_round;
             }
         }
+        in_turn = NULL;
+        if (load == SHARED_EDGE)
+            MUST(-pthread_join(other, NULL));
         report(load, count, rounds);
     }
     for (int v = 2; v < count; v++)

@@ -26,7 +26,6 @@ import dev.ebb.controller.map.NetworkMap;
 import dev.ebb.controller.map.SideTotals;
 import dev.ebb.controller.request.RequestRefused;
 import dev.ebb.controller.request.RequestValidator;
-import dev.ebb.controller.table.StoredTable;
 import dev.ebb.controller.usage.UsageProfiles;
 import dev.ebb.controller.use.ContainerActivity;
 import dev.ebb.controller.use.ObservedUse;
@@ -57,7 +56,6 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.IntConsumer;
 import java.util.function.Predicate;
@@ -108,9 +106,6 @@ public final class Controller implements Observations {
         }
     }
 
-    /** What has been set aside for the store. */
-    public record Unsaved(PendingChanges rows, StoredTable<SideTotals> halves, StoredTable<String> ledger) {}
-
     /** Guards the map, the sessions, the timers and the subscriptions. */
     private final Object lock = new Object();
 
@@ -118,8 +113,7 @@ public final class Controller implements Observations {
     private final InstantSource clock;
     private final Settings settings;
     private final MapLimits limits;
-    private final PendingChanges changes;
-    private final Unsaved unsaved;
+    private final StoreAccess storeAccess;
     private final NetworkMap map;
     private final Gaps gaps;
     private final EdgeAttributor attributor;
@@ -149,12 +143,12 @@ public final class Controller implements Observations {
         expiredAt = mapExpiredAt = clock.instant();
         subscriptions = new Subscriptions(clock);
         profiles = new UsageProfiles(inventory);
-        changes = new PendingChanges(saved != null);
+        PendingChanges changes = new PendingChanges(saved != null);
         AgentEdges agentEdges = new AgentEdges();
-        unsaved = new Unsaved(changes, SideTotals.newTable(), agentEdges.table);
-        changes.track(unsaved.halves);
-        changes.track(unsaved.ledger);
-        map = new NetworkMap(unsaved.halves, inventory, subscriptions::changed, () -> subscriptions.size() > 0);
+        StoreAccess.Unsaved unsaved = new StoreAccess.Unsaved(changes, SideTotals.newTable(), agentEdges.table);
+        changes.track(unsaved.halves());
+        changes.track(unsaved.ledger());
+        map = new NetworkMap(unsaved.halves(), inventory, subscriptions::changed, () -> subscriptions.size() > 0);
         gaps = new Gaps(changes, subscriptions::tell);
         attributor = new EdgeAttributor(inventory, settings.ignored, agentEdges, map, gaps, limits);
         sessions = new AgentSessions(inventory, attributor, gaps, changes);
@@ -168,36 +162,14 @@ public final class Controller implements Observations {
         costs = new CostAccounting(
                 inventory, profiles, () -> applications().idle(RequestValidator.DEFAULT_IDLE_AFTER), clock);
         map.listen(clockwork::accept);
+        storeAccess = new StoreAccess(lock, clock, unsaved, map, sessions, trackers, gaps, clockwork);
         if (saved != null) {
-            saved.agents().forEach(row -> sessions.of(row.node(), row.heardAt()).restore(row));
-            saved.pods().forEach(row -> sessions.of(row.node(), expiredAt).restore(row));
-            saved.gaps().forEach(gaps::restore);
-            trackers.restore(saved);
+            storeAccess.restore(saved);
         }
     }
 
-    /** For the store, which replays the journals into these before it restores their rows. */
-    public Unsaved tables() {
-        return unsaved;
-    }
-
-    /** {@code rhythms} are from {@link #rhythms}, if it had any. */
-    public void restoreHalf(long id, EdgeSide named, long firstNanos, byte @Nullable [] rhythms) {
-        SideTotals side = map.restore(id, named, firstNanos);
-        if (rhythms != null) {
-            clockwork.restore(side, rhythms);
-        }
-    }
-
-    /** What has been learnt of clockwork, by the id of each side of an edge. */
-    public Map<Long, byte[]> rhythms() {
-        synchronized (lock) {
-            return clockwork.learnt();
-        }
-    }
-
-    public void restoreAgentEdge(long row, String node, long id) {
-        sessions.of(node, expiredAt).agentTotals.restore(row, id);
+    public StoreAccess storeAccess() {
+        return storeAccess;
     }
 
     @Override
@@ -476,36 +448,6 @@ public final class Controller implements Observations {
                             .count(),
                     subscriptions.size(),
                     gaps.ownCounts());
-        }
-    }
-
-    /** Sets aside for the store all that it has not written yet. */
-    public Unsaved takeChanges() {
-        synchronized (lock) {
-            changes.take(trackers.lookedAt());
-            return unsaved;
-        }
-    }
-
-    /** Counts everything as changed, for a store that starts empty. */
-    public void storeAllAgain() {
-        synchronized (lock) {
-            unsaved.halves.storeAllAgain();
-            unsaved.ledger.storeAllAgain();
-            sessions.all().forEach(AgentSession::storeAllAgain);
-            trackers.storeAllAgain();
-            gaps.storeAllAgain();
-        }
-    }
-
-    /** Lets agents know that they may drop what was taken. */
-    public void stored() {
-        synchronized (lock) {
-            changes.agents.taken().values().stream().flatMap(Optional::stream).forEach(row -> {
-                if (sessions.find(row.node()) instanceof AgentSession session) {
-                    session.stored(row);
-                }
-            });
         }
     }
 }

@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * a time, so reports are not held up and no copy of the map is ever made.
  */
 public final class MetricsSnapshot {
-    private static final int SLICE = 1_000;
+    private static final int SLICE = 100;
 
     /** {@code idle} ends where coverage does, and is null if the workload is not covered. */
     public record IdleTime(Peer workload, @Nullable Duration idle) {}
@@ -44,18 +45,24 @@ public final class MetricsSnapshot {
         Instant now = clock.instant();
         read(
                 () -> trackers.workloads(EdgeFilter.ALL),
-                workload -> new IdleTime(
-                        workload,
-                        trackers.judge(workload, Duration.ZERO, now) instanceof IdleVerdict it ? it.idle() : null),
+                slice -> slice.stream()
+                        .map(workload -> new IdleTime(
+                                workload,
+                                trackers.judge(workload, Duration.ZERO, now) instanceof IdleVerdict it
+                                        ? it.idle()
+                                        : null)),
                 reader);
     }
 
     /** In no order. */
     public void forEachEdge(Consumer<Edge> reader) {
-        read(() -> map.rows(EdgeFilter.ALL, clock.instant()), EdgeRow::edge, reader);
+        read(
+                map::peers,
+                servers -> map.rowsInto(servers, clock.instant()).stream().map(EdgeRow::edge),
+                reader);
     }
 
-    private <K, V> void read(Supplier<List<K>> list, Function<K, V> reading, Consumer<V> reader) {
+    private <K, V> void read(Supplier<List<K>> list, Function<List<K>, Stream<V>> reading, Consumer<V> reader) {
         List<K> all;
         synchronized (lock) {
             all = list.get();
@@ -63,7 +70,7 @@ public final class MetricsSnapshot {
         for (List<K> slice : Lists.partition(all, SLICE)) {
             List<V> values;
             synchronized (lock) {
-                values = slice.stream().map(reading).toList();
+                values = reading.apply(slice).toList();
             }
             values.forEach(reader);
         }

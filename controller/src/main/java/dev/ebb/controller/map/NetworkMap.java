@@ -292,6 +292,20 @@ public final class NetworkMap {
                 }
             }
         }
+        return rows(links, now);
+    }
+
+    /** The rows that lead to these peers, in no order. */
+    public List<EdgeRow> rowsInto(List<Peer> servers, Instant now) {
+        return rows(
+                servers.stream()
+                        .flatMap(server -> Stream.ofNullable(vertices.get(server)))
+                        .flatMap(vertex -> vertex.inbound.values().stream())
+                        .toList(),
+                now);
+    }
+
+    private List<EdgeRow> rows(List<PeerLink> links, Instant now) {
         links.stream().filter(link -> link.grown).forEach(edges::markStale);
         publish(now);
         return links.stream()

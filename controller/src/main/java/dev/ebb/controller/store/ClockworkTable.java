@@ -1,6 +1,6 @@
 package dev.ebb.controller.store;
 
-import dev.ebb.controller.Controller;
+import dev.ebb.controller.StoreAccess;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -12,11 +12,11 @@ import java.util.Map;
 
 /** What has been learnt of clockwork, to SQL and back. Each beat changes it, so it is written seldom. For one thread. */
 final class ClockworkTable {
-    private final Controller controller;
+    private final StoreAccess controller;
     private Instant dueAt;
     private boolean written;
 
-    ClockworkTable(Controller controller, Instant now) {
+    ClockworkTable(StoreAccess controller, Instant now) {
         this.controller = controller;
         dueAt = now.plus(ApplicationTables.HISTORY_EVERY);
     }

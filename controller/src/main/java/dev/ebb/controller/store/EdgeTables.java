@@ -3,7 +3,7 @@ package dev.ebb.controller.store;
 import static dev.ebb.controller.store.Columns.text;
 
 import dev.ebb.common.Peers;
-import dev.ebb.controller.Controller;
+import dev.ebb.controller.StoreAccess;
 import dev.ebb.controller.map.EdgeSide;
 import dev.ebb.controller.table.StoredTable;
 import dev.ebb.v1.Edge;
@@ -26,7 +26,7 @@ record EdgeTables(Connection database) {
         void read(ResultSet row) throws SQLException;
     }
 
-    void loadInto(Controller controller) throws SQLException {
+    void loadInto(StoreAccess controller) throws SQLException {
         Map<String, Peer> peers = new HashMap<>(); // each is read once, however many halves it has
         Map<Long, byte[]> rhythms = ClockworkTable.load(database);
         load(
@@ -59,7 +59,7 @@ record EdgeTables(Connection database) {
     }
 
     /** Within a transaction. */
-    void save(Controller.Unsaved unsaved) throws SQLException {
+    void save(StoreAccess.Unsaved unsaved) throws SQLException {
         Map<Peer, String> peers = new HashMap<>();
         save(
                 "half",

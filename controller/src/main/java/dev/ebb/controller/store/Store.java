@@ -3,6 +3,7 @@ package dev.ebb.controller.store;
 import dev.ebb.common.Throttle;
 import dev.ebb.common.Times;
 import dev.ebb.controller.Controller;
+import dev.ebb.controller.StoreAccess;
 import dev.ebb.controller.request.RequestRefused;
 import dev.ebb.inventory.Inventory;
 import dev.ebb.v1.Gap;
@@ -55,10 +56,10 @@ public final class Store implements AutoCloseable {
         open = new StoreFile(file, clock.instant());
         try {
             controller = new Controller(inventory, clock, settings, new Tables(open.database).load());
-            new EdgeTables(open.database).loadInto(controller);
+            new EdgeTables(open.database).loadInto(controller.storeAccess());
             applications = new ApplicationTables(open.database, controller.applications(), clock.instant());
             profiles = new ProfileTable(open.database, controller.profiles(), clock.instant());
-            clockwork = new ClockworkTable(controller, clock.instant());
+            clockwork = new ClockworkTable(controller.storeAccess(), clock.instant());
         } catch (SQLException | IOException | RuntimeException e) {
             open.close();
             throw e;
@@ -141,7 +142,7 @@ public final class Store implements AutoCloseable {
     }
 
     private void write() throws SQLException {
-        Controller.Unsaved unsaved = controller.takeChanges();
+        StoreAccess.Unsaved unsaved = controller.storeAccess().takeChanges();
         try {
             open.execute(
                     "PRAGMA shrink_memory"); // or cached pages would hide damage until the next start, and its loss
@@ -160,7 +161,7 @@ public final class Store implements AutoCloseable {
             }
             throw e;
         }
-        controller.stored();
+        controller.storeAccess().stored();
         unsaved.rows().written();
         applications.committed();
         profiles.committed();
@@ -175,7 +176,7 @@ public final class Store implements AutoCloseable {
                     new DamagedFiles(file).setAside(clock.instant()));
         }
         open = new StoreFile(file, open.origin);
-        controller.storeAllAgain();
+        controller.storeAccess().storeAllAgain();
         applications.storeAllAgain(open.database, clock.instant());
         profiles.storeAllAgain(clock.instant());
         clockwork.storeAllAgain();
