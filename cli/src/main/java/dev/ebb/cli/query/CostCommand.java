@@ -7,16 +7,12 @@ import dev.ebb.v1.GetCostsResponse;
 import java.io.PrintWriter;
 import java.util.List;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Option;
+import picocli.CommandLine.Mixin;
 
 @Command(name = "cost", description = "Show what workloads have cost: in use, oversized and idle.")
 public final class CostCommand extends PeriodCommand<GetCostsResponse> {
-    @Option(
-            names = "--by",
-            paramLabel = "GROUP",
-            converter = Grouping.class,
-            description = "namespace (the default), workload, label:KEY or day.")
-    private String by = "namespace";
+    @Mixin
+    private GroupingOption grouping;
 
     @Override
     GetCostsResponse answer(List<Query> queries) {
@@ -26,14 +22,14 @@ public final class CostCommand extends PeriodCommand<GetCostsResponse> {
                         .getCosts(GetCostsRequest.newBuilder()
                                 .setFilter(query.filter())
                                 .setPeriod(period())
-                                .setBy(by)
+                                .setBy(grouping.by)
                                 .setPrices(prices.prices())
                                 .build()),
-                answers -> CostAnswers.sumCosts(answers, by));
+                answers -> CostAnswers.sumCosts(answers, grouping.by));
     }
 
     @Override
     void show(GetCostsResponse answer, PrintWriter out) {
-        views().costs(answer, by, out);
+        views().costs(answer, grouping.by, out);
     }
 }

@@ -6,7 +6,6 @@ import dev.ebb.cli.options.FormatOption.Format;
 import dev.ebb.cli.options.PriceOptions;
 import dev.ebb.cli.views.CostViews;
 import dev.ebb.common.Times;
-import dev.ebb.controller.cost.CostReport;
 import dev.ebb.v1.Period;
 import dev.ebb.wire.Failure;
 import io.grpc.StatusRuntimeException;
@@ -93,16 +92,6 @@ abstract class PeriodCommand<M extends Message> extends AnswerCommand<M> {
             } catch (DateTimeParseException _) {
                 throw new TypeConversionException("'" + text + "' is not a day such as 2026-01-05");
             }
-        }
-    }
-
-    static final class Grouping implements ITypeConverter<String> {
-        @Override
-        public String convert(String text) {
-            if (!CostReport.isGrouping(text)) {
-                throw new TypeConversionException("'" + text + "' is not namespace, workload, day or label:KEY");
-            }
-            return text;
         }
     }
 }

@@ -7,16 +7,12 @@ import dev.ebb.v1.GetSavingsResponse;
 import java.io.PrintWriter;
 import java.util.List;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Option;
+import picocli.CommandLine.Mixin;
 
 @Command(name = "savings", description = "Show what sleep and right-sizing have freed, less the wakers.")
 public final class SavingsCommand extends PeriodCommand<GetSavingsResponse> {
-    @Option(
-            names = "--by",
-            paramLabel = "GROUP",
-            converter = Grouping.class,
-            description = "namespace (the default), workload, label:KEY or day.")
-    private String by = "namespace";
+    @Mixin
+    private GroupingOption grouping;
 
     @Override
     GetSavingsResponse answer(List<Query> queries) {
@@ -26,14 +22,14 @@ public final class SavingsCommand extends PeriodCommand<GetSavingsResponse> {
                         .getSavings(GetSavingsRequest.newBuilder()
                                 .setFilter(query.filter())
                                 .setPeriod(period())
-                                .setBy(by)
+                                .setBy(grouping.by)
                                 .setPrices(prices.prices())
                                 .build()),
-                answers -> CostAnswers.sumSavings(answers, by));
+                answers -> CostAnswers.sumSavings(answers, grouping.by));
     }
 
     @Override
     void show(GetSavingsResponse answer, PrintWriter out) {
-        views().savings(answer, by, out);
+        views().savings(answer, grouping.by, out);
     }
 }

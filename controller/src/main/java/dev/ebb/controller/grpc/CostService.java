@@ -5,12 +5,15 @@ import dev.ebb.controller.auth.AccessPolicy;
 import dev.ebb.controller.cost.CostReport;
 import dev.ebb.controller.cost.NodeReport;
 import dev.ebb.v1.CostServiceGrpc;
+import dev.ebb.v1.Filter;
 import dev.ebb.v1.GetCostsRequest;
 import dev.ebb.v1.GetCostsResponse;
 import dev.ebb.v1.GetNodesRequest;
 import dev.ebb.v1.GetNodesResponse;
 import dev.ebb.v1.GetSavingsRequest;
 import dev.ebb.v1.GetSavingsResponse;
+import dev.ebb.v1.Period;
+import dev.ebb.v1.Prices;
 import io.grpc.stub.StreamObserver;
 
 final class CostService extends CostServiceGrpc.CostServiceImplBase {
@@ -28,10 +31,7 @@ final class CostService extends CostServiceGrpc.CostServiceImplBase {
                 access,
                 request.getFilter().getNamespace(),
                 responses,
-                () -> new CostReport(
-                                controller.costs().days(request.getPeriod(), request.getPrices()),
-                                controller.filter(request.getFilter()),
-                                request.getBy())
+                () -> report(request.getPeriod(), request.getPrices(), request.getFilter(), request.getBy())
                         .savings());
     }
 
@@ -41,11 +41,12 @@ final class CostService extends CostServiceGrpc.CostServiceImplBase {
                 access,
                 request.getFilter().getNamespace(),
                 responses,
-                () -> new CostReport(
-                                controller.costs().days(request.getPeriod(), request.getPrices()),
-                                controller.filter(request.getFilter()),
-                                request.getBy())
+                () -> report(request.getPeriod(), request.getPrices(), request.getFilter(), request.getBy())
                         .costs());
+    }
+
+    private CostReport report(Period period, Prices prices, Filter filter, String by) {
+        return new CostReport(controller.costs().days(period, prices), controller.filter(filter), by);
     }
 
     @Override
