@@ -50,10 +50,29 @@ final class DrawnCluster {
                   namespace: %1$s
                   name: %2$s-0
                   labels: {app: %2$s, tier: %3$s}
+                  annotations: {prometheus.io/scrape: 'true', prometheus.io/port: '9090'}
                   ownerReferences: [{apiVersion: apps/v1, kind: StatefulSet, name: %2$s, controller: true}]
                 spec: {containers: [{name: main, ports: [{name: main, containerPort: %5$d}]}]}
                 status: {phase: Running, podIP: %4$s}
                 """.formatted(namespace, name, tier, address, port, selector.formatted(name)));
+    }
+
+    /** Adds a workload of the namespace "tools" that Ebb knows by its label, such as traefik. */
+    Endpoint addTool(String name) {
+        add("tools", name, "t0", "10.244.1." + endpoints.size(), new Random(0));
+        return endpoints.get("tools/" + name);
+    }
+
+    /** Adds a Service in front of a workload of "shop", and an Ingress that leads to it. */
+    void addRoute(String workload, int targetPort) {
+        objects.append("""
+                ---
+                {apiVersion: v1, kind: Service, metadata: {namespace: shop, name: %1$s},
+                 spec: {selector: {app: %1$s}, ports: [{port: 80, targetPort: %2$d}]}}
+                ---
+                {apiVersion: networking.k8s.io/v1, kind: Ingress, metadata: {namespace: shop, name: %1$s},
+                 spec: {rules: [{http: {paths: [{backend: {service: {name: %1$s, port: {number: 80}}}}]}}]}}
+                """.formatted(workload, targetPort));
     }
 
     /** Every call that has an end in the namespace "shop". */

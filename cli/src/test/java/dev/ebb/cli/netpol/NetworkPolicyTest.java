@@ -1,15 +1,25 @@
 package dev.ebb.cli.netpol;
 
 import static dev.ebb.cli.Replayed.LAB;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ebb.cli.Replayed;
 import dev.ebb.cli.netpol.PolicyEvaluator.Call;
 import dev.ebb.cli.netpol.PolicyEvaluator.Endpoint;
+import dev.ebb.common.Times;
+import dev.ebb.operator.admin.netpol.MapCoverage;
 import dev.ebb.operator.snapshot.WakerObjects;
+import dev.ebb.v1.GetActivityResponse;
+import dev.ebb.v1.GetMapResponse;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -20,6 +30,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.ResourceLock;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -53,8 +64,12 @@ class NetworkPolicyTest {
     }
 
     private Replayed run(DrawnCluster cluster, List<Call> calls, String... options) throws IOException {
+        return run(cluster, DrawnCluster.capture(calls), options);
+    }
+
+    private Replayed run(DrawnCluster cluster, byte[] packets, String... options) throws IOException {
         Path objects = Files.writeString(folder.resolve("cluster.yaml"), cluster.objects());
-        Path capture = Files.write(folder.resolve("calls.pcap"), DrawnCluster.capture(calls));
+        Path capture = Files.write(folder.resolve("calls.pcap"), packets);
         return Replayed.command(
                 "network-policy",
                 Stream.concat(Stream.of(capture, "--cluster", objects, "-n", "shop"), Stream.of(options))
@@ -139,6 +154,99 @@ class NetworkPolicyTest {
         assertThat(forced.status()).isZero();
         assertThat(forced.err()).contains("traffic may be missing");
         assertThat(PolicyEvaluator.of(forced.out()).policies()).hasSize(4);
+    }
+
+    @Test
+    void aCaptureThatIsLongEnoughButHasAGapIsRefusedUnlessItIsForced() throws IOException {
+        DrawnCluster cluster = new DrawnCluster(new Random(0));
+        byte[] whole = DrawnCluster.capture(cluster.sent);
+        byte[] cutOff = Arrays.copyOf(whole, whole.length - 10);
+
+        Replayed refused = run(cluster, cutOff, "--least-coverage=5m");
+        Replayed forced = run(cluster, cutOff, "--least-coverage=5m", "--force");
+
+        assertThat(refused.status()).isOne();
+        assertThat(refused.out()).isEmpty();
+        assertThat(refused.err())
+                .contains("the map has a gap", "cut off", "--force")
+                .doesNotContain("spans only");
+        assertThat(forced.status()).isZero();
+        assertThat(forced.err()).contains("traffic may be missing, since the map has a gap");
+    }
+
+    @Test
+    void aControllersGapCountsIfItIsOpenOrEndedWithinTheLeastCoverage() {
+        Instant now = Instant.parse("2026-01-05T10:00:00Z");
+        GetMapResponse.Builder map = GetMapResponse.newBuilder().setAsOf(Times.proto(now));
+        map.addGapsBuilder().setDetail("old").setTo(Times.proto(now.minusSeconds(3_601)));
+        map.addGapsBuilder().setDetail("recent").setNode("node1").setTo(Times.proto(now.minusSeconds(3_599)));
+        map.addGapsBuilder().setDetail("open");
+
+        assertThat(MapCoverage.doubts(map.build(), GetActivityResponse.getDefaultInstance(), Duration.ofHours(1)))
+                .containsExactly("the map has a gap on node1: recent", "the map has a gap: open");
+    }
+
+    @Test
+    @ResourceLock("System.in")
+    void aCheckReadsStandardInput() throws IOException {
+        DrawnCluster cluster = new DrawnCluster(new Random(0));
+        List<Call> calls =
+                List.of(new Call(cluster.endpoints.get("shop/w1"), cluster.endpoints.get("shop/w2"), "TCP", 5432));
+        InputStream original = System.in;
+        try {
+            System.setIn(new ByteArrayInputStream(
+                    run(cluster, calls, "--force").out().getBytes(UTF_8)));
+            Replayed own = run(cluster, calls, "--check", "-");
+            System.setIn(new ByteArrayInputStream(
+                    run(cluster, calls, "--force").out().replace("5432", "5433").getBytes(UTF_8)));
+            Replayed other = run(cluster, calls, "--check", "-");
+
+            assertThat(own.status()).as(own.err()).isZero();
+            assertThat(own.out()).contains("They would block none");
+            assertThat(other.status()).isOne();
+            assertThat(other.out().lines().skip(1))
+                    .singleElement()
+                    .asString()
+                    .contains("shop/w1", "shop/w2", "5432/TCP");
+        } finally {
+            System.setIn(original);
+        }
+    }
+
+    @Test
+    void anIngressControllerThatWasSeenIsAdmittedToEveryRouteAndNoOtherCallerIs() throws IOException {
+        DrawnCluster cluster = new DrawnCluster(new Random(0));
+        Endpoint traefik = cluster.addTool("traefik");
+        cluster.addTool("contour");
+        cluster.addRoute("w1", 8080);
+        cluster.addRoute("w2", 9090);
+        Call visited = new Call(traefik, cluster.endpoints.get("shop/w1"), "TCP", 8080);
+        Call unvisited = new Call(traefik, cluster.endpoints.get("shop/w2"), "TCP", 9090);
+        Call ordinary = new Call(cluster.endpoints.get("tools/w1"), visited.to(), "TCP", 8080);
+
+        Replayed seen = run(cluster, List.of(visited, ordinary), "--force");
+        Replayed unseen = run(cluster, List.of(ordinary), "--force");
+
+        assertThat(cluster.possible().filter(PolicyEvaluator.of(seen.out())::admits))
+                .containsExactlyInAnyOrder(visited, unvisited, ordinary);
+        assertThat(seen.err()).doesNotContain("nothing was seen to come in");
+        assertThat(cluster.possible().filter(PolicyEvaluator.of(unseen.out())::admits))
+                .containsExactly(ordinary);
+        assertThat(unseen.err()).contains("nothing was seen to come in through the Ingress shop/w2");
+    }
+
+    @Test
+    void aScrapeIsAdmittedThoughItIsNoUse() throws IOException {
+        DrawnCluster cluster = new DrawnCluster(new Random(0));
+        Call scrape = new Call(cluster.addTool("prometheus"), cluster.endpoints.get("shop/w1"), "TCP", 9090);
+
+        Replayed made = run(cluster, List.of(scrape), "--force");
+
+        assertThat(Replayed.of(folder.resolve("calls.pcap"), "--cluster", folder.resolve("cluster.yaml"), "-o", "json")
+                        .out())
+                .contains("SCRAPE");
+        assertThat(cluster.possible().filter(PolicyEvaluator.of(made.out())::admits))
+                .containsExactly(scrape);
     }
 
     @Test
