@@ -158,6 +158,16 @@ public record NamespaceSnapshot(
         return pods.stream().filter(pod -> workload.equals(pod.workload())).toList();
     }
 
+    /** A pod that has this workload's labels, and whose owner the cluster's watch has not told of yet; or null. */
+    public @Nullable PodView unattributedPod(WorkloadView workload) {
+        Map<String, String> labels = workload.template().labels();
+        return pods.stream()
+                .filter(pod -> pod.workload() == null && !pod.terminating() && !labels.isEmpty())
+                .filter(pod -> pod.labels().entrySet().containsAll(labels.entrySet()))
+                .findFirst()
+                .orElse(null);
+    }
+
     public @Nullable ServiceView service(String name) {
         return services.stream()
                 .filter(each -> each.name().equals(name))

@@ -50,6 +50,11 @@ public record StoppingStep(StepBuilder builder, RuleContext context) {
             List<Member> running = stage.stream()
                     .filter(member -> member.state() == Member.State.RUNNING)
                     .toList();
+            // A pod that can't be told to be a member's would be ended without a drain.
+            if (RuleStateMachine.recorded(running, snapshot).stream()
+                    .anyMatch(each -> snapshot.unattributedPod(each) != null)) {
+                return;
+            }
             if (!drain(running)) {
                 if (builder.hasPassed(begun, ENDS_WITHIN.dividedBy(2))) {
                     builder.actions.clear();

@@ -146,12 +146,13 @@ final class RuleContexts {
                 Dependencies.of(rule, related),
                 use,
                 usage.coverage(Membership.peers(withPods(membership.workloads()).stream()
-                        .filter(each -> !crashing.contains(each.peer())
-                                && !isBroken(
-                                        each,
-                                        snapshot,
-                                        now.minus(rule.settings().idleAfter())))
-                        .toList())),
+                                .filter(each -> !crashing.contains(each.peer())
+                                        && !isBroken(
+                                                each,
+                                                snapshot,
+                                                now.minus(rule.settings().idleAfter())))
+                                .toList()))
+                        .and(unattributed(membership, snapshot)),
                 callers(usage.into(Membership.peers(membership.workloads())).toList()),
                 wakerState,
                 schedule,
@@ -191,6 +192,15 @@ final class RuleContexts {
             }
         }
         return managers;
+    }
+
+    /** Coverage goes by the pods that the watch has told of, so it says nothing of any other. */
+    private static Coverage unattributed(Membership membership, NamespaceSnapshot snapshot) {
+        return membership.workloads().stream()
+                .flatMap(each -> Stream.ofNullable(snapshot.unattributedPod(each)))
+                .map(pod -> Coverage.none("the controller's watch has not told of the pod " + pod.name() + " yet"))
+                .findFirst()
+                .orElse(Coverage.COMPLETE);
     }
 
     private static List<WorkloadView> withPods(List<WorkloadView> workloads) {

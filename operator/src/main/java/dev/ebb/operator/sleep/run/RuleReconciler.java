@@ -179,8 +179,8 @@ public final class RuleReconciler implements AutoCloseable {
                 .filter(each -> needsWaker(each.getKey(), each.getValue()))
                 .flatMap(each -> each.getKey().status().wakers().stream())
                 .collect(Collectors.toSet());
-        if (environment.leading().getAsBoolean()) {
-            notes.update(snapshot, now);
+        if (environment.leading().getAsBoolean() && notes.update(snapshot, now)) {
+            due = Times.earlier(due, now.plus(StopAnnotator.RETRY_AFTER));
         }
         if (environment.leading().getAsBoolean() && wakers.run(needed, snapshot)) {
             due = Times.earlier(due, now.plus(busy ? WHILE_BUSY : WITH_A_WAKER));

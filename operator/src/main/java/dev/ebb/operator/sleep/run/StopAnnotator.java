@@ -16,14 +16,16 @@ import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
+import java.util.Set;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Keeps a {@link StopAnnotations} on each stopped workload of a namespace, and on no other. No stop or wake waits for it. */
 final class StopAnnotator {
     private static final Logger LOG = LoggerFactory.getLogger(StopAnnotator.class);
-    private static final Duration RETRY_AFTER = Duration.ofSeconds(10);
+    static final Duration RETRY_AFTER = Duration.ofSeconds(10);
 
     private final RuleWriter writer;
     private final NamespaceReader reader;
@@ -35,12 +37,15 @@ final class StopAnnotator {
         this.reader = reader;
     }
 
-    void update(NamespaceSnapshot snapshot, Instant now) {
+    /** Says whether a write has failed, and is still to be tried again. */
+    boolean update(NamespaceSnapshot snapshot, Instant now) {
+        Set<Peer> members = new HashSet<>();
         failedAt.values().removeIf(time -> !time.plus(RETRY_AFTER).isAfter(now));
         for (Rule rule : snapshot.rules()) {
             String why = "by the AutoStoppingRule %s (%s); a call to it or 'ebb wake %s' brings it back"
                     .formatted(rule.name(), rule.status().message(), rule.id());
             for (Member member : rule.status().workloads()) {
+                members.add(member.peer(rule.namespace()));
                 if (snapshot.workload(member) instanceof WorkloadView workload
                         && isDue(
                                 workload,
@@ -50,6 +55,13 @@ final class StopAnnotator {
                 }
             }
         }
+        // Its rule may have gone, or let go of it, before the note could be removed.
+        for (WorkloadView workload : snapshot.workloads()) {
+            if (!members.contains(workload.peer()) && isDue(workload, StopAnnotations.NONE, Phase.AWAKE)) {
+                write(workload, StopAnnotations.NONE, "", now);
+            }
+        }
+        return !failedAt.isEmpty();
     }
 
     // The note of a workload that is still at zero may be all that is left of its count.

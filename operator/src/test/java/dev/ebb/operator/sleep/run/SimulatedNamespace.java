@@ -98,6 +98,9 @@ final class SimulatedNamespace implements InstantSource, SleepEnvironment.Networ
     /** The Services whose slices Kubernetes was refused, and does not try again by itself. */
     final Set<String> backingOff = new HashSet<>();
 
+    /** The pods that the controller's watch has not told of. */
+    final Set<String> untold = new HashSet<>();
+
     final List<String> done = new ArrayList<>();
     final List<String> events = new ArrayList<>();
     final List<String> lost = new ArrayList<>();
@@ -386,6 +389,7 @@ final class SimulatedNamespace implements InstantSource, SleepEnvironment.Networ
                         wakers.stream().flatMap(each -> each.known().stream()),
                         apps.values().stream()
                                 .flatMap(app -> IntStream.range(0, app.pods).mapToObj(app::known)))
+                .filter(pod -> !untold.contains(pod.name()))
                 .forEach(pod -> {
                     inventory.put(pod);
                     gone.remove(pod.uid());

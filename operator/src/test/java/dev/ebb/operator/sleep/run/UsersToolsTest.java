@@ -51,6 +51,14 @@ class UsersToolsTest {
     }
 
     @Test
+    void aWorkloadThatRunsLosesItsNoteAlsoIfNoRuleHasItAnyMore() {
+        App former = simulation.outsider("former");
+        former.annotations.put("ebb.dev/restore-replicas", "3");
+        simulation.settle();
+        assertThat(former.annotations).isEmpty();
+    }
+
+    @Test
     void aRuleThatHasLostItsStatusBringsItsWorkloadsBack() {
         simulation.scalers.put("api", false);
         simulation.asleep().api.statuses.clear();
