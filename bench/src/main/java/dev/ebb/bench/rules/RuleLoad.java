@@ -7,6 +7,9 @@ import com.google.common.collect.TreeMultiset;
 import com.google.common.io.MoreFiles;
 import dev.ebb.api.rule.Phase;
 import dev.ebb.api.rule.Rule;
+import dev.ebb.bench.players.ContainerRuntime;
+import dev.ebb.bench.players.PodPlayer;
+import dev.ebb.bench.players.WakerPlayer;
 import dev.ebb.kube.ApiClient;
 import dev.ebb.kube.ApiPaths;
 import dev.ebb.kube.ApiTransport;
@@ -66,7 +69,7 @@ public final class RuleLoad {
             String authorities = load.api
                     .get(new Installation(Installation.DEFAULT_NAMESPACE).authoritiesPath())
                     .text("data", "ca.crt");
-            try (PodPlayer _ = new PodPlayer(client, load.api, load::changed);
+            try (PodPlayer _ = new PodPlayer(client, load.api, ContainerRuntime.NONE, _ -> true, load::changed);
                     WakerPlayer wakers = new WakerPlayer(authorities)) {
                 load.run(
                         wakers,
@@ -141,30 +144,9 @@ public final class RuleLoad {
     }
 
     private void grow(int size) throws IOException {
-        Map<String, String> labels = Map.of("app", PodPlayer.APP);
-        Map<String, Object> metadata = Map.of("name", PodPlayer.APP, "labels", labels);
         for (; namespaces < size; namespaces++) {
             String name = POLICIES.get(namespaces % 2) + "-" + namespaces / 2;
-            api.post(Kind.NAMESPACE.path("", ""), Map.of("metadata", Map.of("name", name)));
-            api.post(ApiPaths.core(name, "serviceaccounts", ""), Map.of("metadata", Map.of("name", "default")));
-            api.post(
-                    Kind.SERVICE.path(name, ""),
-                    Map.of(
-                            "metadata",
-                            metadata,
-                            "spec",
-                            Map.of("selector", labels, "ports", List.of(Map.of("port", 8080)))));
-            api.post(
-                    Kind.DEPLOYMENT.path(name, ""),
-                    Map.of(
-                            "metadata",
-                            metadata,
-                            "spec",
-                            Map.of(
-                                    "selector",
-                                    Map.of("matchLabels", labels),
-                                    "template",
-                                    Map.of("metadata", Map.of("labels", labels), "spec", PodPlayer.podSpec()))));
+            PodPlayer.addApplication(api, name);
             api.patch(Kind.NAMESPACE.path("", name), Map.of("metadata", Map.of("labels", Map.of("filled", "true"))));
         }
     }

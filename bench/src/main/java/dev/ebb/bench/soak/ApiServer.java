@@ -2,16 +2,27 @@ package dev.ebb.bench.soak;
 
 import static java.time.temporal.ChronoUnit.SECONDS;
 
+import com.google.common.base.Splitter;
+import dev.ebb.kube.ApiClient;
+import dev.ebb.kube.ApiPaths;
+import dev.ebb.kube.ApiTransport;
+import dev.ebb.kube.Installation;
+import dev.ebb.kube.Kind;
 import dev.ebb.kube.KubeClients;
 import dev.ebb.testbed.Host;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import tools.jackson.core.type.TypeReference;
+import tools.jackson.dataformat.yaml.YAMLMapper;
 
 /** Writes to a real API server what Kubernetes' controllers and a kubelet would. */
 final class ApiServer implements AutoCloseable {
@@ -22,12 +33,46 @@ final class ApiServer implements AutoCloseable {
     private static final Pattern UID = Pattern.compile("\"uid\": ?\"([^\"]+)\"");
     private static final String CONTAINERS = "\"containers\": [{\"name\": \"app\", \"image\": \"app\"}]";
 
-    private final KubernetesClient client;
+    final KubernetesClient client;
+    final ApiClient requests;
+
     private final Map<String, String> replicaSets = new HashMap<>();
 
     ApiServer(Path kubeconfig) {
         client = KubeClients.client(kubeconfig);
-        create("/api/v1/nodes", "{\"metadata\": {\"name\": \"" + NODE + "\"}}");
+        requests = new ApiTransport(client, Duration.ofSeconds(60));
+        create("/api/v1/nodes", """
+            {"metadata": {"name": "%s"}, "status": {"allocatable": {"cpu": "8", "memory": "16Gi"}}}
+            """.formatted(NODE));
+    }
+
+    static Map<String, Object> object(String yaml) {
+        return YAMLMapper.shared().readValue(yaml, new TypeReference<>() {});
+    }
+
+    /** Makes what the chart would for Ebb to run. Returns a token of the agent's pod. */
+    String install(Path definitions) throws IOException {
+        for (String yaml :
+                Splitter.onPattern("(?m)^---$").trimResults().omitEmptyStrings().split(Files.readString(definitions))) {
+            requests.post("/apis/apiextensions.k8s.io/v1/customresourcedefinitions", object(yaml));
+        }
+        String namespace = Installation.DEFAULT_NAMESPACE;
+        requests.post(Kind.NAMESPACE.path("", ""), object("metadata: {name: %s}".formatted(namespace)));
+        requests.post(ApiPaths.core(namespace, "secrets", ""), object("metadata: {name: ebb-tls}"));
+        requests.post(ApiPaths.core(namespace, "configmaps", ""), object("metadata: {name: ebb-ca}"));
+        requests.post(
+                ApiPaths.of("coordination.k8s.io/v1", namespace, "leases", ""),
+                object("metadata: {name: %s}".formatted(Installation.CONTROLLER)));
+        requests.post(ApiPaths.core(namespace, "serviceaccounts", ""), object("metadata: {name: agent}"));
+        requests.post(
+                Kind.POD.path(namespace, ""),
+                object("{metadata: {name: agent}, spec: {serviceAccountName: agent, nodeName: %s, %s}}"
+                        .formatted(NODE, CONTAINERS)));
+        return requests.post(ApiPaths.core(namespace, "serviceaccounts", "agent") + "/token", object("""
+            spec: {audiences: [%s], expirationSeconds: 86400, boundObjectRef: {apiVersion: v1, kind: Pod, name: agent}}
+            """.formatted(
+                                Installation.AUDIENCE)))
+                .text("status", "token");
     }
 
     /** A Deployment with its ReplicaSet and its Service. */

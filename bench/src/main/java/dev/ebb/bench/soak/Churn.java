@@ -36,7 +36,7 @@ final class Churn {
 
     private final Testbed testbed;
     private final ApiServer api;
-    private final Books books;
+    private final ExpectedTraffic expected;
     private final Random random = new Random(1);
     private final List<Pod> pods = new ArrayList<>();
     private final List<Pooled> pool = new ArrayList<>();
@@ -44,10 +44,10 @@ final class Churn {
     private int steps;
     private int started;
 
-    Churn(Testbed testbed, ApiServer api, Books books) {
+    Churn(Testbed testbed, ApiServer api, ExpectedTraffic expected) {
         this.testbed = testbed;
         this.api = api;
-        this.books = books;
+        this.expected = expected;
         LASTING.forEach(api::addWorkload);
         List.of(UNUSED, "gateway").forEach(api::addWorkload);
         start(UNUSED);
@@ -66,7 +66,7 @@ final class Churn {
             replaceOldest();
         }
         visitors.call(PORT, EXCHANGE, steps, 1);
-        books.add(ManyCallers.address(steps), "gateway", CALL);
+        expected.add(ManyCallers.address(steps), "gateway", CALL);
         Pod client = serving();
         Pod server = serving();
         if (!client.workload.equals(server.workload)) {
@@ -81,13 +81,13 @@ final class Churn {
     private void call(Pod client, Pod server) {
         for (int i = 0; i < CALLS_PER_STEP; i++) {
             client.actor.call(server.host.ipv4(PORT), EXCHANGE, 1);
-            books.add(client.workload, server.workload, CALL);
+            expected.add(client.workload, server.workload, CALL);
         }
         if (random.nextInt(4) == 0) {
             Connection connection = client.actor.connect(server.host.ipv4(PORT));
             connection.exchange(EXCHANGE);
             pool.add(new Pooled(client, server, connection));
-            books.add(client.workload, server.workload, CALL.withOpen(1));
+            expected.add(client.workload, server.workload, CALL.withOpen(1));
         }
     }
 
@@ -97,7 +97,7 @@ final class Churn {
             if (pooled.client.equals(draining) || pooled.server.equals(draining)) {
                 pool.remove(pooled);
                 pooled.connection.close();
-                books.add(pooled.client.workload, pooled.server.workload, Counts.ZERO.withOpen(-1));
+                expected.add(pooled.client.workload, pooled.server.workload, Counts.ZERO.withOpen(-1));
             }
         }
         Pod oldest = pods.removeFirst();

@@ -2,8 +2,11 @@ package dev.ebb.bench.soak;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.ebb.bench.players.PodPlayer;
+import dev.ebb.bench.players.WakerPlayer;
 import dev.ebb.common.Durations;
 import dev.ebb.common.Times;
+import dev.ebb.kube.Installation;
 import dev.ebb.testbed.Testbed;
 import dev.ebb.v1.GetIdlenessRequest;
 import dev.ebb.v1.GetMapRequest;
@@ -12,16 +15,20 @@ import dev.ebb.v1.MapServiceGrpc;
 import dev.ebb.v1.MapServiceGrpc.MapServiceBlockingStub;
 import dev.ebb.v1.WatchRequest;
 import dev.ebb.wire.Dialer;
+import dev.ebb.wire.SecureDialer;
 import io.grpc.ManagedChannel;
 import io.grpc.StatusRuntimeException;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -34,57 +41,99 @@ final class Soak {
     private static final Duration SAMPLE_EVERY = Duration.ofSeconds(30);
     private static final Duration TIMEOUT = Duration.ofSeconds(40);
     private static final Duration WINDOW = Duration.ofMinutes(1);
+    private static final Installation INSTALLATION = new Installation(Installation.DEFAULT_NAMESPACE);
     private static final InetSocketAddress CONTROLLER = new InetSocketAddress(InetAddress.ofLiteral("127.0.0.1"), 7447);
 
-    private final Books books = new Books();
+    private final ExpectedTraffic expected = new ExpectedTraffic();
     private final List<Gauge> gauges = new ArrayList<>();
+    private final ApiServer api;
+    private final Dialer dialer;
     private int sample;
 
-    private Soak() {}
-
-    static void main(String[] arguments) throws IOException, InterruptedException {
-        System.exit(new Soak().run(Duration.ofMinutes(Long.parseLong(arguments[0])), Path.of(arguments[1])) ? 0 : 1);
+    private Soak(ApiServer api, String token) {
+        this.api = api;
+        dialer = new SecureDialer(INSTALLATION.serverName(), this::authorities, () -> token);
     }
 
-    private boolean run(Duration length, Path work) throws IOException, InterruptedException {
-        String retention = Durations.text(Books.RETENTION);
+    static void main(String[] arguments) throws Exception {
+        Path work = Path.of(arguments[1]);
+        boolean level;
+        try (ApiServer api = new ApiServer(work.resolve("pki/kubeconfig"))) {
+            String token = api.install(work.resolve("home/crds.yaml"));
+            Files.writeString(work.resolve("pki/token"), token);
+            level = new Soak(api, token).run(Duration.ofMinutes(Long.parseLong(arguments[0])), work);
+        }
+        System.exit(level ? 0 : 1);
+    }
+
+    private boolean run(Duration length, Path work) throws Exception {
         try (Testbed testbed = Testbed.create();
-                ApiServer api = new ApiServer(work.resolve("pki/kubeconfig"));
-                Daemon controller =
-                        new Daemon(work, "1g", "controller", "--data=" + work + "/data", "--retention=" + retention);
+                Daemon controller = new Daemon(
+                        work,
+                        "1g",
+                        "controller",
+                        "--listen=0.0.0.0:" + CONTROLLER.getPort(),
+                        "--data=" + work + "/data",
+                        "--retention=" + Durations.text(ExpectedTraffic.RETENTION),
+                        "--waker-image=none",
+                        "--least-history=20s");
                 Daemon agent = new Daemon(
                         work,
                         "320m",
                         "agent",
                         "--cgroup=" + testbed.cgroup(),
                         "--node=" + ApiServer.NODE,
+                        "--token-file=" + work + "/pki/token",
                         "--controller=127.0.0.1:" + CONTROLLER.getPort())) {
             watch("agent", agent);
             gauges.add(new Gauge("agent kernel entries", 100, agent::kernelEntries));
             watch("controller", controller);
-            Churn churn = new Churn(testbed, api, books);
+            Churn churn = new Churn(testbed, api, expected);
             await(() -> idleness(Churn.UNUSED).hasUnusedSince() ? List.of() : List.of("the agent does not report"));
-            System.out.println(
-                    "seconds\t" + gauges.stream().map(gauge -> gauge.name).collect(joining("\t")));
-            Instant start = Instant.now();
-            for (sample = 1; sample <= length.dividedBy(SAMPLE_EVERY); sample++) {
-                churnFrom(start.plus(SAMPLE_EVERY.multipliedBy(sample - 1L)), churn);
-                await(this::faults);
-                System.out.println(start.until(Instant.now()).toSeconds() + "\t"
-                        + gauges.stream()
-                                .map(gauge -> String.valueOf(gauge.sample()))
-                                .collect(joining("\t")));
+            try (PodPlayer _ = new PodPlayer(
+                            api.client,
+                            api.requests,
+                            new EmptyCgroups(testbed.cgroup()),
+                            namespace -> namespace.startsWith(Previews.PREFIX),
+                            (_, _) -> {});
+                    WakerPlayer wakers = new WakerPlayer(authorities())) {
+                soak(length, churn, new Previews(api.requests, wakers));
             }
-            await(() -> idleness(Churn.UNUSED).getState() == Idleness.State.IDLE
-                    ? List.of()
-                    : List.of("a workload that nobody called is not idle"));
-            System.out.printf(
-                    "%n%d pods, %d edges and %d connections: exact at each of %d checks%n%n",
-                    churn.podsStarted(), books.edges(), books.connections(), sample - 1);
         }
         System.out.printf("%-24s %9d %9d %9d %9d %9s%n", "median in quarter", 1, 2, 3, 4, "limit");
         gauges.forEach(gauge -> System.out.println(gauge.summary()));
         return gauges.stream().allMatch(Gauge::isLevel);
+    }
+
+    private void soak(Duration length, Churn churn, Previews previews) throws ExecutionException, InterruptedException {
+        System.out.println(
+                "seconds\t" + gauges.stream().map(gauge -> gauge.name).collect(joining("\t")));
+        Instant start = Instant.now();
+        for (sample = 1; sample <= length.dividedBy(SAMPLE_EVERY); sample++) {
+            churnFrom(start.plus(SAMPLE_EVERY.multipliedBy(sample - 1L)), churn);
+            await(this::faults);
+            previews.check();
+            System.out.println(start.until(Instant.now()).toSeconds() + "\t"
+                    + gauges.stream()
+                            .map(gauge -> String.valueOf(gauge.sample()))
+                            .collect(joining("\t")));
+        }
+        await(() -> idleness(Churn.UNUSED).getState() == Idleness.State.IDLE
+                ? List.of()
+                : List.of("a workload that nobody called is not idle"));
+        System.out.printf(
+                "%n%d pods, %d edges and %d connections: exact at each of %d checks%n",
+                churn.podsStarted(), expected.edges(), expected.connections(), sample - 1);
+        System.out.printf("%s%n%n", previews.finish());
+    }
+
+    /** Empty until the controller has published them. */
+    private String authorities() {
+        try {
+            return api.requests.find(INSTALLATION.authoritiesPath()).text("data", "ca.crt");
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     private void watch(String name, Daemon daemon) {
@@ -106,26 +155,26 @@ final class Soak {
             Idleness verdict = idleness(workload);
             // A machine that is busy enough can stall the churn for a whole window.
             if (verdict.getState() == Idleness.State.IDLE
-                    && books.wasCalledAfter(
+                    && expected.wasCalledAfter(
                             workload, Instant.now().minus(WINDOW).plusSeconds(5))) {
                 throw new IllegalStateException(workload + " is in use, and was called idle: " + verdict);
             }
         }
         // A consumer that comes and goes must leave nothing behind either.
         ask(controller -> controller.watch(WatchRequest.getDefaultInstance()).next());
-        return books.differences(ask(controller -> controller.getMap(GetMapRequest.getDefaultInstance())));
+        return expected.differences(ask(controller -> controller.getMap(GetMapRequest.getDefaultInstance())));
     }
 
-    private static Idleness idleness(String workload) {
+    private Idleness idleness(String workload) {
         GetIdlenessRequest.Builder request = GetIdlenessRequest.newBuilder().setIdleAfter(Times.proto(WINDOW));
-        request.getFilterBuilder().setWorkload(workload);
+        request.getFilterBuilder().setNamespace("default").setWorkload(workload);
         return ask(controller -> controller.getIdleness(request.build())).getWorkloadsList().stream()
                 .findFirst()
                 .orElse(Idleness.getDefaultInstance());
     }
 
-    private static <T> T ask(Function<MapServiceBlockingStub, T> question) {
-        ManagedChannel channel = Dialer.PLAINTEXT.dial(CONTROLLER);
+    private <T> T ask(Function<MapServiceBlockingStub, T> question) {
+        ManagedChannel channel = dialer.dial(CONTROLLER);
         try {
             return question.apply(MapServiceGrpc.newBlockingStub(channel).withDeadlineAfter(20, TimeUnit.SECONDS));
         } finally {

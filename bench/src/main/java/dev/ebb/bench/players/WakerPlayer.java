@@ -1,4 +1,4 @@
-package dev.ebb.bench.rules;
+package dev.ebb.bench.players;
 
 import dev.ebb.operator.snapshot.WakerObjects;
 import dev.ebb.v1.WakerPlan;
@@ -16,7 +16,7 @@ import javax.net.ssl.SSLContext;
 import javax.net.ssl.TrustManager;
 
 /** Answers the controller's link at every pod's address, as a waker would that nobody calls until told. */
-final class WakerPlayer implements AutoCloseable {
+public final class WakerPlayer implements AutoCloseable {
     private final ServerSocket listener = new ServerSocket(WakerObjects.LINK_PORT, 1024);
     private final SSLContext tls = SSLContext.getInstance("TLSv1.3");
 
@@ -59,7 +59,7 @@ final class WakerPlayer implements AutoCloseable {
     }
 
     /** {@code authorities} is PEM. */
-    WakerPlayer(String authorities) throws IOException, GeneralSecurityException {
+    public WakerPlayer(String authorities) throws IOException, GeneralSecurityException {
         tls.init(null, new TrustManager[] {TrustAnchors.in(authorities)}, null);
         Thread.ofPlatform().daemon().start(this::accept);
     }
@@ -89,7 +89,7 @@ final class WakerPlayer implements AutoCloseable {
         }
     }
 
-    void call(String namespace) throws IOException {
+    public void call(String namespace) throws IOException {
         Objects.requireNonNull(links.get(namespace)).call();
     }
 

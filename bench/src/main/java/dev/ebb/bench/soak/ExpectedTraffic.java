@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.Map;
 
 /** The traffic that was truly made. */
-final class Books {
+final class ExpectedTraffic {
     /** The controller's, short enough for its map to level off too. */
     static final Duration RETENTION = Duration.ofMinutes(5);
 
