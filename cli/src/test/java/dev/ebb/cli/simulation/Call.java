@@ -11,32 +11,33 @@ final class Call {
     static final int REPLY_BYTES = 20;
 
     /** Null for a caller from outside the cluster. */
-    final @Nullable Tenant client;
+    final @Nullable ActualPod client;
 
-    final Tenant server;
+    final ActualPod server;
     final Instant time;
     final boolean refused;
     boolean open;
 
-    /** The server's agent knew the pod's workload, and has told the controller that now runs or an earlier one. */
-    boolean told;
+    /** When the server's agent, knowing the pod's workload, last told a controller of it; or null. */
+    @Nullable
+    Instant toldAt;
 
-    /** Its addresses could not be named for certain: see {@link Headquarters#arrived}. */
-    boolean blurred;
+    /** Its addresses could not be named for certain: see {@connection ControllerProcess#arrived}. */
+    boolean ambiguous;
 
-    Call(@Nullable Tenant client, Tenant server, Instant time, boolean refused) {
+    Call(@Nullable ActualPod client, ActualPod server, Instant time, boolean refused) {
         this.client = client;
         this.server = server;
         this.time = time;
         this.refused = refused;
     }
 
-    Stream<Tenant> pods() {
+    Stream<ActualPod> pods() {
         return client == null ? Stream.of(server) : Stream.of(client, server);
     }
 
     /** The node whose agent's count stands. */
-    String witness() {
+    String countingNode() {
         return refused ? client.node : server.node;
     }
 

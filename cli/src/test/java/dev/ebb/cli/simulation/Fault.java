@@ -2,7 +2,7 @@ package dev.ebb.cli.simulation;
 
 /** What may go wrong in a schedule. Each schedule draws some of these. Nodes' clocks are always wrong. */
 enum Fault {
-    /** Pods are replaced, and the next pod takes the address within two seconds. */
+    /** Pods are killed, and the address of any that ends is free again within two seconds. */
     ADDRESS_REUSE,
     /** The controller's watch, or an agent's, falls up to 40 s behind. */
     LAGGING_WATCH,
@@ -22,5 +22,13 @@ enum Fault {
     /** Streams are held up one by one, so that old ones arrive after new, and earlier reports come again. */
     REORDERING,
     /** Nothing is called for so long that agents drop their edges. */
-    LONG_QUIET
+    LONG_QUIET,
+    /** For seconds on end, the API server refuses some of the reconcilers' requests. */
+    REFUSED_REQUEST,
+    /** A write lands, and its answer is lost. */
+    LOST_ANSWER,
+    /** A write fails, and lands up to 10 s later. */
+    LATE_WRITE,
+    /** The owner sets a workload's replicas, in whichever phase its rule is. */
+    USER_SCALES
 }

@@ -1,5 +1,7 @@
 package dev.ebb.cli.simulation;
 
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Multiset;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.EnumSet;
@@ -9,6 +11,9 @@ import java.util.Set;
 
 /** The true time, and every choice that a seed makes. */
 final class Schedule {
+    /** How often each thing of note has happened. */
+    final Multiset<String> counts = HashMultiset.create();
+
     private final int seed;
     private final Random random;
     private final Set<Fault> faults = EnumSet.noneOf(Fault.class);
@@ -51,6 +56,10 @@ final class Schedule {
     /** Whether the fault strikes now, as it does about once in so many times. */
     boolean strikes(Fault fault, int chances) {
         return !calm && has(fault) && oneIn(chances);
+    }
+
+    void count(String what) {
+        counts.add(what);
     }
 
     boolean recovers(int chances) {

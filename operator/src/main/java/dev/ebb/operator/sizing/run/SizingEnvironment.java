@@ -1,7 +1,12 @@
 package dev.ebb.operator.sizing.run;
 
+import com.google.common.collect.Maps;
 import dev.ebb.common.ResourceRequests;
 import dev.ebb.controller.usage.UsageProfile;
+import dev.ebb.controller.usage.UsageProfiles;
+import dev.ebb.inventory.Inventory;
+import dev.ebb.inventory.Node;
+import dev.ebb.inventory.Pod;
 import dev.ebb.kube.ApiClient;
 import dev.ebb.kube.Installation;
 import dev.ebb.v1.Peer;
@@ -32,4 +37,24 @@ record SizingEnvironment(
         Installation installation,
         BooleanSupplier leading,
         Duration leastHistory,
-        boolean mayAct) {}
+        boolean mayAct) {
+    static SizingEnvironment of(
+            ApiClient api,
+            InstantSource clock,
+            Inventory inventory,
+            UsageProfiles profiles,
+            Installation installation,
+            BooleanSupplier leading,
+            SizingOperator.Settings settings) {
+        return new SizingEnvironment(
+                api,
+                clock,
+                uid -> inventory.pod(uid) instanceof Pod pod ? pod.workload() : null,
+                () -> Maps.transformValues(inventory.liveNodes(), Node::allocatable),
+                profiles::of,
+                installation,
+                leading,
+                settings.leastHistory(),
+                settings.mayAct());
+    }
+}

@@ -1,6 +1,5 @@
 package dev.ebb.operator.sizing.run;
 
-import com.google.common.collect.Maps;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.ebb.api.NamespaceView;
 import dev.ebb.api.scaler.Scaler;
@@ -9,7 +8,6 @@ import dev.ebb.api.scaler.ScalerSpec;
 import dev.ebb.controller.usage.UsageProfiles;
 import dev.ebb.inventory.Container;
 import dev.ebb.inventory.Inventory;
-import dev.ebb.inventory.Node;
 import dev.ebb.inventory.Pod;
 import dev.ebb.kube.ApiException;
 import dev.ebb.kube.ApiTransport;
@@ -76,16 +74,14 @@ public final class SizingOperator implements AutoCloseable {
         this.profiles = profiles;
         inventory = cluster.inventory();
         namespaceWatch = cluster.namespaces();
-        environment = new SizingEnvironment(
+        environment = SizingEnvironment.of(
                 new ApiTransport(cluster.client(), TIMEOUT),
                 clock,
-                uid -> inventory.pod(uid) instanceof Pod pod ? pod.workload() : null,
-                () -> Maps.transformValues(inventory.liveNodes(), Node::allocatable),
-                profiles::of,
+                inventory,
+                profiles,
                 installation,
                 cluster.leader()::isLeading,
-                settings.leastHistory,
-                settings.mayAct);
+                settings);
         provisioner = new ScalerProvisioner(environment.api());
         cluster.watch().tell(provisioner::changed);
         thread = Thread.ofPlatform().daemon().name("scalers").start(this::run);

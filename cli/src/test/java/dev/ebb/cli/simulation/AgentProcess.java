@@ -6,6 +6,8 @@ import dev.ebb.agent.flow.Flow;
 import dev.ebb.agent.flow.Sighting;
 import dev.ebb.common.Address;
 import dev.ebb.common.Counts;
+import dev.ebb.inventory.Pod;
+import dev.ebb.v1.ContainerSample;
 import dev.ebb.v1.EdgeReport.Side;
 import dev.ebb.v1.Protocol;
 import dev.ebb.v1.ReportResponse;
@@ -19,18 +21,19 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** A node: a real agent, on a clock that is hours off and drifts, with a model of its kernel and of its uplink. */
-final class Machine {
+/** A real agent, on a clock that is hours off and drifts, with a model of its kernel and of its uplink. */
+final class AgentProcess {
     private static final Duration SILENCE = Duration.ofSeconds(15);
+    private static final Duration SAMPLE_EVERY = Duration.ofSeconds(15);
     private static final Counts EXCHANGE = new Counts(1, 0, 0, Call.REQUEST_BYTES, Call.REPLY_BYTES);
 
     /** A call that the agent has taken in, and the revision from which its reports hold it. */
     private record Taken(Call call, long revision, boolean named) {}
 
-    private final String name;
+    final String node;
     private final Schedule schedule;
     private final Cluster cluster;
-    private final Headquarters headquarters;
+    private final ControllerProcess controller;
     private final Instant bootedAt;
     private final Duration clockError;
     private final int driftPerMillion;
@@ -39,25 +42,26 @@ final class Machine {
     private final Map<Call, Flow> pooled = new LinkedHashMap<>();
     private final List<Call> unread = new ArrayList<>();
     private final List<Taken> taken = new ArrayList<>();
-    private final List<Link> links = new ArrayList<>();
+    private final List<AgentConnection> connections = new ArrayList<>();
 
     private @Nullable Agent agent;
-    private Cluster.Watch watch;
+    private LaggingWatch watch;
     private Instant startedAt;
-    private @Nullable Link link;
+    private @Nullable AgentConnection connection;
     private Agent.Feed feed;
     private Instant heardAt;
     private boolean welcomed;
     private long sentRevision;
+    private Instant sampledAt = Instant.MIN;
     private Instant pausedUntil = Instant.MIN;
     private Instant muteUntil = Instant.MIN;
     private Instant deafUntil = Instant.MIN;
 
-    Machine(String name, Schedule schedule, Cluster cluster, Headquarters headquarters) {
-        this.name = name;
+    AgentProcess(String node, Schedule schedule, Cluster cluster, ControllerProcess controller) {
+        this.node = node;
         this.schedule = schedule;
         this.cluster = cluster;
-        this.headquarters = headquarters;
+        this.controller = controller;
         bootedAt = schedule.now();
         clockError = schedule.offset(100_000);
         driftPerMillion = schedule.below(1_001) - 500; // as far as NTP slews a clock
@@ -70,18 +74,18 @@ final class Machine {
     }
 
     /** Counts this node's ends of a call. */
-    void witness(Call call) {
+    void observe(Call call) {
         if (agent == null) {
             return;
         }
-        boolean fromHere = call.client != null && call.client.node.equals(name);
+        boolean fromHere = call.client != null && call.client.node.equals(node);
         Address from = call.client == null ? Address.parse("203.0.113." + schedule.below(3)) : call.client.address;
         long origin = fromHere ? call.client.cgroup : 0;
         if (fromHere) {
             count(flow(Side.CLIENT, origin, 0, from, call), call.refused ? Counts.ZERO.withFailed(1) : EXCHANGE);
             unread.add(call);
         }
-        if (call.server.node.equals(name) && !call.refused) {
+        if (call.server.node.equals(node) && !call.refused) {
             Flow flow = flow(Side.SERVER, call.server.cgroup, origin, from, call);
             call.open = call.client == null && schedule.oneIn(3);
             if (call.open) {
@@ -115,7 +119,7 @@ final class Machine {
     }
 
     void step() {
-        upset();
+        injectFaults();
         // A close can overflow a small table, which is a fault beginning: it makes a gap, and restarts the timers.
         boolean mayClose = !(schedule.isCalm() && schedule.has(Fault.SMALL_TABLE));
         for (Call call : List.copyOf(pooled.keySet())) {
@@ -124,13 +128,15 @@ final class Machine {
                 count(pooled.remove(call), Counts.ZERO.withOpen(-1));
             }
         }
-        cluster.running().stream()
-                .filter(pod -> pod.node.equals(name))
-                .forEach(pod -> cgroups.put(pod.cgroup, pod.uid()));
+        for (ActualPod pod : cluster.running()) {
+            if (pod.node.equals(node)) {
+                cgroups.put(pod.cgroup, pod.uid());
+            }
+        }
         if (agent == null && schedule.recovers(5)) {
-            watch = cluster.new Watch(pod -> pod.node.equals(name), this::clock);
+            watch = new LaggingWatch(schedule, cluster, pod -> pod.node.equals(node), this::clock);
             int maxEdges = schedule.has(Fault.SMALL_TABLE) ? 3 : 1_000;
-            agent = ClusterAgents.of(name, watch.inventory, this::clock, maxEdges, cgroups);
+            agent = ClusterAgents.of(node, watch.inventory, this::clock, maxEdges, cgroups);
             startedAt = clock();
             pausedUntil = Instant.MIN;
         }
@@ -139,14 +145,14 @@ final class Machine {
             read();
             report();
         }
-        links.forEach(each -> each.step(headquarters.controller(), schedule.isDue(muteUntil)));
-        links.removeIf(Link::hasEnded);
-        if (link != null && schedule.isDue(pausedUntil) && schedule.isDue(deafUntil)) {
+        connections.forEach(each -> each.step(controller.running(), schedule.isDue(muteUntil)));
+        connections.removeIf(AgentConnection::hasEnded);
+        if (connection != null && schedule.isDue(pausedUntil) && schedule.isDue(deafUntil)) {
             listen();
         }
     }
 
-    private void upset() {
+    private void injectFaults() {
         if (schedule.strikes(Fault.AGENT_CRASH, 120)) {
             crash();
         }
@@ -175,36 +181,60 @@ final class Machine {
         unread.forEach(call -> taken.add(new Taken(call, agent.revision(), watch.knew(call.server, schedule.now()))));
         unread.clear();
         agent.observed(startedAt, clock());
+        if (schedule.isDue(sampledAt.plus(SAMPLE_EVERY))) {
+            sampledAt = schedule.now();
+            agent.sampled(watch.inventory.runningPods().stream()
+                    .map(AgentProcess::sample)
+                    .toList());
+        }
+    }
+
+    private static ContainerSample sample(Pod pod) {
+        return ContainerSample.newBuilder()
+                .setPod(pod.uid())
+                .setContainer(pod.containers().getFirst().name())
+                .setSpanMillis((int) SAMPLE_EVERY.toMillis())
+                .setStarting(pod.readySince() == null)
+                .setCpuMillicores(Workload.USED_MILLICORES)
+                .setMemoryBytes(Workload.USED_BYTES)
+                .setPeakMemoryBytes(Workload.USED_BYTES)
+                .build();
+    }
+
+    boolean isDown() {
+        return agent == null;
     }
 
     private void report() {
-        if (link != null && schedule.isDue(heardAt.plus(SILENCE))) {
+        if (connection != null && schedule.isDue(heardAt.plus(SILENCE))) {
             hangUp();
         }
-        if (link == null && headquarters.controller() != null && schedule.recovers(3)) {
-            link = new Link(schedule, headquarters.controller(), agent.hello());
-            links.add(link);
+        if (connection == null && controller.running() != null && schedule.recovers(3)) {
+            connection = new AgentConnection(schedule, controller.running(), agent.hello());
+            connections.add(connection);
             feed = agent.feed();
             heardAt = schedule.now();
             welcomed = false;
             sentRevision = 0;
         }
-        if (link != null && welcomed) {
+        if (connection != null && welcomed) {
             List<Taken> news =
                     taken.stream().filter(each -> each.revision > sentRevision).toList();
             sentRevision = agent.revision();
-            feed.drain(report -> link.send(report, () -> news.forEach(this::arrived)));
+            feed.drain(report -> connection.send(report, () -> news.forEach(this::arrived)));
         }
     }
 
     private void arrived(Taken news) {
-        headquarters.arrived(news.call);
+        controller.arrived(news.call);
         // A small table may have dropped the edge unsent, which the node's gap answers for.
-        news.call.told |= news.named && !schedule.has(Fault.SMALL_TABLE);
+        if (news.named && !schedule.has(Fault.SMALL_TABLE)) {
+            news.call.toldAt = schedule.now();
+        }
     }
 
     private void listen() {
-        for (ReportResponse response; (response = link.responses.poll()) != null; ) {
+        for (ReportResponse response; (response = connection.responses.poll()) != null; ) {
             feed.accept(response);
             heardAt = schedule.now();
             if (welcomed) {
@@ -215,18 +245,18 @@ final class Machine {
             }
             welcomed = true;
         }
-        if (link.hasEndedRun()) {
+        if (connection.hasEndedRun()) {
             crash();
-        } else if (link.hasEnded()) {
+        } else if (connection.hasEnded()) {
             hangUp();
         }
     }
 
     private void hangUp() {
-        if (link != null) {
-            link.abandon();
+        if (connection != null) {
+            connection.abandon();
             feed.close();
-            link = null;
+            connection = null;
         }
     }
 }

@@ -26,8 +26,8 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** The real controller with its store and its watch, and one consumer of its stream. */
-final class Headquarters implements AutoCloseable {
+/** The real controller with its store, its watch and its reconcilers, and one consumer of its stream. */
+final class ControllerProcess implements AutoCloseable {
     static final Duration WINDOW = Duration.ofSeconds(12);
     static final int MAX_CLOCK_ERROR_SECONDS = 30;
 
@@ -36,15 +36,21 @@ final class Headquarters implements AutoCloseable {
 
     private final Schedule schedule;
     private final Cluster cluster;
+    private final Callers callers;
+    private final ApiConnection api;
     private final Path directory;
     private final List<Call> awaitingNames = new ArrayList<>();
     private final Map<List<Object>, Edge> streamed = new HashMap<>();
     private @Nullable Store store;
-    private Cluster.Watch watch;
+    private LaggingWatch watch;
+    private Reconcilers reconcilers;
+    private Instant startedAt;
     private WatchStream consumer;
     private Duration clockError = Duration.ZERO;
 
-    Headquarters(Schedule schedule, Cluster cluster, Path directory) {
+    ControllerProcess(Schedule schedule, Cluster cluster, Callers callers, ApiConnection api, Path directory) {
+        this.callers = callers;
+        this.api = api;
         this.schedule = schedule;
         this.cluster = cluster;
         this.directory = directory;
@@ -53,7 +59,7 @@ final class Headquarters implements AutoCloseable {
 
     /** Null while it is down. */
     @Nullable
-    Controller controller() {
+    Controller running() {
         return store == null ? null : store.controller();
     }
 
@@ -61,12 +67,17 @@ final class Headquarters implements AutoCloseable {
         return Times.instant(controllersTime).minus(clockError);
     }
 
-    boolean knew(Tenant pod, Instant time) {
+    boolean knew(ActualPod pod, Instant time) {
         return watch.knew(pod, time);
     }
 
-    boolean met(Tenant pod) {
+    boolean met(ActualPod pod) {
         return watch.met(pod);
+    }
+
+    /** Whether an agent has told the controller that now runs. */
+    boolean wasTold(Call call) {
+        return call.toldAt != null && !call.toldAt.isBefore(startedAt);
     }
 
     private Instant clock() {
@@ -74,8 +85,10 @@ final class Headquarters implements AutoCloseable {
     }
 
     private void start() {
-        watch = cluster.new Watch(_ -> true, this::clock);
+        watch = new LaggingWatch(schedule, cluster, _ -> true, this::clock);
         store = Store.open(directory, watch.inventory, this::clock, Controller.Settings.DEFAULT);
+        reconcilers = new Reconcilers(cluster, callers, api, watch, store.controller(), this::clock);
+        startedAt = schedule.now();
         consumer = store.controller()
                 .watch(
                         WatchRequest.newBuilder()
@@ -85,7 +98,7 @@ final class Headquarters implements AutoCloseable {
     }
 
     /** Comes before the nodes' turn in each second. */
-    void upset() {
+    void injectFaults() {
         if (store == null) {
             if (schedule.recovers(6)) {
                 start();
@@ -104,8 +117,10 @@ final class Headquarters implements AutoCloseable {
     }
 
     private void crash() {
+        Manifests.RULES.forEach(
+                rule -> schedule.count("restarts while " + cluster.phase(rule).text()));
         close();
-        awaitingNames.forEach(call -> call.blurred |= !schedule.isDue(call.time.plus(RENAMING)));
+        awaitingNames.forEach(call -> call.ambiguous |= !schedule.isDue(call.time.plus(RENAMING)));
         awaitingNames.clear();
     }
 
@@ -125,9 +140,9 @@ final class Headquarters implements AutoCloseable {
     void arrived(Call call) {
         boolean moving = schedule.has(Fault.ADDRESS_REUSE);
         boolean ended = call.pods().anyMatch(pod -> schedule.isDue(pod.ended));
-        call.blurred |= call.client != null && (ended || (moving && !clockError.isZero()));
+        call.ambiguous |= call.client != null && (ended || (moving && !clockError.isZero()));
         if (!call.pods().allMatch(pod -> knew(pod, schedule.now()))) {
-            call.blurred |= ended;
+            call.ambiguous |= ended;
             awaitingNames.add(call);
         }
     }
@@ -139,6 +154,11 @@ final class Headquarters implements AutoCloseable {
                 store.flush();
             }
             consume();
+            try {
+                reconcilers.step();
+            } catch (ApiConnection.Killed _) {
+                crash();
+            }
         }
     }
 
@@ -184,7 +204,7 @@ final class Headquarters implements AutoCloseable {
     }
 
     GetMapResponse map() {
-        return controller().getMap(GetMapRequest.getDefaultInstance());
+        return running().getMap(GetMapRequest.getDefaultInstance());
     }
 
     List<Idleness> idleness() {

@@ -17,7 +17,7 @@ import java.util.Queue;
 import org.jspecify.annotations.Nullable;
 
 /** One stream to one life of the controller. What was sent on it may arrive after its agent has given it up, or died. */
-final class Link {
+final class AgentConnection {
     private record Sent(ReportRequest report, Runnable onArrival) {}
 
     final Queue<ReportResponse> responses = new ArrayDeque<>();
@@ -33,7 +33,7 @@ final class Link {
     private boolean ended;
     private boolean runEnded;
 
-    Link(Schedule schedule, Controller controller, Hello hello) {
+    AgentConnection(Schedule schedule, Controller controller, Hello hello) {
         this.schedule = schedule;
         this.controller = controller;
         this.hello = hello;
