@@ -134,7 +134,7 @@ public final class PodPlayer implements AutoCloseable {
         int replicas = exists && deployment.number("spec", "replicas") > 0 ? 1 : 0;
         Map<String, String> requests = requests(deployment.at("spec", "template", "spec"));
         if (running.get(uid) instanceof Running pod && (replicas == 0 || !pod.requests.equals(requests))) {
-            api.delete(Kind.POD.path(metadata.text("namespace"), pod.name) + "?gracePeriodSeconds=0");
+            api.delete(Kind.POD.path(metadata.text("namespace"), pod.name));
             pod.runtime.stop(pod.uid);
             running.remove(uid);
         }
@@ -235,7 +235,7 @@ public final class PodPlayer implements AutoCloseable {
                 Map.of("tcpSocket", Map.of("port", 8080)),
                 "resources",
                 Map.of("requests", requests));
-        return Map.of("nodeName", node, "automountServiceAccountToken", false, "containers", List.of(container));
+        return Map.of("nodeName", node, "automountServiceAccountToken", false, "terminationGracePeriodSeconds", 0, "containers", List.of(container));
     }
 
     private void route(Tree pod) throws IOException {
