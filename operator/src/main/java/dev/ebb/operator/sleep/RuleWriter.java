@@ -32,6 +32,7 @@ public record RuleWriter(ApiClient api) {
         switch (action) {
             case RuleStep.Scale(WorkloadView workload, int replicas) ->
                 scale(rule.namespace(), workload.id(), workload.version(), replicas, now);
+            case RuleStep.CancelStop(WorkloadView workload) -> cancelStop(workload, now);
             case RuleStep.Withdraw(PodView pod) -> withdraw(rule, pod);
             case RuleStep.PauseScaler(String name, boolean paused) -> pause(rule.namespace(), name, paused);
             case RuleStep.Unroute(String slice) ->
@@ -84,6 +85,22 @@ public record RuleWriter(ApiClient api) {
 
     private Tree patch(String path, String version, String part, Map<String, Object> fields) throws IOException {
         return api.patch(path + ApiPaths.AS_EBB, Map.of("metadata", Map.of("resourceVersion", version), part, fields));
+    }
+
+    /** Its note is all that Ebb may write on a workload without effect, and is removed again from one that runs. */
+    private void cancelStop(WorkloadView workload, Instant now) throws IOException {
+        Map<String, @Nullable String> note =
+                new StopAnnotations(workload.replicas(), "").annotations("no: its stop was called off at " + now);
+        try {
+            api.patch(
+                    workload.path() + ApiPaths.AS_EBB,
+                    Map.of("metadata", Map.of("resourceVersion", workload.version(), "annotations", note)));
+        } catch (ApiException e) {
+            // A wake must not need more than the right to scale.
+            if (!e.isFinal()) {
+                throw e;
+            }
+        }
     }
 
     /** It also lets go of the field that Ebb has set. */

@@ -19,6 +19,9 @@ public record RuleStep(List<Action> actions, RuleStatus status, List<Event> even
     /** Only if it is still as it was read. */
     public record Scale(WorkloadView workload, int replicas) implements Action {}
 
+    /** Changes a workload's version, so that a scale-down which may still be on its way is refused. */
+    public record CancelStop(WorkloadView workload) implements Action {}
+
     /** Marks a pod unready, which takes it out of its Services. The chart's admission policy keeps it so while the rule is stopping. */
     public record Withdraw(PodView pod) implements Action {}
 

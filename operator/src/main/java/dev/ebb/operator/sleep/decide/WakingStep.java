@@ -68,10 +68,12 @@ public record WakingStep(StepBuilder builder, RuleContext context) {
             return;
         }
         // If it has replicas, it was never stopped, or someone else has chosen their number.
-        if (context.snapshot().workload(member) instanceof WorkloadView workload
-                && workload.replicas() == 0
-                && member.replicas() > 0) {
-            builder.actions.add(new RuleStep.Scale(workload, member.replicas()));
+        if (context.snapshot().workload(member) instanceof WorkloadView workload && member.replicas() > 0) {
+            if (workload.replicas() == 0) {
+                builder.actions.add(new RuleStep.Scale(workload, member.replicas()));
+            } else if (member.state() == Member.State.RUNNING) {
+                builder.actions.add(new RuleStep.CancelStop(workload));
+            }
         }
         if (!member.scaler().isEmpty()) {
             builder.actions.add(new RuleStep.PauseScaler(member.scaler(), false));

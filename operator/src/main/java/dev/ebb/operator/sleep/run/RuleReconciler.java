@@ -382,6 +382,7 @@ public final class RuleReconciler implements AutoCloseable {
                     lookups.stopped(workload.peer());
                 }
             }
+            case RuleStep.CancelStop(WorkloadView workload) -> reader.changed(workload.id().resource());
             case RuleStep.Withdraw(PodView pod) -> {
                 reader.changed(NamespaceReader.PODS);
                 lookups.withdrew(pod);

@@ -1,7 +1,9 @@
 package dev.ebb.operator.sleep.run;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.ebb.api.rule.Member;
 import dev.ebb.api.rule.Phase;
 import dev.ebb.kube.ApiException;
 import dev.ebb.kube.Tree;
@@ -10,6 +12,7 @@ import java.time.Duration;
 import java.util.Map;
 import java.util.Random;
 import java.util.stream.Stream;
+import dev.ebb.operator.sleep.RuleWriter;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -49,6 +52,21 @@ class WakeTest {
         assertThat(simulation.pass("15s").status().phase()).isEqualTo(Phase.AWAKE);
         assertThat(simulation.delivered).isEqualTo(20);
         assertThat(simulation.routed.get("web")).containsAll(web.addresses());
+    }
+
+    @Test
+    void aScaleDownThatIsStillOnItsWayWhenTheStopEndsIsRefused() {
+        App web = simulation.apps.get("web");
+        simulation.askToSleep();
+        assertThat(simulation.pass("1s").status().phase()).isEqualTo(Phase.STOPPING);
+        String version = Integer.toString(web.version);
+        simulation.demand = "called";
+        assertThat(simulation.pass("1m").status().phase()).isEqualTo(Phase.AWAKE);
+
+        Member member = simulation.status().workloads().stream().filter(each -> each.name().equals("web")).findAny().orElseThrow();
+        assertThatThrownBy(() -> new RuleWriter(simulation.api).scale(SimulatedNamespace.NS, member, version, 0, simulation.now))
+                .hasMessageContaining("has been modified");
+        assertThat(web.annotations).isEmpty();
     }
 
     @Test
