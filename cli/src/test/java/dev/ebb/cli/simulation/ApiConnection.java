@@ -30,6 +30,10 @@ final class ApiConnection implements ApiClient {
                     .splitToList(path.replaceFirst("\\?.*", "").replaceFirst(".*/namespaces/shop/", "") + "//");
             return new Target(parts.get(0), parts.get(1), parts.get(2));
         }
+
+        boolean isOfSameObject(Target other) {
+            return resource.equals(other.resource) && name.equals(other.name);
+        }
     }
 
     /** A write as it is sent. A JSON patch is its list of steps. */
@@ -89,11 +93,15 @@ final class ApiConnection implements ApiClient {
     }
 
     private Target admit(String path, int chances) throws ApiException {
+        Target target = TARGETS.computeIfAbsent(path, Target::of);
         if (strikes(Fault.REFUSED_REQUEST, chances)) {
             schedule.count("requests refused");
-            throw new ApiException(schedule.oneOf(REFUSALS), "refused");
+            ApiException refusal = new ApiException(schedule.oneOf(REFUSALS), "refused");
+            // What takes away Ebb's right to an object does so for the writes that are still on their way too.
+            late.removeIf(each -> refusal.isForbidden() && each.request.target.isOfSameObject(target));
+            throw refusal;
         }
-        return TARGETS.computeIfAbsent(path, Target::of);
+        return target;
     }
 
     private Tree write(String path, Object body, Write write) throws IOException {

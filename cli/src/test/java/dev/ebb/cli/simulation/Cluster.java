@@ -12,6 +12,7 @@ import dev.ebb.operator.snapshot.PodView;
 import dev.ebb.operator.snapshot.WakerObjects;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -27,6 +28,8 @@ final class Cluster {
 
     /** A kubelet writes a pod's status again this often, which ends a withdrawal that no stop keeps up. */
     private static final int STATUS_EVERY_SECONDS = 10;
+
+    private static final int RESTART_EVERY_SECONDS = 20;
 
     final ObjectStore store;
     final List<Workload> workloads;
@@ -159,6 +162,13 @@ final class Cluster {
             }
             pod.withdrawnAt = Instant.MAX;
         }
+        long age = pod.started.until(schedule.now()).toSeconds();
+        if (pod.listensFrom.equals(Instant.MAX) && age % RESTART_EVERY_SECONDS == 1) {
+            Instant now = schedule.now().truncatedTo(SECONDS);
+            Map<String, Object> kill = Map.of("reason", "OOMKilled", "exitCode", 137, "startedAt", now.minusSeconds(1), "finishedAt", now);
+            Map<String, Object> status = Map.of("name", "main", "restartCount", 1 + age / RESTART_EVERY_SECONDS, "lastState", Map.of("terminated", kill));
+            store.patch(PODS, pod.name, Map.of("status", Map.of("containerStatuses", List.of(status))));
+        }
         if (!pod.ready && schedule.isDue(pod.listensFrom)) {
             pod.ready = true;
             store.patch(PODS, pod.name, Map.of("status", Map.of("conditions", readiness(true, schedule.now()))));
@@ -214,6 +224,10 @@ final class Cluster {
                     ObjectStore.yaml("{metadata: {labels: {%s: %s}}, ports: [{name: ''}]}"
                             .formatted(WakerObjects.SLICE_SERVICE, service)));
         }
+        // The slice's controller takes away a label that is not the Service's.
+        if (store.find(Kind.SLICE.plural, service).labels("metadata", "labels").size() > 1) {
+            store.patch(Kind.SLICE.plural, service, Map.of("metadata", Map.of("labels", Collections.singletonMap("ebb.dev/resync", null))));
+        }
         if (!ready.equals(before)) {
             List<?> endpoints = ready.stream()
                     .map(pod -> Map.of("addresses", List.of(pod.address)))
@@ -234,25 +248,7 @@ final class Cluster {
         running.add(pod);
         byUid.put(pod.uid(), pod);
         Instant at = time.truncatedTo(SECONDS);
-        Map<String, Object> state = starts
-                ? Map.of("name", container.at("name"), "state", Map.of("running", Map.of("startedAt", at)))
-                : Map.of(
-                        "name",
-                        container.at("name"),
-                        "restartCount",
-                        1,
-                        "lastState",
-                        Map.of(
-                                "terminated",
-                                Map.of(
-                                        "reason",
-                                        "OOMKilled",
-                                        "exitCode",
-                                        137,
-                                        "startedAt",
-                                        at,
-                                        "finishedAt",
-                                        at.plusSeconds(1))));
+        Map<String, Object> state = Map.of("name", container.at("name"), "state", Map.of("running", Map.of("startedAt", at)));
         Tree object = ObjectStore.tree(Map.of(
                 "apiVersion", "v1",
                 "kind", "Pod",

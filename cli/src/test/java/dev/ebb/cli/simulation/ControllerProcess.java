@@ -134,13 +134,12 @@ final class ControllerProcess implements AutoCloseable {
 
     /**
      * Notes that a report of a call came in. A total by address can't be shared out between two holders, so the call's
-     * names are uncertain if one of its pods has ended by now. They are too if the controller's clock is wrong while
-     * addresses move, or if it crashes with the names still to be put right.
+     * names are uncertain if one of its pods has ended by now. They are too if the controller's clock is wrong, as
+     * pods come and go, or if it crashes with the names still to be put right.
      */
     void arrived(Call call) {
-        boolean moving = schedule.has(Fault.ADDRESS_REUSE);
         boolean ended = call.pods().anyMatch(pod -> schedule.isDue(pod.ended));
-        call.ambiguous |= call.client != null && (ended || (moving && !clockError.isZero()));
+        call.ambiguous |= call.client != null && (ended || !clockError.isZero());
         if (!call.pods().allMatch(pod -> knew(pod, schedule.now()))) {
             call.ambiguous |= ended;
             awaitingNames.add(call);

@@ -3,7 +3,9 @@ package dev.ebb.cli.simulation;
 import static java.time.temporal.ChronoUnit.SECONDS;
 
 import dev.ebb.kube.ApiException;
+import dev.ebb.kube.KubeJson;
 import dev.ebb.kube.Tree;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -23,7 +25,12 @@ final class ObjectStore {
     private static final Map<String, Tree> PARSED = new ConcurrentHashMap<>();
 
     /** {@code object} is the last state of one that was deleted. */
-    record Change(String resource, Tree object, boolean deleted) {}
+    record Change(String resource, Tree object, boolean deleted, Instant time) {
+        @Override
+        public String toString() {
+            return "%s %s/%s %s".formatted(time, resource, object.text("metadata", "name"), deleted ? "deleted" : KubeJson.canonical(object.value()));
+        }
+    }
 
     final List<Change> log = new ArrayList<>();
 
@@ -133,7 +140,7 @@ final class ObjectStore {
     private Tree put(String resource, String name, Tree object) {
         Tree stored = merged(object, tree(Map.of("metadata", Map.of("resourceVersion", log.size()))));
         named(resource).put(name, stored);
-        log.add(new Change(resource, stored, false));
+        log.add(new Change(resource, stored, false, schedule.now()));
         return stored;
     }
 
@@ -150,6 +157,6 @@ final class ObjectStore {
     }
 
     private void remove(String resource, String name) {
-        log.add(new Change(resource, named(resource).remove(name), true));
+        log.add(new Change(resource, named(resource).remove(name), true, schedule.now()));
     }
 }

@@ -25,7 +25,7 @@ final class Simulate {
             int seed = first + done - 1;
             Path directory = Files.createDirectory(Path.of(arguments[2], "seed" + seed));
             try {
-                counts.addAll(Simulation.run(seed, directory));
+                counts.addAll(Simulation.run(seed, directory, schedules == 1 ? System.out::println : _ -> {}));
             } catch (AssertionError e) {
                 failed.add(seed);
                 System.out.println(e.getMessage());

@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /**
@@ -54,14 +55,15 @@ final class Simulation {
         operatorChecks = new OperatorChecks(schedule, cluster, callers, api, controller, calls);
     }
 
-    /** Returns how often each thing of note has happened. {@code directory} must be empty. */
-    static Multiset<String> run(int seed, Path directory) {
+    /** Returns how often each thing of note has happened. {@code directory} must be empty. After a failure, {@code history} is given each change to an object. */
+    static Multiset<String> run(int seed, Path directory, Consumer<ObjectStore.Change> history) {
         Schedule schedule = new Schedule(seed);
         Simulation simulation = new Simulation(schedule, directory);
         try (ControllerProcess _ = simulation.controller) {
             simulation.run();
             return schedule.counts;
         } catch (AssertionError | RuntimeException e) {
+            simulation.cluster.store.log.forEach(history);
             throw new AssertionError(schedule + ": " + e + "\n" + simulation.statuses(), e);
         }
     }

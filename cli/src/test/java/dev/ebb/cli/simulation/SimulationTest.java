@@ -14,7 +14,7 @@ class SimulationTest {
     void thePromisesHoldUnderFaults(@TempDir Path directory) {
         Multiset<String> counts = TreeMultiset.create();
         for (int seed = 0; seed < Integer.getInteger("ebb.schedules", 40); seed++) {
-            counts.addAll(Simulation.run(seed, directory.resolve("seed" + seed)));
+            counts.addAll(Simulation.run(seed, directory.resolve("seed" + seed), _ -> {}));
         }
 
         assertThat(counts.elementSet())
