@@ -165,7 +165,7 @@ public record NamespaceSnapshot(
     /** A pod that has this workload's labels, and whose owner the cluster's watch has not told of yet; or null. */
     public @Nullable PodView unattributedPod(WorkloadView workload) {
         Map<String, String> labels = workload.template().labels();
-        return pods.stream()
+        return pods().stream()
                 .filter(pod -> pod.workload() == null && !pod.terminating() && !labels.isEmpty())
                 .filter(pod -> pod.labels().entrySet().containsAll(labels.entrySet()))
                 .findFirst()
