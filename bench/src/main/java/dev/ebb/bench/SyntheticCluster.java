@@ -1,5 +1,4 @@
 package dev.ebb.bench;
-import java.util.stream.IntStream;
 
 import dev.ebb.common.Address;
 import dev.ebb.common.Peers;
@@ -13,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
+import java.util.stream.IntStream;
 
 /**
  * A made-up cluster: 100 pods on each node, 5 pods and a Service to a workload, and 50 workloads to a namespace. Each
@@ -39,7 +39,10 @@ public record SyntheticCluster(int nodes) {
     }
 
     public List<String> namespaces() {
-        return IntStream.range(0, workloads()).mapToObj(SyntheticCluster::namespace).distinct().toList();
+        return IntStream.range(0, workloads())
+                .mapToObj(SyntheticCluster::namespace)
+                .distinct()
+                .toList();
     }
 
     public String node(int pod) {

@@ -1,31 +1,23 @@
 package dev.ebb.bench.controller;
-import java.io.UncheckedIOException;
-import dev.ebb.wire.SecureDialer;
+
+import dev.ebb.bench.SyntheticCluster;
+import dev.ebb.inventory.Pod;
 import dev.ebb.kube.ApiClient;
 import dev.ebb.kube.ApiPaths;
-import dev.ebb.kube.KubeClients;
 import dev.ebb.kube.ApiTransport;
-import io.grpc.ManagedChannel;
-import java.util.Map;
-import java.util.Set;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.Executors;
 import dev.ebb.kube.Installation;
-import java.util.stream.Collectors;
 import dev.ebb.kube.Kind;
-import io.grpc.health.v1.HealthCheckRequest;
-import io.grpc.health.v1.HealthGrpc;
-import dev.ebb.bench.SyntheticCluster;
-
-import dev.ebb.inventory.Pod;
+import dev.ebb.kube.KubeClients;
 import dev.ebb.v1.Edge;
 import dev.ebb.v1.Filter;
 import dev.ebb.v1.GetMapRequest;
 import dev.ebb.v1.MapServiceGrpc;
-import dev.ebb.wire.Dialer;
+import dev.ebb.wire.SecureDialer;
+import io.grpc.ManagedChannel;
+import io.grpc.health.v1.HealthCheckRequest;
+import io.grpc.health.v1.HealthGrpc;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -33,9 +25,14 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** {@code NODES SECONDS PID}: loads the controller of a cluster of {@link SyntheticObjects}, and prints what the second half of that cost it. */
@@ -63,7 +60,9 @@ final class ControllerLoad {
         this.api = api;
         authorities = api.get(INSTALLATION.authoritiesPath()).text("data", "ca.crt");
         pods = IntStream.range(0, cluster.pods()).mapToObj(cluster::pod).toList();
-        agents = pods.subList(0, cluster.nodes()).parallelStream().map(pod -> new SimulatedAgent(pod.node(), dialAs(pod))).toList();
+        agents = pods.subList(0, cluster.nodes()).parallelStream()
+                .map(pod -> new SimulatedAgent(pod.node(), dialAs(pod)))
+                .toList();
         controller = MapServiceGrpc.newBlockingStub(dialAs(pods.getFirst()));
         connections = new long[cluster.pods() * SyntheticCluster.CALLS_PER_POD];
     }
@@ -71,30 +70,44 @@ final class ControllerLoad {
     static void main(String[] arguments) throws IOException, InterruptedException {
         ApiClient api = new ApiTransport(KubeClients.client(null), Duration.ofMinutes(1));
         new ControllerLoad(new SyntheticCluster(Integer.parseInt(arguments[0])), api)
-                .run(Integer.parseInt(arguments[1]), ProcessHandle.of(Long.parseLong(arguments[2])).orElseThrow());
+                .run(
+                        Integer.parseInt(arguments[1]),
+                        ProcessHandle.of(Long.parseLong(arguments[2])).orElseThrow());
         System.exit(0);
     }
 
     /** With a token that is bound to this pod, and so to its node. */
     private ManagedChannel dialAs(Pod pod) {
         String token = tokenOf(pod);
-        ManagedChannel channel = new SecureDialer(INSTALLATION.serverName(), () -> authorities, () -> token).dial("127.0.0.1", 7447);
+        ManagedChannel channel =
+                new SecureDialer(INSTALLATION.serverName(), () -> authorities, () -> token).dial("127.0.0.1", 7447);
         // Few handshakes at a time, as this process has the work of all agents.
         var _ = HealthGrpc.newBlockingStub(channel).withWaitForReady().check(HealthCheckRequest.getDefaultInstance());
         return channel;
     }
 
     private String tokenOf(Pod pod) {
-        Map<String, Object> spec = Map.of("audiences", List.of(Installation.AUDIENCE), "boundObjectRef", Map.of("apiVersion", "v1", "kind", "Pod", "name", pod.name()));
-        try { return api.post(ApiPaths.core(pod.namespace(), "serviceaccounts", "default") + "/token", Map.of("spec", spec)).text("status", "token");
-} catch (IOException e) { throw new UncheckedIOException(e); }
-}
+        Map<String, Object> spec = Map.of(
+                "audiences",
+                List.of(Installation.AUDIENCE),
+                "boundObjectRef",
+                Map.of("apiVersion", "v1", "kind", "Pod", "name", pod.name()));
+        try {
+            return api.post(
+                            ApiPaths.core(pod.namespace(), "serviceaccounts", "default") + "/token",
+                            Map.of("spec", spec))
+                    .text("status", "token");
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
 
     /** A real cluster is never still: ten pods come and ten go each second. */
     private void rollOut() {
         SyntheticObjects objects = new SyntheticObjects(cluster);
         AtomicInteger step = new AtomicInteger();
-        var _ = Executors.newSingleThreadScheduledExecutor(Thread.ofPlatform().daemon().factory())
+        var _ = Executors.newSingleThreadScheduledExecutor(
+                        Thread.ofPlatform().daemon().factory())
                 .scheduleAtFixedRate(() -> objects.rollOut(step.getAndIncrement()), 0, 100, TimeUnit.MILLISECONDS);
     }
 
@@ -131,8 +144,7 @@ final class ControllerLoad {
         print(
                 "a namespace's map, ms",
                 answers.stream().mapToDouble(CompletableFuture::join).toArray());
-        System.out.printf(
-                "written: %.1f MB/s%n", (figure(process, "io", "write_bytes") - writtenAtStart) / 1e6 / took);
+        System.out.printf("written: %.1f MB/s%n", (figure(process, "io", "write_bytes") - writtenAtStart) / 1e6 / took);
         checkTotals();
         checkRules();
         System.out.printf("resident at most: %d MiB%n", figure(process, "status", "VmHWM") / 1024);
@@ -177,7 +189,12 @@ final class ControllerLoad {
         for (int agent = 0; agent < agents.size(); agent++) {
             if (agent % SAMPLE_SECONDS == second % SAMPLE_SECONDS) {
                 for (int pod = agent; pod < pods.size(); pod += agents.size()) {
-                    agents.get(agent).sampled(pods.get(pod), 5 + random.nextInt(40), (100L + random.nextInt(50)) << 20, SAMPLE_SECONDS);
+                    agents.get(agent)
+                            .sampled(
+                                    pods.get(pod),
+                                    5 + random.nextInt(40),
+                                    (100L + random.nextInt(50)) << 20,
+                                    SAMPLE_SECONDS);
                 }
             }
             agents.get(agent).send();
@@ -202,7 +219,8 @@ final class ControllerLoad {
 
     /** Each rule must have been reconciled, and have found its namespace in use. */
     private void checkRules() throws IOException {
-        Map<String, Long> states = api.get(Kind.RULE.path("", "")).each("items")
+        Map<String, Long> states = api.get(Kind.RULE.path("", ""))
+                .each("items")
                 .collect(Collectors.groupingBy(rule -> rule.text("status", "phase"), Collectors.counting()));
         if (!states.keySet().equals(Set.of("Awake"))) {
             throw new IllegalStateException("the rules are " + states);

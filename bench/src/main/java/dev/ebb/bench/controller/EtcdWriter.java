@@ -1,24 +1,28 @@
 package dev.ebb.bench.controller;
-import java.util.List;
-import java.util.ArrayList;
-import java.net.URI;
-import java.util.Base64;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.List;
+
 /** Writes objects straight into the API server's etcd. Through the API server, 200,000 pods would take half an hour. */
 final class EtcdWriter {
     /** etcd's own limit. */
     private static final int MAX_OPERATIONS = 128;
 
-    private final HttpClient http = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+    private final HttpClient http =
+            HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
     private final List<String> operations = new ArrayList<>();
 
     /** {@code key} is below {@code /registry}. The API server reads JSON there as well as its own encoding. */
     void put(String key, String json) {
-        add("{\"request_put\": {\"key\": \"%s\", \"value\": \"%s\"}}".formatted(encode("/registry/" + key), encode(json)));
+        add("{\"request_put\": {\"key\": \"%s\", \"value\": \"%s\"}}"
+                .formatted(encode("/registry/" + key), encode(json)));
     }
 
     void delete(String key) {

@@ -1,10 +1,10 @@
 package dev.ebb.bench.controller;
-import com.google.common.base.Suppliers;
-import dev.ebb.v1.ContainerSample;
 
+import com.google.common.base.Suppliers;
 import dev.ebb.common.Address;
 import dev.ebb.common.Times;
 import dev.ebb.inventory.Pod;
+import dev.ebb.v1.ContainerSample;
 import dev.ebb.v1.EdgeReport;
 import dev.ebb.v1.Heartbeat;
 import dev.ebb.v1.Hello;
@@ -32,7 +32,6 @@ final class SimulatedAgent implements StreamObserver<ReportResponse> {
     private @Nullable Hello hello;
     private long revision;
 
-
     SimulatedAgent(String node, ManagedChannel channel) {
         requests = Suppliers.memoize(() -> IngestServiceGrpc.newStub(channel).report(this));
         hello = Hello.newBuilder().setNode(node).setRun("bench").build();
@@ -48,8 +47,12 @@ final class SimulatedAgent implements StreamObserver<ReportResponse> {
     }
 
     void sampled(Pod pod, int millicores, long memoryBytes, int seconds) {
-        report.addSamples(ContainerSample.newBuilder().setPod(pod.uid()).setContainer(SyntheticObjects.CONTAINER)
-                .setSpanMillis(seconds * 1000).setCpuMillicores(millicores).setMemoryBytes(memoryBytes));
+        report.addSamples(ContainerSample.newBuilder()
+                .setPod(pod.uid())
+                .setContainer(SyntheticObjects.CONTAINER)
+                .setSpanMillis(seconds * 1000)
+                .setCpuMillicores(millicores)
+                .setMemoryBytes(memoryBytes));
     }
 
     void called(long id, Pod client, Address service, long connections) {
@@ -80,7 +83,7 @@ final class SimulatedAgent implements StreamObserver<ReportResponse> {
                 .setConnections(connections)
                 .addFingerprints((((id + 1) / 2) << 32) | connections)
                 .setBytesToServer(700 * connections)
-.setBytesToClient(9_000 * connections)
+                .setBytesToClient(9_000 * connections)
                 .setFirstSeenAge(JUST_NOW)
                 .setLastSeenAge(JUST_NOW));
     }

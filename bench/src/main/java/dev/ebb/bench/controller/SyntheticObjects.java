@@ -1,16 +1,18 @@
 package dev.ebb.bench.controller;
-import dev.ebb.kube.ApiPaths;
-import java.util.UUID;
-import java.util.stream.IntStream;
-import java.util.stream.Collectors;
-import com.google.common.hash.Hashing;
-import dev.ebb.common.Address;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import dev.ebb.kube.Kind;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.hash.Hashing;
 import dev.ebb.bench.SyntheticCluster;
+import dev.ebb.common.Address;
 import dev.ebb.inventory.Pod;
 import dev.ebb.inventory.Service;
+import dev.ebb.kube.ApiPaths;
+import dev.ebb.kube.Kind;
+import java.util.UUID;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
 /** The objects of a {@link SyntheticCluster}, as Kubernetes' controllers and its kubelets would have written them. */
 final class SyntheticObjects {
     static final String CONTAINER = "main";
@@ -66,7 +68,14 @@ final class SyntheticObjects {
         etcd.put(prefix + "/" + path, """
             {"apiVersion": "%s", "kind": "%s",
              "metadata": {"namespace": "%s", "name": "%s", "creationTimestamp": "%s", "generation": 1, %s}, %s}
-            """.formatted(apiVersion, kind, path.substring(0, Math.max(slash, 0)), path.substring(slash + 1), SINCE, metadata, rest));
+            """.formatted(
+                        apiVersion,
+                        kind,
+                        path.substring(0, Math.max(slash, 0)),
+                        path.substring(slash + 1),
+                        SINCE,
+                        metadata,
+                        rest));
     }
 
     private static String identified(String kind, String name) {
@@ -86,14 +95,32 @@ final class SyntheticObjects {
             """.formatted(name), """
             "status": {"addresses": [{"type": "InternalIP", "address": "%s"}], "conditions": [{"type": "Ready", "status": "True"}],
                        "allocatable": {"cpu": "16", "memory": "64Gi", "pods": "110"}}
-            """.formatted(Address.v4(0xac10_0001 + number)));
+            """.formatted(
+                        Address.v4(0xac10_0001 + number)));
     }
 
     /** With a rule that is enforced on all of it. */
     private void namespace(String name) {
-        put("namespaces", name, "v1", "Namespace", identified("Namespace", name), "\"status\": {\"phase\": \"Active\"}");
-        put("serviceaccounts", name + "/default", "v1", "ServiceAccount", identified("ServiceAccount", name), "\"secrets\": []");
-        put("ebb.dev/autostoppingrules", name + "/all", ApiPaths.API_VERSION, Kind.RULE.title, identified("Rule", name),
+        put(
+                "namespaces",
+                name,
+                "v1",
+                "Namespace",
+                identified("Namespace", name),
+                "\"status\": {\"phase\": \"Active\"}");
+        put(
+                "serviceaccounts",
+                name + "/default",
+                "v1",
+                "ServiceAccount",
+                identified("ServiceAccount", name),
+                "\"secrets\": []");
+        put(
+                "ebb.dev/autostoppingrules",
+                name + "/all",
+                ApiPaths.API_VERSION,
+                Kind.RULE.title,
+                identified("Rule", name),
                 "\"spec\": {\"selector\": {}, \"idleAfter\": \"30m\", \"mode\": \"Enforce\"}");
     }
 
@@ -107,28 +134,52 @@ final class SyntheticObjects {
             """.formatted(labels, POD_SPEC);
         String labelled = ", \"labels\": " + labels;
         put("deployments", path, "apps/v1", "Deployment", identified("Deployment", name) + labelled, rest);
-        put("replicasets", path, "apps/v1", "ReplicaSet", identified("ReplicaSet", name) + labelled + ownedBy("Deployment", name), rest);
+        put(
+                "replicasets",
+                path,
+                "apps/v1",
+                "ReplicaSet",
+                identified("ReplicaSet", name) + labelled + ownedBy("Deployment", name),
+                rest);
         String address = service.addresses().getFirst().toString();
-        put("ipaddresses", address, "networking.k8s.io/v1", "IPAddress", identified("IPAddress", name) + """
+        put(
+                "ipaddresses",
+                address,
+                "networking.k8s.io/v1",
+                "IPAddress",
+                identified("IPAddress", name) + """
             , "labels": {"ipaddress.kubernetes.io/ip-family": "IPv4", "ipaddress.kubernetes.io/managed-by": "ipallocator.k8s.io"}
-            """, """
+            """,
+                """
             "spec": {"parentRef": {"resource": "services", "namespace": "%s", "name": "%s"}}
             """.formatted(service.namespace(), name));
         put("services/specs", path, "v1", "Service", identified("Service", name) + labelled, """
             "spec": {"selector": %s, "clusterIP": "%s", "clusterIPs": ["%2$s"], "ipFamilies": ["IPv4"], "ports": [{"port": 80, "targetPort": 8080}]}
-            """.formatted(labels, address));
+            """.formatted(
+                        labels, address));
     }
 
     private void pod(Pod pod) {
         String labels = pod.labels().entrySet().stream()
                 .map(each -> "\"%s\": \"%s\"".formatted(each.getKey(), each.getValue()))
                 .collect(Collectors.joining(", "));
-        put("pods", pod.namespace() + "/" + pod.name(), "v1", "Pod",
-                "\"uid\": \"%s\", \"labels\": {%s}".formatted(pod.uid(), labels) + ownedBy("ReplicaSet", pod.workload().getName()), """
+        put(
+                "pods",
+                pod.namespace() + "/" + pod.name(),
+                "v1",
+                "Pod",
+                "\"uid\": \"%s\", \"labels\": {%s}".formatted(pod.uid(), labels)
+                        + ownedBy("ReplicaSet", pod.workload().getName()),
+                """
             "spec": {"nodeName": "%s", %s},
             "status": {"phase": "Running", "podIP": "%s", "startTime": "%4$s",
               "conditions": [{"type": "Ready", "status": "True", "lastTransitionTime": "%4$s"}],
               "containerStatuses": [{"name": "main", "ready": true, "containerID": "containerd://%5$s", "state": {"running": {"startedAt": "%4$s"}}}]}
-            """.formatted(pod.node(), POD_SPEC, pod.addresses().getFirst(), SINCE, Hashing.sha256().hashString(pod.uid(), UTF_8)));
+            """.formatted(
+                                pod.node(),
+                                POD_SPEC,
+                                pod.addresses().getFirst(),
+                                SINCE,
+                                Hashing.sha256().hashString(pod.uid(), UTF_8)));
     }
 }

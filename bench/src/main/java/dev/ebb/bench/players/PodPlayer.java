@@ -235,7 +235,15 @@ public final class PodPlayer implements AutoCloseable {
                 Map.of("tcpSocket", Map.of("port", 8080)),
                 "resources",
                 Map.of("requests", requests));
-        return Map.of("nodeName", node, "automountServiceAccountToken", false, "terminationGracePeriodSeconds", 0, "containers", List.of(container));
+        return Map.of(
+                "nodeName",
+                node,
+                "automountServiceAccountToken",
+                false,
+                "terminationGracePeriodSeconds",
+                0,
+                "containers",
+                List.of(container));
     }
 
     private void route(Tree pod) throws IOException {

@@ -17,7 +17,6 @@ import java.util.Map;
 
 /** A namespace with one workload, its rule and its scaler. Each method waits until Ebb has acted, and fails if it does not. */
 record Preview(ApiClient api, String namespace, boolean inPlace) {
-    private static final Duration TIMEOUT = Duration.ofMinutes(4);
     private static final String APP = PodPlayer.APP;
 
     private interface Check {
@@ -69,7 +68,15 @@ record Preview(ApiClient api, String namespace, boolean inPlace) {
     }
 
     void wake(WakerPlayer wakers) throws IOException, InterruptedException {
-        wakers.call(namespace);
+        // A played waker forgets its caller when the controller links anew.
+        await("it hears the call", () -> {
+            try {
+                wakers.call(namespace);
+            } catch (IOException _) {
+                return false;
+            }
+            return phase() != Phase.ASLEEP;
+        });
         await("it wakes", () -> phase() == Phase.AWAKE && replicas() == 1);
     }
 
@@ -136,7 +143,7 @@ record Preview(ApiClient api, String namespace, boolean inPlace) {
     }
 
     private void await(String what, Check check) throws IOException, InterruptedException {
-        Instant deadline = Instant.now().plus(TIMEOUT);
+        Instant deadline = Instant.now().plus(Soak.TIMEOUT);
         while (!check.holds()) {
             if (Instant.now().isAfter(deadline)) {
                 throw new IllegalStateException("%s: gave up waiting until %s%nrule: %s%nscaler: %s%nof Ebb's: %s"

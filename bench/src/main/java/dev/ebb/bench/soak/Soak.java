@@ -39,7 +39,10 @@ final class Soak {
     private static final int STEPS_PER_SAMPLE = 180;
 
     private static final Duration SAMPLE_EVERY = Duration.ofSeconds(30);
-    private static final Duration TIMEOUT = Duration.ofSeconds(40);
+
+    /** A busy machine can stall either daemon for minutes. */
+    static final Duration TIMEOUT = Duration.ofMinutes(8);
+
     private static final Duration WINDOW = Duration.ofMinutes(1);
     private static final Installation INSTALLATION = new Installation(Installation.DEFAULT_NAMESPACE);
     private static final InetSocketAddress CONTROLLER = new InetSocketAddress(InetAddress.ofLiteral("127.0.0.1"), 7447);

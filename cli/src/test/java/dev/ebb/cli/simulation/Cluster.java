@@ -165,8 +165,15 @@ final class Cluster {
         long age = pod.started.until(schedule.now()).toSeconds();
         if (pod.listensFrom.equals(Instant.MAX) && age % RESTART_EVERY_SECONDS == 1) {
             Instant now = schedule.now().truncatedTo(SECONDS);
-            Map<String, Object> kill = Map.of("reason", "OOMKilled", "exitCode", 137, "startedAt", now.minusSeconds(1), "finishedAt", now);
-            Map<String, Object> status = Map.of("name", "main", "restartCount", 1 + age / RESTART_EVERY_SECONDS, "lastState", Map.of("terminated", kill));
+            Map<String, Object> kill =
+                    Map.of("reason", "OOMKilled", "exitCode", 137, "startedAt", now.minusSeconds(1), "finishedAt", now);
+            Map<String, Object> status = Map.of(
+                    "name",
+                    "main",
+                    "restartCount",
+                    1 + age / RESTART_EVERY_SECONDS,
+                    "lastState",
+                    Map.of("terminated", kill));
             store.patch(PODS, pod.name, Map.of("status", Map.of("containerStatuses", List.of(status))));
         }
         if (!pod.ready && schedule.isDue(pod.listensFrom)) {
@@ -226,7 +233,10 @@ final class Cluster {
         }
         // The slice's controller takes away a label that is not the Service's.
         if (store.find(Kind.SLICE.plural, service).labels("metadata", "labels").size() > 1) {
-            store.patch(Kind.SLICE.plural, service, Map.of("metadata", Map.of("labels", Collections.singletonMap("ebb.dev/resync", null))));
+            store.patch(
+                    Kind.SLICE.plural,
+                    service,
+                    Map.of("metadata", Map.of("labels", Collections.singletonMap("ebb.dev/resync", null))));
         }
         if (!ready.equals(before)) {
             List<?> endpoints = ready.stream()
@@ -248,7 +258,8 @@ final class Cluster {
         running.add(pod);
         byUid.put(pod.uid(), pod);
         Instant at = time.truncatedTo(SECONDS);
-        Map<String, Object> state = Map.of("name", container.at("name"), "state", Map.of("running", Map.of("startedAt", at)));
+        Map<String, Object> state =
+                Map.of("name", container.at("name"), "state", Map.of("running", Map.of("startedAt", at)));
         Tree object = ObjectStore.tree(Map.of(
                 "apiVersion", "v1",
                 "kind", "Pod",

@@ -60,7 +60,9 @@ final class LaggingWatch {
                         always));
             }
         }
-        cluster.store.list(Kind.POD.plural).forEach(pod -> tell(new ObjectStore.Change(Kind.POD.plural, pod, false, schedule.now())));
+        cluster.store
+                .list(Kind.POD.plural)
+                .forEach(pod -> tell(new ObjectStore.Change(Kind.POD.plural, pod, false, schedule.now())));
         inventory.markSynced();
     }
 

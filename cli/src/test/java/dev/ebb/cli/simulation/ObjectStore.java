@@ -28,7 +28,12 @@ final class ObjectStore {
     record Change(String resource, Tree object, boolean deleted, Instant time) {
         @Override
         public String toString() {
-            return "%s %s/%s %s".formatted(time, resource, object.text("metadata", "name"), deleted ? "deleted" : KubeJson.canonical(object.value()));
+            return "%s %s/%s %s"
+                    .formatted(
+                            time,
+                            resource,
+                            object.text("metadata", "name"),
+                            deleted ? "deleted" : KubeJson.canonical(object.value()));
         }
     }
 

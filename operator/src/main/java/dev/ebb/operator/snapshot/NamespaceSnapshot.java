@@ -182,8 +182,7 @@ public record NamespaceSnapshot(
     /** By its pods too, as a Service may select one pod of a StatefulSet, and a custom kind may have no template. */
     public boolean selects(ServiceView service, WorkloadView workload) {
         return !workload.id().isCronJob()
-                && (service.selects(workload.template().labels())
-                        || podIndex.selectsAny(service, workload));
+                && (service.selects(workload.template().labels()) || podIndex.selectsAny(service, workload));
     }
 
     public List<ServiceView> services(WorkloadView workload) {

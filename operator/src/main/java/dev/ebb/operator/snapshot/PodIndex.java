@@ -1,10 +1,11 @@
 package dev.ebb.operator.snapshot;
-import dev.ebb.v1.Peer;
-import com.google.common.collect.ListMultimap;
-import java.util.Collections;
-import java.util.List;
+
 import com.google.common.collect.ArrayListMultimap;
+import com.google.common.collect.ListMultimap;
+import dev.ebb.v1.Peer;
+import java.util.Collections;
 import java.util.IdentityHashMap;
+import java.util.List;
 
 /** A namespace's pods, by workload and by Service. A pass asks for each workload and Service many times. For one thread at a time. */
 public final class PodIndex {
@@ -26,12 +27,16 @@ public final class PodIndex {
     }
 
     List<PodView> of(ServiceView service) {
-        return byService.computeIfAbsent(service, _ -> all.stream().filter(pod -> service.selects(pod.labels())).toList());
+        return byService.computeIfAbsent(
+                service,
+                _ -> all.stream().filter(pod -> service.selects(pod.labels())).toList());
     }
 
     boolean selectsAny(ServiceView service, WorkloadView workload) {
         for (PodView pod : of(service)) {
-            if (pod.workload() instanceof Peer owner && owner.getName().equals(workload.name()) && owner.equals(workload.peer())) {
+            if (pod.workload() instanceof Peer owner
+                    && owner.getName().equals(workload.name())
+                    && owner.equals(workload.peer())) {
                 return true;
             }
         }

@@ -1,9 +1,9 @@
 package dev.ebb.operator.snapshot;
-import dev.ebb.kube.meta.LabelSelector;
 
 import com.google.common.collect.Maps;
 import dev.ebb.api.rule.RuleStatus;
 import dev.ebb.kube.Tree;
+import dev.ebb.kube.meta.LabelSelector;
 import dev.ebb.kube.meta.NamePatterns;
 import java.util.EnumSet;
 import java.util.List;

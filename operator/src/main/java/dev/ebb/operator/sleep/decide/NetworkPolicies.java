@@ -60,7 +60,10 @@ public record NetworkPolicies(Rule rule, RuleContext context) {
     }
 
     private List<WorkloadView> withNoPods(List<WorkloadView> members) {
-        return members.stream().filter(each -> !each.id().isCronJob() && context.snapshot().pods(each.peer()).isEmpty()).toList();
+        return members.stream()
+                .filter(each -> !each.id().isCronJob()
+                        && context.snapshot().pods(each.peer()).isEmpty())
+                .toList();
     }
 
     /** As the pods are, or were, and as they will be. */

@@ -1,5 +1,4 @@
 package dev.ebb.operator.sleep.decide;
-import dev.ebb.v1.Peer;
 
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Multiset;
@@ -14,7 +13,7 @@ import dev.ebb.operator.snapshot.ServiceRouter;
 import dev.ebb.operator.snapshot.ServiceView;
 import dev.ebb.operator.snapshot.WakerObjects;
 import dev.ebb.operator.snapshot.WorkloadView;
-import dev.ebb.v1.Edge;
+import dev.ebb.v1.Peer;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -295,6 +294,7 @@ public record WakerRoutes(
     private static boolean isScraped(ServiceView service, ServiceView.Port port, RuleContext context) {
         return context.snapshot().pods(service).stream()
                 .anyMatch(pod -> context.facts().isScraped(pod, port.on(pod))
-                        || (pod.workload() instanceof Peer workload && context.use().roles().isScrapedOn(workload, port.on(pod))));
+                        || (pod.workload() instanceof Peer workload
+                                && context.use().roles().isScrapedOn(workload, port.on(pod))));
     }
 }

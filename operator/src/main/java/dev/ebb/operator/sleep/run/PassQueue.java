@@ -1,8 +1,8 @@
 package dev.ebb.operator.sleep.run;
-import java.time.Instant;
+
 import dev.ebb.common.Times;
 import java.time.Duration;
-
+import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;

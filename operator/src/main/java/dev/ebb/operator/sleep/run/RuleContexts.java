@@ -95,7 +95,9 @@ final class RuleContexts {
     /** A wake goes by what was last read, so that it does not wait for the map. */
     private ObservedUse observed(Rule rule, boolean wholeNamespace, Set<Peer> workloads, boolean waking) {
         UseKey key = new UseKey(rule.uid(), wholeNamespace);
-        ObservedUse use = waking && lastUse.get(key) instanceof ObservedUse last ? last : environment.usage().apply(workloads);
+        ObservedUse use = waking && lastUse.get(key) instanceof ObservedUse last
+                ? last
+                : environment.usage().apply(workloads);
         lastUse.compute(key, (_, _) -> rule.status().phase() == Phase.AWAKE ? null : use);
         return use;
     }

@@ -64,6 +64,7 @@ public final class RuleReconciler implements AutoCloseable {
 
     /** No watch tells of traffic. */
     private static final Duration LOOK_EVERY = Duration.ofSeconds(10);
+
     private static final Set<String> TRAFFIC =
             Stream.of(Use.Kind.values()).map(Use.Kind::reason).collect(Collectors.toSet());
 
@@ -116,7 +117,8 @@ public final class RuleReconciler implements AutoCloseable {
      * If all rules were awake after the last pass, with no waker, the first time at which one of them may have to act; or else null.
      * A pass before then only brings their statuses up to date.
      */
-    @Nullable Instant quietUntil() {
+    @Nullable
+    Instant quietUntil() {
         return quietUntil;
     }
 
@@ -204,7 +206,8 @@ public final class RuleReconciler implements AutoCloseable {
         if (contexts.isEmpty()) {
             return due.equals(Instant.MAX) ? null : due;
         }
-        if (needed.isEmpty() && snapshot.rules().stream().allMatch(rule -> rule.status().phase() == Phase.AWAKE)) {
+        if (needed.isEmpty()
+                && snapshot.rules().stream().allMatch(rule -> rule.status().phase() == Phase.AWAKE)) {
             quietUntil = due;
         }
         return Times.earlier(due, now.plus(LOOK_EVERY));
@@ -341,7 +344,10 @@ public final class RuleReconciler implements AutoCloseable {
         }
         if (write || !current.equals(rule)) {
             reader.changed(Rule.RESOURCE);
-            boolean onlyReworded = !protect && step.actions().isEmpty() && current.equals(rule) && withoutTraffic(status).equals(withoutTraffic(rule.status()));
+            boolean onlyReworded = !protect
+                    && step.actions().isEmpty()
+                    && current.equals(rule)
+                    && withoutTraffic(status).equals(withoutTraffic(rule.status()));
             return onlyReworded && !step.namespaceDue() ? step.due() : now;
         }
         boolean moved = !step.actions().isEmpty() || (status.phase() == Phase.WAKING && reroute(rule, context));
@@ -402,7 +408,8 @@ public final class RuleReconciler implements AutoCloseable {
                     lookups.stopped(workload.peer());
                 }
             }
-            case RuleStep.CancelStop(WorkloadView workload) -> reader.changed(workload.id().resource());
+            case RuleStep.CancelStop(WorkloadView workload) ->
+                reader.changed(workload.id().resource());
             case RuleStep.Withdraw(PodView pod) -> {
                 reader.changed(NamespaceReader.PODS);
                 lookups.withdrew(pod);

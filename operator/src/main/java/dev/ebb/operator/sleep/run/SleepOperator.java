@@ -129,8 +129,11 @@ public final class SleepOperator implements AutoCloseable {
 
     /** Only a controller changes the status of a rule that stays awake. */
     private static boolean isOwnRefresh(Rule before, Rule after) {
-        return before.status().phase() == Phase.AWAKE && after.status().phase() == Phase.AWAKE
-                && !before.status().equals(after.status()) && before.generation() == after.generation() && before.request().equals(after.request());
+        return before.status().phase() == Phase.AWAKE
+                && after.status().phase() == Phase.AWAKE
+                && !before.status().equals(after.status())
+                && before.generation() == after.generation()
+                && before.request().equals(after.request());
     }
 
     private synchronized void changed(Rule rule, boolean echo) {
@@ -140,8 +143,8 @@ public final class SleepOperator implements AutoCloseable {
         NamespaceWorker own = worker(rule.namespace());
         own.changed(Rule.RESOURCE);
         if (!echo) {
-own.hurry(rule.isAwaited());
-}
+            own.hurry(rule.isAwaited());
+        }
         Stream.concat(
                         Dependencies.targets(rule).stream().map(RuleName::namespace),
                         rules.related().stream()

@@ -7,12 +7,12 @@ import dev.ebb.api.rule.Member;
 import dev.ebb.api.rule.Phase;
 import dev.ebb.kube.ApiException;
 import dev.ebb.kube.Tree;
+import dev.ebb.operator.sleep.RuleWriter;
 import dev.ebb.operator.snapshot.WakerObjects;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Random;
 import java.util.stream.Stream;
-import dev.ebb.operator.sleep.RuleWriter;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -63,8 +63,12 @@ class WakeTest {
         simulation.demand = "called";
         assertThat(simulation.pass("1m").status().phase()).isEqualTo(Phase.AWAKE);
 
-        Member member = simulation.status().workloads().stream().filter(each -> each.name().equals("web")).findAny().orElseThrow();
-        assertThatThrownBy(() -> new RuleWriter(simulation.api).scale(SimulatedNamespace.NS, member, version, 0, simulation.now))
+        Member member = simulation.status().workloads().stream()
+                .filter(each -> each.name().equals("web"))
+                .findAny()
+                .orElseThrow();
+        assertThatThrownBy(() ->
+                        new RuleWriter(simulation.api).scale(SimulatedNamespace.NS, member, version, 0, simulation.now))
                 .hasMessageContaining("has been modified");
         assertThat(web.annotations).isEmpty();
     }
