@@ -110,8 +110,9 @@ record Preview(ApiClient api, String namespace, boolean inPlace) {
         return left;
     }
 
+    /** Kubernetes takes the label that asks for a resync off its slice again, and the player does not. */
     private static boolean isEbbs(String key) {
-        return key.startsWith("ebb.dev/");
+        return key.startsWith("ebb.dev/") && !key.equals("ebb.dev/resync");
     }
 
     /** Does the namespace controller's part too. */

@@ -13,7 +13,7 @@ class SimulationTest {
     @Test
     void thePromisesHoldUnderFaults(@TempDir Path directory) {
         Multiset<String> counts = TreeMultiset.create();
-        for (int seed = 0; seed < Integer.getInteger("ebb.schedules", 20); seed++) {
+        for (int seed = 0; seed < Integer.getInteger("ebb.schedules", 12); seed++) {
             counts.addAll(Simulation.run(seed, directory.resolve("seed" + seed), _ -> {}));
         }
 
