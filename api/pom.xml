@@ -26,6 +26,11 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>io.fabric8</groupId>
+      <artifactId>kubernetes-model-apiextensions</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>dev.ebb</groupId>
       <artifactId>ebb-harness</artifactId>
       <version>${project.version}</version>

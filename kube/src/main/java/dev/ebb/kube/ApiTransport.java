@@ -27,7 +27,6 @@ import java.util.function.Function;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.JsonParser;
 import tools.jackson.core.ObjectReadContext;
-import tools.jackson.databind.json.JsonMapper;
 
 /**
  * Calls to the API server, with fabric8's connection and credentials but not its model classes, which are large and
@@ -71,36 +70,40 @@ public final class ApiTransport implements ApiClient {
 
     @Override
     public Tree post(String path, Map<String, ?> object) throws IOException {
-        return call(request(path, WHOLE).post(WHOLE, json(object)), timeout, ApiTransport::tree);
+        return call(request(path, WHOLE).post(WHOLE, PlainJson.text(object)), timeout, ApiTransport::tree);
     }
 
     @Override
     public Tree patch(String path, Map<String, ?> changes) throws IOException {
         return call(
-                request(path, WHOLE).patch("application/merge-patch+json", json(changes)), timeout, ApiTransport::tree);
+                request(path, WHOLE).patch("application/merge-patch+json", PlainJson.text(changes)),
+                timeout,
+                ApiTransport::tree);
     }
 
     @Override
     public Tree patch(String path, List<? extends Map<String, ?>> steps) throws IOException {
         return call(
-                request(path, WHOLE).patch("application/json-patch+json", json(steps)), timeout, ApiTransport::tree);
+                request(path, WHOLE).patch("application/json-patch+json", PlainJson.text(steps)),
+                timeout,
+                ApiTransport::tree);
     }
 
     @Override
     public Tree patchStrategically(String path, Map<String, ?> changes) throws IOException {
         String type = "application/strategic-merge-patch+json";
-        return call(request(path, WHOLE).patch(type, json(changes)), timeout, ApiTransport::tree);
+        return call(request(path, WHOLE).patch(type, PlainJson.text(changes)), timeout, ApiTransport::tree);
     }
 
     @Override
     public Tree put(String path, Map<String, ?> object) throws IOException {
-        return call(request(path, WHOLE).put(WHOLE, json(object)), timeout, ApiTransport::tree);
+        return call(request(path, WHOLE).put(WHOLE, PlainJson.text(object)), timeout, ApiTransport::tree);
     }
 
     @Override
     public Tree apply(String path, String manager, Map<String, ?> object) throws IOException {
         HttpRequest.Builder request = request(path + "?force=true&fieldManager=" + ApiPaths.escape(manager), WHOLE);
-        return call(request.patch("application/apply-patch+yaml", json(object)), timeout, ApiTransport::tree);
+        return call(request.patch("application/apply-patch+yaml", PlainJson.text(object)), timeout, ApiTransport::tree);
     }
 
     @Override
@@ -115,7 +118,7 @@ public final class ApiTransport implements ApiClient {
 
     private void delete(String path, Map<String, ?> options) throws IOException {
         try {
-            call(request(path, WHOLE).delete(WHOLE, json(options)), timeout, ApiTransport::tree);
+            call(request(path, WHOLE).delete(WHOLE, PlainJson.text(options)), timeout, ApiTransport::tree);
         } catch (ApiException e) {
             if (!e.isNotFound()) {
                 throw e;
@@ -136,10 +139,6 @@ public final class ApiTransport implements ApiClient {
     /** Reads a response while it arrives. It may be silent for {@code quiet} longer than usual. */
     <T> T stream(String path, String accept, Duration quiet, Function<JsonParser, T> reader) throws IOException {
         return call(request(path, accept), timeout.plus(quiet), reader);
-    }
-
-    private static String json(Object object) {
-        return JsonMapper.shared().writeValueAsString(object);
     }
 
     private static Tree tree(JsonParser parser) {

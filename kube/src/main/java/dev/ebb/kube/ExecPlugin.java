@@ -8,7 +8,6 @@ import dev.ebb.wire.Failure;
 import io.fabric8.kubernetes.api.model.Cluster;
 import io.fabric8.kubernetes.api.model.ExecConfig;
 import io.fabric8.kubernetes.client.Config;
-import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -114,13 +113,10 @@ final class ExecPlugin {
                                     Stream.ofNullable(cluster.getExtensions())
                                             .flatMap(List::stream)
                                             .filter(each -> "client.authentication.k8s.io/exec".equals(each.getName()))
-                                            .map(each -> Tree.parse(
-                                                            new KubernetesSerialization().asJson(each.getExtension()))
-                                                    .value())
+                                            .map(each -> each.getExtension())
                                             .findFirst()
                                             .orElse(null)));
         }
-        return KubeJson.canonical(
-                Fields.of("apiVersion", plugin.getApiVersion(), "kind", "ExecCredential", "spec", spec));
+        return PlainJson.text(Fields.of("apiVersion", plugin.getApiVersion(), "kind", "ExecCredential", "spec", spec));
     }
 }

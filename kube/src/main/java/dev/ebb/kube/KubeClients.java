@@ -17,13 +17,11 @@ import java.nio.file.Path;
 import java.security.cert.CertificateException;
 import java.security.cert.CertificateFactory;
 import java.util.Base64;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Makes clients of the Kubernetes API. */
 public final class KubeClients {
-    /** Each wait is twice the last, or as long as the server asks. */
-    private static final int RETRIES = 4;
-
     private static final int FIRST_RETRY_MILLIS = 200;
 
     private KubeClients() {}
@@ -39,12 +37,17 @@ public final class KubeClients {
         return client(Kubeconfig.in(kubeconfig), 0);
     }
 
-    /** One for a command, which gets over a passing failure of the API server. It has not called the server yet. */
-    public static KubernetesClient retrying(Kubeconfig kubeconfig) {
-        return client(kubeconfig, RETRIES);
+    public static KubernetesClient client(Kubeconfig kubeconfig, int retries) {
+        return make(
+                kubeconfig,
+                retries,
+                config -> new KubernetesClientBuilder()
+                        .withConfig(config)
+                        .withHttpClientFactory(new JdkHttpClientFactory())
+                        .build());
     }
 
-    public static KubernetesClient client(Kubeconfig kubeconfig, int retries) {
+    static <T> T make(Kubeconfig kubeconfig, int retries, Function<Config, T> maker) {
         try {
             Config config = kubeconfig.load();
             describeKey(config);
@@ -52,10 +55,7 @@ public final class KubeClients {
             config.setHttp2Disable(true);
             config.setRequestRetryBackoffLimit(retries);
             config.setRequestRetryBackoffInterval(FIRST_RETRY_MILLIS);
-            return new KubernetesClientBuilder()
-                    .withConfig(config)
-                    .withHttpClientFactory(new JdkHttpClientFactory())
-                    .build();
+            return maker.apply(config);
         } catch (Failure e) {
             throw e;
         } catch (IOException | CertificateException | RuntimeException e) {

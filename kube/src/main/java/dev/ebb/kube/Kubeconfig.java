@@ -50,12 +50,12 @@ public record Kubeconfig(@Nullable Path file, @Nullable String context) {
                 .toList();
     }
 
-    /** fabric8 reads the files. What it does otherwise than kubectl is taken out of them first, and done here. */
+    /** fabric8 merges the files. What it does otherwise than kubectl is taken out of them first, and done here. */
     Config load() throws IOException {
         if (file != null && !Files.isRegularFile(file)) {
             throw new Failure(title() + " is not a file");
         }
-        var parsed = files().stream().map(KubeConfigUtils::parseConfig).toList();
+        var parsed = files().stream().map(KubeconfigFile::read).toList();
         String name = context != null
                 ? context
                 : parsed.stream()

@@ -34,14 +34,18 @@ public final class ManifestStream {
 
     /** Returns whether the text held any object or list, even an empty one. */
     public static boolean read(BufferedReader text, Consumer<Tree> sink) throws IOException {
-        TokenStreamFactory format = isJson(text) ? JSON : yaml();
-        try (JsonParser parser = format.createParser(ObjectReadContext.empty(), text)) {
+        try (JsonParser parser = parser(text)) {
             ManifestStream documents = new ManifestStream(parser, sink);
             while (parser.nextToken() != null) {
                 documents.document(true);
             }
             return documents.found;
         }
+    }
+
+    static JsonParser parser(BufferedReader text) throws IOException {
+        TokenStreamFactory format = isJson(text) ? JSON : yaml();
+        return format.createParser(ObjectReadContext.empty(), text);
     }
 
     private static boolean isJson(BufferedReader text) throws IOException {

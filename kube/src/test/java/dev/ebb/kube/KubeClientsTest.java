@@ -1,8 +1,11 @@
 package dev.ebb.kube;
 
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.ebb.wire.Failure;
+import io.fabric8.kubernetes.client.Config;
+import java.util.List;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -20,6 +23,26 @@ class KubeClientsTest {
         assertThatThrownBy(() -> KubeClients.client(directory.resolve("absent")))
                 .isInstanceOf(Failure.class)
                 .hasMessageEndingWith("absent is not a file");
+    }
+
+    @Test
+    void aKubeconfigGivesItsFieldsWithPathsFromItsOwnFolder() throws IOException {
+        Path file = Files.writeString(directory.resolve("config"), """
+                current-context: "1.10"
+                contexts: [{name: 1.10, context: {cluster: c, user: u, namespace: shop}}]
+                clusters:
+                  - {name: other, cluster: &shared {server: "https://127.0.0.1:1", insecure-skip-tls-verify: true}}
+                  - {name: c, cluster: {<<: *shared, certificate-authority: ca.crt}}
+                users: [{name: u, user: {username: ada, password: 007, auth-provider: {name: oidc, config: {id-token: t}}}}]
+                """);
+        Config config = Kubeconfig.in(file).load();
+
+        assertThat(config.getMasterUrl()).startsWith("https://127.0.0.1:1");
+        assertThat(config.isTrustCerts()).isTrue();
+        assertThat(config.getCaCertFile()).isEqualTo(directory.resolve("ca.crt").toString());
+        assertThat(config.getFileWithAuthInfo()).isEqualTo(file.toFile());
+        assertThat(List.of(config.getNamespace(), config.getUsername(), config.getPassword(), config.getAutoOAuthToken()))
+                .containsExactly("shop", "ada", "007", "t");
     }
 
     @ParameterizedTest

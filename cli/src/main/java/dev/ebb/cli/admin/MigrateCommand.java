@@ -5,13 +5,13 @@ import dev.ebb.cli.options.NameOptions;
 import dev.ebb.cli.query.QueryCommand;
 import dev.ebb.common.Printable;
 import dev.ebb.inventory.read.ObjectFiles;
+import dev.ebb.kube.ApiEndpoint;
 import dev.ebb.kube.ApiTransport;
 import dev.ebb.kube.Installation;
 import dev.ebb.kube.Tree;
 import dev.ebb.operator.admin.migrate.ClusterObjects;
 import dev.ebb.operator.admin.migrate.Migration;
 import dev.ebb.wire.Failure;
-import io.fabric8.kubernetes.client.KubernetesClient;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -92,7 +92,7 @@ public final class MigrateCommand implements Runnable {
             out.print(plan(given, read(cluster)).yaml(mode == Mode.Enforce));
             return;
         }
-        try (KubernetesClient client = kubeconfig.client()) {
+        try (ApiEndpoint client = kubeconfig.client()) {
             ApiTransport api = new ApiTransport(client, QueryCommand.ANSWER_LIMIT);
             Migration migration = plan(given, ClusterObjects.of(api));
             if (apply) {

@@ -2,11 +2,11 @@ package dev.ebb.cli.admin;
 
 import dev.ebb.cli.connect.KubeconfigOptions;
 import dev.ebb.common.Printable;
+import dev.ebb.kube.ApiEndpoint;
 import dev.ebb.kube.ApiTransport;
 import dev.ebb.kube.Installation;
 import dev.ebb.operator.admin.Restorer;
 import dev.ebb.wire.Failure;
-import io.fabric8.kubernetes.client.KubernetesClient;
 import java.time.Duration;
 import java.time.InstantSource;
 import picocli.CommandLine.ArgGroup;
@@ -49,7 +49,7 @@ public final class RestoreCommand implements Runnable {
             throw new ParameterException(
                     command.commandLine(), "'" + scope.namespace + "' is not the name of a namespace");
         }
-        try (KubernetesClient client = kubeconfig.client()) {
+        try (ApiEndpoint client = kubeconfig.client()) {
             ApiTransport api = new ApiTransport(client, Duration.ofSeconds(30));
             Restorer.Outcome outcome = Restorer.restore(api, scope.all ? "" : scope.namespace, InstantSource.system());
             outcome.changes().forEach(line -> command.commandLine().getOut().println(Printable.printable(line)));

@@ -4,12 +4,12 @@ import dev.ebb.api.rule.RuleName;
 import dev.ebb.cli.connect.KubeconfigOptions;
 import dev.ebb.cli.query.QueryCommand;
 import dev.ebb.common.Printable;
+import dev.ebb.kube.ApiEndpoint;
 import dev.ebb.kube.ApiTransport;
 import dev.ebb.kube.meta.Namespaces;
 import dev.ebb.operator.admin.RuleAdmin;
 import dev.ebb.operator.admin.RuleRequest;
 import dev.ebb.wire.Failure;
-import io.fabric8.kubernetes.client.KubernetesClient;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -40,12 +40,12 @@ abstract class RuleCommand implements Runnable {
         // A wrong call is told as one also where there is no cluster.
         choice.check();
         checkOptions();
-        try (KubernetesClient client = kubeconfig.client();
+        try (ApiEndpoint client = kubeconfig.client();
                 ExecutorService threads = Executors.newFixedThreadPool(AT_ONCE)) {
             RuleAdmin admin = new RuleAdmin(client);
             List<List<RuleName>> rounds = choice.find(
                     admin,
-                    Objects.requireNonNullElse(client.getNamespace(), "default"),
+                    Objects.requireNonNullElse(client.namespace(), "default"),
                     name -> Namespaces.exists(new ApiTransport(client, QueryCommand.ANSWER_LIMIT), name)
                             .orElse(false));
             List<Failure> failures = new ArrayList<>();

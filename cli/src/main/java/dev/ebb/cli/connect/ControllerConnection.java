@@ -5,7 +5,6 @@ import com.google.common.base.Suppliers;
 import dev.ebb.daemon.HostAndPorts;
 import dev.ebb.kube.ApiEndpoint;
 import dev.ebb.kube.ApiTransport;
-import dev.ebb.kube.KubeClients;
 import dev.ebb.kube.Kubeconfig;
 import dev.ebb.kube.TokenFile;
 import dev.ebb.kube.installation.ControllerTunnel;
@@ -18,7 +17,6 @@ import dev.ebb.v1.MapServiceGrpc;
 import dev.ebb.wire.Dialer;
 import dev.ebb.wire.Failure;
 import dev.ebb.wire.SecureDialer;
-import io.fabric8.kubernetes.client.KubernetesClient;
 import io.grpc.Channel;
 import io.grpc.ManagedChannel;
 import io.grpc.StatusRuntimeException;
@@ -41,7 +39,7 @@ public final class ControllerConnection implements AutoCloseable {
     private final ConnectOptions options;
     private final Kubeconfig kubeconfig;
     private final List<ManagedChannel> channels = new ArrayList<>();
-    private @Nullable KubernetesClient client;
+    private @Nullable ApiEndpoint client;
     private @Nullable ControllerTunnel tunnel;
 
     ControllerConnection(ConnectOptions options, Kubeconfig kubeconfig) {
@@ -57,7 +55,7 @@ public final class ControllerConnection implements AutoCloseable {
     /** For reporting. The authority is read through {@code cluster}, if there is one. */
     public Dialer dialer(@Nullable ApiEndpoint cluster) {
         if (options.tokenFile instanceof Path token) {
-            return secure(() -> cluster == null ? ApiEndpoint.of(client()) : cluster, new TokenFile(token));
+            return secure(() -> cluster == null ? client() : cluster, new TokenFile(token));
         }
         return address -> {
             if (!isPlain(address)) {
@@ -76,8 +74,7 @@ public final class ControllerConnection implements AutoCloseable {
         channels.add(
                 tunnel == null && isPlain(address)
                         ? Dialer.PLAINTEXT.dial(address)
-                        : secure(() -> ApiEndpoint.of(client()), token(namespace))
-                                .dial(address));
+                        : secure(this::client, token(namespace)).dial(address));
         return channels.getLast();
     }
 
@@ -103,7 +100,7 @@ public final class ControllerConnection implements AutoCloseable {
      * The cluster that {@link #channel} shows, with the user's own credentials. Null if there is none, and for a given
      * controller unless the kubeconfig is given too: kubectl's might be that of another cluster.
      */
-    public @Nullable KubernetesClient cluster() {
+    public @Nullable ApiEndpoint cluster() {
         return !kubeconfig.equals(Kubeconfig.DEFAULT) || (options.controllers().isEmpty() && kubeconfig.exists())
                 ? client()
                 : null;
@@ -111,23 +108,21 @@ public final class ControllerConnection implements AutoCloseable {
 
     /** Where kubectl would look. */
     public String contextNamespace() {
-        return Optional.ofNullable(cluster())
-                .map(KubernetesClient::getNamespace)
-                .orElse("default");
+        return Optional.ofNullable(cluster()).map(ApiEndpoint::namespace).orElse("default");
     }
 
     /** The namespace of the kubeconfig's context, if it names one and its user may not view all. */
     public Optional<String> confinement() {
         return Optional.ofNullable(
                         options.tokenFile == null && options.controllers().isEmpty() ? cluster() : null)
-                .filter(each -> each.getNamespace() != null
+                .filter(each -> each.namespace() != null
                         && new ViewerToken(each, options.installation(), "").ofAllNamespaces() == null)
-                .map(KubernetesClient::getNamespace);
+                .map(ApiEndpoint::namespace);
     }
 
     /** By the cluster or, with none, by the workloads that the controller knows. Empty where that can't be told. */
     public Optional<Boolean> hasNamespace(String name) {
-        if (cluster() instanceof KubernetesClient cluster) {
+        if (cluster() instanceof ApiEndpoint cluster) {
             return Namespaces.exists(new ApiTransport(cluster, TIMEOUT), name);
         }
         try {
@@ -159,12 +154,12 @@ public final class ControllerConnection implements AutoCloseable {
                 token);
     }
 
-    private KubernetesClient client() {
+    private ApiEndpoint client() {
         if (client == null) {
             if (!kubeconfig.exists()) {
                 throw new Failure("a controller with TLS needs a kubeconfig, or both --token-file and --ca-file");
             }
-            client = KubeClients.retrying(kubeconfig);
+            client = ApiEndpoint.retrying(kubeconfig);
         }
         return client;
     }

@@ -1,8 +1,7 @@
 package dev.ebb.cli.connect;
 
-import dev.ebb.kube.KubeClients;
+import dev.ebb.kube.ApiEndpoint;
 import dev.ebb.kube.Kubeconfig;
-import io.fabric8.kubernetes.client.KubernetesClient;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -46,7 +45,7 @@ public final class KubeconfigOptions {
         return all().getFirst();
     }
 
-    public KubernetesClient client() {
-        return KubeClients.retrying(one());
+    public ApiEndpoint client() {
+        return ApiEndpoint.retrying(one());
     }
 }

@@ -18,6 +18,7 @@ import dev.ebb.controller.map.EdgeFilter;
 import dev.ebb.inventory.Inventory;
 import dev.ebb.inventory.read.ClusterFile;
 import dev.ebb.inventory.read.ObjectFiles;
+import dev.ebb.kube.ApiEndpoint;
 import dev.ebb.kube.ApiTransport;
 import dev.ebb.kube.KubeJson;
 import dev.ebb.operator.admin.netpol.MapCoverage;
@@ -32,7 +33,6 @@ import dev.ebb.v1.GetMapRequest;
 import dev.ebb.v1.GetMapResponse;
 import dev.ebb.v1.MapServiceGrpc;
 import dev.ebb.wire.Failure;
-import io.fabric8.kubernetes.client.KubernetesClient;
 import io.grpc.Channel;
 import java.io.PrintWriter;
 import java.nio.file.Path;
@@ -133,7 +133,7 @@ public final class NetworkPolicyCommand implements Callable<Integer> {
             return PolicyObjects.of(
                     new ObjectFiles(clusterFiles, "the cluster file", "", NameOptions.warnings(command)));
         }
-        if (connection.cluster() instanceof KubernetesClient cluster) {
+        if (connection.cluster() instanceof ApiEndpoint cluster) {
             return PolicyObjects.of(new ApiTransport(cluster, QueryCommand.ANSWER_LIMIT));
         }
         throw new Failure("policies need the workloads' labels: pass --kubeconfig or --cluster");

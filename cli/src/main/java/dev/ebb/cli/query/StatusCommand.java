@@ -9,6 +9,7 @@ import dev.ebb.cli.options.FormatOption;
 import dev.ebb.cli.options.Version;
 import dev.ebb.cli.views.Table;
 import dev.ebb.common.Times;
+import dev.ebb.kube.ApiEndpoint;
 import dev.ebb.kube.ApiTransport;
 import dev.ebb.kube.KubeJson;
 import dev.ebb.kube.installation.Finding;
@@ -18,7 +19,6 @@ import dev.ebb.v1.GetIdlenessRequest;
 import dev.ebb.v1.Idleness;
 import dev.ebb.v1.MapServiceGrpc;
 import dev.ebb.wire.Failure;
-import io.fabric8.kubernetes.client.KubernetesClient;
 import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
 import java.time.Duration;
@@ -55,7 +55,7 @@ public final class StatusCommand implements Callable<Integer> {
     public Integer call() {
         List<Finding> findings = new ArrayList<>();
         try (ControllerConnection connection = connect.to(kubeconfig.one())) {
-            if (!(connection.cluster() instanceof KubernetesClient client)) {
+            if (!(connection.cluster() instanceof ApiEndpoint client)) {
                 throw new Failure("ebb status needs a cluster: pass --kubeconfig. For this machine, run ebb doctor");
             }
             InstallationStatus status =

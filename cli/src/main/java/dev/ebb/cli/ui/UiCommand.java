@@ -7,13 +7,13 @@ import dev.ebb.cli.options.NamespaceOptions;
 import dev.ebb.cli.options.SelectorOption;
 import dev.ebb.cli.query.QueryCommand;
 import dev.ebb.daemon.StopSignal;
+import dev.ebb.kube.ApiEndpoint;
 import dev.ebb.operator.admin.RuleAdmin;
 import dev.ebb.page.Controls;
 import dev.ebb.page.Site;
 import dev.ebb.v1.Filter;
 import dev.ebb.v1.GetIdlenessRequest;
 import dev.ebb.v1.MapServiceGrpc;
-import io.fabric8.kubernetes.client.KubernetesClient;
 import io.grpc.Channel;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -56,7 +56,7 @@ public final class UiCommand implements Runnable {
                     .withDeadlineAfter(QueryCommand.ANSWER_LIMIT)
                     .getIdleness(
                             GetIdlenessRequest.newBuilder().setFilter(filter).build());
-            Controls controls = !readOnly && connection.cluster() instanceof KubernetesClient cluster
+            Controls controls = !readOnly && connection.cluster() instanceof ApiEndpoint cluster
                     ? new KubeconfigControls(new RuleAdmin(cluster))
                     : null;
             page.show(channel, Site.Source.LIVE, controls, filter, StopSignal.onSignal());

@@ -1,12 +1,12 @@
 package dev.ebb.kube.installation;
 
+import dev.ebb.kube.ApiEndpoint;
 import dev.ebb.kube.ApiException;
 import dev.ebb.kube.ApiPaths;
 import dev.ebb.kube.ApiTransport;
 import dev.ebb.kube.Installation;
 import dev.ebb.kube.Kind;
 import dev.ebb.wire.Failure;
-import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.PortForward;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -24,14 +24,14 @@ import org.slf4j.LoggerFactory;
 public final class ControllerTunnel implements AutoCloseable {
     private static final Logger log = LoggerFactory.getLogger(PortForward.class);
 
-    private final KubernetesClient client;
+    private final ApiEndpoint client;
     private final ApiTransport api;
     private final Installation installation;
     private final ServerSocketChannel listener;
     private final List<PortForward> forwards = new CopyOnWriteArrayList<>();
     private String lastPod = "";
 
-    private ControllerTunnel(KubernetesClient client, Installation installation) throws IOException {
+    private ControllerTunnel(ApiEndpoint client, Installation installation) throws IOException {
         this.client = client;
         this.api = new ApiTransport(client, Duration.ofSeconds(15));
         this.installation = installation;
@@ -40,7 +40,7 @@ public final class ControllerTunnel implements AutoCloseable {
     }
 
     /** Throws a {@link Failure} if no controller is ready, or the user may not reach one. */
-    public static ControllerTunnel open(KubernetesClient client, Installation installation) {
+    public static ControllerTunnel open(ApiEndpoint client, Installation installation) {
         try {
             ControllerTunnel tunnel = new ControllerTunnel(client, installation);
             Thread.ofPlatform().daemon().name("tunnel").start(tunnel::accept);
@@ -110,10 +110,8 @@ public final class ControllerTunnel implements AutoCloseable {
             List<String> pods = readyPods();
             lastPod = pods.get((pods.indexOf(lastPod) + 1) % pods.size());
             forwards.removeIf(forward -> !forward.isAlive());
-            forwards.add(client.pods()
-                    .inNamespace(installation.namespace())
-                    .withName(lastPod)
-                    .portForward(Installation.PORT, socket, socket));
+            forwards.add(client.forward(
+                    ApiPaths.core(installation.namespace(), "pods", lastPod), Installation.PORT, socket));
         } catch (IOException | RuntimeException e) {
             socket.close();
             throw e;

@@ -1,12 +1,12 @@
 package dev.ebb.kube.installation;
 
+import dev.ebb.kube.ApiEndpoint;
 import dev.ebb.kube.ApiException;
 import dev.ebb.kube.ApiPaths;
 import dev.ebb.kube.ApiTransport;
 import dev.ebb.kube.Installation;
 import dev.ebb.kube.KubeClients;
 import dev.ebb.wire.Failure;
-import io.fabric8.kubernetes.client.KubernetesClient;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -27,7 +27,7 @@ public final class ViewerToken implements Supplier<String> {
     private final String namespace;
 
     /** {@code namespace} is empty if the question is about all of them. */
-    public ViewerToken(KubernetesClient client, Installation installation, String namespace) {
+    public ViewerToken(ApiEndpoint client, Installation installation, String namespace) {
         this.api = new ApiTransport(client, Duration.ofSeconds(15));
         this.installation = installation;
         this.namespace = namespace;

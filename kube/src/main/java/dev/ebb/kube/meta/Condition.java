@@ -1,6 +1,5 @@
 package dev.ebb.kube.meta;
 
-import dev.ebb.kube.KubeJson;
 import dev.ebb.kube.Tree;
 import io.fabric8.crd.generator.annotation.SchemaFrom;
 import io.fabric8.generator.annotation.Required;
@@ -31,6 +30,11 @@ public record Condition(
         return object.each("status", "conditions")
                 .filter(each -> each.text("type").equals(type) && each.is("status"))
                 .findFirst()
-                .map(each -> KubeJson.read(each, Condition.class));
+                .map(each -> new Condition(
+                        type,
+                        each.text("status"),
+                        each.text("reason"),
+                        each.text("message"),
+                        Objects.requireNonNullElse(each.time("lastTransitionTime"), Instant.EPOCH)));
     }
 }

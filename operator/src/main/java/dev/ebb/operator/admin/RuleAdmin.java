@@ -3,6 +3,7 @@ package dev.ebb.operator.admin;
 import dev.ebb.api.rule.Rule;
 import dev.ebb.api.rule.RuleName;
 import dev.ebb.api.rule.RuleSpec;
+import dev.ebb.kube.ApiEndpoint;
 import dev.ebb.kube.ApiException;
 import dev.ebb.kube.ApiTransport;
 import dev.ebb.kube.Kind;
@@ -12,7 +13,6 @@ import dev.ebb.kube.meta.LabelSelector;
 import dev.ebb.kube.meta.Owner;
 import dev.ebb.v1.Peer;
 import dev.ebb.wire.Failure;
-import io.fabric8.kubernetes.client.KubernetesClient;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -32,7 +32,7 @@ public final class RuleAdmin {
 
     private final ApiTransport api;
 
-    public RuleAdmin(KubernetesClient client) {
+    public RuleAdmin(ApiEndpoint client) {
         api = new ApiTransport(client, TIMEOUT);
     }
 

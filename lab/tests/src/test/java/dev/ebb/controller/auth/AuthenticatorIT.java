@@ -469,8 +469,8 @@ class AuthenticatorIT {
     void aUserGetsTheTokenOfTheWidestViewerThatTheyMayUse() throws Exception {
         ControllerServer server = controller(null);
         kubectl("create serviceaccount user");
-        KubernetesClient user = client("user");
-        assertThat(new PublishedAuthorities(ApiEndpoint.of(user), EBB).get()).contains("CERTIFICATE");
+        ApiEndpoint user = ApiEndpoint.of(client("user"));
+        assertThat(new PublishedAuthorities(user, EBB).get()).contains("CERTIFICATE");
         assertThatThrownBy(new ViewerToken(user, EBB, "")::get).hasMessageContaining("pass -n");
         assertThatThrownBy(new ViewerToken(user, EBB, "shop")::get).hasMessageContaining("forbidden");
 
