@@ -1,5 +1,6 @@
 package dev.ebb.agent;
 
+import com.google.protobuf.InvalidProtocolBufferException;
 import dev.ebb.agent.flow.Sighting;
 import dev.ebb.agent.resolve.EdgeName;
 import dev.ebb.agent.resolve.LocalPods;
@@ -8,6 +9,7 @@ import dev.ebb.agent.resolve.PodCgroups;
 import dev.ebb.agent.resolve.Resolver;
 import dev.ebb.agent.table.EdgeTable;
 import dev.ebb.agent.table.FlowCursor;
+import dev.ebb.agent.table.ReportEncoder;
 import dev.ebb.common.Address;
 import dev.ebb.common.Counts;
 import dev.ebb.common.Nanos;
@@ -59,6 +61,7 @@ public final class Agent implements Consumer<Sighting> {
     private final Resolver resolver;
     private final EdgeTable table;
     private final AgentCoverage coverage = new AgentCoverage();
+    private final ReportEncoder encoder = new ReportEncoder();
     private final List<Feed> feeds = new ArrayList<>();
     private List<LocalPod> pods = List.of();
     private List<ContainerSample> samples = List.of();
@@ -246,12 +249,21 @@ public final class Agent implements Consumer<Sighting> {
 
         /** The next report. It has a heartbeat once the controller is up to date. */
         public ReportRequest next() {
+            try {
+                return ReportRequest.parseFrom(nextEncoded().bytes());
+            } catch (InvalidProtocolBufferException e) {
+                throw new IllegalStateException(e);
+            }
+        }
+
+        /** The same, as it goes over the wire. */
+        public EncodedReport nextEncoded() {
             synchronized (Agent.this) {
                 Instant now = clock.instant();
                 ReportRequest.Builder report = ReportRequest.newBuilder();
                 while (!forgotten.isEmpty()) {
                     if (report.getForgottenEdgesCount() == FORGOTTEN_PER_REPORT) {
-                        return report.build();
+                        return encode(report);
                     }
                     report.addForgottenEdges(forgotten.remove());
                 }
@@ -260,11 +272,11 @@ public final class Agent implements Consumer<Sighting> {
                 int room = EDGES_PER_REPORT;
                 while (table.firstAfter(sentRevision, lastSent) instanceof EdgeTable.Entry entry) {
                     if (room <= 0) {
-                        return report.build();
+                        return encode(report);
                     }
                     boolean named = entry.id > namedRevision;
                     room -= named ? EDGES_PER_NAME : 1;
-                    report.addEdges(entry.report(named, nanos));
+                    encoder.add(entry, named, nanos);
                     sentRevision = entry.revision;
                     lastSent = entry;
                 }
@@ -273,8 +285,12 @@ public final class Agent implements Consumer<Sighting> {
                     sentRound = rounds;
                     report.addAllSamples(samples);
                 }
-                return report.setHeartbeat(heartbeat(now)).build();
+                return encode(report.setHeartbeat(heartbeat(now)));
             }
+        }
+
+        private EncodedReport encode(ReportRequest.Builder rest) {
+            return new EncodedReport(encoder.finish(rest.build()), rest.hasHeartbeat());
         }
 
         private Heartbeat.Builder heartbeat(Instant now) {

@@ -53,6 +53,26 @@ class AgentTest {
     }
 
     @Test
+    void aReportHoldsNumbersAndNamesOfEveryLength() {
+        Flow flow = Flow.between(Address.v4(1), Address.v4(-2), 80, Protocol.TCP, false, null);
+        for (int bits = 0; bits < 63; bits++) {
+            long count = 1L << bits;
+            String hostname = "h".repeat(1 + 4 * bits);
+            Counts counts = new Counts(count, count - 1, 0, count + 1, Long.MAX_VALUE - count);
+            var fingerprints = new Sighting.Fingerprints(count, -count);
+            agent.accept(new Sighting(flow, counts, now.minusNanos(count), now, hostname, fingerprints));
+
+            EdgeReport edge = feed.next().getEdges(0);
+            assertThat(new Counts(edge.getConnections(), edge.getFailed(), edge.getOpen(), edge.getBytesToServer(), edge.getBytesToClient()))
+                    .isEqualTo(counts);
+            assertThat(edge.getServer().getHostname()).isEqualTo(hostname);
+            assertThat(edge.getFingerprintsList()).containsExactly(count, -count);
+            assertThat(Times.duration(edge.getFirstSeenAge())).isEqualTo(Duration.ofNanos(count));
+            assertThat(edge.hasLastSeenAge()).as("an age of zero is there too").isTrue();
+        }
+    }
+
+    @Test
     void aNameIsSentOnceOnAStream() {
 
         for (int client = 1; client <= 600; client++) {

@@ -27,15 +27,6 @@ public final class Times {
         return proto(Duration.between(earlier(time, now), now));
     }
 
-    /** The same for two {@link Nanos} that lie less than 292 years apart. */
-    public static com.google.protobuf.Duration age(long timeNanos, long nowNanos) {
-        long nanos = Math.max(nowNanos - timeNanos, 0);
-        return com.google.protobuf.Duration.newBuilder()
-                .setSeconds(nanos / 1_000_000_000)
-                .setNanos((int) (nanos % 1_000_000_000))
-                .build();
-    }
-
     public static Instant instant(Timestamp time) {
         return Instant.ofEpochSecond(time.getSeconds(), time.getNanos());
     }

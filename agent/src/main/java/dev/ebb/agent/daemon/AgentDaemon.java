@@ -60,7 +60,7 @@ public final class AgentDaemon {
             monitor.expose(new DeliveryMetrics(uplinks.deliveries()));
             // Once is enough. A rollout replaces unready agents all at once, with the totals that they hold.
             monitor.require(uplinks.deliveries()::hasConnected, "no controller has let this agent in yet");
-            HeapKeeper heap = new HeapKeeper(8);
+            HeapKeeper heap = new HeapKeeper(2);
             do {
                 observer.step();
                 uplinks.step(monitor.step());

@@ -5,8 +5,6 @@ import dev.ebb.agent.flow.Sighting;
 import dev.ebb.agent.resolve.EdgeName;
 import dev.ebb.common.Counts;
 import dev.ebb.common.Nanos;
-import dev.ebb.common.Times;
-import dev.ebb.v1.EdgeReport;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
@@ -27,15 +25,15 @@ public final class EdgeTable {
         /** 0 once it is forgotten. */
         public long revision;
 
-        private long connections;
-        private long failed;
-        private long open;
-        private long bytesToServer;
-        private long bytesToClient;
-        private long firstNanos = Long.MAX_VALUE;
-        private long lastNanos = Long.MIN_VALUE;
-        private long firstFingerprint;
-        private long lastFingerprint;
+        long connections;
+        long failed;
+        long open;
+        long bytesToServer;
+        long bytesToClient;
+        long firstNanos = Long.MAX_VALUE;
+        long lastNanos = Long.MIN_VALUE;
+        long firstFingerprint;
+        long lastFingerprint;
         private long changedNanos;
         private @Nullable Entry older;
         private @Nullable Entry newer;
@@ -52,28 +50,6 @@ public final class EdgeTable {
         /** When it was last seen or, if it never was, when it last changed. */
         public Instant lastKnown() {
             return Nanos.time(lastNanos == Long.MIN_VALUE ? changedNanos : lastNanos);
-        }
-
-        public EdgeReport report(boolean named, long nowNanos) {
-            EdgeReport.Builder report = (named
-                            ? name.report()
-                            : EdgeReport.newBuilder().setSameName(true))
-                    .setId(id)
-                    .setConnections(connections)
-                    .setFailed(failed)
-                    .setOpen(open)
-                    .setBytesToServer(bytesToServer)
-                    .setBytesToClient(bytesToClient);
-            if (named && firstFingerprint != lastFingerprint) {
-                report.addFingerprints(firstFingerprint);
-            }
-            if (lastFingerprint != 0) {
-                report.addFingerprints(lastFingerprint);
-            }
-            if (lastNanos != Long.MIN_VALUE) {
-                report.setFirstSeenAge(Times.age(firstNanos, nowNanos)).setLastSeenAge(Times.age(lastNanos, nowNanos));
-            }
-            return report.build();
         }
     }
 

@@ -2,14 +2,16 @@ package dev.ebb.agent.uplink;
 
 import com.google.common.util.concurrent.MoreExecutors;
 import dev.ebb.agent.Agent;
+import dev.ebb.agent.EncodedReport;
 import dev.ebb.common.Throttle;
-import dev.ebb.v1.IngestServiceGrpc;
 import dev.ebb.v1.ReportRequest;
 import dev.ebb.v1.ReportResponse;
 import dev.ebb.wire.Dialer;
+import io.grpc.CallOptions;
 import io.grpc.ManagedChannel;
 import io.grpc.Status;
 import io.grpc.stub.ClientCallStreamObserver;
+import io.grpc.stub.ClientCalls;
 import io.grpc.stub.ClientResponseObserver;
 import java.net.InetSocketAddress;
 import java.time.Duration;
@@ -118,7 +120,7 @@ final class Uplink implements AutoCloseable {
     }
 
     /** A channel lives as long as its stream, so that no dead connection or gRPC back-off outlasts it. */
-    private final class Stream implements ClientResponseObserver<ReportRequest, ReportResponse> {
+    private final class Stream implements ClientResponseObserver<byte[], ReportResponse> {
         final ManagedChannel channel;
         final Agent.Feed feed = agent.feed();
 
@@ -126,7 +128,7 @@ final class Uplink implements AutoCloseable {
         final Queue<Instant> unanswered = new ArrayDeque<>();
 
         @Nullable
-        ClientCallStreamObserver<ReportRequest> requests;
+        ClientCallStreamObserver<byte[]> requests;
 
         Instant heardAt = clock.instant();
         boolean welcomed;
@@ -138,14 +140,17 @@ final class Uplink implements AutoCloseable {
 
         void open() {
             unanswered.add(clock.instant());
-            IngestServiceGrpc.newStub(channel)
-                    .withExecutor(MoreExecutors.directExecutor()) // no callback blocks, so spare them a thread
-                    .report(this)
-                    .onNext(ReportRequest.newBuilder().setHello(agent.hello()).build());
+            // No callback blocks, so spare them a thread.
+            CallOptions options = CallOptions.DEFAULT.withExecutor(MoreExecutors.directExecutor());
+            ClientCalls.asyncBidiStreamingCall(channel.newCall(ReportCall.METHOD, options), this)
+                    .onNext(ReportRequest.newBuilder()
+                            .setHello(agent.hello())
+                            .build()
+                            .toByteArray());
         }
 
         @Override
-        public void beforeStart(ClientCallStreamObserver<ReportRequest> requests) {
+        public void beforeStart(ClientCallStreamObserver<byte[]> requests) {
             this.requests = requests;
             requests.setOnReadyHandler(this::send);
         }
@@ -153,11 +158,11 @@ final class Uplink implements AutoCloseable {
         void send() {
             synchronized (Uplink.this) {
                 while (isCurrent() && welcomed && owed && requests != null && requests.isReady()) {
-                    ReportRequest report = feed.next();
+                    EncodedReport report = feed.nextEncoded();
                     owed = !report.hasHeartbeat();
                     deliveries.sent();
                     unanswered.add(clock.instant());
-                    requests.onNext(report);
+                    requests.onNext(report.bytes());
                 }
             }
         }
