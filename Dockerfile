@@ -15,7 +15,7 @@ COPY --from=build /src/cli/target /
 
 FROM ${JDK_IMAGE} AS assemble
 COPY LICENSE /src/
-COPY dist/assemble dist/ebb /src/dist/
+COPY dist/assemble dist/ebb dist/AddStackMaps.java /src/dist/
 COPY --from=jars ebb.jar /src/cli/target/
 COPY --from=jars lib /src/cli/target/lib
 RUN /src/dist/assemble /opt/ebb

@@ -2526,7 +2526,7 @@ spec:
               memory: 320Mi
             requests:
               cpu: 20m
-              memory: 160Mi
+              memory: 128Mi
           # It fails only if the process or its main loop hangs. Two minutes of failures also cover a slow start.
           livenessProbe:
             httpGet: {path: /livez, port: metrics}

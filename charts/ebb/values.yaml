@@ -96,7 +96,7 @@ agent:
     - operator: Exists
   # Its heap may take half of the memory limit.
   resources:
-    requests: {cpu: 20m, memory: 160Mi}
+    requests: {cpu: 20m, memory: 128Mi}
     limits: {cpu: "1", memory: 320Mi}
 
 controller:

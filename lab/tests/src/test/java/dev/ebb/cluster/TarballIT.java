@@ -67,6 +67,14 @@ class TarballIT {
                 .contains("dev.ebb.cli.Ebb source: shared objects file");
     }
 
+    @Test
+    void itTakesAtMost130Mebibytes() throws IOException {
+        try (Stream<Path> paths = Files.walk(elsewhere.resolve("a folder"))) {
+            assertThat(paths.filter(Files::isRegularFile).mapToLong(path -> path.toFile().length()).sum())
+                    .isLessThanOrEqualTo(130L << 20);
+        }
+    }
+
     private static Run run(String javaOptions, String... arguments) {
         var builder = new ProcessBuilder(Stream.concat(Stream.of(command.toString()), Stream.of(arguments))
                 .toList());
