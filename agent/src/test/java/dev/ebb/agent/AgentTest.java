@@ -63,7 +63,12 @@ class AgentTest {
             agent.accept(new Sighting(flow, counts, now.minusNanos(count), now, hostname, fingerprints));
 
             EdgeReport edge = feed.next().getEdges(0);
-            assertThat(new Counts(edge.getConnections(), edge.getFailed(), edge.getOpen(), edge.getBytesToServer(), edge.getBytesToClient()))
+            assertThat(new Counts(
+                            edge.getConnections(),
+                            edge.getFailed(),
+                            edge.getOpen(),
+                            edge.getBytesToServer(),
+                            edge.getBytesToClient()))
                     .isEqualTo(counts);
             assertThat(edge.getServer().getHostname()).isEqualTo(hostname);
             assertThat(edge.getFingerprintsList()).containsExactly(count, -count);

@@ -5,10 +5,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.ebb.wire.Failure;
 import io.fabric8.kubernetes.client.Config;
-import java.util.List;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -41,7 +41,8 @@ class KubeClientsTest {
         assertThat(config.isTrustCerts()).isTrue();
         assertThat(config.getCaCertFile()).isEqualTo(directory.resolve("ca.crt").toString());
         assertThat(config.getFileWithAuthInfo()).isEqualTo(file.toFile());
-        assertThat(List.of(config.getNamespace(), config.getUsername(), config.getPassword(), config.getAutoOAuthToken()))
+        assertThat(List.of(
+                        config.getNamespace(), config.getUsername(), config.getPassword(), config.getAutoOAuthToken()))
                 .containsExactly("shop", "ada", "007", "t");
     }
 

@@ -1,5 +1,4 @@
 package dev.ebb.kube.meta;
-import java.util.Objects;
 
 import com.google.common.base.Splitter;
 import dev.ebb.kube.KubeJson;

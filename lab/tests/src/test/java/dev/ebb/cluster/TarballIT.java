@@ -70,7 +70,9 @@ class TarballIT {
     @Test
     void itTakesAtMost130Mebibytes() throws IOException {
         try (Stream<Path> paths = Files.walk(elsewhere.resolve("a folder"))) {
-            assertThat(paths.filter(Files::isRegularFile).mapToLong(path -> path.toFile().length()).sum())
+            assertThat(paths.filter(Files::isRegularFile)
+                            .mapToLong(path -> path.toFile().length())
+                            .sum())
                     .isLessThanOrEqualTo(130L << 20);
         }
     }
