@@ -7,6 +7,7 @@ api_tools=${KUBELAB_DIR:-/var/tmp/kubelab}/tools/bin
 # usage: start_api_server DIR    Leaves two jobs in the background, and an administrator's DIR/pki/kubeconfig.
 start_api_server() {
   local work=$1 token deadline=$((SECONDS + 120))
+  need curl curl
   mkdir -p "$work/pki"
   token=$(openssl rand -hex 16)
   openssl genrsa -out "$work/pki/accounts.key" 2048
@@ -26,7 +27,7 @@ YAML
     --service-cluster-ip-range 10.96.0.0/16 --service-account-issuer https://kubernetes.default.svc \
     --service-account-key-file "$work/pki/accounts.key" --service-account-signing-key-file "$work/pki/accounts.key" \
     &>"$work/apiserver.log" &
-  until "$api_tools/kubectl" --kubeconfig "$work/pki/kubeconfig" get --raw /readyz &>/dev/null; do
+  until curl --fail --noproxy '*' --cacert "$work/pki/apiserver.crt" --oauth2-bearer "$token" https://127.0.0.1:6443/readyz &>/dev/null; do
     ((SECONDS < deadline)) || die "the API server did not start"
     sleep 1
   done

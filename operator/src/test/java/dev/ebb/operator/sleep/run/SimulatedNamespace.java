@@ -320,7 +320,7 @@ final class SimulatedNamespace implements InstantSource, SleepEnvironment.Networ
                 coverage);
     }
 
-    private RuleReconciler reconciler() {
+    RuleReconciler reconciler() {
         if (reconciler == null) {
             SleepEnvironment environment = new SleepEnvironment(
                     api,
