@@ -84,7 +84,7 @@ public final class ControllerCommand implements Runnable {
             // Not earlier: a signal must end the wait for a certificate.
             StopSignal stop = StopSignal.onSignal();
             SteadyClock clock = new SteadyClock();
-            HeapKeeper heap = new HeapKeeper(80, 0.25);
+            HeapKeeper heap = HeapKeeper.ofLargeHeap(80);
             Store store = Store.open(
                     history.store(names.client(), access, clock),
                     inventory,

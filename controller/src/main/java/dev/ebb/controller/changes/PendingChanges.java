@@ -43,7 +43,6 @@ public final class PendingChanges {
         }
     }
 
-    private final boolean kept;
     private final List<StoredTable<?>> large = new ArrayList<>();
     public final Rows<String, StoredState.AgentRow> agents;
     public final Rows<String, StoredState.PodsRow> pods;
@@ -53,7 +52,6 @@ public final class PendingChanges {
 
     /** With no store to take them, changes are not {@code kept}. */
     public PendingChanges(boolean kept) {
-        this.kept = kept;
         agents = new Rows<>(kept);
         pods = new Rows<>(kept);
 

@@ -8,7 +8,6 @@ import java.util.Comparator;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 
 /** A peer on the map, with its links. */
@@ -18,7 +17,7 @@ public final class Vertex {
     public final Peer peer;
 
     /** By client. */
-    public final Map<Vertex, PeerLink> inbound = new IdentityHashMap<>(1);
+    public final IdentityHashMap<Vertex, PeerLink> inbound = new IdentityHashMap<>(1);
 
     public final Set<PeerLink> outbound = Collections.newSetFromMap(new IdentityHashMap<>(1));
 

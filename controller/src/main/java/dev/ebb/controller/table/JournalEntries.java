@@ -24,7 +24,16 @@ public final class JournalEntries {
         void read(int row, long[] numbers);
     }
 
-    private final List<ByteBuffer> buffers = new ArrayList<>();
+    private static final class Buffer {
+        final byte[] bytes;
+        int length;
+
+        Buffer(int capacity) {
+            bytes = new byte[capacity];
+        }
+    }
+
+    private final List<Buffer> buffers = new ArrayList<>();
     private int size;
     private @Nullable CodedOutputStream out;
     private int lastRow;
@@ -32,9 +41,8 @@ public final class JournalEntries {
 
     /** An entry that has one row. */
     public static byte[] of(int row, long... numbers) {
-        ByteBuffer buffer = ByteBuffer.allocate(MAX_ROW_BYTES);
         JournalEntries entries = new JournalEntries();
-        entries.buffers.add(buffer);
+        entries.buffers.add(new Buffer(MAX_ROW_BYTES));
         entries.add(row, numbers, 0);
         entries.end();
         return entries.get(0);
@@ -66,16 +74,17 @@ public final class JournalEntries {
     private CodedOutputStream begin() {
         end();
         if (size == buffers.size()) {
-            buffers.add(ByteBuffer.allocate(MAX_BYTES));
+            buffers.add(new Buffer(MAX_BYTES));
         }
         lastRow = 0;
         lastNanos = 0;
-        return out = CodedOutputStream.newInstance(buffers.get(size++).clear().array());
+        out = CodedOutputStream.newInstance(buffers.get(size++).bytes);
+        return out;
     }
 
     void end() {
         if (out != null) {
-            buffers.get(size - 1).limit(out.getTotalBytesWritten());
+            buffers.get(size - 1).length = out.getTotalBytesWritten();
             out = null;
         }
     }
@@ -85,10 +94,10 @@ public final class JournalEntries {
     }
 
     public byte[] get(int index) {
-        ByteBuffer rows = buffers.get(index);
-        return ByteBuffer.allocate(rows.limit() + Integer.BYTES)
-                .put(rows.array(), 0, rows.limit())
-                .putInt(checksum(rows.array(), rows.limit()))
+        Buffer rows = buffers.get(index);
+        return ByteBuffer.allocate(rows.length + Integer.BYTES)
+                .put(rows.bytes, 0, rows.length)
+                .putInt(checksum(rows.bytes, rows.length))
                 .array();
     }
 

@@ -19,7 +19,8 @@ public final class LongTable {
 
     /** The number of a row that has all zeros. */
     public int add() {
-        int row = noneFreeBefore = used.nextClearBit(noneFreeBefore);
+        int row = used.nextClearBit(noneFreeBefore);
+        noneFreeBefore = row;
         take(row);
         Arrays.fill(cells(row), offset(row), offset(row) + width, 0);
         return row;

@@ -1,10 +1,12 @@
 package dev.ebb.operator.sleep.run;
-import java.time.Instant;
-import org.junit.jupiter.api.Test;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.time.Duration;
 import dev.ebb.api.rule.Phase;
+import java.time.Duration;
+import java.time.Instant;
+import org.junit.jupiter.api.Test;
+
 /** The passes of an awake namespace that may wait, and those that may not. */
 class RefreshTest {
     private final SimulatedNamespace simulation = SimulatedNamespace.shop();
@@ -20,7 +22,8 @@ class RefreshTest {
 
         assertThat(simulation.status().phase()).isNotEqualTo(Phase.AWAKE);
         assertThat(looks).isBetween(1, 3);
-        assertThat(start.until(simulation.instant())).isBetween(Duration.ofMinutes(15), Duration.ofMinutes(15).plusSeconds(5));
+        assertThat(start.until(simulation.instant()))
+                .isBetween(Duration.ofMinutes(15), Duration.ofMinutes(15).plusSeconds(5));
     }
 
     @Test
