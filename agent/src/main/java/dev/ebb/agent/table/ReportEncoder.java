@@ -71,7 +71,7 @@ public final class ReportEncoder {
     private void fingerprint(long value) {
         varint(EdgeReport.FINGERPRINTS_FIELD_NUMBER << 3 | WIRETYPE_FIXED64);
         for (int i = 0; i < Long.BYTES; i++) {
-            bytes[end + i] = (byte) (value >>> i * Byte.SIZE);
+            bytes[end + i] = (byte) (value >>> (i * Byte.SIZE));
         }
         end += Long.BYTES;
     }
