@@ -21,19 +21,6 @@ final class QuestionRehearsal {
     /** The key's alias and password. */
     private static final String NAME = "rehearsal";
 
-    private static final String KUBECONFIG = """
-            apiVersion: v1
-            kind: Config
-            current-context: rehearsal
-            preferences: {}
-            contexts:
-              - {name: rehearsal, context: {cluster: rehearsal, user: rehearsal}}
-            clusters:
-              - {name: rehearsal, cluster: {server: "https://127.0.0.1:%d", certificate-authority: ca.crt}}
-            users:
-              - {name: rehearsal, user: {client-certificate: ca.crt, client-key: key}}
-            """;
-
     private QuestionRehearsal() {}
 
     static void main(String[] arguments) throws IOException, GeneralSecurityException, InterruptedException {
@@ -52,8 +39,18 @@ final class QuestionRehearsal {
             Files.writeString(
                     keystore.resolveSibling("key"),
                     pem("PRIVATE KEY", keys.getKey(NAME, NAME.toCharArray()).getEncoded()));
-            Path kubeconfig =
-                    Files.writeString(keystore.resolveSibling("kubeconfig"), KUBECONFIG.formatted(api.port()));
+            Path kubeconfig = Files.writeString(keystore.resolveSibling("kubeconfig"), """
+            apiVersion: v1
+            kind: Config
+            current-context: rehearsal
+            preferences: {}
+            contexts:
+              - {name: rehearsal, context: {cluster: rehearsal, user: rehearsal}}
+            clusters:
+              - {name: rehearsal, cluster: {server: "https://127.0.0.1:%d", certificate-authority: ca.crt}}
+            users:
+              - {name: rehearsal, user: {client-certificate: ca.crt, client-key: key}}
+            """.formatted(api.port()));
             ProcessBuilder question = new ProcessBuilder(arguments[1], "apps", "--kubeconfig", kubeconfig.toString());
             question.environment().keySet().removeIf(name -> name.startsWith("EBB_"));
             status = question.inheritIO().start().waitFor();

@@ -2,6 +2,7 @@ package dev.ebb.cli.rehearsal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.net.InetAddresses;
 import dev.ebb.daemon.HttpListener;
 import dev.ebb.kube.KubeJson;
 import io.netty.buffer.ByteBuf;
@@ -27,25 +28,26 @@ import org.jspecify.annotations.Nullable;
 
 /** Answers on loopback what a command asks of an API server on its way to a controller, and forwards its port. */
 final class StandInApiServer implements AutoCloseable {
-    /** One answer serves as the list of controllers, a token and the published authority. */
-    private static final String ANSWER = """
-            {"status": {"token": "rehearsal"}, "data": {"ca.crt": %s}, "items": [{
-              "metadata": {"name": "rehearsal"},
-              "status": {"conditions": [{"type": "Ready", "status": "True", "lastTransitionTime": "2026-01-01T00:00:00Z"}]}}]}
-            """;
-
     private final byte[] answer;
     private final InetSocketAddress controller;
     private final HttpListener listener;
 
     StandInApiServer(SSLContext tls, String authority, InetSocketAddress controller) {
-        this.answer = ANSWER.formatted(KubeJson.canonical(authority)).getBytes(UTF_8);
+        // One answer serves as the list of controllers, a token and the published authority.
+        this.answer = """
+            {"status": {"token": "rehearsal"}, "data": {"ca.crt": %s}, "items": [{
+              "metadata": {"name": "rehearsal"},
+              "status": {"conditions": [{"type": "Ready", "status": "True", "lastTransitionTime": "2026-01-01T00:00:00Z"}]}}]}
+            """.formatted(KubeJson.canonical(authority)).getBytes(UTF_8);
         this.controller = controller;
-        listener = new HttpListener("a rehearsal", "port", new InetSocketAddress("127.0.0.1", 0), connection -> {
-            SslHandler secure = HttpListener.tls(tls);
-            secure.engine().setWantClientAuth(true);
-            connection.pipeline().addLast(secure, new HttpServerCodec(), new HttpObjectAggregator(1 << 16), new Call());
-        });
+        listener = new HttpListener(
+                "a rehearsal", "port", new InetSocketAddress(InetAddresses.forString("127.0.0.1"), 0), connection -> {
+                    SslHandler secure = HttpListener.tls(tls);
+                    secure.engine().setWantClientAuth(true);
+                    connection
+                            .pipeline()
+                            .addLast(secure, new HttpServerCodec(), new HttpObjectAggregator(1 << 16), new Call());
+                });
     }
 
     int port() {

@@ -1,5 +1,6 @@
 package dev.ebb.cli.rehearsal;
 
+import com.google.common.net.InetAddresses;
 import dev.ebb.v1.ApplicationServiceGrpc;
 import dev.ebb.v1.GetApplicationsRequest;
 import dev.ebb.v1.GetApplicationsResponse;
@@ -17,7 +18,7 @@ final class StandInController implements ApplicationServiceGrpc.AsyncService, Au
 
     StandInController(KeyManager[] keys) throws IOException {
         server = NettyServerBuilder.forAddress(
-                        new InetSocketAddress("127.0.0.1", 0),
+                        new InetSocketAddress(InetAddresses.forString("127.0.0.1"), 0),
                         TlsServerCredentials.newBuilder().keyManager(keys).build())
                 .addService(ApplicationServiceGrpc.bindService(this))
                 .build()
@@ -25,7 +26,7 @@ final class StandInController implements ApplicationServiceGrpc.AsyncService, Au
     }
 
     InetSocketAddress address() {
-        return new InetSocketAddress("127.0.0.1", server.getPort());
+        return new InetSocketAddress(InetAddresses.forString("127.0.0.1"), server.getPort());
     }
 
     @Override

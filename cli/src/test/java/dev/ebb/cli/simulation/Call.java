@@ -22,7 +22,7 @@ final class Call {
     @Nullable
     Instant toldAt;
 
-    /** Its addresses could not be named for certain: see {@connection ControllerProcess#arrived}. */
+    /** Its addresses could not be named for certain: see {@link ControllerProcess#arrived}. */
     boolean ambiguous;
 
     Call(@Nullable ActualPod client, ActualPod server, Instant time, boolean refused) {
