@@ -143,6 +143,52 @@ class IdlenessTest {
         assertIdleInOneWindow("api");
     }
 
+    /** A new pod of api, which so far only its agent knows of. */
+    private Pod podAheadOfTheWatch() {
+        Pod pod = new World().pod("api-3", "node2", "10.0.2.3");
+        two.ahead.add(pod);
+        return pod;
+    }
+
+    @Test
+    void aCallerAtTheAddressOfAnEndedReplicaIsNotTakenForIdlenessWhileTheWatchIsBehind() {
+        world.pod("api-2", "node1", "10.0.1.2");
+        world.pass(100);
+        Instant reused = world.now;
+        Pod called = podAheadOfTheWatch();
+        world.pass(2);
+        two.report(served(1, "10.0.1.2", called, 8080, 1));
+        assertThat(world.idleness("api"))
+                .extracting(Idleness::getState, Idleness::getReason)
+                .containsExactly(UNKNOWN, "the controller's watch is behind: it has not told of pod api-3");
+        assertThat(world.state("web")).isEqualTo(IDLE);
+
+        world.inventory.remove("api-2", reused);
+        world.pod("batch-1", "node1", "10.0.1.2");
+        world.inventory.put(called);
+        world.pass(1);
+        assertThat(world.idleness("api").getKeptAwakeByList()).containsExactly(World.workload("batch"));
+    }
+
+    @Test
+    void aWatchThatCatchesUpCostsTheTimerNothing() {
+        world.pass(100);
+        Pod pod = podAheadOfTheWatch();
+        world.pass(20);
+        assertThat(world.state("api")).isEqualTo(UNKNOWN);
+        world.inventory.put(pod);
+        assertThat(world.state("api")).isEqualTo(IDLE);
+    }
+
+    @Test
+    void aPodThatTheWatchNeverMeetsStartsTheTimerAgain() {
+        world.pass(100);
+        podAheadOfTheWatch();
+        world.pass(20);
+        two.ahead.clear();
+        assertIdleInOneWindow("api");
+    }
+
     @Test
     void timeWithNoPodReadyIsNotCovered() {
         world.pass(100);

@@ -34,6 +34,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** A controller on a stepped clock, with a cluster and agents that a test scripts. */
 public final class World implements InstantSource {
@@ -244,6 +245,10 @@ public final class World implements InstantSource {
         final Hello hello;
         public Instant coveredFrom = now;
         public ReportStream ingest;
+
+        /** The pods that it knows of, and the controller's watch does not. */
+        final List<Pod> ahead = new ArrayList<>();
+
         private long revision;
         private Heartbeat.Pods told;
 
@@ -295,7 +300,7 @@ public final class World implements InstantSource {
                     .setCoveredToAge(Times.age(now, now))
                     .setEcho(Times.proto(now));
             Heartbeat.Pods.Builder pods = heartbeat.getPodsBuilder();
-            inventory.runningPods().stream()
+            Stream.concat(inventory.runningPods().stream(), ahead.stream())
                     .filter(pod -> pod.node().equals(hello.getNode()))
                     .forEach(pod -> pods.addPods(PodReport.newBuilder()
                             .setUid(pod.uid())

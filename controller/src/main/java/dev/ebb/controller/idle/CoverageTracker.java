@@ -131,8 +131,12 @@ public final class CoverageTracker {
         steadyStays = steady ? List.copyOf(stays.values()) : List.of();
     }
 
-    /** Says whether its {@link #row} has changed. */
-    boolean step(List<Member> pods, AgentSessions sessions, boolean restart, Instant now) {
+    /**
+     * Says whether its {@link #row} has changed.
+     *
+     * @param lagging a doubt that, like a silent agent, leaves the timer as it is
+     */
+    boolean step(List<Member> pods, AgentSessions sessions, @Nullable String lagging, boolean restart, Instant now) {
         Instant before = from;
         if (restart) {
             from = Times.later(from, now);
@@ -149,7 +153,8 @@ public final class CoverageTracker {
             // Nobody looked, so no earlier pod is known to have been ready.
             from = Times.later(from, Times.earlier(ready, now));
         }
-        coverage = broken != null ? new InDoubt(broken) : silent != null ? new InDoubt(silent) : new Covered(from, to);
+        String doubt = broken != null ? broken : silent != null ? silent : lagging;
+        coverage = doubt != null ? new InDoubt(doubt) : new Covered(from, to);
         lookedAt = now;
         boolean changed = nodesChanged || !from.equals(before);
         nodesChanged = false;

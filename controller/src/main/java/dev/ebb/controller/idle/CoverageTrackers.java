@@ -35,6 +35,7 @@ public final class CoverageTrackers {
 
     private final Inventory inventory;
     private final AgentSessions sessions;
+    private final UnmetPods unmet;
     private final NetworkMap map;
     private final PendingChanges changes;
     private final Duration retention;
@@ -58,6 +59,7 @@ public final class CoverageTrackers {
             Consumer<Peer> removals) {
         this.inventory = inventory;
         this.sessions = sessions;
+        unmet = new UnmetPods(inventory, sessions);
         this.map = map;
         this.changes = changes;
         this.retention = retention;
@@ -85,7 +87,7 @@ public final class CoverageTrackers {
         if (!inventory.isSynced()) {
             return List.of();
         }
-        RunningPods runningPods = new RunningPods(inventory, sessions, now);
+        RunningPods runningPods = runningPods(now);
         if (!listedAt.plus(ROUND).isAfter(now)) {
             list(runningPods, now);
         }
@@ -102,11 +104,21 @@ public final class CoverageTrackers {
 
     /** Steps the selected timers out of turn, and returns their workloads, in no order. */
     public List<Peer> refresh(EdgeFilter selection, Instant now) {
-        RunningPods runningPods = new RunningPods(inventory, sessions, now);
+        RunningPods runningPods = runningPods(now);
         list(runningPods, now);
         List<Peer> selected = workloads(selection);
         selected.forEach(workload -> step(workload, runningPods, now));
         return selected;
+    }
+
+    private RunningPods runningPods(Instant now) {
+        RunningPods runningPods = new RunningPods(inventory, sessions, now);
+        for (Peer workload : unmet.review(now)) {
+            if (trackers.containsKey(workload)) {
+                step(workload, runningPods, true, now);
+            }
+        }
+        return runningPods;
     }
 
     /** Starts and ends timers as workloads come and go. */
@@ -146,15 +158,20 @@ public final class CoverageTrackers {
     }
 
     private void step(Peer workload, RunningPods runningPods, Instant now) {
+        step(workload, runningPods, false, now);
+    }
+
+    private void step(Peer workload, RunningPods runningPods, boolean missedPod, Instant now) {
         CoverageTracker tracker = Objects.requireNonNull(trackers.get(workload));
         // An agent vouches for its node, not for where else a workload had pods while nobody was looking.
-        boolean restart =
-                inventory.isLive() && tracker.lookedAt().plus(MAX_ABSENCE).isBefore(now);
+        boolean restart = missedPod
+                || (inventory.isLive() && tracker.lookedAt().plus(MAX_ABSENCE).isBefore(now));
+        String lagging = unmet.doubt(workload);
         List<Pod> members = inventory.members(workload);
-        if (!restart && tracker.extend(members, now)) {
+        if (!restart && lagging == null && tracker.extend(members, now)) {
             return;
         }
-        if (tracker.step(runningPods.of(workload), sessions, restart, now)) {
+        if (tracker.step(runningPods.of(workload), sessions, lagging, restart, now)) {
             changes.timers.put(workload, tracker.row(workload));
         }
         if (inventory.isLive()) {
