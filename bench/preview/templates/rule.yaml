@@ -6,7 +6,7 @@ spec:
   selector: {}
   stopAnyway: [redis, worker]
   idleAfter: 1h
-  keepAwake: {workers: false}
+  keepAwake: {workers: false, cpu: false}
   mode: Enforce
   waker: {healthPaths: [/healthz]}
 {{- end }}

@@ -14,6 +14,7 @@ import dev.ebb.waker.port.WakeDemands;
 import dev.ebb.waker.tcp.AnsweredConnection;
 import dev.ebb.waker.tcp.BackendProbes;
 import dev.ebb.waker.tcp.HeldConnection;
+import dev.ebb.waker.tcp.ProxiedConnection;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.util.List;
@@ -90,6 +91,7 @@ final class EventLoop {
         activities.replan(next);
         ports.replan(next);
         probes.replan(next);
+        budget.open(ProxiedConnection.class).forEach(ProxiedConnection::replan);
         List<HeldConnection> calls = budget.open(HeldConnection.class);
         calls.forEach(HeldConnection::replan);
         for (int i = 0; i < calls.size(); i++) {

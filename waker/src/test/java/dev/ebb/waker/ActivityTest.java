@@ -6,6 +6,8 @@ import dev.ebb.v1.WakerReport;
 import java.io.IOException;
 import java.net.Socket;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ActivityTest extends Rig {
     private static final String ANSWER = "HTTP/1.1 204 No Content\r\n\r\n";
@@ -36,6 +38,35 @@ class ActivityTest extends Rig {
                 .getActivities(0)
                 .getUsedMillisAgo();
         controller.await(report -> report.getActivities(0).getUsedMillisAgo() > ago + 500);
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aConnectionStopsCountingOnceAPlanNamesItsCaller(boolean asMember) throws IOException {
+        wake();
+        Socket caller = call(POST);
+        Socket server = accept();
+        expect(server, POST);
+        enforce();
+        assertThat(activity().getOpen()).isOne();
+
+        if (asMember) {
+            shop.addMembers("127.0.0.1");
+        } else {
+            route.addIgnored("127.0.0.1/32");
+        }
+        enforce();
+        WakerReport.Activity named = activity();
+        assertThat(named.getOpen()).isZero();
+
+        controller.await(report -> report.getActivities(0).getKnownMillis() > named.getKnownMillis());
+        send(caller, POST);
+        expect(server, POST);
+        assertThat(activity()).matches(each -> usedAt(each) == usedAt(named) && each.getOpen() == 0);
+    }
+
+    private static long usedAt(WakerReport.Activity activity) {
+        return activity.getKnownMillis() - activity.getUsedMillisAgo();
     }
 
     @Test

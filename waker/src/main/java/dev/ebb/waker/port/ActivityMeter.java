@@ -8,10 +8,10 @@ import org.jspecify.annotations.Nullable;
  * request after it on the same connection, so it is excused only until the caller says more.
  */
 public final class ActivityMeter {
-    private final LastUse.@Nullable Activity activity;
     private final InetAddress client;
     private final String service;
     private final long excusedBytes;
+    private LastUse.@Nullable Activity activity;
     private long counted;
 
     /** With no activity, nothing is counted. {@code excusedBytes} is the length of a health check, or 0. */
@@ -32,9 +32,11 @@ public final class ActivityMeter {
         }
     }
 
+    /** Nothing counts from here on. */
     public void close() {
         if (activity != null && counted > 0) {
             activity.opened(-1);
         }
+        activity = null;
     }
 }

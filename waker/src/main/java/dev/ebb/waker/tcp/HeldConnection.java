@@ -283,7 +283,8 @@ public final class HeldConnection implements CallerConnection {
         Runnable probeRoute = route.application().isProbingRoutes() ? port.prober(route) : () -> {};
         boolean checking = head.intent(route.application(), true) == RequestKind.HEALTH_CHECK;
         ActivityMeter meter = new ActivityMeter(activity(), client, route.service(), checking ? head.length() : 0);
-        new ProxiedConnection(context, channel, backend, head.bytes(), meter, probeRoute).begin();
+        new ProxiedConnection(context, channel, backend, head.bytes(), meter, port.excuses(route, client), probeRoute)
+                .begin();
     }
 
     /** Does nothing yet if the next bytes may still show that the caller speaks HTTP. */

@@ -10,29 +10,38 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.SocketChannel;
+import java.util.function.BooleanSupplier;
 
-/** A connection that is carried. An end or a reset on one side becomes the same on the other. No plan touches it. */
-final class ProxiedConnection implements CallerConnection {
+/** A connection that is carried. An end or a reset on one side becomes the same on the other. No plan ends it. */
+public final class ProxiedConnection implements CallerConnection {
     private static final int CHECK_MILLIS = 1000;
 
     private final PortContext context;
     private final SocketChannel caller;
     private final SocketChannel backend;
     private final ActivityMeter meter;
+    private final BooleanSupplier excused;
     private final Pipe up;
     private final Pipe down;
     private final SelectorLoop.Timer check;
     private final Runnable step = this::step;
     private Runnable probeRoute;
 
-    /** It takes over a place that {@code ConnectionBudget#admit} gave. {@code probeRoute} runs if the caller ends without a byte. */
+    /**
+     * It takes over a place that {@code ConnectionBudget#admit} gave.
+     *
+     * @param excused whether the plan in force has the caller's traffic as no use
+     * @param probeRoute runs if the caller ends without a byte
+     */
     ProxiedConnection(
             PortContext context,
             SocketChannel caller,
             SocketChannel backend,
             ByteBuffer head,
             ActivityMeter meter,
+            BooleanSupplier excused,
             Runnable probeRoute) {
+        this.excused = excused;
         this.meter = meter;
         this.context = context;
         this.caller = caller;
@@ -47,6 +56,13 @@ final class ProxiedConnection implements CallerConnection {
     void begin() {
         context.budget().add(this);
         step();
+    }
+
+    /** A new pod may connect before its kubelet has published its address, and keep that connection for good. */
+    public void replan() {
+        if (excused.getAsBoolean()) {
+            meter.close();
+        }
     }
 
     private void step() {

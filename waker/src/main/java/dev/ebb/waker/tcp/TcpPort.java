@@ -18,6 +18,7 @@ import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.function.BooleanSupplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -136,6 +137,14 @@ public final class TcpPort implements Port {
 
     public boolean wasProbed() {
         return probed;
+    }
+
+    /** Tells, whenever it is asked, whether a caller of this route has turned out to be a member or ignored. */
+    BooleanSupplier excuses(Route called, InetAddress client) {
+        return () -> {
+            CallerKind caller = route.caller(client);
+            return serves(called) && (caller == CallerKind.MEMBER || caller == CallerKind.IGNORED);
+        };
     }
 
     @Override
