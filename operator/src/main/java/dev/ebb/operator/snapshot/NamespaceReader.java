@@ -262,7 +262,7 @@ public final class NamespaceReader {
             stale.add(CUSTOM);
         }
         List<WorkloadView> workloads = listedWorkloads();
-        CustomKinds others = custom.get();
+        CustomKinds others = beforePods(custom);
         workloads.addAll(others.workloads());
         List<PodView> running = withWorkloads(pods.get()).toList();
         Slices found = slices.get();
@@ -323,9 +323,19 @@ public final class NamespaceReader {
     private List<WorkloadView> listedWorkloads() throws IOException {
         List<WorkloadView> all = new ArrayList<>();
         for (Kept<List<WorkloadView>> kind : listed) {
-            all.addAll(kind.get());
+            all.addAll(beforePods(kind));
         }
         return all;
+    }
+
+    /** A write names its workload's version, which vouches for the pods only if they were read after it. */
+    private <T> T beforePods(Kept<T> workloads) throws IOException {
+        T old = workloads.value;
+        T now = workloads.get();
+        if (!now.equals(old)) {
+            stale.add(PODS);
+        }
+        return now;
     }
 
     private Stream<PodView> withWorkloads(List<PodView> all) {

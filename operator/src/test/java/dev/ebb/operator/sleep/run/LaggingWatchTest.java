@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.ebb.api.rule.Phase;
 import org.junit.jupiter.api.Test;
 
-/** A pod that the API server lists, and that the controller's watch has not told of. */
+/** What the API server knows of a pod, and the controller's watch has not told of. */
 class LaggingWatchTest {
     private final SimulatedNamespace simulation = SimulatedNamespace.shop();
 
@@ -17,6 +17,19 @@ class LaggingWatchTest {
 
         simulation.untold.clear();
         assertThat(simulation.pass("2m").status().phase()).isEqualTo(Phase.ASLEEP);
+    }
+
+    @Test
+    void aPodThatGetsReadyDuringAStopIsDrainedThoughOnlyItsWorkloadShowsThat() {
+        App web = simulation.apps.get("web");
+        web.ready = false;
+        simulation.askToSleep();
+        assertThat(simulation.pass("1s").status().phase()).isEqualTo(Phase.STOPPING);
+
+        simulation.stuck.add("pods");
+        web.ready = true;
+        web.version++;
+        assertThat(simulation.pass("15s").done).containsSubsequence("withdraw web-2", "web=0");
     }
 
     @Test

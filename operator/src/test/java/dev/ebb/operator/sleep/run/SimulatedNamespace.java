@@ -101,6 +101,9 @@ final class SimulatedNamespace implements InstantSource, SleepEnvironment.Networ
     /** The pods that the controller's watch has not told of. */
     final Set<String> untold = new HashSet<>();
 
+    /** The resources whose watch tells of no change. */
+    final Set<String> stuck = new HashSet<>();
+
     final List<String> done = new ArrayList<>();
     final List<String> events = new ArrayList<>();
     final List<String> lost = new ArrayList<>();
@@ -423,7 +426,8 @@ final class SimulatedNamespace implements InstantSource, SleepEnvironment.Networ
         int writes = api.writes;
         List<WakerPlan> plans = plans();
         for (String resource : WATCHED) {
-            if (hasChanged(resource, api.list(NS, resource).toList())) {
+            if (!stuck.contains(resource)
+                    && hasChanged(resource, api.list(NS, resource).toList())) {
                 reconciler().reader.changed(resource);
             }
         }
