@@ -142,7 +142,7 @@ public final class Controller implements Observations {
         limits = new MapLimits(settings.maxHalves);
         expiredAt = mapExpiredAt = clock.instant();
         subscriptions = new Subscriptions(clock);
-        profiles = new UsageProfiles(inventory);
+        profiles = new UsageProfiles(inventory, limits.maxContainers());
         PendingChanges changes = new PendingChanges(saved != null);
         AgentEdges agentEdges = new AgentEdges();
         StoreAccess.Unsaved unsaved = new StoreAccess.Unsaved(changes, SideTotals.newTable(), agentEdges.table);

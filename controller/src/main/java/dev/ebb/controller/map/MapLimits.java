@@ -22,6 +22,11 @@ public record MapLimits(int maxHalves) {
         return Math.max(maxHalves / 48, 2_000);
     }
 
+    /** How many containers of workloads have a history of their use. */
+    public int maxContainers() {
+        return Math.max(maxHalves / 25, 30_000);
+    }
+
     /** How many of the halves may have a bare address. Those cost the most, and must not crowd out the others. */
     public int maxAddressHalves() {
         return Math.max(maxHalves / 5, 1_000);

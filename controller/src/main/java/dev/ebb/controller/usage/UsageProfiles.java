@@ -22,9 +22,6 @@ import org.slf4j.LoggerFactory;
 
 /** The {@link UsageProfile} of each container of each workload, and each pod's latest samples. Any thread may call it. */
 public final class UsageProfiles {
-    /** Past this many, those of workloads that are gone make room. If there are none, new ones get no history. */
-    static final int MAX = 30_000;
-
     private static final Logger LOG = LoggerFactory.getLogger(UsageProfiles.class);
     private static final Duration FRESH = Duration.ofMinutes(1);
     private static final Duration LOOK_EVERY = Duration.ofSeconds(2);
@@ -47,6 +44,7 @@ public final class UsageProfiles {
     private record Instance(String pod, String container) {}
 
     private final Inventory inventory;
+    private final int limit;
     private final Map<Key, UsageProfile> profiles = new HashMap<>();
     private final Map<Instance, Latest> latest = new HashMap<>();
     private final Set<Key> unsaved = new HashSet<>();
@@ -55,7 +53,9 @@ public final class UsageProfiles {
     private Instant expiredAt = Instant.MIN;
     private long lookedAtVersion;
 
-    public UsageProfiles(Inventory inventory) {
+    /** Past {@code limit} containers, those of workloads that are gone make room. If there are none, new ones get no history. */
+    public UsageProfiles(Inventory inventory, int limit) {
+        this.limit = limit;
         this.inventory = inventory;
     }
 
@@ -79,11 +79,13 @@ public final class UsageProfiles {
     }
 
     private @Nullable UsageProfile profile(Key key, Instant now) {
-        if (profiles.size() < MAX) {
+        if (profiles.size() < limit) {
             return profiles.computeIfAbsent(key, _ -> new UsageProfile());
         }
         if (!profiles.containsKey(key) && warnings.allows(now)) {
-            LOG.warn("{} containers have a history of their use, which is the limit: further ones get none", MAX);
+            LOG.warn(
+                    "{} containers have a history of their use, which is the limit, so further ones get none: raise the controller's memory limit",
+                    limit);
         }
         return profiles.get(key);
     }
@@ -122,7 +124,7 @@ public final class UsageProfiles {
                 .sorted(Comparator.comparing(each -> each.getValue().changedAt()))
                 .toList()
                 .forEach(each -> {
-                    if (profiles.size() > MAX - MAX / 10
+                    if (profiles.size() > limit - limit / 10
                             || each.getValue().changedAt().plus(KEEP_GONE).isBefore(now)) {
                         unsaved.add(each.getKey());
                         profiles.remove(each.getKey());

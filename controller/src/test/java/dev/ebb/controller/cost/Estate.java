@@ -42,7 +42,7 @@ final class Estate implements InstantSource, ClusterFacts {
     static final Instant START = Instant.parse("2026-01-05T00:00:00Z");
 
     final Inventory inventory = Inventory.live();
-    final UsageProfiles profiles = new UsageProfiles(inventory);
+    final UsageProfiles profiles = new UsageProfiles(inventory, 100);
     final Set<Peer> idle = new HashSet<>();
     final Map<String, Map<String, String>> namespaces = new HashMap<>();
     final List<VolumeView> volumes = new ArrayList<>();

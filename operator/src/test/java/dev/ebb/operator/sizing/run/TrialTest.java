@@ -69,7 +69,7 @@ class TrialTest {
     private ResourceRequests freed() {
         Pod pod = new PodReader(shop.pod(0, "Running"), Instant.EPOCH).read().in(shop.peer());
         ScalerStatus status = KubeJson.read(shop.status, ScalerStatus.class);
-        return new PodSizes(Map.of(shop.peer(), status), new UsageProfiles(Inventory.fixed()), Duration.ZERO)
+        return new PodSizes(Map.of(shop.peer(), status), new UsageProfiles(Inventory.fixed(), 100), Duration.ZERO)
                 .freed(pod);
     }
 
