@@ -1,12 +1,17 @@
 # shellcheck shell=bash
 # Sums up the numbers on standard input, one to a line.
 
-median() { sort -g | awk '{ all[NR] = $1 } END { print all[int((NR + 1) / 2)] }'; }
+# An awk function for the sorted array `all`. It goes by the two nearest numbers, so an even count has a median too.
+quantile='function at(share,  place, low) {
+  place = share * (NR - 1) + 1; low = int(place)
+  return all[low] + (place - low) * (all[low + 1] - all[low])
+}'
+
+median() { sort -g | awk "$quantile"' { all[NR] = $1 } END { print at(0.5) }'; }
 
 # spread TITLE
 spread() {
-  sort -g | awk -v title="$1" '
-    function at(share) { return all[int(share * (NR - 1) + 1.5)] }
+  sort -g | awk -v title="$1" "$quantile"'
     { all[NR] = $1 }
     END {
       if (!NR) exit 1
