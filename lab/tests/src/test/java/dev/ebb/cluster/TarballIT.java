@@ -2,13 +2,19 @@ package dev.ebb.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.sun.net.httpserver.HttpServer;
 import dev.ebb.harness.Lab;
 import dev.ebb.harness.Run;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -65,6 +71,42 @@ class TarballIT {
     void itsClassArchiveSurvivesTheMove() {
         assertThat(run("-Xshare:on -Xlog:class+load:stderr", "--version").err())
                 .contains("dev.ebb.cli.Ebb source: shared objects file");
+    }
+
+    /** After a refusal, and each minute, the client reads the kubeconfig again with classes that no other run loads. */
+    @Test
+    void itTakesUpATokenThatIsRenewedInItsKubeconfig() throws IOException {
+        Path kubeconfig = elsewhere.resolve("kubeconfig");
+        HttpServer server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+        String text = """
+                apiVersion: v1
+                kind: Config
+                preferences: {}
+                current-context: a
+                contexts: [{name: a, context: {cluster: a, user: a}}]
+                clusters: [{name: a, cluster: {server: "http://127.0.0.1:%d"}}]
+                users: [{name: a, user: {token: old}}]
+                """.formatted(server.getAddress().getPort());
+        Files.writeString(kubeconfig, text);
+        Set<String> tokens = ConcurrentHashMap.newKeySet();
+        server.createContext("/", exchange -> {
+            tokens.add(exchange.getRequestHeaders().getFirst("Authorization"));
+            Files.move(
+                    Files.writeString(Files.createTempFile(elsewhere, "draft", ""), text.replace("old", "new")),
+                    kubeconfig,
+                    StandardCopyOption.ATOMIC_MOVE);
+            exchange.sendResponseHeaders(401, -1);
+            exchange.close();
+        });
+        server.start();
+        try {
+            assertThat(run("", "apps", "--kubeconfig", kubeconfig.toString()).err())
+                    .startsWith("ebb: ")
+                    .hasLineCount(1);
+        } finally {
+            server.stop(0);
+        }
+        assertThat(tokens).containsExactlyInAnyOrder("Bearer old", "Bearer new");
     }
 
     @Test
