@@ -1,5 +1,6 @@
 package dev.ebb.operator.snapshot;
 
+import dev.ebb.common.Shared;
 import dev.ebb.kube.Tree;
 import java.time.Duration;
 import java.time.Instant;
@@ -22,14 +23,14 @@ public record ContainerStatus(
     static ContainerStatus read(Tree status) {
         Tree end = status.at(status.at("state", "terminated").exists() ? "state" : "lastState", "terminated");
         return new ContainerStatus(
-                status.text("name"),
+                status.text("name").intern(),
                 (int) status.number("restartCount"),
                 status.time("state", "running", "startedAt"),
-                new End(
+                Shared.of(new End(
                         end.text("reason"),
                         (int) end.number("exitCode"),
                         Objects.requireNonNullElse(end.time("startedAt"), Instant.EPOCH),
-                        Objects.requireNonNullElse(end.time("finishedAt"), Instant.EPOCH)));
+                        Objects.requireNonNullElse(end.time("finishedAt"), Instant.EPOCH))));
     }
 
     boolean isCrashing(Instant now) {

@@ -1,5 +1,6 @@
 package dev.ebb.operator.snapshot;
 
+import dev.ebb.common.Shared;
 import dev.ebb.kube.Tree;
 import dev.ebb.kube.resources.ContainerResources;
 import dev.ebb.kube.resources.Resource;
@@ -58,7 +59,8 @@ public record PodSpec(List<Container> containers, boolean hasOwnResources) {
                 }
             }
         }
-        return new PodSpec(List.copyOf(all), !spec.children("resources").isEmpty());
+        return Shared.of(
+                new PodSpec(List.copyOf(all), !spec.children("resources").isEmpty()));
     }
 
     private static Set<Resource> restartsFor(Tree container) {

@@ -1,6 +1,7 @@
 package dev.ebb.operator.snapshot;
 
 import dev.ebb.common.ResourceRequests;
+import dev.ebb.common.Shared;
 import dev.ebb.common.Times;
 import dev.ebb.kube.Tree;
 import dev.ebb.kube.meta.Condition;
@@ -75,15 +76,15 @@ public record PodView(
         Instant created = Objects.requireNonNullElse(metadata.time("creationTimestamp"), Instant.EPOCH);
         PodSpec spec = PodSpec.read(pod.at("spec"));
         return new PodView(
-                metadata.text("name"),
-                metadata.text("uid"),
+                metadata.text("name").intern(),
+                metadata.text("uid").intern(),
                 metadata.text("resourceVersion"),
-                pod.text("status", "phase"),
+                pod.text("status", "phase").intern(),
                 metadata.each("ownerReferences").anyMatch(owner -> owner.is("controller")),
                 null,
-                metadata.labels("labels"),
+                Shared.of(metadata.labels("labels")),
                 pod.each("status", "podIPs").map(each -> each.text("ip")).toList(),
-                pod.text("spec", "nodeName"),
+                pod.text("spec", "nodeName").intern(),
                 pod.text("spec", "hostname"),
                 pod.text("spec", "subdomain"),
                 created,
@@ -92,14 +93,9 @@ public record PodView(
                 withdrawn,
                 metadata.at("deletionTimestamp").exists(),
                 namedPorts(pod),
-                Stream.concat(
-                                ports(pod).map(port -> port.text("containerPort")),
-                                probes(pod)
-                                        .flatMap(probe -> Stream.of("httpGet", "tcpSocket", "grpc")
-                                                .map(type -> probe.text(type, "port"))))
-                        .collect(Collectors.toSet()),
+                Shared.of(declaredPorts(pod)),
                 pod.is("spec", "hostNetwork") || ports(pod).anyMatch(port -> port.number("hostPort") > 0),
-                PodRequests.of(pod),
+                Shared.of(PodRequests.of(pod)),
                 pod.each("status", "ephemeralContainerStatuses")
                         .flatMap(each -> Stream.ofNullable(each.time("state", "running", "startedAt")))
                         .reduce(Times::later)
@@ -119,7 +115,14 @@ public record PodView(
     static Map<String, Integer> namedPorts(Tree pod) {
         Map<String, Integer> named = new HashMap<>();
         ports(pod).forEach(port -> named.putIfAbsent(port.text("name"), (int) port.number("containerPort")));
-        return Map.copyOf(named);
+        return Shared.of(Map.copyOf(named));
+    }
+
+    private static Set<String> declaredPorts(Tree pod) {
+        Stream<String> probed = probes(pod)
+                .flatMap(probe -> Stream.of("httpGet", "tcpSocket", "grpc").map(type -> probe.text(type, "port")));
+        return Stream.concat(ports(pod).map(port -> port.text("containerPort")), probed)
+                .collect(Collectors.toUnmodifiableSet());
     }
 
     static Stream<Tree> probes(Tree pod) {
