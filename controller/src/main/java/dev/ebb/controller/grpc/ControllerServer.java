@@ -36,6 +36,12 @@ public final class ControllerServer implements AutoCloseable {
     private static final int DRAIN_SECONDS = 5;
     private static final int MAX_REQUEST_BYTES = 4 << 20;
 
+    /**
+     * What each agent may send ahead, and so what waits here while the controller is behind. It is fixed, as tuning it would send each
+     * agent a ping for each report.
+     */
+    private static final int WINDOW_BYTES = 64 << 10;
+
     private final Store store;
     private final RuleSource rules;
     private final Server server;
@@ -109,8 +115,7 @@ public final class ControllerServer implements AutoCloseable {
                     .intercept(admission)
                     .callExecutor(this::executorOf)
                     .maxInboundMessageSize(MAX_REQUEST_BYTES)
-                    // Fixed, as tuning it would send each agent a ping for each report.
-                    .flowControlWindow(NettyServerBuilder.DEFAULT_FLOW_CONTROL_WINDOW)
+                    .flowControlWindow(WINDOW_BYTES)
                     .maxConcurrentCallsPerConnection(512)
                     .keepAliveTime(30, TimeUnit.SECONDS)
                     .permitKeepAliveTime(10, TimeUnit.SECONDS)

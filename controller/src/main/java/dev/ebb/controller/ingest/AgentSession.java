@@ -154,7 +154,8 @@ public final class AgentSession {
 
     public void accept(Object from, ReportRequest report, List<Call> calls, IntPredicate hasRoomFor, Instant now) {
         if (!from.equals(stream)) {
-            throw new RequestRefused(RequestRefused.Reason.STREAM_REPLACED, "a later stream reports for node " + node);
+            String cause = stream == null ? "this stream no longer reports" : "a later stream reports";
+            throw new RequestRefused(RequestRefused.Reason.STREAM_REPLACED, cause + " for node " + node);
         }
         int edges = agentTotals.mentioned() - report.getForgottenEdgesCount();
         if (edges > MAX_EDGES) {

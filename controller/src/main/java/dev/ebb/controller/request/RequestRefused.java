@@ -11,7 +11,7 @@ public final class RequestRefused extends RuntimeException {
         NODE_TAKEN,
         /** A later run has taken this one's place for good. */
         RUN_ENDED,
-        /** The same run has opened a later stream. */
+        /** The same run has opened a later stream, or this one was silent for too long. */
         STREAM_REPLACED
     }
 
