@@ -38,13 +38,12 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-/** {@code NODES SECONDS PID}: loads the controller of a cluster of {@link SyntheticObjects}, and prints what the second half of that cost it. */
+/** {@code NODES SECONDS PID}: loads the controller of a cluster of {@link SyntheticObjects}, until all agents are in and then for so long, and prints what the second half of that time cost it. */
 final class ControllerLoad {
     private static final int CHANGING_PERCENT = 5;
     private static final int SAMPLE_SECONDS = 15;
 
-    /** An agent that is not answered in time would try again, and these do not. */
-    private static final int JOINING_PER_SECOND = 20;
+    private static final int MAX_JOINING_SECONDS = 600;
 
     private static final Installation INSTALLATION = new Installation(Installation.DEFAULT_NAMESPACE);
 
@@ -123,13 +122,15 @@ final class ControllerLoad {
         IntStream.range(0, connections.length).forEach(this::connect);
         System.out.printf("%d agents, %d pods, %d edges%n", agents.size(), pods.size(), connections.length);
         rollOut();
-        while (second < seconds / 2) {
+        join();
+        for (int each = 0; each < seconds / 2; each++) {
             Thread.startVirtualThread(this::timeOneMap);
             second();
         }
 
         List<CompletableFuture<Double>> answers = new ArrayList<>();
         double[] cores = new double[seconds / 2 / STRETCH_SECONDS];
+        double[] resident = new double[cores.length];
         long began = System.nanoTime();
         long writtenAtStart = figure(process, "io", "write_bytes");
         for (int stretch = 0; stretch < cores.length; stretch++) {
@@ -144,10 +145,12 @@ final class ControllerLoad {
                 second();
             }
             cores[stretch] = (cpuNanos(process) - cpuAtStart) / (double) (System.nanoTime() - start);
+            resident[stretch] = figure(process, "status", "VmRSS") / 1024.0;
         }
         double took = (System.nanoTime() - began) / 1e9;
         System.out.printf("%d rounds of reports took %.0f s%n", answers.size(), took);
         print("cores", cores);
+        print("resident, MiB", resident);
         print(
                 "a namespace's map, ms",
                 answers.stream().mapToDouble(CompletableFuture::join).toArray());
@@ -156,6 +159,20 @@ final class ControllerLoad {
         checkTotals();
         checkRules();
         System.out.printf("resident at most: %d MiB%n", figure(process, "status", "VmHWM") / 1024);
+    }
+
+    /** All agents connect at once, as when a controller has started. */
+    private void join() throws InterruptedException {
+        Instant start = Instant.now();
+        while (!agents.stream().allMatch(SimulatedAgent::isAnswered)) {
+            if (second == MAX_JOINING_SECONDS) {
+                throw new IllegalStateException("only "
+                        + agents.stream().filter(SimulatedAgent::isAnswered).count() + " agents got in");
+            }
+            second();
+        }
+        System.out.printf(
+                "all agents were in after %d s%n", start.until(Instant.now()).toSeconds());
     }
 
     private static long cpuNanos(ProcessHandle process) {
@@ -195,7 +212,7 @@ final class ControllerLoad {
         random.ints(connections.length * CHANGING_PERCENT / 100, 0, connections.length)
                 .forEach(this::connect);
         for (int agent = 0; agent < agents.size(); agent++) {
-            if (agent < second * JOINING_PER_SECOND && agent % SAMPLE_SECONDS == second % SAMPLE_SECONDS) {
+            if (agents.get(agent).isAnswered() && agent % SAMPLE_SECONDS == second % SAMPLE_SECONDS) {
                 for (int pod = agent; pod < pods.size(); pod += agents.size()) {
                     agents.get(agent)
                             .sampled(
@@ -205,9 +222,7 @@ final class ControllerLoad {
                                     SAMPLE_SECONDS);
                 }
             }
-            if (agent < (second + 1) * JOINING_PER_SECOND) {
-                agents.get(agent).send();
-            }
+            agents.get(agent).send();
             Thread.sleep(Duration.between(Instant.now(), start.plusMillis(1000L * (agent + 1) / agents.size())));
         }
         second++;

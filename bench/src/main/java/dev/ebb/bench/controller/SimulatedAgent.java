@@ -1,6 +1,5 @@
 package dev.ebb.bench.controller;
 
-import com.google.common.base.Suppliers;
 import dev.ebb.common.Address;
 import dev.ebb.common.Times;
 import dev.ebb.inventory.Pod;
@@ -14,9 +13,12 @@ import dev.ebb.v1.Protocol;
 import dev.ebb.v1.ReportRequest;
 import dev.ebb.v1.ReportResponse;
 import io.grpc.ManagedChannel;
+import io.grpc.Status;
 import io.grpc.stub.StreamObserver;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -27,17 +29,20 @@ final class SimulatedAgent implements StreamObserver<ReportResponse> {
 
     private final Instant started = Instant.now();
     private final CompletableFuture<Void> failure = new CompletableFuture<>();
-    private final Supplier<StreamObserver<ReportRequest>> requests;
+    private final String node;
+    private final ManagedChannel channel;
+    private final Map<Long, EdgeReport> changed = new LinkedHashMap<>();
     private ReportRequest.Builder report = ReportRequest.newBuilder();
-    private @Nullable Hello hello;
+    private @Nullable StreamObserver<ReportRequest> requests;
+    private boolean answered;
     private long revision;
 
     SimulatedAgent(String node, ManagedChannel channel) {
-        requests = Suppliers.memoize(() -> IngestServiceGrpc.newStub(channel).report(this));
-        hello = Hello.newBuilder().setNode(node).setRun("bench").build();
+        this.node = node;
+        this.channel = channel;
     }
 
-    void vouch(Pod pod) {
+    synchronized void vouch(Pod pod) {
         report.getHeartbeatBuilder()
                 .getPodsBuilder()
                 .addPods(PodReport.newBuilder()
@@ -46,7 +51,7 @@ final class SimulatedAgent implements StreamObserver<ReportResponse> {
                         .setWorkload(pod.workload()));
     }
 
-    void sampled(Pod pod, int millicores, long memoryBytes, int seconds) {
+    synchronized void sampled(Pod pod, int millicores, long memoryBytes, int seconds) {
         report.addSamples(ContainerSample.newBuilder()
                 .setPod(pod.uid())
                 .setContainer(SyntheticObjects.CONTAINER)
@@ -76,16 +81,19 @@ final class SimulatedAgent implements StreamObserver<ReportResponse> {
     }
 
     /** The first report has every edge. Like a real agent, it leaves out the names after that. */
-    private void edge(long id, long connections, Supplier<EdgeReport.Builder> name) {
+    private synchronized void edge(long id, long connections, Supplier<EdgeReport.Builder> name) {
         revision++;
-        report.addEdges((hello != null ? name.get() : EdgeReport.newBuilder().setSameName(true))
-                .setId(id)
-                .setConnections(connections)
-                .addFingerprints((((id + 1) / 2) << 32) | connections)
-                .setBytesToServer(700 * connections)
-                .setBytesToClient(9_000 * connections)
-                .setFirstSeenAge(JUST_NOW)
-                .setLastSeenAge(JUST_NOW));
+        changed.put(
+                id,
+                (answered ? EdgeReport.newBuilder().setSameName(true) : name.get())
+                        .setId(id)
+                        .setConnections(connections)
+                        .addFingerprints((((id + 1) / 2) << 32) | connections)
+                        .setBytesToServer(700 * connections)
+                        .setBytesToClient(9_000 * connections)
+                        .setFirstSeenAge(JUST_NOW)
+                        .setLastSeenAge(JUST_NOW)
+                        .build());
     }
 
     private static EdgeReport.End.Builder at(Address address) {
@@ -100,28 +108,47 @@ final class SimulatedAgent implements StreamObserver<ReportResponse> {
         failure.getNow(null);
     }
 
-    void send() {
+    synchronized boolean isAnswered() {
+        return answered;
+    }
+
+    /** Like a real agent, it reports only once its hello is answered, and until then tries again if it is refused. */
+    synchronized void send() {
         requireOpen();
-        if (hello != null) {
-            requests.get().onNext(ReportRequest.newBuilder().setHello(hello).build());
-            hello = null;
+        if (requests == null) {
+            requests = IngestServiceGrpc.newStub(channel).report(this);
+            requests.onNext(ReportRequest.newBuilder()
+                    .setHello(Hello.newBuilder().setNode(node).setRun("bench"))
+                    .build());
+        } else if (answered) {
+            Instant now = Instant.now(); // on one machine, as good as an echo
+            Heartbeat.Builder _ = report.addAllEdges(changed.values())
+                    .getHeartbeatBuilder()
+                    .setRevision(revision)
+                    .setCoveredFromAge(Times.age(started, now))
+                    .setCoveredToAge(JUST_NOW)
+                    .setEcho(Times.proto(now));
+            requests.onNext(report.build());
+            report = ReportRequest.newBuilder();
+            changed.clear();
         }
-        Instant now = Instant.now(); // on one machine, as good as an echo
-        Heartbeat.Builder _ = report.getHeartbeatBuilder()
-                .setRevision(revision)
-                .setCoveredFromAge(Times.age(started, now))
-                .setCoveredToAge(JUST_NOW)
-                .setEcho(Times.proto(now));
-        requests.get().onNext(report.build());
-        report = ReportRequest.newBuilder();
     }
 
     @Override
-    public void onNext(ReportResponse response) {}
+    public synchronized void onNext(ReportResponse response) {
+        if (!answered) {
+            answered = true;
+            send();
+        }
+    }
 
     @Override
-    public void onError(Throwable error) {
-        failure.completeExceptionally(error);
+    public synchronized void onError(Throwable error) {
+        if (!answered && Status.fromThrowable(error).getCode() == Status.Code.RESOURCE_EXHAUSTED) {
+            requests = null;
+        } else {
+            failure.completeExceptionally(error);
+        }
     }
 
     @Override

@@ -1,5 +1,6 @@
 package dev.ebb.controller.clockwork;
 
+import com.google.common.collect.Iterables;
 import com.google.common.io.ByteArrayDataInput;
 import com.google.common.io.ByteArrayDataOutput;
 import com.google.common.io.ByteStreams;
@@ -69,7 +70,7 @@ public final class EdgeRhythms {
     }
 
     boolean hasRhythm() {
-        return all.stream().anyMatch(each -> !each.rhythms.isEmpty());
+        return Iterables.any(all, each -> !each.rhythms.isEmpty());
     }
 
     /** Whether it has had its chance, and shown no rhythm. */

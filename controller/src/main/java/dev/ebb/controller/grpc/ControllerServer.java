@@ -128,7 +128,9 @@ public final class ControllerServer implements AutoCloseable {
     }
 
     private <Q, A> @Nullable Executor executorOf(ServerCall<Q, A> call, Metadata headers) {
-        return IngestServiceGrpc.SERVICE_NAME.equals(call.getMethodDescriptor().getServiceName()) ? ingesting : null;
+        return IngestServiceGrpc.SERVICE_NAME.equals(call.getMethodDescriptor().getServiceName())
+                ? ingesting.forStream()
+                : null;
     }
 
     private void showHealth(Controller controller) {
