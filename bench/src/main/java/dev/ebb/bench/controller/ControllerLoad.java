@@ -166,8 +166,11 @@ final class ControllerLoad {
         Instant start = Instant.now();
         while (!agents.stream().allMatch(SimulatedAgent::isAnswered)) {
             if (second == MAX_JOINING_SECONDS) {
-                throw new IllegalStateException("only "
-                        + agents.stream().filter(SimulatedAgent::isAnswered).count() + " agents got in");
+                throw new IllegalStateException("not all agents got in");
+            }
+            if (second % 30 == 29) {
+                System.out.println(
+                        agents.stream().filter(SimulatedAgent::isAnswered).count() + " agents are in");
             }
             second();
         }

@@ -1,5 +1,6 @@
 package dev.ebb.bench.controller;
 
+import com.google.common.util.concurrent.MoreExecutors;
 import dev.ebb.common.Address;
 import dev.ebb.common.Times;
 import dev.ebb.inventory.Pod;
@@ -17,8 +18,9 @@ import io.grpc.Status;
 import io.grpc.stub.StreamObserver;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.LinkedHashMap;
+import java.util.HashMap;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -31,7 +33,7 @@ final class SimulatedAgent implements StreamObserver<ReportResponse> {
     private final CompletableFuture<Void> failure = new CompletableFuture<>();
     private final String node;
     private final ManagedChannel channel;
-    private final Map<Long, EdgeReport> changed = new LinkedHashMap<>();
+    private Map<Long, Change> changed = new HashMap<>();
     private ReportRequest.Builder report = ReportRequest.newBuilder();
     private @Nullable StreamObserver<ReportRequest> requests;
     private boolean answered;
@@ -80,20 +82,22 @@ final class SimulatedAgent implements StreamObserver<ReportResponse> {
         return EdgeReport.newBuilder().setSide(side).setPort(port).setProtocol(Protocol.TCP);
     }
 
-    /** The first report has every edge. Like a real agent, it leaves out the names after that. */
     private synchronized void edge(long id, long connections, Supplier<EdgeReport.Builder> name) {
         revision++;
-        changed.put(
-                id,
-                (answered ? EdgeReport.newBuilder().setSameName(true) : name.get())
-                        .setId(id)
-                        .setConnections(connections)
-                        .addFingerprints((((id + 1) / 2) << 32) | connections)
-                        .setBytesToServer(700 * connections)
-                        .setBytesToClient(9_000 * connections)
-                        .setFirstSeenAge(JUST_NOW)
-                        .setLastSeenAge(JUST_NOW)
-                        .build());
+        changed.put(id, new Change(id, connections, name));
+    }
+
+    private record Change(long id, long connections, Supplier<EdgeReport.Builder> name) {
+        EdgeReport.Builder report(boolean named) {
+            return (named ? name.get() : EdgeReport.newBuilder().setSameName(true))
+                    .setId(id)
+                    .setConnections(connections)
+                    .addFingerprints((((id + 1) / 2) << 32) | connections)
+                    .setBytesToServer(700 * connections)
+                    .setBytesToClient(9_000 * connections)
+                    .setFirstSeenAge(JUST_NOW)
+                    .setLastSeenAge(JUST_NOW);
+        }
     }
 
     private static EdgeReport.End.Builder at(Address address) {
@@ -116,29 +120,36 @@ final class SimulatedAgent implements StreamObserver<ReportResponse> {
     synchronized void send() {
         requireOpen();
         if (requests == null) {
-            requests = IngestServiceGrpc.newStub(channel).report(this);
+            requests = IngestServiceGrpc.newStub(channel)
+                    .withExecutor(MoreExecutors.directExecutor())
+                    .report(this);
             requests.onNext(ReportRequest.newBuilder()
                     .setHello(Hello.newBuilder().setNode(node).setRun("bench"))
                     .build());
         } else if (answered) {
-            Instant now = Instant.now(); // on one machine, as good as an echo
-            Heartbeat.Builder _ = report.addAllEdges(changed.values())
-                    .getHeartbeatBuilder()
-                    .setRevision(revision)
-                    .setCoveredFromAge(Times.age(started, now))
-                    .setCoveredToAge(JUST_NOW)
-                    .setEcho(Times.proto(now));
-            requests.onNext(report.build());
-            report = ReportRequest.newBuilder();
-            changed.clear();
+            report(false);
         }
+    }
+
+    /** The first report has every edge. Like a real agent, it leaves out the names after that. */
+    private void report(boolean first) {
+        changed.values().forEach(change -> report.addEdges(change.report(first)));
+        changed = new HashMap<>();
+        Instant now = Instant.now(); // on one machine, as good as an echo
+        Heartbeat.Builder _ = report.getHeartbeatBuilder()
+                .setRevision(revision)
+                .setCoveredFromAge(Times.age(started, now))
+                .setCoveredToAge(JUST_NOW)
+                .setEcho(Times.proto(now));
+        Objects.requireNonNull(requests).onNext(report.build());
+        report = ReportRequest.newBuilder();
     }
 
     @Override
     public synchronized void onNext(ReportResponse response) {
         if (!answered) {
             answered = true;
-            send();
+            report(true);
         }
     }
 
