@@ -35,19 +35,34 @@ public final class CoverageTracker {
 
     /** A node that has to vouch for the workload's time on it. */
     private static final class Stay {
+        final String node;
         Instant from;
 
         /** {@link Instant#MAX} while pods run there. */
         Instant until = Instant.MAX;
 
-        /** As of the last step. */
+        /** This and the next two are as of the last step. */
         @Nullable
         AgentSession agent;
 
+        boolean fresh;
         long podsVersion;
 
-        Stay(Instant from) {
+        Stay(String node, Instant from) {
+            this.node = node;
             this.from = from;
+        }
+
+        void look(AgentSessions sessions, Instant now) {
+            agent = sessions.find(node);
+            fresh = agent != null && agent.isFresh(now);
+            podsVersion = agent == null ? 0 : agent.podsVersion();
+        }
+
+        /** Whether a look would show the same. Only the session of a silent agent is ever replaced. */
+        boolean isAsBefore(AgentSessions sessions, Instant now) {
+            return (fresh || Objects.equals(agent, sessions.find(node)))
+                    && (agent == null || (agent.isFresh(now) == fresh && agent.podsVersion() == podsVersion));
         }
 
         /** Whether pods may have run there before its agent vouched for them. */
@@ -69,7 +84,7 @@ public final class CoverageTracker {
 
     private boolean nodesChanged = true;
 
-    /** While it is covered and nothing is left to settle: the inventory's pods that this rests on, and their stays. */
+    /** While nothing is left to settle: the inventory's pods that this rests on, and their stays. */
     private @Nullable List<Pod> steadyPods;
 
     private List<Stay> steadyStays = List.of();
@@ -79,7 +94,7 @@ public final class CoverageTracker {
         tracker.lookedAt = lookedAt;
         tracker.nodesChanged = false;
         tracker.from = row.coveredFrom();
-        row.nodes().forEach(node -> tracker.stays.put(node, new Stay(Instant.MIN)));
+        row.nodes().forEach(node -> tracker.stays.put(node, new Stay(node, Instant.MIN)));
         return tracker;
     }
 
@@ -100,33 +115,34 @@ public final class CoverageTracker {
      * Nearly every step is such a one.
      */
     @SuppressWarnings("ReferenceEquality") // as Inventory.members promises
-    boolean extend(List<Pod> members, Instant now) {
+    boolean extend(List<Pod> members, AgentSessions sessions, Instant now) {
         if (members != steadyPods) {
             return false;
         }
         Instant to = now;
         for (Stay stay : steadyStays) {
-            if (!(stay.agent instanceof AgentSession agent
-                    && agent.isFresh(now)
-                    && agent.podsVersion() == stay.podsVersion)) {
+            if (!stay.isAsBefore(sessions, now)) {
                 return false;
             }
-            Span covered = agent.covered();
-            if (covered.first().isAfter(from) && stay.beganBefore(covered)) {
-                return false;
+            if (stay.fresh && stay.agent instanceof AgentSession agent) {
+                Span covered = agent.covered();
+                if (covered.first().isAfter(from) && stay.beganBefore(covered)) {
+                    return false;
+                }
+                to = Times.earlier(to, covered.last());
             }
-            to = Times.earlier(to, covered.last());
         }
-        coverage = new Covered(from, to);
+        if (coverage instanceof Covered) {
+            coverage = new Covered(from, to);
+        }
         lookedAt = now;
         return true;
     }
 
-    /** Notes from which of the inventory's pods the last step's were made. */
+    /** Notes from which of the inventory's pods the last step's were made, if it rests on no more than those and their agents. */
     void restsOn(List<Pod> members) {
-        boolean steady = coverage instanceof Covered
-                && unvouchedSince == null
-                && stays.values().stream().allMatch(stay -> stay.until.equals(Instant.MAX));
+        boolean steady =
+                unvouchedSince == null && stays.values().stream().allMatch(stay -> stay.until.equals(Instant.MAX));
         steadyPods = steady ? members : null;
         steadyStays = steady ? List.copyOf(stays.values()) : List.of();
     }
@@ -138,6 +154,7 @@ public final class CoverageTracker {
      */
     boolean step(List<Member> pods, AgentSessions sessions, @Nullable String lagging, boolean restart, Instant now) {
         Instant before = from;
+        steadyPods = null;
         if (restart) {
             from = Times.later(from, now);
         }
@@ -166,19 +183,17 @@ public final class CoverageTracker {
         stays.values().forEach(stay -> stay.until = Times.earlier(stay.until, now));
         int known = stays.size();
         for (Member pod : pods) {
-            Stay stay = stays.computeIfAbsent(pod.node(), _ -> new Stay(pod.started()));
+            Stay stay = stays.computeIfAbsent(pod.node(), node -> new Stay(node, pod.started()));
             stay.from = Times.earlier(stay.from, pod.started());
             stay.until = Instant.MAX;
         }
         int most = stays.size();
         Instant to = now;
-        for (var each = stays.entrySet().iterator(); each.hasNext(); ) {
-            var entry = each.next();
-            Stay stay = entry.getValue();
-            if (sessions.find(entry.getKey()) instanceof AgentSession agent && agent.isFresh(now)) {
+        for (var each = stays.values().iterator(); each.hasNext(); ) {
+            Stay stay = each.next();
+            stay.look(sessions, now);
+            if (stay.fresh && stay.agent instanceof AgentSession agent) {
                 Span covered = agent.covered();
-                stay.agent = agent;
-                stay.podsVersion = agent.podsVersion();
                 if (stay.beganBefore(covered)) {
                     from = Times.later(from, covered.first());
                 }

@@ -168,13 +168,13 @@ public final class CoverageTrackers {
                 || (inventory.isLive() && tracker.lookedAt().plus(MAX_ABSENCE).isBefore(now));
         String lagging = unmet.doubt(workload);
         List<Pod> members = inventory.members(workload);
-        if (!restart && lagging == null && tracker.extend(members, now)) {
+        if (!restart && lagging == null && tracker.extend(members, sessions, now)) {
             return;
         }
         if (tracker.step(runningPods.of(workload), sessions, lagging, restart, now)) {
             changes.timers.put(workload, tracker.row(workload));
         }
-        if (inventory.isLive()) {
+        if (inventory.isLive() && lagging == null) {
             tracker.restsOn(members);
         }
     }

@@ -42,7 +42,8 @@ record IdleCheck(String status, Reason reason, Instant due) {
             return new IdleCheck("False", RuleUses.reason(use), due);
         }
         if (coverage.isInDoubt()) {
-            return new IdleCheck("Unknown", new Reason("NotCovered", coverage.doubt()), later);
+            // A doubt ends at no known time, so the passes that refresh a status find that out.
+            return new IdleCheck("Unknown", new Reason("NotCovered", coverage.doubt()), now.plus(window));
         }
         if (coverage.from().plus(window).isAfter(end) || last.plus(SHOWS_AFTER).isAfter(coverage.sampledTo())) {
             Reason brief = Reason.of(
