@@ -155,6 +155,8 @@ final class ControllerLoad {
                 "a namespace's map, ms",
                 answers.stream().mapToDouble(CompletableFuture::join).toArray());
         System.out.printf("written: %.1f MB/s%n", (figure(process, "io", "write_bytes") - writtenAtStart) / 1e6 / took);
+        System.out.println("streams that were ended and opened again: "
+                + agents.stream().mapToInt(SimulatedAgent::aborted).sum());
         printCoverage();
         checkTotals();
         checkRules();

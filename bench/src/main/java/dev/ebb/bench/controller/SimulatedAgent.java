@@ -19,8 +19,10 @@ import io.grpc.stub.StreamObserver;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -33,11 +35,14 @@ final class SimulatedAgent implements StreamObserver<ReportResponse> {
     private final CompletableFuture<Void> failure = new CompletableFuture<>();
     private final String node;
     private final ManagedChannel channel;
-    private Map<Long, Change> changed = new HashMap<>();
+    private final Heartbeat.Pods.Builder pods = Heartbeat.Pods.newBuilder();
+    private final Map<Long, Totals> all = new HashMap<>();
+    private final Set<Long> changed = new LinkedHashSet<>();
     private ReportRequest.Builder report = ReportRequest.newBuilder();
     private @Nullable StreamObserver<ReportRequest> requests;
     private boolean answered;
     private long revision;
+    private int aborted;
 
     SimulatedAgent(String node, ManagedChannel channel) {
         this.node = node;
@@ -45,12 +50,8 @@ final class SimulatedAgent implements StreamObserver<ReportResponse> {
     }
 
     synchronized void vouch(Pod pod) {
-        report.getHeartbeatBuilder()
-                .getPodsBuilder()
-                .addPods(PodReport.newBuilder()
-                        .setUid(pod.uid())
-                        .setName(pod.name())
-                        .setWorkload(pod.workload()));
+        pods.addPods(
+                PodReport.newBuilder().setUid(pod.uid()).setName(pod.name()).setWorkload(pod.workload()));
     }
 
     synchronized void sampled(Pod pod, int millicores, long memoryBytes, int seconds) {
@@ -84,10 +85,13 @@ final class SimulatedAgent implements StreamObserver<ReportResponse> {
 
     private synchronized void edge(long id, long connections, Supplier<EdgeReport.Builder> name) {
         revision++;
-        changed.put(id, new Change(id, connections, name));
+        all.put(id, new Totals(id, connections, name));
+        if (answered) {
+            changed.add(id);
+        }
     }
 
-    private record Change(long id, long connections, Supplier<EdgeReport.Builder> name) {
+    private record Totals(long id, long connections, Supplier<EdgeReport.Builder> name) {
         EdgeReport.Builder report(boolean named) {
             return (named ? name.get() : EdgeReport.newBuilder().setSameName(true))
                     .setId(id)
@@ -112,11 +116,16 @@ final class SimulatedAgent implements StreamObserver<ReportResponse> {
         failure.getNow(null);
     }
 
+    /** How often the controller has ended its stream for want of a report. */
+    synchronized int aborted() {
+        return aborted;
+    }
+
     synchronized boolean isAnswered() {
         return answered;
     }
 
-    /** Like a real agent, it reports only once its hello is answered, and until then tries again if it is refused. */
+    /** Like a real agent, it reports only once its hello is answered, and tries again if it is turned away. */
     synchronized void send() {
         requireOpen();
         if (requests == null) {
@@ -133,8 +142,13 @@ final class SimulatedAgent implements StreamObserver<ReportResponse> {
 
     /** The first report has every edge. Like a real agent, it leaves out the names after that. */
     private void report(boolean first) {
-        changed.values().forEach(change -> report.addEdges(change.report(first)));
-        changed = new HashMap<>();
+        (first ? all.keySet() : changed)
+                .forEach(id ->
+                        report.addEdges(Objects.requireNonNull(all.get(id)).report(first)));
+        changed.clear();
+        if (first) {
+            report.getHeartbeatBuilder().setPods(pods);
+        }
         Instant now = Instant.now(); // on one machine, as good as an echo
         Heartbeat.Builder _ = report.getHeartbeatBuilder()
                 .setRevision(revision)
@@ -155,7 +169,10 @@ final class SimulatedAgent implements StreamObserver<ReportResponse> {
 
     @Override
     public synchronized void onError(Throwable error) {
-        if (!answered && Status.fromThrowable(error).getCode() == Status.Code.RESOURCE_EXHAUSTED) {
+        Status.Code code = Status.fromThrowable(error).getCode();
+        if (code == (answered ? Status.Code.ABORTED : Status.Code.RESOURCE_EXHAUSTED)) {
+            aborted += answered ? 1 : 0;
+            answered = false;
             requests = null;
         } else {
             failure.completeExceptionally(error);
