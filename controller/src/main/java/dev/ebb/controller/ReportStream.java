@@ -45,12 +45,10 @@ public final class ReportStream implements AutoCloseable {
     }
 
     public ReportResponse response() {
-        synchronized (lock) {
-            return ReportResponse.newBuilder()
-                    .setTime(Times.proto(clock.instant()))
-                    .setStoredRevision(session.storedRevision())
-                    .build();
-        }
+        return ReportResponse.newBuilder()
+                .setTime(Times.proto(clock.instant()))
+                .setStoredRevision(session.storedRevision())
+                .build();
     }
 
     @Override

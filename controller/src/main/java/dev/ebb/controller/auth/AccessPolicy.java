@@ -6,6 +6,7 @@ import io.grpc.ServerCall;
 import io.grpc.ServerCallHandler;
 import io.grpc.ServerCredentials;
 import io.grpc.ServerInterceptor;
+import java.util.function.Consumer;
 
 /**
  * Who may connect, and what each may do. The checks run in the call's gRPC context, and refuse by throwing a
@@ -31,7 +32,9 @@ public interface AccessPolicy {
         }
 
         @Override
-        public void requireNode(String node) {}
+        public Consumer<String> requireAgent() {
+            return _ -> {};
+        }
 
         @Override
         public void requireRead(String namespace) {}
@@ -45,8 +48,8 @@ public interface AccessPolicy {
     /** Runs before each call to the ingest and map services. */
     ServerInterceptor interceptor();
 
-    /** The caller must be the agent of this node. */
-    void requireNode(String node);
+    /** The caller must be an agent. Returns the check that it is the agent of a given node, which never waits. */
+    Consumer<String> requireAgent();
 
     /** The caller must be allowed to read this namespace, or all of them if it is empty. */
     void requireRead(String namespace);

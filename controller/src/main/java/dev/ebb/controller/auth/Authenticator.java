@@ -24,6 +24,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Serves TLS, and lets a call through only with a token. A service then asks for the right that the call needs. */
@@ -103,8 +104,12 @@ public final class Authenticator implements AccessPolicy, AutoCloseable {
     }
 
     @Override
-    public void requireNode(String node) {
+    public Consumer<String> requireAgent() {
         TokenIdentity caller = CALL.get().require(Permission.REPORT);
+        return node -> requireNode(caller, node);
+    }
+
+    private static void requireNode(TokenIdentity caller, String node) {
         if (caller.node().isEmpty() || !caller.node().equals(node)) {
             throw Status.PERMISSION_DENIED
                     .withDescription(

@@ -98,8 +98,8 @@ public final class ControllerServer implements AutoCloseable {
         showHealth(controller);
         try {
             return NettyServerBuilder.forAddress(address, access.credentials())
-                    .addService(
-                            ServerInterceptors.intercept(new IngestService(controller, access), access.interceptor()))
+                    .addService(ServerInterceptors.intercept(
+                            new IngestService(controller, access, ingesting), access.interceptor()))
                     .addService(ServerInterceptors.intercept(
                             new MapService(controller, access, admission.largeAnswers), access.interceptor()))
                     .addService(ServerInterceptors.intercept(

@@ -17,6 +17,7 @@ import io.grpc.stub.ServerCallStreamObserver;
 import io.grpc.stub.ServerCalls;
 import io.grpc.stub.StreamObserver;
 import java.io.InputStream;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 final class IngestService implements BindableService {
@@ -26,8 +27,10 @@ final class IngestService implements BindableService {
 
     private final Controller controller;
     private final AccessPolicy access;
+    private final IngestExecutor executor;
 
-    IngestService(Controller controller, AccessPolicy access) {
+    IngestService(Controller controller, AccessPolicy access, IngestExecutor executor) {
+        this.executor = executor;
         this.controller = controller;
         this.access = access;
     }
@@ -43,11 +46,14 @@ final class IngestService implements BindableService {
                                 IngestServiceGrpc.getServiceDescriptor().getSchemaDescriptor())
                         .addMethod(method)
                         .build())
-                .addMethod(
-                        method,
-                        ServerCalls.asyncBidiStreamingCall(
-                                responses -> new Stream((ServerCallStreamObserver<ReportResponse>) responses)))
+                .addMethod(method, ServerCalls.asyncBidiStreamingCall(this::begin))
                 .build();
+    }
+
+    private Stream begin(StreamObserver<ReportResponse> responses) {
+        Consumer<String> nodeCheck = access.requireAgent();
+        executor.awaitRoom();
+        return new Stream((ServerCallStreamObserver<ReportResponse>) responses, nodeCheck);
     }
 
     private record Lenient(Marshaller<ReportRequest> strict) implements Marshaller<ReportRequest> {
@@ -68,10 +74,12 @@ final class IngestService implements BindableService {
 
     private final class Stream implements StreamObserver<ReportRequest> {
         private final ServerCallStreamObserver<ReportResponse> responses;
+        private final Consumer<String> nodeCheck;
         private @Nullable ReportStream ingest;
         private boolean ended;
 
-        Stream(ServerCallStreamObserver<ReportResponse> responses) {
+        Stream(ServerCallStreamObserver<ReportResponse> responses, Consumer<String> nodeCheck) {
+            this.nodeCheck = nodeCheck;
             this.responses = responses;
             responses.setOnCancelHandler(this::end);
         }
@@ -94,7 +102,7 @@ final class IngestService implements BindableService {
                                 .withDescription("the first request holds only a hello")
                                 .asRuntimeException();
                     }
-                    access.requireNode(report.getHello().getNode());
+                    nodeCheck.accept(report.getHello().getNode());
                     ingest = controller.ingest(report.getHello());
                     responses.onNext(ingest.response());
                     return;

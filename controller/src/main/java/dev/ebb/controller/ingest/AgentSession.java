@@ -48,7 +48,10 @@ public final class AgentSession {
     private String run = "";
     private final List<String> endedRuns = new ArrayList<>();
     private long revision;
-    private long storedRevision;
+
+    /** Each answer to the agent reads it, without the lock. */
+    private volatile long storedRevision;
+
     private Span covered = Span.NEVER;
     private String coveredBy = "";
     private Instant trustedFrom = Instant.MIN;

@@ -2,47 +2,71 @@ package dev.ebb.controller.grpc;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.util.List;
-import java.util.concurrent.BlockingQueue;
+import io.grpc.Context;
 import java.util.concurrent.Executor;
-import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
-@Timeout(30)
+@Timeout(60)
 class IngestExecutorTest {
-    private final BlockingQueue<String> begun = new LinkedBlockingQueue<>();
+    private static final int REPORTS = 3;
+
+    private final IngestExecutor executor = new IngestExecutor();
+    private final Semaphore begun = new Semaphore(0);
     private final Semaphore ends = new Semaphore(0);
 
-    @Test
-    void aNewStreamWaitsForTheReportsOfThoseThatAreOpen() throws InterruptedException {
-        try (IngestExecutor executor = new IngestExecutor()) {
-            Executor first = executor.forStream();
-            Executor second = executor.forStream();
-            first.execute(task("first stream"));
-            second.execute(task("second stream"));
-            assertThat(List.of(begun.take(), begun.take())).containsExactlyInAnyOrder("first stream", "second stream");
-
-            executor.forStream().execute(task("third stream"));
-            second.execute(task("report of the second"));
-            executor.forStream().execute(task("fourth stream"));
-            first.execute(task("report of the first"));
-
-            for (String next :
-                    List.of("report of the second", "report of the first", "third stream", "fourth stream")) {
-                ends.release();
-                assertThat(begun.take()).isEqualTo(next);
-            }
-        } finally {
-            ends.release(6);
+    @BeforeEach
+    void leaveOneReportWaiting() throws InterruptedException {
+        for (int each = 0; each < REPORTS; each++) {
+            Executor stream = executor.forStream();
+            stream.execute(() -> {});
+            stream.execute(() -> {
+                begun.release();
+                ends.acquireUninterruptibly();
+            });
         }
+        begun.acquire(REPORTS - 1);
     }
 
-    private Runnable task(String name) {
-        return () -> {
-            begun.add(name);
-            ends.acquireUninterruptibly();
-        };
+    @AfterEach
+    void close() {
+        ends.release(REPORTS);
+        executor.close();
+    }
+
+    @Test
+    void aNewStreamIsHeldUntilNoReportWaits() throws InterruptedException {
+        Thread stream = held(Context.ROOT);
+
+        ends.release();
+
+        stream.join();
+        assertThat(begun.tryAcquire(1, TimeUnit.MINUTES)).isTrue();
+    }
+
+    @Test
+    void itIsLetGoWhenItsAgentGivesUp() throws InterruptedException {
+        Context.CancellableContext call = Context.ROOT.withCancellation();
+        Thread stream = held(call);
+
+        call.close();
+
+        stream.join();
+        assertThat(begun.availablePermits()).isZero();
+    }
+
+    private Thread held(Context call) {
+        Thread stream = Thread.ofPlatform().start(call.wrap(executor::awaitRoom));
+        Thread.State state = stream.getState();
+        while (state != Thread.State.TIMED_WAITING && state != Thread.State.TERMINATED) {
+            Thread.onSpinWait();
+            state = stream.getState();
+        }
+        assertThat(state).isEqualTo(Thread.State.TIMED_WAITING);
+        return stream;
     }
 }

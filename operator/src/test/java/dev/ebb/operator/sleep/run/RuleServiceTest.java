@@ -31,6 +31,7 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -62,7 +63,7 @@ class RuleServiceTest {
         }
 
         @Override
-        public void requireNode(String node) {
+        public Consumer<String> requireAgent() {
             throw Status.PERMISSION_DENIED.asRuntimeException();
         }
 
