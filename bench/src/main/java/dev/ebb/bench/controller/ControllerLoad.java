@@ -155,12 +155,19 @@ final class ControllerLoad {
                 "a namespace's map, ms",
                 answers.stream().mapToDouble(CompletableFuture::join).toArray());
         System.out.printf("written: %.1f MB/s%n", (figure(process, "io", "write_bytes") - writtenAtStart) / 1e6 / took);
-        System.out.println("streams that were ended and opened again: "
-                + agents.stream().mapToInt(SimulatedAgent::aborted).sum());
         printCoverage();
         checkTotals();
         checkRules();
         System.out.printf("resident at most: %d MiB%n", figure(process, "status", "VmHWM") / 1024);
+        checkStreams();
+    }
+
+    /** Last, so that a run in which the controller fell behind still gives its figures. */
+    private void checkStreams() {
+        int aborted = agents.stream().mapToInt(SimulatedAgent::aborted).sum();
+        if (aborted > 0) {
+            throw new IllegalStateException("the controller ended " + aborted + " streams for want of a report");
+        }
     }
 
     /** All agents connect at once, as when a controller has started. */
