@@ -23,7 +23,7 @@ public final class EdgeRhythms {
     /** No HTTP request is as short. */
     private static final int PING_BYTES = 40;
 
-    /** With this many unexplained pulses, an edge has users too. */
+    /** With this many calls beside its rhythms, an edge has users too. */
     private static final int MIXED = 3;
 
     private final RhythmMatcher toServer = new RhythmMatcher(Measure.TO_SERVER);
@@ -95,7 +95,7 @@ public final class EdgeRhythms {
                 beats(),
                 Instant.ofEpochMilli(Math.max(0, lastOther())),
                 open,
-                toServer.unexplained() >= MIXED,
+                toServer.otherCalls() >= MIXED,
                 toServer.rhythms.stream().anyMatch(each -> each.keptAlive && each.size <= PING_BYTES));
     }
 

@@ -26,6 +26,9 @@ final class Rhythm {
     /** Whether a beat has ever come in two reports, as one with a handshake may. */
     boolean splits;
 
+    /** How many of its slots have had no beat. Not stored, as the pulses that may have come in their place are not. */
+    long missed;
+
     /** The means of how far intervals and sizes have been off. */
     private double jitter;
 
@@ -76,6 +79,12 @@ final class Rhythm {
 
     boolean hasSize(Pulse pulse, Measure measure) {
         return Math.abs(pulse.amount() - size) <= sizeTolerance(measure);
+    }
+
+    /** How many of its beats this pulse has the size of; 0 if of no whole number. */
+    long beatsIn(Pulse pulse, Measure measure) {
+        long count = Math.round(pulse.amount() / size);
+        return Math.abs(pulse.amount() - count * size) <= sizeTolerance(measure) ? count : 0;
     }
 
     private double timeTolerance() {
@@ -140,6 +149,7 @@ final class Rhythm {
                 && hasSize(first, measure)
                 && hasSize(second, measure);
         if (fits) {
+            missed += slots(first.time());
             heardAt = beatAt = second.time();
             beats += 2;
         }

@@ -72,6 +72,7 @@ final class RhythmMatcher {
                 Rhythm rhythm = rhythms.get(i);
                 rhythm.keptAlive = keptAlive;
                 rhythm.splits |= joined;
+                rhythm.missed += Math.max(0, rhythm.slots(pulse.time()) - beats[i]);
                 if (alone) {
                     rhythm.beat(pulse);
                 } else {
@@ -100,6 +101,8 @@ final class RhythmMatcher {
         if (!(RhythmSearch.find(unexplained, measure) instanceof RhythmSearch.Found found)) {
             return false;
         }
+        long slots = 1 + Math.round((pulse.time() - unexplained.getFirst().time()) / found.rhythm().period);
+        found.rhythm().missed = Math.max(0, slots - found.rhythm().beats);
         found.pulses().stream()
                 .filter(each -> found.rhythm().hasSize(each, measure))
                 .forEach(unexplained::remove);
@@ -137,5 +140,22 @@ final class RhythmMatcher {
 
     int unexplained() {
         return unexplained.size();
+    }
+
+    /** How many of them cannot be beats that came out of time, as those of a caller on a busy node do. */
+    int otherCalls() {
+        List<Pulse> others = new ArrayList<>(unexplained);
+        others.sort(Comparator.comparingLong(Pulse::amount));
+        for (Rhythm rhythm : rhythms) {
+            long missed = rhythm.missed;
+            for (var each = others.iterator(); each.hasNext(); ) {
+                long beats = rhythm.beatsIn(each.next(), measure);
+                if (beats > 0 && beats <= missed) {
+                    missed -= beats;
+                    each.remove();
+                }
+            }
+        }
+        return others.size();
     }
 }

@@ -57,6 +57,32 @@ class EdgeRhythmsTest {
         assertThat(edge.uses).containsExactly(START + 628_000, START + 661_000);
     }
 
+    @ParameterizedTest
+    @ValueSource(ints = {0, 30})
+    void checksThatABusyCallerSendsLateAreUseButNoSignOfOtherCallers(int after) {
+        int[] lateBy = {0, 6_100, 2_100, 1_900, 200, 2_400, 5_700, 1_700};
+        for (int beat = 0; beat < 80; beat++) {
+            int late = beat >= after && beat < after + lateBy.length ? lateBy[beat - after] : 0;
+            edge.call(START + 100 + 4_000L * beat + late, 120, 300);
+        }
+        edge.run(320_000);
+
+        assertThat(edge.lastUse()).isGreaterThan(START + 4_000L * after);
+        assertThat(edge.clockwork().mixed()).isFalse();
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {120, 240, 175})
+    void aFewCallsBesideAllTheChecksAreASignOfOtherCallersWhateverTheirSize(int bytes) {
+        learnACheck();
+        for (int at : new int[] {627_100, 693_000, 745_500}) {
+            edge.call(START + at, bytes, 300);
+        }
+        edge.run(200_000);
+
+        assertThat(edge.clockwork().mixed()).isTrue();
+    }
+
     @Test
     void whereChecksComeInPartsASmallRequestInPlaceOfOneIsUseWithinSeconds() {
         edge.every(20_000, 19, time -> edge.call(time, 120, 300));
