@@ -3,11 +3,8 @@ package dev.ebb.kube;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.google.common.base.Splitter;
 import com.google.common.base.Strings;
 import com.google.common.net.HostAndPort;
-import dev.ebb.common.Address;
-import dev.ebb.common.Cidr;
 import dev.ebb.common.Throttle;
 import io.fabric8.kubernetes.api.model.Cluster;
 import io.fabric8.kubernetes.client.Config;
@@ -21,9 +18,7 @@ import java.net.URI;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Base64;
-import java.util.Locale;
 import java.util.Map;
-import java.util.function.UnaryOperator;
 import javax.net.ssl.SSLParameters;
 import javax.net.ssl.SSLSocket;
 import javax.net.ssl.SSLSocketFactory;
@@ -53,8 +48,9 @@ final class ApiRelay {
         URI server = URI.create(
                 cluster.getServer().contains("://") ? cluster.getServer() : "https://" + cluster.getServer());
         String name = Strings.nullToEmpty(cluster.getTlsServerName());
-        String proxy =
-                Strings.isNullOrEmpty(cluster.getProxyUrl()) ? proxyFor(server, environment) : cluster.getProxyUrl();
+        String proxy = Strings.isNullOrEmpty(cluster.getProxyUrl())
+                ? ProxyVariables.proxyFor(server.getHost(), port(server), environment)
+                : cluster.getProxyUrl();
         config.setMasterUrl(server.toString());
         if (!server.getScheme().equals("https") || (name.isEmpty() && proxy.isEmpty())) {
             return;
@@ -69,32 +65,6 @@ final class ApiRelay {
         if (!name.isEmpty()) {
             config.setMasterUrl("https://" + HostAndPort.fromParts(name, port(server)) + server.getRawPath());
         }
-    }
-
-    /** As Go reads {@code HTTPS_PROXY} and {@code NO_PROXY}. Empty for none. */
-    static String proxyFor(URI server, Map<String, String> environment) {
-        UnaryOperator<String> variable =
-                name -> environment.getOrDefault(name, environment.getOrDefault(name.toLowerCase(Locale.ROOT), ""));
-        String host =
-                Strings.nullToEmpty(server.getHost()).toLowerCase(Locale.ROOT).replaceAll("[\\[\\]]", "");
-        boolean direct = Splitter.on(',')
-                .trimResults()
-                .omitEmptyStrings()
-                .splitToStream("localhost,127.0.0.0/8,::1,"
-                        + variable.apply("NO_PROXY").toLowerCase(Locale.ROOT))
-                .anyMatch(each -> exempts(each.replaceFirst("(?<!:):" + port(server) + "$", ""), host));
-        return direct ? "" : variable.apply("HTTPS_PROXY");
-    }
-
-    private static boolean exempts(String entry, String host) {
-        if (entry.contains("/")) {
-            try {
-                return Cidr.parse(entry).contains(Address.parse(host));
-            } catch (IllegalArgumentException _) {
-                return false;
-            }
-        }
-        return entry.equals("*") || entry.equals(host) || host.endsWith("." + entry.replaceFirst("^\\*?\\.", ""));
     }
 
     private static int port(URI address) {
