@@ -1,10 +1,8 @@
 package dev.ebb.operator.snapshot;
 
-import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.HashMultimap;
 import com.google.common.collect.ImmutableListMultimap;
 import com.google.common.collect.ImmutableSetMultimap;
-import com.google.common.collect.ListMultimap;
 import com.google.common.collect.SetMultimap;
 import dev.ebb.api.rule.Rule;
 import dev.ebb.kube.ApiClient;
@@ -13,6 +11,7 @@ import dev.ebb.kube.ApiPaths;
 import dev.ebb.kube.Kind;
 import dev.ebb.kube.Tree;
 import dev.ebb.kube.resources.NamespaceLimits;
+import dev.ebb.operator.snapshot.ReadCache.Entry;
 import dev.ebb.v1.Peer;
 import java.io.IOException;
 import java.time.Duration;
@@ -69,79 +68,34 @@ public final class NamespaceReader {
             ROUTERS,
             INGRESS_CLASSES);
 
-    private interface Reader<T> {
-        T read() throws IOException;
-    }
-
-    private final class Kept<T> {
-        final String resource;
-        final Reader<T> reader;
-
-        @Nullable
-        T value;
-
-        volatile Instant readAt = Instant.MIN;
-
-        Kept(String resource, Reader<T> reader) {
-            this.resource = resource;
-            this.reader = reader;
-        }
-
-        T get() throws IOException {
-            // Namespaces that were first read together don't stay in step.
-            Duration fresh = resource.equals(CUSTOM) || resource.equals(CALLERS)
-                    ? FRESH_UNWATCHED
-                    : FRESH.plusSeconds(Math.floorMod(31L * 97 * namespace.hashCode(), FRESH.toSeconds()));
-            if (stale.remove(resource) || value == null || readAt.plus(fresh).isBefore(clock.instant())) {
-                T old = value;
-                readAt = clock.instant();
-                try {
-                    value = reader.read();
-                } catch (IOException e) {
-                    if (old == null
-                            || allNew
-                            || !(e instanceof ApiException refusal && refusal.isOverloaded())
-                            || !DISPENSABLE.contains(resource)) {
-                        readAt = Instant.MIN;
-                        throw e;
-                    }
-                    return old;
-                }
-            }
-            return value;
-        }
-    }
-
-    private record Slices(ListMultimap<String, NamespaceSnapshot.Slice> routed, Map<String, String> own) {}
-
     private final ApiClient api;
     private final String namespace;
     private final InstantSource clock;
     private final Function<String, @Nullable Peer> workloadOfPod;
-    private final Set<String> stale = ConcurrentHashMap.newKeySet();
-    private final Kept<List<Rule>> rules;
-    private final List<Kept<List<WorkloadView>>> listed;
-    private final Kept<CustomKinds> custom;
-    private final Kept<List<PodView>> pods;
-    private final Kept<List<ServiceView>> services;
-    private final Kept<Slices> slices;
-    private final Kept<Map<String, String>> endpoints;
-    private final Kept<SetMultimap<String, ServiceRouter>> customRouters;
-    private final Kept<Map<String, String>> ingressControllers;
-    private final Kept<List<NetworkPolicyView>> policies;
-    private final Kept<List<NamespaceSnapshot.ScaledObject>> scalers;
-    private final Kept<List<IngressView>> ingresses;
-    private final Kept<List<ProxyServiceView>> proxyServices;
-    private final Kept<Tree> itself;
-    private final Kept<NamespaceLimits> limits;
-    private final Kept<List<PodView>> podsAndEnded;
-    private final Kept<List<NamespaceSnapshot.Autoscaler>> autoscalers;
-    private final Kept<List<NamespaceSnapshot.DisruptionBudget>> budgets;
+    private final ReadCache cache;
+    private final Entry<List<Rule>> rules;
+    private final List<Entry<List<WorkloadView>>> listed;
+    private final Entry<CustomKinds> custom;
+    private final Entry<List<PodView>> pods;
+    private final Entry<List<ServiceView>> services;
+    private final Entry<NamespaceSlices> slices;
+    private final Entry<Map<String, String>> endpoints;
+    private final Entry<SetMultimap<String, ServiceRouter>> customRouters;
+    private final Entry<Map<String, String>> ingressControllers;
+    private final Entry<List<NetworkPolicyView>> policies;
+    private final Entry<List<NamespaceSnapshot.ScaledObject>> scalers;
+    private final Entry<List<IngressView>> ingresses;
+    private final Entry<List<ProxyServiceView>> proxyServices;
+    private final Entry<Tree> itself;
+    private final Entry<NamespaceLimits> limits;
+    private final Entry<List<PodView>> podsAndEnded;
+    private final Entry<List<NamespaceSnapshot.Autoscaler>> autoscalers;
+    private final Entry<List<NamespaceSnapshot.DisruptionBudget>> budgets;
 
     /** Of callers elsewhere.  */
-    private final Map<String, Kept<List<NetworkPolicyView>>> foreignPolicies = new ConcurrentHashMap<>();
+    private final Map<String, Entry<List<NetworkPolicyView>>> foreignPolicies = new ConcurrentHashMap<>();
 
-    private final Map<Peer, Kept<Map<String, String>>> podLabels = new HashMap<>();
+    private final Map<Peer, Entry<Map<String, String>>> podLabels = new HashMap<>();
 
     private Set<Peer> named = Set.of();
     private boolean forgotten = true;
@@ -154,6 +108,7 @@ public final class NamespaceReader {
         this.namespace = namespace;
         this.clock = clock;
         this.workloadOfPod = workloadOfPod;
+        cache = new ReadCache(clock, this::isNew);
         rules = listing(Rule.API_VERSION, Rule.RESOURCE, _ -> true, Rule::read);
         listed = Kind.STOPPABLE.stream()
                 .map(kind -> listing(kind.apiVersion(), kind.plural, _ -> true, item -> WorkloadView.read(kind, item)))
@@ -162,24 +117,24 @@ public final class NamespaceReader {
         services = listing("v1", "services", ServiceView::selectsPods, ServiceView::read);
         policies = listing("networking.k8s.io/v1", POLICIES, _ -> true, NetworkPolicyView::read);
         scalers = listing("keda.sh/v1alpha1", SCALERS, _ -> true, NamespaceSnapshot.ScaledObject::read);
-        slices = new Kept<>(SLICES, this::readSlices);
-        endpoints = new Kept<>(
+        slices = kept(SLICES, () -> NamespaceSlices.read(api.get(Kind.SLICE.path(namespace, ""))));
+        endpoints = kept(
                 ENDPOINTS,
                 () -> api.listMetadata(ApiPaths.core(namespace, ENDPOINTS, "")).stream()
                         .collect(Collectors.toMap(
                                 each -> each.text("metadata", "name"),
                                 each -> each.text("metadata", "labels", WakerObjects.DIGEST))));
         ServiceRouterReader routers = new ServiceRouterReader(api, namespace);
-        customRouters = new Kept<>(ROUTERS, routers::ofCustomKinds);
-        ingressControllers = new Kept<>(INGRESS_CLASSES, routers::ingressControllers);
-        custom = new Kept<>(CUSTOM, () -> CustomKinds.read(api, namespace, named));
+        customRouters = kept(ROUTERS, routers::ofCustomKinds);
+        ingressControllers = kept(INGRESS_CLASSES, routers::ingressControllers);
+        custom = kept(CUSTOM, () -> CustomKinds.read(api, namespace, named));
         ingresses = listing("networking.k8s.io/v1", INGRESSES, _ -> true, IngressView::read);
-        proxyServices = new Kept<>(
+        proxyServices = kept(
                 PROXY_SERVICES,
                 () -> api.listMetadata(Kind.SERVICE.path(namespace, "") + WakerObjects.OWN).stream()
                         .map(ProxyServiceView::read)
                         .toList());
-        limits = new Kept<>(
+        limits = kept(
                 LIMITS,
                 () -> new NamespaceLimits(
                         items(namespace, "v1", "limitranges"), items(namespace, "v1", "resourcequotas")));
@@ -191,34 +146,35 @@ public final class NamespaceReader {
                 BUDGETS,
                 each -> each.at("spec", "selector").exists(),
                 NamespaceSnapshot.DisruptionBudget::read);
-        itself = new Kept<>(NAMESPACE, () -> api.find(Kind.NAMESPACE.path("", namespace)));
+        itself = kept(NAMESPACE, () -> api.find(Kind.NAMESPACE.path("", namespace)));
     }
 
     /** Any thread may call it. */
     public void changed(String resource) {
-        stale.add(resource);
+        cache.changed(resource);
         // Nothing watches a custom kind, but its pods come and go with its replicas.
-        stale.add(CUSTOM);
+        cache.changed(CUSTOM);
         if (resource.equals(PODS) || resource.equals("deployments") || resource.equals("statefulsets")) {
-            stale.add(SLICES);
+            cache.changed(SLICES);
         }
         if (resource.equals(PODS) || resource.equals("services")) {
-            stale.add(ENDPOINTS);
+            cache.changed(ENDPOINTS);
         }
         if (resource.equals(Kind.LIMIT_RANGE.plural) || resource.equals(Kind.RESOURCE_QUOTA.plural)) {
-            stale.add(LIMITS);
+            cache.changed(LIMITS);
         } else if (resource.equals("services")) {
-            stale.add(PROXY_SERVICES);
+            cache.changed(PROXY_SERVICES);
         } else if (resource.equals(INGRESSES)) {
-            stale.addAll(List.of(INGRESS_CLASSES, ROUTERS));
+            cache.changed(INGRESS_CLASSES);
+            cache.changed(ROUTERS);
         }
     }
 
     /** Says whether it has read that namespace's NetworkPolicies, as a caller's. Any thread may call it. */
     public boolean policiesChanged(String where) {
-        Kept<?> kept = foreignPolicies.get(where);
+        Entry<?> kept = foreignPolicies.get(where);
         if (kept != null) {
-            kept.readAt = Instant.MIN;
+            kept.expire();
         }
         return kept != null;
     }
@@ -229,21 +185,21 @@ public final class NamespaceReader {
     }
 
     public int podCount() {
-        return pods.value == null ? 0 : pods.value.size();
+        return pods.held() instanceof List<PodView> all ? all.size() : 0;
     }
 
     /** Frees most of what it holds, to be read again. */
     public void release() {
-        pods.value = null;
-        services.value = null;
-        listed.forEach(kind -> kind.value = null);
+        pods.release();
+        services.release();
+        listed.forEach(Entry::release);
     }
 
     public void forgetAll() {
         forgotten = true;
         List.of(rules, pods, services, policies, scalers, ingresses, itself, limits)
                 .forEach(kept -> changed(kept.resource));
-        foreignPolicies.values().forEach(kept -> kept.readAt = Instant.MIN);
+        foreignPolicies.values().forEach(Entry::expire);
         listed.forEach(kept -> changed(kept.resource));
     }
 
@@ -252,20 +208,20 @@ public final class NamespaceReader {
         allNew = forgotten;
         forgotten = false;
         Instant unused = clock.instant().minus(FRESH.multipliedBy(2));
-        Predicate<Kept<?>> isOld = kept -> kept.readAt.isBefore(unused) && !kept.readAt.equals(Instant.MIN);
+        Predicate<Entry<?>> isOld = kept -> kept.wasLastReadBefore(unused);
         foreignPolicies.values().removeIf(isOld);
         podLabels.values().removeIf(isOld);
         List<Rule> all = rules.get();
         Set<Peer> wanted = CustomKinds.namedBy(all);
         if (!wanted.equals(named)) {
             named = wanted;
-            stale.add(CUSTOM);
+            cache.changed(CUSTOM);
         }
         List<WorkloadView> workloads = listedWorkloads();
         CustomKinds others = beforePods(custom);
         workloads.addAll(others.workloads());
         List<PodView> running = withWorkloads(pods.get()).toList();
-        Slices found = slices.get();
+        NamespaceSlices found = slices.get();
         return new NamespaceSnapshot(
                 namespace,
                 itself.get().labels("metadata", "labels"),
@@ -276,8 +232,8 @@ public final class NamespaceReader {
                 new PodIndex(running),
                 List.of(),
                 services.get(),
-                found.routed,
-                found.own,
+                found.routed(),
+                found.own(),
                 endpoints.get(),
                 routers(),
                 policies.get(),
@@ -322,18 +278,18 @@ public final class NamespaceReader {
 
     private List<WorkloadView> listedWorkloads() throws IOException {
         List<WorkloadView> all = new ArrayList<>();
-        for (Kept<List<WorkloadView>> kind : listed) {
+        for (Entry<List<WorkloadView>> kind : listed) {
             all.addAll(beforePods(kind));
         }
         return all;
     }
 
     /** A write names its workload's version, which vouches for the pods only if they were read after it. */
-    private <T> T beforePods(Kept<T> workloads) throws IOException {
-        T old = workloads.value;
+    private <T> T beforePods(Entry<T> workloads) throws IOException {
+        T old = workloads.held();
         T now = workloads.get();
         if (!now.equals(old)) {
-            stale.add(PODS);
+            cache.changed(PODS);
         }
         return now;
     }
@@ -382,7 +338,7 @@ public final class NamespaceReader {
         return foreignPolicies
                 .computeIfAbsent(
                         where,
-                        _ -> new Kept<>(
+                        _ -> kept(
                                 CALLERS_POLICIES,
                                 () -> items(where, "networking.k8s.io/v1", POLICIES).stream()
                                         .map(NetworkPolicyView::read)
@@ -398,7 +354,7 @@ public final class NamespaceReader {
         return podLabels
                 .computeIfAbsent(
                         workload,
-                        _ -> new Kept<>(
+                        _ -> kept(
                                 CALLERS, () -> workload(workload, "").template().labels()))
                 .get();
     }
@@ -411,9 +367,17 @@ public final class NamespaceReader {
         return itself.get();
     }
 
-    private <T> Kept<List<T>> listing(
+    private <T> Entry<T> kept(String resource, ReadCache.Reader<T> reader) {
+        // Namespaces that were first read together don't stay in step.
+        Duration fresh = resource.equals(CUSTOM) || resource.equals(CALLERS)
+                ? FRESH_UNWATCHED
+                : FRESH.plusSeconds(Math.floorMod(31L * 97 * namespace.hashCode(), FRESH.toSeconds()));
+        return cache.entry(resource, fresh, DISPENSABLE.contains(resource), reader);
+    }
+
+    private <T> Entry<List<T>> listing(
             String apiVersion, String resource, Predicate<Tree> keep, Function<Tree, T> read) {
-        return new Kept<>(
+        return kept(
                 resource,
                 () -> items(namespace, apiVersion, resource).stream()
                         .filter(keep)
@@ -425,19 +389,5 @@ public final class NamespaceReader {
         return api.find(ApiPaths.of(apiVersion, where, resource, ""))
                 .each("items")
                 .toList();
-    }
-
-    private Slices readSlices() throws IOException {
-        Slices found = new Slices(ArrayListMultimap.create(), new HashMap<>());
-        for (Tree slice : api.get(Kind.SLICE.path(namespace, "")).each("items").toList()) {
-            Tree metadata = slice.at("metadata");
-            if (metadata.text("labels", WakerObjects.SLICE_MANAGED_BY).equals(WakerObjects.SLICE_MANAGER)) {
-                found.own.put(metadata.text("name"), metadata.text("annotations", WakerObjects.DIGEST));
-            } else {
-                found.routed.put(
-                        metadata.text("labels", WakerObjects.SLICE_SERVICE), NamespaceSnapshot.Slice.read(slice));
-            }
-        }
-        return found;
     }
 }

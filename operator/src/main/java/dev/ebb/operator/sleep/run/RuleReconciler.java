@@ -2,8 +2,6 @@ package dev.ebb.operator.sleep.run;
 
 import com.google.common.collect.HashBasedTable;
 import com.google.common.collect.Sets;
-import com.google.common.collect.Table;
-import com.google.common.collect.TreeBasedTable;
 import dev.ebb.api.rule.Phase;
 import dev.ebb.api.rule.Rule;
 import dev.ebb.api.rule.RuleName;
@@ -18,26 +16,20 @@ import dev.ebb.kube.KubeJson;
 import dev.ebb.kube.Tree;
 import dev.ebb.operator.sleep.RuleWriter;
 import dev.ebb.operator.sleep.SleepEnvironment;
-import dev.ebb.operator.sleep.decide.NetworkPolicies;
 import dev.ebb.operator.sleep.decide.RuleContext;
 import dev.ebb.operator.sleep.decide.RuleStateMachine;
 import dev.ebb.operator.sleep.decide.RuleStep;
 import dev.ebb.operator.sleep.routing.IngressRerouter;
 import dev.ebb.operator.sleep.routing.NamespaceWakers;
 import dev.ebb.operator.sleep.routing.ServiceRerouter;
-import dev.ebb.operator.sleep.routing.WakerNetworkPolicy;
-import dev.ebb.operator.sleep.routing.WakerPlans;
-import dev.ebb.operator.sleep.routing.WakerSlices;
 import dev.ebb.operator.snapshot.NamespaceReader;
 import dev.ebb.operator.snapshot.NamespaceSnapshot;
 import dev.ebb.operator.snapshot.PodView;
 import dev.ebb.operator.snapshot.WorkloadView;
-import dev.ebb.v1.WakerPlan;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -68,8 +60,6 @@ public final class RuleReconciler implements AutoCloseable {
     private static final Set<String> TRAFFIC =
             Stream.of(Use.Kind.values()).map(Use.Kind::reason).collect(Collectors.toSet());
 
-    private record Lingering(WakerPlan.Application application, Instant until) {}
-
     final NamespaceReader reader;
 
     private final SleepEnvironment environment;
@@ -79,11 +69,9 @@ public final class RuleReconciler implements AutoCloseable {
     private final NamespaceWakers wakers;
     private final RuleContexts contextReader;
     private final StopAnnotator notes;
+    private final WakerPlanner planner;
     private final Map<String, ServiceRerouter> routings = new HashMap<>();
     private final Map<String, Instant> writtenAt = new HashMap<>();
-
-    /** By the names of the waker and the rule, so that a rule that is deleted still lingers. */
-    private final Table<String, String, Lingering> lingering = HashBasedTable.create();
 
     /** The rules for which this pass has found the namespace due. */
     private final Set<Rule> dueForDeletion = new HashSet<>();
@@ -104,6 +92,7 @@ public final class RuleReconciler implements AutoCloseable {
         writer = new RuleWriter(environment.api());
         wakers = new NamespaceWakers(environment, namespace, reader, changed);
         lookups = new RuleLookups(environment, wakers);
+        planner = new WakerPlanner(lookups);
         notes = new StopAnnotator(writer, reader);
         contextReader = new RuleContexts(environment, reader, wakers, lookups);
     }
@@ -172,8 +161,8 @@ public final class RuleReconciler implements AutoCloseable {
         for (Rule rule : snapshot.rules()) {
             contexts.put(rule, contextReader.of(rule, snapshot, related, routing(rule), now));
         }
-        boolean guarded = wakers.guard(ports(contexts, now), snapshot);
-        wakers.follow(plan(contexts, guarded, now), snapshot);
+        boolean guarded = wakers.guard(WakerPlanner.ports(contexts, now), snapshot);
+        wakers.follow(planner.plan(contexts, guarded, now), snapshot);
 
         Instant due = Instant.MAX;
         IOException failure = null;
@@ -191,7 +180,7 @@ public final class RuleReconciler implements AutoCloseable {
             due = deleteNamespace(now);
         }
         Set<String> needed = contexts.entrySet().stream()
-                .filter(each -> needsWaker(each.getKey(), each.getValue()))
+                .filter(each -> WakerPlanner.needsWaker(each.getKey(), each.getValue()))
                 .flatMap(each -> each.getKey().status().wakers().stream())
                 .collect(Collectors.toSet());
         if (environment.leading().getAsBoolean() && notes.update(snapshot, now)) {
@@ -241,75 +230,6 @@ public final class RuleReconciler implements AutoCloseable {
 
     private ServiceRerouter routing(Rule rule) {
         return routings.computeIfAbsent(rule.uid(), _ -> new ServiceRerouter(environment, wakers, reader));
-    }
-
-    private static boolean needsWaker(Rule rule, RuleContext context) {
-        return !rule.status().routes().isEmpty()
-                && (rule.status().phase() != Phase.AWAKE
-                        || rule.awaitsPods(context.now())
-                        || context.proxy().isWanted()
-                        || rule.status().routes().stream()
-                                .anyMatch(route -> ServiceRerouter.awaitsLoadBalancer(rule, route, context)));
-    }
-
-    /** Until when its routes stay in the plan, as things stand. */
-    private static Instant plannedUntil(Rule rule, RuleContext context) {
-        return (needsWaker(rule, context)
-                        ? context.now()
-                        : Objects.requireNonNullElse(rule.status().since(), Instant.EPOCH))
-                .plus(WakerPlans.LINGER);
-    }
-
-    private static List<WakerNetworkPolicy.Port> ports(Map<Rule, RuleContext> contexts, Instant now) {
-        List<WakerNetworkPolicy.Port> ports = new ArrayList<>();
-        contexts.forEach((rule, context) -> {
-            if (plannedUntil(rule, context).isAfter(now)) {
-                NetworkPolicies policies = new NetworkPolicies(rule, context);
-                List<WorkloadView> members =
-                        RuleStateMachine.recorded(rule.status().workloads(), context.snapshot());
-                rule.status()
-                        .routes()
-                        .forEach(route ->
-                                ports.add(new WakerNetworkPolicy.Port(route, policies.admitted(route, members))));
-            }
-        });
-        return ports;
-    }
-
-    /** Unless the ports are {@code guarded}, it has only the applications whose calls come to the waker already. */
-    private Table<String, String, WakerPlan.Application> plan(
-            Map<Rule, RuleContext> contexts, boolean guarded, Instant now) {
-        Table<String, String, WakerPlan.Application> plan = TreeBasedTable.create();
-        contexts.forEach((rule, context) -> {
-            Instant until = plannedUntil(rule, context);
-            boolean routed = context.snapshot().slices().keySet().stream()
-                    .anyMatch(name -> name.contains(WakerSlices.mark(rule)));
-            if (until.isAfter(now) && (guarded || routed)) {
-                for (String waker : rule.status().wakers()) {
-                    WakerPlan.Application application = new WakerPlans(rule, context, lookups).application(waker);
-                    plan.put(waker, rule.name(), application);
-                    WakerPlan.Application awake = application.toBuilder()
-                            .setPhase(WakerPlan.Phase.AWAKE)
-                            .setProbingRoutes(false)
-                            .build();
-                    lingering.put(waker, rule.name(), new Lingering(awake, until));
-                }
-            }
-        });
-        lingering.values().removeIf(each -> !each.until.isAfter(now));
-        lingering
-                .rowMap()
-                .forEach((waker, rules) -> rules.forEach((name, each) -> {
-                    Map<String, WakerPlan.Application> planned = plan.row(waker);
-                    Set<Integer> ports = planned.values().stream()
-                            .flatMap(other -> other.getRoutesList().stream())
-                            .map(WakerPlan.Route::getPort)
-                            .collect(Collectors.toSet());
-                    if (each.application.getRoutesList().stream().noneMatch(route -> ports.contains(route.getPort()))) {
-                        planned.putIfAbsent(name, each.application);
-                    }
-                }));
-        return plan;
     }
 
     private Instant step(Rule rule, RuleContext context) throws IOException {

@@ -27,6 +27,18 @@ class RefreshTest {
     }
 
     @Test
+    void aRuleInDoubtAsksForNoPassOfItsOwnAndStopsAWindowAfterTheDoubtHasEnded() {
+        simulation.doubt = "no agent";
+        simulation.pass("20m");
+        assertThat(simulation.status().reason()).isEqualTo("NotCovered");
+        assertThat(simulation.reconciler().quietUntil())
+                .isAfter(simulation.instant().plus(Duration.ofMinutes(14)));
+
+        simulation.doubt = "";
+        assertThat(simulation.pass("16m").status().phase()).isEqualTo(Phase.ASLEEP);
+    }
+
+    @Test
     void noPassOfASleepingNamespaceWaits() {
         assertThat(simulation.asleep().reconciler().quietUntil()).isNull();
     }
