@@ -190,6 +190,31 @@ class IdlenessTest {
     }
 
     @Test
+    void aPodThatTheWatchHasNotMetIsADoubtAgainWhenItsAgentSpeaksAfterASilence() {
+        world.pass(100);
+        podAheadOfTheWatch();
+        world.pass(2);
+        world.agents.remove(two);
+        world.pass(10);
+        world.agents.add(two);
+        world.pass(100);
+
+        assertThat(world.idleness("api").getReason()).contains("has not told of pod api-3");
+    }
+
+    @Test
+    void aLongDoubtEndsAsSoonAsItsCauseDoesThoughNoPodChanges() {
+        world.pass(100);
+        two.disconnect();
+        world.pass(100);
+        assertThat(world.idleness("api").getReason()).startsWith("no agent is reporting for pod api-1");
+
+        two.connect();
+        two.beat(_ -> {});
+        assertThat(world.state("api")).isEqualTo(IDLE);
+    }
+
+    @Test
     void timeWithNoPodReadyIsNotCovered() {
         world.pass(100);
         world.pod("api-1", "node2", "10.0.2.1", null, "");

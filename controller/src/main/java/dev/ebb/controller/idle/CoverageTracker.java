@@ -1,5 +1,6 @@
 package dev.ebb.controller.idle;
 
+import dev.ebb.common.Nanos;
 import dev.ebb.common.Span;
 import dev.ebb.common.Times;
 import dev.ebb.controller.changes.StoredState;
@@ -77,10 +78,12 @@ public final class CoverageTracker {
     private Instant from = Instant.MIN;
 
     private @Nullable Instant unvouchedSince;
-    private Coverage coverage = new InDoubt("the controller is starting");
+    private @Nullable String doubt = "the controller is starting";
 
-    /** When its pods were last looked at. */
-    private Instant lookedAt = Instant.MIN;
+    /** This and the next are bare numbers, as new objects each second for each workload would keep the collector busy. */
+    private long coveredToNanos;
+
+    private long lookedAtNanos = Long.MIN_VALUE;
 
     private boolean nodesChanged = true;
 
@@ -91,7 +94,7 @@ public final class CoverageTracker {
 
     static CoverageTracker restore(StoredState.TimerRow row, Instant lookedAt) {
         CoverageTracker tracker = new CoverageTracker();
-        tracker.lookedAt = lookedAt;
+        tracker.lookedAtNanos = Nanos.of(lookedAt);
         tracker.nodesChanged = false;
         tracker.from = row.coveredFrom();
         row.nodes().forEach(node -> tracker.stays.put(node, new Stay(node, Instant.MIN)));
@@ -102,12 +105,13 @@ public final class CoverageTracker {
         return new StoredState.TimerRow(workload, from, Set.copyOf(stays.keySet()));
     }
 
+    /** When its pods were last looked at. */
     Instant lookedAt() {
-        return lookedAt;
+        return Nanos.time(lookedAtNanos);
     }
 
     Coverage coverage() {
-        return coverage;
+        return doubt != null ? new InDoubt(doubt) : new Covered(from, Nanos.time(coveredToNanos));
     }
 
     /**
@@ -132,10 +136,8 @@ public final class CoverageTracker {
                 to = Times.earlier(to, covered.last());
             }
         }
-        if (coverage instanceof Covered) {
-            coverage = new Covered(from, to);
-        }
-        lookedAt = now;
+        coveredToNanos = Nanos.of(to);
+        lookedAtNanos = Nanos.of(now);
         return true;
     }
 
@@ -166,13 +168,13 @@ public final class CoverageTracker {
         } else if (from.equals(Instant.MAX)) {
             from = now;
         } else if (readySince(pods) instanceof Instant ready
-                && ready.minus(WATCH_LAG).isAfter(lookedAt)) {
+                && ready.minus(WATCH_LAG).isAfter(lookedAt())) {
             // Nobody looked, so no earlier pod is known to have been ready.
             from = Times.later(from, Times.earlier(ready, now));
         }
-        String doubt = broken != null ? broken : silent != null ? silent : lagging;
-        coverage = doubt != null ? new InDoubt(doubt) : new Covered(from, to);
-        lookedAt = now;
+        doubt = broken != null ? broken : silent != null ? silent : lagging;
+        coveredToNanos = Nanos.of(to);
+        lookedAtNanos = Nanos.of(now);
         boolean changed = nodesChanged || !from.equals(before);
         nodesChanged = false;
         return changed;

@@ -24,7 +24,6 @@ final class UnmetPods {
     private final AgentSessions sessions;
     private final Map<String, Listed> byUid = new HashMap<>();
     private final Map<Peer, String> doubts = new HashMap<>();
-    private Map<AgentSession, Long> reviewedVersions = Map.of();
 
     UnmetPods(Inventory inventory, AgentSessions sessions) {
         this.inventory = inventory;
@@ -55,19 +54,12 @@ final class UnmetPods {
     }
 
     private void addNew(Instant now) {
-        Map<AgentSession, Long> versions = HashMap.newHashMap(reviewedVersions.size());
-        for (AgentSession agent : sessions.all()) {
-            if (agent.isFresh(now)) {
-                versions.put(agent, agent.podsVersion());
-                if (reviewedVersions.getOrDefault(agent, -1L) != agent.podsVersion()) {
-                    agent.pods().values().stream()
-                            .map(AgentSession.VouchedPod::report)
-                            .filter(pod -> !isMet(pod.getUid()))
-                            .forEach(pod -> byUid.put(pod.getUid(), new Listed(agent, pod)));
-                }
-            }
+        for (AgentSession agent : sessions.takeVouchedAnew(now)) {
+            agent.pods().values().stream()
+                    .map(AgentSession.VouchedPod::report)
+                    .filter(pod -> !isMet(pod.getUid()))
+                    .forEach(pod -> byUid.put(pod.getUid(), new Listed(agent, pod)));
         }
-        reviewedVersions = versions;
     }
 
     private boolean isMet(String uid) {

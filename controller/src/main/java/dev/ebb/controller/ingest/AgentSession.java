@@ -18,6 +18,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
@@ -44,6 +45,7 @@ public final class AgentSession {
     public final AgentTotals agentTotals;
     private final Gaps gaps;
     private final PendingChanges changes;
+    private final Consumer<AgentSession> vouchedAnew;
 
     private String run = "";
     private final List<String> endedRuns = new ArrayList<>();
@@ -61,10 +63,18 @@ public final class AgentSession {
 
     private @Nullable Object stream;
     private boolean inFullState;
-    private boolean vouching;
+    private Instant freshUntil = Instant.MIN;
     private boolean onEarlierClock;
 
-    AgentSession(String node, EdgeAttributor attributor, Gaps gaps, PendingChanges changes, Instant now) {
+    /** {@code vouchedAnew} is told of each heartbeat that has other pods, or that follows a time in which it was not fresh. */
+    AgentSession(
+            String node,
+            EdgeAttributor attributor,
+            Gaps gaps,
+            PendingChanges changes,
+            Consumer<AgentSession> vouchedAnew,
+            Instant now) {
+        this.vouchedAnew = vouchedAnew;
         this.node = node;
         this.agentTotals = new AgentTotals(node, attributor);
         this.gaps = gaps;
@@ -121,7 +131,7 @@ public final class AgentSession {
         }
         stream = newStream;
         heardAt = now;
-        vouching = false;
+        freshUntil = Instant.MIN;
         inFullState = true;
         agentTotals.beginFullState();
         save();
@@ -182,6 +192,9 @@ public final class AgentSession {
     }
 
     private void beat(Heartbeat heartbeat, Instant now) {
+        if (heartbeat.hasPods() || !isFresh(now)) {
+            vouchedAnew.accept(this);
+        }
         if (inFullState) {
             inFullState = false;
             agentTotals.endFullState();
@@ -206,8 +219,8 @@ public final class AgentSession {
             Instant from = now.minus(Times.duration(loss.getFromAge()));
             gaps.record(run + " " + loss.getId(), Gaps.of(kind, node, from, to, loss.getCount(), loss.getDetail()));
         }
-        vouching = heartbeat.hasCoveredToAge() && heartbeat.hasEcho();
-        if (vouching) {
+        freshUntil = Instant.MIN;
+        if (heartbeat.hasCoveredToAge() && heartbeat.hasEcho()) {
             cover(heartbeat, now);
         }
         revision = Math.max(revision, heartbeat.getRevision());
@@ -239,7 +252,7 @@ public final class AgentSession {
         onEarlierClock = false;
         coveredBy = run;
         covered = new Span(from, Times.later(from, to));
-        vouching = !to.isBefore(covered().first());
+        freshUntil = to.isBefore(covered().first()) ? Instant.MIN : to.plus(FRESH);
     }
 
     private void declareRestart(Instant coveredFrom, Instant now) {
@@ -279,7 +292,7 @@ public final class AgentSession {
     }
 
     public boolean isFresh(Instant now) {
-        return stream != null && vouching && covered.last().plus(FRESH).isAfter(now);
+        return stream != null && freshUntil.isAfter(now);
     }
 
     /** What it last vouched for. */

@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -32,6 +33,7 @@ public final class AgentSessions {
     private final Gaps gaps;
     private final PendingChanges changes;
     private final Map<String, AgentSession> byNode = new HashMap<>();
+    private final Set<AgentSession> vouchedAnew = new LinkedHashSet<>();
     private Set<String> announced = Set.of();
 
     public AgentSessions(Inventory inventory, EdgeAttributor attributor, Gaps gaps, PendingChanges changes) {
@@ -46,7 +48,8 @@ public final class AgentSessions {
             throw new RequestRefused(
                     RequestRefused.Reason.TOO_MUCH, "a controller holds at most " + MAX_NODES + " nodes");
         }
-        return byNode.computeIfAbsent(node, _ -> new AgentSession(node, attributor, gaps, changes, now));
+        return byNode.computeIfAbsent(
+                node, _ -> new AgentSession(node, attributor, gaps, changes, vouchedAnew::add, now));
     }
 
     public @Nullable AgentSession find(String node) {
@@ -67,6 +70,14 @@ public final class AgentSessions {
 
     public Collection<AgentSession> all() {
         return byNode.values();
+    }
+
+    /** The fresh agents whose pods have changed since the last call, or that were not fresh for some of that time. */
+    public List<AgentSession> takeVouchedAnew(Instant now) {
+        List<AgentSession> fresh =
+                vouchedAnew.stream().filter(each -> each.isFresh(now)).toList();
+        vouchedAnew.clear();
+        return fresh;
     }
 
     /** The gaps that are still open. One closes without a trace if its agent returns and vouches for the time. */
@@ -110,6 +121,7 @@ public final class AgentSessions {
             if (longGone && heardAt.isBefore(cutoff)) {
                 session.endRun();
                 byNode.remove(session.node);
+                vouchedAnew.remove(session);
                 changes.agents.remove(session.node);
                 changes.pods.remove(session.node);
             }
