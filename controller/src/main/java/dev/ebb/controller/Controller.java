@@ -20,7 +20,6 @@ import dev.ebb.controller.ingest.EdgeAttributor;
 import dev.ebb.controller.ingest.Gaps;
 import dev.ebb.controller.map.EdgeFilter;
 import dev.ebb.controller.map.EdgeRow;
-import dev.ebb.controller.map.EdgeSide;
 import dev.ebb.controller.map.MapLimits;
 import dev.ebb.controller.map.NetworkMap;
 import dev.ebb.controller.map.SideTotals;
@@ -31,10 +30,7 @@ import dev.ebb.controller.use.ContainerActivity;
 import dev.ebb.controller.use.ObservedUse;
 import dev.ebb.controller.watch.Subscription;
 import dev.ebb.controller.watch.Subscriptions;
-import dev.ebb.inventory.Container;
 import dev.ebb.inventory.Inventory;
-import dev.ebb.inventory.Pod;
-import dev.ebb.v1.ContainerSample;
 import dev.ebb.v1.Edge;
 import dev.ebb.v1.Filter;
 import dev.ebb.v1.Gap;
@@ -58,7 +54,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.IntConsumer;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -126,8 +121,9 @@ public final class Controller implements Observations {
     private final ObservedUseReader usages;
     private final ClockworkDetector clockwork;
     private final CostAccounting costs;
+    private final SampleRecorder samples;
+    private final MapEviction eviction;
     private Instant announcedAt = Instant.MIN;
-    private Instant mapExpiredAt;
     private Instant expiredAt;
 
     /** A controller that keeps nothing beyond its own life. */
@@ -140,7 +136,7 @@ public final class Controller implements Observations {
         this.clock = clock;
         this.settings = settings;
         limits = new MapLimits(settings.maxHalves);
-        expiredAt = mapExpiredAt = clock.instant();
+        expiredAt = clock.instant();
         subscriptions = new Subscriptions(clock);
         profiles = new UsageProfiles(inventory, limits.maxContainers());
         PendingChanges changes = new PendingChanges(saved != null);
@@ -161,6 +157,8 @@ public final class Controller implements Observations {
                 inventory, clock, settings.retention, new ApplicationSource(lock, map, trackers, usages, clock));
         costs = new CostAccounting(
                 inventory, profiles, () -> applications().idle(RequestValidator.DEFAULT_IDLE_AFTER), clock);
+        samples = new SampleRecorder(inventory, usages, profiles, containers, applications.history());
+        eviction = new MapEviction(map, gaps, limits, settings.retention, expiredAt);
         map.listen(clockwork::accept);
         storeAccess = new StoreAccess(lock, clock, unsaved, map, sessions, trackers, gaps, clockwork);
         if (saved != null) {
@@ -194,30 +192,9 @@ public final class Controller implements Observations {
                     clock,
                     session,
                     edges -> sessions.hasRoomFor(edges, limits.maxAgentEdges()),
-                    samples -> add(session.node, samples));
+                    round -> samples.add(session.node, round, refresh()));
             session.open(stream, hello.getRun(), clock.instant());
             return stream;
-        }
-    }
-
-    private void add(String node, List<ContainerSample> samples) {
-        Instant now = refresh();
-        samples.forEach(sample -> add(node, sample, now));
-    }
-
-    /** A node speaks only for its own pods. */
-    private void add(String node, ContainerSample sample, Instant now) {
-        if (inventory.pod(sample.getPod()) instanceof Pod pod && pod.node().equals(node)) {
-            for (Container container : pod.containers()) {
-                if (container.name().equals(sample.getContainer())) {
-                    Instant lastTraffic = usages.lastBusy(pod.workload());
-                    profiles.add(pod, container, sample, lastTraffic, now);
-                    if (containers.add(
-                            pod, container, sample, profiles.baseline(pod.workload(), container), lastTraffic, now)) {
-                        applications.history().use(pod.workload(), now.minusMillis(sample.getSpanMillis()), now);
-                    }
-                }
-            }
         }
     }
 
@@ -274,14 +251,8 @@ public final class Controller implements Observations {
 
     public EdgeFilter filter(Filter filter) {
         var _ = RequestValidator.selector(filter.getSelector());
-        return new EdgeFilter(filter, workload -> labels(workload.getNamespace(), inventory.labels(workload)));
-    }
-
-    /** Those of an object, over those of its namespace. */
-    public Map<String, String> labels(String namespace, Map<String, String> own) {
-        Map<String, String> all = new HashMap<>(costs.facts().namespaceLabels().getOrDefault(namespace, Map.of()));
-        all.putAll(own);
-        return all;
+        return new EdgeFilter(
+                filter, workload -> costs.facts().labels(workload.getNamespace(), inventory.labels(workload)));
     }
 
     public CostAccounting costs() {
@@ -296,27 +267,17 @@ public final class Controller implements Observations {
         expiredAt = now;
         Instant cutoff = now.minus(settings.retention);
         sessions.expire(cutoff, now);
-        // This looks at every half, so it waits until a thousandth of them may be due.
-        if (!mapExpiredAt.plus(settings.retention.dividedBy(1_000)).isAfter(now)) {
-            mapExpiredAt = now;
-            map.expire(cutoff);
-        }
+        eviction.expire(now);
         gaps.expire(cutoff);
         clockwork.expire();
         containers.retain(trackers.workloads(), now);
-        shrink(map.addressHalves(), limits.maxAddressHalves(), EdgeSide::hasAddress, now);
-        shrink(map.size(), settings.maxHalves, _ -> true, now);
+        eviction.makeRoom(() -> workloadsNow(now), now);
     }
 
-    private void shrink(int size, int limit, Predicate<EdgeSide> among, Instant now) {
-        if (size >= limit) {
-            trackers.refresh(EdgeFilter.ALL, refresh());
-            gaps.extend(
-                    Gap.Kind.DROPPED,
-                    map.dropOldest(size - limit + limit / 10, among, trackers.workloads()),
-                    now,
-                    "the controller's map is full, so its oldest edges are dropped: shorten --retention");
-        }
+    private Set<Peer> workloadsNow(Instant now) {
+        publish(now);
+        trackers.refresh(EdgeFilter.ALL, now);
+        return trackers.workloads();
     }
 
     private void publish(Instant now) {

@@ -9,6 +9,7 @@ import dev.ebb.common.ResourceRequests;
 import dev.ebb.controller.World.FakeAgent;
 import dev.ebb.controller.store.Store;
 import dev.ebb.controller.usage.UsageProfile;
+import dev.ebb.controller.usage.UsageProfiles;
 import dev.ebb.inventory.Container;
 import dev.ebb.inventory.Lifetime;
 import dev.ebb.inventory.Node;
@@ -199,6 +200,34 @@ class UsageTest {
         world.pass(61);
         assertThat(usage().getNamespaces(0).getNow().getUnmeasured()).isEqualTo(3);
         assertThatThrownBy(() -> sample("web-1", -1, false)).hasMessageContaining("beyond belief");
+    }
+
+    @Test
+    void pastTheLimitAContainerGetsAHistoryOnlyOnceAWorkloadThatIsGoneHasMadeRoom() {
+        UsageProfiles profiles = new UsageProfiles(world.inventory, 10);
+        Pod web = world.pod("web-1", "node1", "10.0.1.1");
+        Pod api = pod("api-2", "node1", null);
+        ContainerSample sample = ContainerSample.newBuilder()
+                .setSpanMillis(15_000)
+                .setCpuMillicores(5)
+                .build();
+        Container main = api.containers().getFirst();
+        for (int each = 0; each < 10; each++) {
+            Container sidecar =
+                    new Container("sidecar" + each, main.cpu(), main.memory(), 1, world.now, null, Program.OTHER);
+            profiles.add(api, sidecar, sample, Instant.MIN, world.now);
+        }
+        profiles.add(web, main, sample, Instant.MIN, world.now);
+        profiles.step(world.now);
+        assertThat(profiles.keys()).map(UsageProfiles.Key::workload).hasSize(10).containsOnly(api.workload());
+        assertThat(profiles.latest(web, main, world.now).millicores()).isEqualTo(5);
+
+        world.inventory.remove("api-2", world.now);
+        world.inventory.remove("owner", world.now);
+        world.pass(120);
+        profiles.step(world.now);
+        profiles.add(web, main, sample, Instant.MIN, world.now);
+        assertThat(profiles.keys()).map(UsageProfiles.Key::workload).hasSize(10).contains(web.workload());
     }
 
     @Test

@@ -6,6 +6,7 @@ import dev.ebb.controller.nodes.ExhaustedBudget;
 import dev.ebb.controller.nodes.VolumeView;
 import dev.ebb.inventory.Pod;
 import java.io.IOException;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiConsumer;
@@ -47,5 +48,12 @@ public interface ClusterFacts {
     /** What each pod would request if it were right-sized. */
     default Function<Pod, ResourceRequests> recommendedRequests() {
         return Pod::requests;
+    }
+
+    /** Those of an object, over those of its namespace. */
+    default Map<String, String> labels(String namespace, Map<String, String> own) {
+        Map<String, String> all = new HashMap<>(namespaceLabels().getOrDefault(namespace, Map.of()));
+        all.putAll(own);
+        return all;
     }
 }

@@ -34,7 +34,8 @@ final class RuleService extends RuleServiceGrpc.RuleServiceImplBase {
         return all.toBuilder()
                 .clearRules()
                 .addAllRules(all.getRulesList().stream()
-                        .filter(rule -> selector.matches(controller.labels(rule.getNamespace(), rule.getLabelsMap())))
+                        .filter(rule -> selector.matches(
+                                controller.costs().facts().labels(rule.getNamespace(), rule.getLabelsMap())))
                         .toList())
                 .build();
     }
