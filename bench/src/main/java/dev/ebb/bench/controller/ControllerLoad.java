@@ -38,9 +38,11 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-/** {@code NODES SECONDS PID}: loads the controller of a cluster of {@link SyntheticObjects}, until all agents are in and then for so long, and prints what the second half of that time cost it. */
+/**
+ * {@code NODES SECONDS PID PERCENT...}: loads the controller of a cluster of {@link SyntheticObjects} until all agents are in. Then, with
+ * each of these shares of the edges changing each second, it goes on for so long, and prints what the second half of that time cost it.
+ */
 final class ControllerLoad {
-    private static final int CHANGING_PERCENT = 5;
     private static final int SAMPLE_SECONDS = 15;
 
     private static final int MAX_JOINING_SECONDS = 600;
@@ -60,6 +62,7 @@ final class ControllerLoad {
     private final ApiClient api;
     private final String authorities;
     private int second;
+    private int changingPercent;
 
     private ControllerLoad(SyntheticCluster cluster, ApiClient api) throws IOException {
         this.cluster = cluster;
@@ -78,7 +81,8 @@ final class ControllerLoad {
         new ControllerLoad(new SyntheticCluster(Integer.parseInt(arguments[0])), api)
                 .run(
                         Integer.parseInt(arguments[1]),
-                        ProcessHandle.of(Long.parseLong(arguments[2])).orElseThrow());
+                        ProcessHandle.of(Long.parseLong(arguments[2])).orElseThrow(),
+                        Arrays.stream(arguments).skip(3).map(Integer::valueOf).toList());
         System.exit(0);
     }
 
@@ -117,12 +121,25 @@ final class ControllerLoad {
                 .scheduleAtFixedRate(() -> objects.rollOut(step.getAndIncrement()), 0, 100, TimeUnit.MILLISECONDS);
     }
 
-    private void run(int seconds, ProcessHandle process) throws IOException, InterruptedException {
+    private void run(int seconds, ProcessHandle process, List<Integer> percents)
+            throws IOException, InterruptedException {
         IntStream.range(0, pods.size()).forEach(pod -> agentOf(pod).vouch(pods.get(pod)));
         IntStream.range(0, connections.length).forEach(this::connect);
         System.out.printf("%d agents, %d pods, %d edges%n", agents.size(), pods.size(), connections.length);
         rollOut();
+        changingPercent = percents.getFirst();
         join();
+        for (int percent : percents) {
+            changingPercent = percent;
+            System.out.printf("with %d%% of the edges changing each second:%n", percent);
+            measure(seconds, process);
+        }
+        checkTotals();
+        checkRules();
+        checkStreams();
+    }
+
+    private void measure(int seconds, ProcessHandle process) throws IOException, InterruptedException {
         for (int each = 0; each < seconds / 2; each++) {
             Thread.startVirtualThread(this::timeOneMap);
             second();
@@ -156,10 +173,7 @@ final class ControllerLoad {
                 answers.stream().mapToDouble(CompletableFuture::join).toArray());
         System.out.printf("written: %.1f MB/s%n", (figure(process, "io", "write_bytes") - writtenAtStart) / 1e6 / took);
         printCoverage();
-        checkTotals();
-        checkRules();
         System.out.printf("resident at most: %d MiB%n", figure(process, "status", "VmHWM") / 1024);
-        checkStreams();
     }
 
     /** Last, so that a run in which the controller fell behind still gives its figures. */
@@ -221,7 +235,7 @@ final class ControllerLoad {
 
     private void second() throws InterruptedException {
         Instant start = Instant.now();
-        random.ints(connections.length * CHANGING_PERCENT / 100, 0, connections.length)
+        random.ints(connections.length * changingPercent / 100, 0, connections.length)
                 .forEach(this::connect);
         for (int agent = 0; agent < agents.size(); agent++) {
             if (agents.get(agent).isAnswered() && agent % SAMPLE_SECONDS == second % SAMPLE_SECONDS) {

@@ -85,13 +85,23 @@ final class SimulatedAgent implements StreamObserver<ReportResponse> {
 
     private synchronized void edge(long id, long connections, Supplier<EdgeReport.Builder> name) {
         revision++;
-        all.put(id, new Totals(id, connections, name));
+        all.computeIfAbsent(id, _ -> new Totals(id, name)).connections = connections;
         if (answered) {
             changed.add(id);
         }
     }
 
-    private record Totals(long id, long connections, Supplier<EdgeReport.Builder> name) {
+    /** It changes in place, as this process shares its cores with the controller. */
+    private static final class Totals {
+        final long id;
+        final Supplier<EdgeReport.Builder> name;
+        long connections;
+
+        Totals(long id, Supplier<EdgeReport.Builder> name) {
+            this.id = id;
+            this.name = name;
+        }
+
         EdgeReport.Builder report(boolean named) {
             return (named ? name.get() : EdgeReport.newBuilder().setSameName(true))
                     .setId(id)
