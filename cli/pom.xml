@@ -118,7 +118,7 @@
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
           <!-- These mostly wait, and share no port, cgroup or namespace. -->
-          <forkCount>2</forkCount>
+          <forkCount>3</forkCount>
         </configuration>
       </plugin>
     </plugins>
