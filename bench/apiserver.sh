@@ -4,7 +4,7 @@
 api_tools=${KUBELAB_DIR:-/var/tmp/kubelab}/tools/bin
 [[ -x $api_tools/kube-apiserver && -x $api_tools/etcd ]] || die "this needs an API server: run lab/kubelab install"
 
-# usage: start_api_server DIR    Leaves two jobs in the background, and an administrator's DIR/pki/kubeconfig.
+# usage: start_api_server DIR [VARIABLE=VALUE]...    Leaves two jobs in the background, and an administrator's DIR/pki/kubeconfig.
 start_api_server() {
   local work=$1 token deadline=$((SECONDS + 120))
   need curl curl
@@ -21,7 +21,7 @@ clusters: [{name: bench, cluster: {server: "https://127.0.0.1:6443", certificate
 users: [{name: bench, user: {token: "$token"}}]
 YAML
   "$api_tools/etcd" --data-dir "$work/etcd" --unsafe-no-fsync &>"$work/etcd.log" &
-  "$api_tools/kube-apiserver" --etcd-servers http://127.0.0.1:2379 --cert-dir "$work/pki" \
+  env "${@:2}" "$api_tools/kube-apiserver" --etcd-servers http://127.0.0.1:2379 --cert-dir "$work/pki" \
     --bind-address 127.0.0.1 --advertise-address 127.0.0.1 --endpoint-reconciler-type none \
     --token-auth-file "$work/pki/tokens.csv" --disable-admission-plugins ServiceAccount \
     --service-cluster-ip-range 10.96.0.0/16 --service-account-issuer https://kubernetes.default.svc \
