@@ -1,16 +1,17 @@
 package dev.ebb.controller.grpc;
 
-import com.google.common.util.concurrent.RateLimiter;
-import com.google.common.util.concurrent.Uninterruptibles;
+import com.google.common.base.Stopwatch;
+import com.google.common.util.concurrent.MoreExecutors;
 import io.grpc.Context;
 import java.time.Duration;
-import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.BlockingDeque;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
-import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.ThreadLocalRandom;
-import java.util.concurrent.ThreadPoolExecutor;
-import java.util.concurrent.TimeUnit;
+import java.util.concurrent.Executors;
+import java.util.concurrent.LinkedBlockingDeque;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /**
@@ -18,18 +19,16 @@ import java.util.concurrent.atomic.AtomicBoolean;
  * reconnect at once would have their whole state parsed at once.
  */
 final class IngestExecutor implements AutoCloseable {
-    private static final int NEW_STREAMS_PER_SECOND = 25;
-    private static final int MAX_PAUSE_MILLIS = 1_000;
+    private static final Duration BETWEEN_NEW_STREAMS = Duration.ofMillis(40);
 
-    private final BlockingQueue<Runnable> waiting = new LinkedBlockingQueue<>();
-    private final ExecutorService threads = new ThreadPoolExecutor(
-            2,
-            2,
-            0,
-            TimeUnit.SECONDS,
-            waiting,
-            Thread.ofPlatform().daemon().name("ebb-ingest-", 1).factory());
-    private final RateLimiter newStreams = RateLimiter.create(NEW_STREAMS_PER_SECOND);
+    /** While reports wait longer than this, no stream begins. */
+    private static final Duration SHORT_WAIT = Duration.ofMillis(250);
+
+    private final ExecutorService threads = Executors.newFixedThreadPool(
+            2, Thread.ofPlatform().daemon().name("ebb-ingest-", 1).factory());
+    private final BlockingDeque<CompletableFuture<Void>> newStreams = new LinkedBlockingDeque<>();
+    private final Thread admitting =
+            Thread.ofPlatform().daemon().name("ebb-admit").start(this::admit);
 
     /** For one call. The task that begins it has a thread of its own, as it waits for the API server and for {@link #awaitRoom}. */
     Executor forStream() {
@@ -44,19 +43,44 @@ final class IngestExecutor implements AutoCloseable {
     }
 
     /**
-     * Holds a new stream until no report waits, or its agent gives up. An agent sends its whole state once it is answered, so this
-     * lets a crowd in only as fast as that is taken, and those that are in stay current. The order is random, since the one that has
-     * waited longest is about to give up.
+     * Holds a new stream until reports hardly wait, or its agent gives up. An agent sends its whole state once it is answered, so this
+     * lets a crowd in only as fast as that is taken, and those that are in stay current.
      */
     void awaitRoom() {
-        while (!Context.current().isCancelled() && !(waiting.isEmpty() && newStreams.tryAcquire())) {
-            Uninterruptibles.sleepUninterruptibly(
-                    Duration.ofMillis(ThreadLocalRandom.current().nextLong(1, MAX_PAUSE_MILLIS)));
+        CompletableFuture<Void> turn = new CompletableFuture<>();
+        newStreams.addLast(turn);
+        Context.current().addListener(_ -> turn.complete(null), MoreExecutors.directExecutor());
+        turn.join();
+        newStreams.remove(turn);
+    }
+
+    /** The newest goes first, since the one that has waited longest is about to give up. */
+    private void admit() {
+        try {
+            while (true) {
+                CompletableFuture<Void> turn = newStreams.takeLast();
+                awaitShortQueue();
+                turn.complete(null);
+                Thread.sleep(BETWEEN_NEW_STREAMS);
+            }
+        } catch (InterruptedException | RejectedExecutionException _) {
+            // It is closed, and so are the calls.
         }
+    }
+
+    private void awaitShortQueue() throws InterruptedException {
+        Stopwatch waited;
+        do {
+            waited = Stopwatch.createStarted();
+            CountDownLatch reached = new CountDownLatch(1);
+            threads.execute(reached::countDown);
+            reached.await();
+        } while (waited.elapsed().compareTo(SHORT_WAIT) > 0);
     }
 
     @Override
     public void close() {
+        admitting.interrupt();
         threads.shutdown();
     }
 }

@@ -39,10 +39,10 @@ class IngestExecutorTest {
     }
 
     @Test
-    void aNewStreamIsHeldUntilNoReportWaits() throws InterruptedException {
+    void aNewStreamIsHeldWhileReportsWait() throws InterruptedException {
         Thread stream = held(Context.ROOT);
 
-        ends.release();
+        ends.release(REPORTS);
 
         stream.join();
         assertThat(begun.tryAcquire(1, TimeUnit.MINUTES)).isTrue();
@@ -62,11 +62,11 @@ class IngestExecutorTest {
     private Thread held(Context call) {
         Thread stream = Thread.ofPlatform().start(call.wrap(executor::awaitRoom));
         Thread.State state = stream.getState();
-        while (state != Thread.State.TIMED_WAITING && state != Thread.State.TERMINATED) {
+        while (state != Thread.State.WAITING && state != Thread.State.TERMINATED) {
             Thread.onSpinWait();
             state = stream.getState();
         }
-        assertThat(state).isEqualTo(Thread.State.TIMED_WAITING);
+        assertThat(state).isEqualTo(Thread.State.WAITING);
         return stream;
     }
 }
