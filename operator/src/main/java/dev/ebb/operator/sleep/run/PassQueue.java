@@ -30,10 +30,12 @@ final class PassQueue {
 
     /**
      * The earliest time for a pass that only brings statuses up to date, in a namespace of so many pods. Those take turns, so that they
-     * cost the same however large the cluster is.
+     * cost the same however large the cluster is, and come after the passes that wait now.
      */
     synchronized Instant bookRefresh(int pods, Instant now) {
-        nextRefresh = Times.later(now, nextRefresh).plus(REFRESH_PER_POD.multipliedBy(pods));
+        Duration turn = REFRESH_PER_POD.multipliedBy(pods);
+        nextRefresh = Times.later(now.plus(turn.multipliedBy(waiting.size())), nextRefresh)
+                .plus(turn);
         return nextRefresh;
     }
 

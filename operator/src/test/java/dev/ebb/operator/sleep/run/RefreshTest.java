@@ -44,6 +44,17 @@ class RefreshTest {
     }
 
     @Test
+    void noRefreshHoldsUpTheFirstPassesAfterAStart() {
+        PassQueue queue = new PassQueue(4);
+        for (int namespace = 0; namespace < 104; namespace++) {
+            var _ = queue.join();
+        }
+
+        assertThat(queue.bookRefresh(250, simulation.instant()))
+                .isEqualTo(simulation.instant().plusSeconds(101));
+    }
+
+    @Test
     void refreshesTakeTurnsByTheirSizeAndSaveUpNoTime() {
         PassQueue queue = new PassQueue(4);
         Instant now = simulation.instant();
