@@ -3,6 +3,7 @@ package dev.ebb.kube;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 
 /** Reads and writes Kubernetes objects. Each call ends, with an {@link ApiException} if the server said no. */
 public interface ApiClient {
@@ -18,6 +19,11 @@ public interface ApiClient {
             }
             throw e;
         }
+    }
+
+    /** Visits the objects of a collection, which need never be held all at once. One that is not there has none. */
+    default void forEachItem(String path, Consumer<Tree> visitor) throws IOException {
+        find(path).each("items").forEach(visitor);
     }
 
     /** The objects of a collection, with nothing but their metadata. */

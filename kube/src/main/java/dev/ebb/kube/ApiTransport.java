@@ -23,9 +23,11 @@ import java.util.concurrent.Future;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.JsonParser;
+import tools.jackson.core.JsonToken;
 import tools.jackson.core.ObjectReadContext;
 
 /**
@@ -134,6 +136,35 @@ public final class ApiTransport implements ApiClient {
                 })
                 .each("metadata", "managedFields")
                 .toList();
+    }
+
+    @Override
+    public void forEachItem(String path, Consumer<Tree> visitor) throws IOException {
+        try {
+            var _ = list(path, WHOLE, visitor);
+        } catch (ApiException e) {
+            if (!e.isNotFound()) {
+                throw e;
+            }
+        }
+    }
+
+    /** Visits a collection's items while they arrive, and returns its version; that is empty if the answer is no list. */
+    String list(String path, String accept, Consumer<Tree> visitor) throws IOException {
+        return stream(path, accept, Duration.ZERO, parser -> {
+            String version = "";
+            parser.nextToken();
+            while (parser.nextName() instanceof String name) {
+                if (parser.nextToken() == JsonToken.START_ARRAY && name.equals("items")) {
+                    while (parser.nextToken() != JsonToken.END_ARRAY) {
+                        visitor.accept(Tree.read(parser));
+                    }
+                } else {
+                    version = Tree.read(parser).at("resourceVersion").or(version);
+                }
+            }
+            return version;
+        });
     }
 
     /** Reads a response while it arrives. It may be silent for {@code quiet} longer than usual. */

@@ -12,8 +12,6 @@ import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import tools.jackson.core.JsonParser;
-import tools.jackson.core.JsonToken;
 
 /**
  * Lists the objects of one kind, then follows their changes, until its thread is interrupted. Of the objects it keeps
@@ -157,7 +155,11 @@ public final class ListWatch<T> {
     private void list() throws IOException {
         List<T> entries = new ArrayList<>();
         String accept = kind.isWatchedByMetadata() ? ApiTransport.METADATA_LIST : ApiTransport.WHOLE;
-        String listedAt = api.stream(path(), accept, Duration.ZERO, parser -> items(parser, entries));
+        String listedAt = api.list(path(), accept, item -> {
+            if (read(item) instanceof T entry) {
+                entries.add(entry);
+            }
+        });
         if (listedAt.isEmpty()) {
             throw new IOException("the answer is not a Kubernetes list");
         }
@@ -165,23 +167,6 @@ public final class ListWatch<T> {
         replace(entries);
         version = listedAt;
         listed = true;
-    }
-
-    private String items(JsonParser parser, List<T> entries) {
-        String listedAt = "";
-        parser.nextToken();
-        while (parser.nextName() instanceof String name) {
-            if (parser.nextToken() == JsonToken.START_ARRAY && name.equals("items")) {
-                while (parser.nextToken() != JsonToken.END_ARRAY) {
-                    if (read(Tree.read(parser)) instanceof T entry) {
-                        entries.add(entry);
-                    }
-                }
-            } else {
-                listedAt = Tree.read(parser).at("resourceVersion").or(listedAt);
-            }
-        }
-        return listedAt;
     }
 
     private void replace(List<T> entries) {

@@ -377,12 +377,15 @@ public final class NamespaceReader {
 
     private <T> Entry<List<T>> listing(
             String apiVersion, String resource, Predicate<Tree> keep, Function<Tree, T> read) {
-        return kept(
-                resource,
-                () -> items(namespace, apiVersion, resource).stream()
-                        .filter(keep)
-                        .map(read)
-                        .toList());
+        return kept(resource, () -> {
+            List<T> all = new ArrayList<>();
+            api.forEachItem(ApiPaths.of(apiVersion, namespace, resource, ""), item -> {
+                if (keep.test(item)) {
+                    all.add(read.apply(item));
+                }
+            });
+            return List.copyOf(all);
+        });
     }
 
     private List<Tree> items(String where, String apiVersion, String resource) throws IOException {
