@@ -3,7 +3,10 @@ package dev.ebb.common;
 import com.google.common.collect.Interner;
 import com.google.common.collect.Interners;
 
-/** Lets equal values be one object, for what thousands of pods or edges have in common. Comparing those is quick too. */
+/**
+ * Lets equal values be one object, for what thousands of pods or edges have in common. Comparing those is quick too. It is also for
+ * texts of which each pod has its own, since every collection of the heap goes through all that {@link String#intern} holds.
+ */
 public final class Shared {
     private static final Interner<Object> VALUES = Interners.newWeakInterner();
 

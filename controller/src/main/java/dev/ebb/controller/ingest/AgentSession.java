@@ -102,8 +102,8 @@ public final class AgentSession {
         for (PodReport pod : pods.getPodsList()) {
             // The inventory has the same names.
             PodReport shared = pod.toBuilder()
-                    .setUid(pod.getUid().intern())
-                    .setName(pod.getName().intern())
+                    .setUid(Shared.of(pod.getUid()))
+                    .setName(Shared.of(pod.getName()))
                     .setWorkload(Shared.of(pod.getWorkload()))
                     .clearReadyAge()
                     .build();

@@ -50,7 +50,7 @@ public record Call(
         }
 
         private End shared() {
-            return Shared.of(new End(address, peer == null ? null : Shared.of(peer), pod.intern(), hostname));
+            return Shared.of(new End(address, peer == null ? null : Shared.of(peer), Shared.of(pod), hostname));
         }
 
         /** Whether its agent has said whose it is. */

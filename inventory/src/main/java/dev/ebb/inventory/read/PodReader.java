@@ -53,9 +53,9 @@ public final class PodReader {
         Lifetime life = life();
         return new Pod(
                 // A static pod's cgroup bears its own UID, not its mirror's.
-                pod.at("metadata", "annotations", MIRROR).or(self.key()).intern(),
+                Shared.of(pod.at("metadata", "annotations", MIRROR).or(self.key())),
                 self.namespace(),
-                self.name().intern(),
+                Shared.of(self.name()),
                 pod.text("spec", "nodeName").intern(),
                 self.peer(),
                 addresses(pod, "podIP"),

@@ -76,8 +76,8 @@ public record PodView(
         Instant created = Objects.requireNonNullElse(metadata.time("creationTimestamp"), Instant.EPOCH);
         PodSpec spec = PodSpec.read(pod.at("spec"));
         return new PodView(
-                metadata.text("name").intern(),
-                metadata.text("uid").intern(),
+                Shared.of(metadata.text("name")),
+                Shared.of(metadata.text("uid")),
                 metadata.text("resourceVersion"),
                 pod.text("status", "phase").intern(),
                 metadata.each("ownerReferences").anyMatch(owner -> owner.is("controller")),
