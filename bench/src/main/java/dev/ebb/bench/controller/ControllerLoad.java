@@ -39,13 +39,13 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
- * {@code NODES SECONDS PID PERCENT...}: loads the controller of a cluster of {@link SyntheticObjects} until all agents are in. Then, with
+ * {@code NODES SECONDS PID PERCENT...}: loads the controller of a cluster of {@link SyntheticObjects} until all agents are in and all rules reconciled. Then, with
  * each of these shares of the edges changing each second, it goes on for so long, and prints what the second half of that time cost it.
  */
 final class ControllerLoad {
     private static final int SAMPLE_SECONDS = 15;
 
-    private static final int MAX_JOINING_SECONDS = 600;
+    private static final int MAX_STARTING_SECONDS = 900;
 
     private static final Installation INSTALLATION = new Installation(Installation.DEFAULT_NAMESPACE);
 
@@ -129,6 +129,7 @@ final class ControllerLoad {
         rollOut();
         changingPercent = percents.getFirst();
         join();
+        awaitRules();
         for (int percent : percents) {
             changingPercent = percent;
             System.out.printf("with %d%% of the edges changing each second:%n", percent);
@@ -188,7 +189,7 @@ final class ControllerLoad {
     private void join() throws InterruptedException {
         Instant start = Instant.now();
         while (!agents.stream().allMatch(SimulatedAgent::isAnswered)) {
-            if (second == MAX_JOINING_SECONDS) {
+            if (second == MAX_STARTING_SECONDS) {
                 throw new IllegalStateException("not all agents got in");
             }
             if (second % 30 == 29) {
@@ -199,6 +200,25 @@ final class ControllerLoad {
         }
         System.out.printf(
                 "all agents were in after %d s%n", start.until(Instant.now()).toSeconds());
+    }
+
+    /** The first pass over every rule is part of a controller's start. */
+    private void awaitRules() throws IOException, InterruptedException {
+        while (rulesByPhase().containsKey("")) {
+            if (second >= MAX_STARTING_SECONDS) {
+                throw new IllegalStateException("not all rules were reconciled");
+            }
+            for (int each = 0; each < STRETCH_SECONDS; each++) {
+                second();
+            }
+        }
+        System.out.printf("all rules were reconciled within %d rounds of reports%n", second);
+    }
+
+    private Map<String, Long> rulesByPhase() throws IOException {
+        return api.get(Kind.RULE.path("", ""))
+                .each("items")
+                .collect(Collectors.groupingBy(rule -> rule.text("status", "phase"), Collectors.counting()));
     }
 
     private static long cpuNanos(ProcessHandle process) {
@@ -286,9 +306,7 @@ final class ControllerLoad {
 
     /** Each rule must have been reconciled, and have found its namespace in use. */
     private void checkRules() throws IOException {
-        Map<String, Long> states = api.get(Kind.RULE.path("", ""))
-                .each("items")
-                .collect(Collectors.groupingBy(rule -> rule.text("status", "phase"), Collectors.counting()));
+        Map<String, Long> states = rulesByPhase();
         if (!states.keySet().equals(Set.of("Awake"))) {
             throw new IllegalStateException("the rules are " + states);
         }
