@@ -47,8 +47,7 @@ final class Daemon implements AutoCloseable {
 
     /** After a full collection. The histogram is kept, to show what grew. */
     long heapKib(int sample) {
-        String jcmd = System.getProperty("java.home") + "/bin/jcmd";
-        String histogram = run(jcmd, "-J-XX:TieredStopAtLevel=1", String.valueOf(process.pid()), "GC.class_histogram");
+        String histogram = jcmd("GC.class_histogram");
         Matcher total = LIVE_BYTES.matcher(histogram);
         if (!total.find()) {
             throw new IllegalStateException("the " + name + " gave no histogram: " + histogram);
@@ -63,8 +62,20 @@ final class Daemon implements AutoCloseable {
         return Long.parseLong(total.group(1)) / 1024;
     }
 
-    /** Resident memory that is neither Java's heap nor a file. */
+    private String jcmd(String command) {
+        return run(
+                System.getProperty("java.home") + "/bin/jcmd",
+                "-J-XX:TieredStopAtLevel=1",
+                String.valueOf(process.pid()),
+                command);
+    }
+
+    /**
+     * Resident memory that is neither Java's heap nor a file, after the C library has given back what is free. The daemon has it do so
+     * every 30 s, and a reading at another moment would mostly show the compiler's latest job.
+     */
     long nativeKib() {
+        var _ = jcmd("System.trim_native_heap");
         return MAPPING.matcher(read(proc.resolve("smaps")))
                 .results()
                 .filter(mapping -> Long.compareUnsigned(Long.parseUnsignedLong(mapping.group(1), 16), HEAP_END) > 0)
