@@ -2,10 +2,10 @@ package dev.ebb.controller.grpc;
 
 import com.google.common.base.Stopwatch;
 import com.google.common.util.concurrent.MoreExecutors;
+import com.google.common.util.concurrent.Uninterruptibles;
 import io.grpc.Context;
 import java.time.Duration;
 import java.util.concurrent.BlockingDeque;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
@@ -26,7 +26,7 @@ final class IngestExecutor implements AutoCloseable {
 
     private final ExecutorService threads = Executors.newFixedThreadPool(
             2, Thread.ofPlatform().daemon().name("ebb-ingest-", 1).factory());
-    private final BlockingDeque<CompletableFuture<Void>> newStreams = new LinkedBlockingDeque<>();
+    private final BlockingDeque<CountDownLatch> newStreams = new LinkedBlockingDeque<>();
     private final Thread admitting =
             Thread.ofPlatform().daemon().name("ebb-admit").start(this::admit);
 
@@ -47,10 +47,10 @@ final class IngestExecutor implements AutoCloseable {
      * lets a crowd in only as fast as that is taken, and those that are in stay current.
      */
     void awaitRoom() {
-        CompletableFuture<Void> turn = new CompletableFuture<>();
+        CountDownLatch turn = new CountDownLatch(1);
         newStreams.addLast(turn);
-        Context.current().addListener(_ -> turn.complete(null), MoreExecutors.directExecutor());
-        turn.join();
+        Context.current().addListener(_ -> turn.countDown(), MoreExecutors.directExecutor());
+        Uninterruptibles.awaitUninterruptibly(turn);
         newStreams.remove(turn);
     }
 
@@ -58,9 +58,9 @@ final class IngestExecutor implements AutoCloseable {
     private void admit() {
         try {
             while (true) {
-                CompletableFuture<Void> turn = newStreams.takeLast();
+                CountDownLatch turn = newStreams.takeLast();
                 awaitShortQueue();
-                turn.complete(null);
+                turn.countDown();
                 Thread.sleep(BETWEEN_NEW_STREAMS);
             }
         } catch (InterruptedException | RejectedExecutionException _) {
