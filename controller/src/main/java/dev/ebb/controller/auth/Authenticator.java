@@ -19,10 +19,8 @@ import io.grpc.StatusRuntimeException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.InstantSource;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.Executors;
-import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -35,8 +33,8 @@ public final class Authenticator implements AccessPolicy, AutoCloseable {
     private final Certificates certificates;
     private final Installation installation;
     private final TokenReviews reviews;
-    private final Set<AuthorizedCall<?, ?>> calls = ConcurrentHashMap.newKeySet();
-    private final ScheduledExecutorService timer = Executors.newScheduledThreadPool(
+    private final long roundMillis;
+    private final ScheduledThreadPoolExecutor timer = new ScheduledThreadPoolExecutor(
             2, Thread.ofPlatform().daemon().name("trust").factory());
 
     /** Returns once a certificate is in hand: the user's from {@code directory}, or else Ebb's own. */
@@ -49,7 +47,6 @@ public final class Authenticator implements AccessPolicy, AutoCloseable {
         }
     }
 
-    @SuppressWarnings("FutureReturnValueIgnored") // Neither task throws.
     Authenticator(
             KubernetesClient client,
             Installation installation,
@@ -62,13 +59,13 @@ public final class Authenticator implements AccessPolicy, AutoCloseable {
         reviews = new TokenReviews(api, clock);
         certificates = new Certificates(api, installation, Certificates.Use.CONTROLLER, directory, clock);
         certificates.awaitFirst();
-        long millis = round.toMillis();
-        timer.scheduleWithFixedDelay(certificates::refresh, millis, millis, TimeUnit.MILLISECONDS);
-        timer.scheduleWithFixedDelay(
-                () -> calls.forEach(authorized -> Thread.startVirtualThread(authorized::recheck)),
-                millis,
-                millis,
-                TimeUnit.MILLISECONDS);
+        roundMillis = round.toMillis();
+        timer.setRemoveOnCancelPolicy(true);
+        var _ = eachRound(certificates::refresh);
+    }
+
+    private Future<?> eachRound(Runnable task) {
+        return timer.scheduleWithFixedDelay(task, roundMillis, roundMillis, TimeUnit.MILLISECONDS);
     }
 
     @Override
@@ -95,8 +92,9 @@ public final class Authenticator implements AccessPolicy, AutoCloseable {
             AuthorizedCall<Q, A> authorized = new AuthorizedCall<>(call, reviews, token);
             ServerCall.Listener<Q> service =
                     Contexts.interceptCall(Context.current().withValue(CALL, authorized), authorized, headers, next);
-            calls.add(authorized);
-            return authorized.listen(service, () -> calls.remove(authorized));
+            // Each call has rounds of its own, or the API server would be asked about all agents at once.
+            Future<?> rechecks = eachRound(() -> Thread.startVirtualThread(authorized::recheck));
+            return authorized.listen(service, () -> rechecks.cancel(false));
         } catch (StatusRuntimeException e) {
             call.close(e.getStatus(), new Metadata());
             return new ServerCall.Listener<>() {};

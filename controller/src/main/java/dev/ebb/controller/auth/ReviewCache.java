@@ -11,6 +11,7 @@ import java.time.Instant;
 import java.time.InstantSource;
 import java.util.Optional;
 import java.util.concurrent.Semaphore;
+import org.jspecify.annotations.Nullable;
 
 /** Remembers what the API server answered, so that few calls wait for it and an outage of it cuts nobody off. */
 final class ReviewCache<K, V> {
@@ -23,8 +24,11 @@ final class ReviewCache<K, V> {
     /** How long a no stands, and how long to wait after a failure. */
     static final Duration BRIEF = Duration.ofSeconds(5);
 
-    /** How many questions that never had a yes may be with the API server at once. */
+    /** How many questions that have no yes may be with the API server at once. */
     static final int MAX_STRANGERS = 32;
+
+    /** And how many that have one. Each takes a connection of its own. For the others, the yes stands until a later call. */
+    static final int MAX_RENEWALS = 16;
 
     private static final int MAX_REMEMBERED = 20_000;
 
@@ -38,6 +42,7 @@ final class ReviewCache<K, V> {
     private final InstantSource clock;
     private final Outage outage;
     private final Semaphore strangers = new Semaphore(MAX_STRANGERS);
+    private final Semaphore renewals = new Semaphore(MAX_RENEWALS);
 
     // Apart, so that a flood of bad tokens pushes out no good one.
     private final Cache<K, Yes<V>> granted = CacheBuilder.newBuilder()
@@ -62,31 +67,36 @@ final class ReviewCache<K, V> {
         if (known != null && now.isBefore(known.askAgain)) {
             return Optional.of(known.answer);
         }
-        if (known == null && !strangers.tryAcquire()) {
-            throw Status.RESOURCE_EXHAUSTED
-                    .withDescription("more than " + MAX_STRANGERS + " new callers are being checked; try again")
-                    .asRuntimeException();
+        Yes<V> standing = known != null && now.isBefore(known.given.plus(GRACE)) ? known : null;
+        Semaphore turns = standing == null ? strangers : renewals;
+        if (!turns.tryAcquire()) {
+            return answerOf(
+                    standing,
+                    Status.RESOURCE_EXHAUSTED.withDescription(
+                            "more than " + MAX_STRANGERS + " new callers are being checked; try again"));
         }
         try {
             return remember(key, question.ask(), now);
         } catch (IOException e) {
             outage.failed(KubeClients.cause(e));
-            if (known == null || !now.isBefore(known.given.plus(GRACE))) {
-                throw Status.UNAVAILABLE
-                        .withDescription("the controller can't check callers with the API server; see its log")
-                        .asRuntimeException();
+            if (standing != null) {
+                Instant askAgain = clock.instant().plus(BRIEF);
+                granted.asMap().replace(key, standing, new Yes<>(standing.answer, standing.given, askAgain));
             }
-            granted.asMap()
-                    .replace(
-                            key,
-                            known,
-                            new Yes<>(known.answer, known.given, clock.instant().plus(BRIEF)));
-            return Optional.of(known.answer);
+            return answerOf(
+                    standing,
+                    Status.UNAVAILABLE.withDescription(
+                            "the controller can't check callers with the API server; see its log"));
         } finally {
-            if (known == null) {
-                strangers.release();
-            }
+            turns.release();
         }
+    }
+
+    private Optional<V> answerOf(@Nullable Yes<V> yes, Status otherwise) {
+        if (yes == null) {
+            throw otherwise.asRuntimeException();
+        }
+        return Optional.of(yes.answer);
     }
 
     private Optional<V> remember(K key, Optional<V> answer, Instant now) {

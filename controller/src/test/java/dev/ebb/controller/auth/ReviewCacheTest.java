@@ -7,6 +7,7 @@ import dev.ebb.kube.Outage;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.slf4j.helpers.NOPLogger;
 
@@ -66,7 +67,29 @@ class ReviewCacheTest {
         assertThat(verdicts.get(-1, YES)).isPresent();
     }
 
-    private Optional<String> whileAsking(int strangers, ReviewCache.Question<String> then) {
-        return verdicts.get(strangers, strangers == 1 ? then : () -> whileAsking(strangers - 1, then));
+    @Test
+    void whileManyYesesAreAskedForAgainAFurtherOneStandsAndIsAskedForLater() {
+        IntStream.rangeClosed(0, ReviewCache.MAX_RENEWALS).forEach(key -> verdicts.get(key, YES));
+        now = now.plusSeconds(60);
+        whileAsking(ReviewCache.MAX_RENEWALS, () -> {
+            assertThat(verdicts.get(0, NO)).isPresent();
+            assertThat(verdicts.get(-1, YES)).isPresent();
+            return YES.ask();
+        });
+        assertThat(verdicts.get(0, NO)).isEmpty();
+    }
+
+    @Test
+    void noCrowdLetsAYesStandForOverAQuarterOfAnHour() {
+        verdicts.get(0, YES);
+        now = now.plusSeconds(14 * 60);
+        IntStream.rangeClosed(1, ReviewCache.MAX_RENEWALS).forEach(key -> verdicts.get(key, YES));
+        now = now.plusSeconds(60);
+        assertThat(whileAsking(ReviewCache.MAX_RENEWALS, () -> verdicts.get(0, NO)))
+                .isEmpty();
+    }
+
+    private Optional<String> whileAsking(int keys, ReviewCache.Question<String> then) {
+        return verdicts.get(keys, keys == 1 ? then : () -> whileAsking(keys - 1, then));
     }
 }
