@@ -14,6 +14,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -174,10 +175,17 @@ public final class UsageProfiles {
     }
 
     /** Hands over what has changed since the last call. One that was dropped has no bytes. */
-    public synchronized void takeUnsaved(Map<Key, byte[]> into) {
-        unsaved.forEach(
-                key -> into.put(key, profiles.get(key) instanceof UsageProfile each ? each.bytes() : new byte[0]));
+    public void takeUnsaved(Map<Key, byte[]> into) {
+        // One at a time, as reports wait for the lock.
+        for (Key key : takeUnsavedKeys()) {
+            into.put(key, Objects.requireNonNullElse(read(key, UsageProfile::bytes), new byte[0]));
+        }
+    }
+
+    private synchronized List<Key> takeUnsavedKeys() {
+        List<Key> keys = List.copyOf(unsaved);
         unsaved.clear();
+        return keys;
     }
 
     public synchronized void storeAllAgain() {
