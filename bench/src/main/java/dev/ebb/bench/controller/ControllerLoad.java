@@ -35,6 +35,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
@@ -147,6 +148,7 @@ final class ControllerLoad {
         }
 
         List<CompletableFuture<Double>> answers = new ArrayList<>();
+        List<CompletableFuture<Double>> unknown = new ArrayList<>();
         double[] cores = new double[seconds / 2 / STRETCH_SECONDS];
         double[] resident = new double[cores.length];
         long began = System.nanoTime();
@@ -155,11 +157,10 @@ final class ControllerLoad {
             long start = System.nanoTime();
             long cpuAtStart = cpuNanos(process);
             for (int each = 0; each < STRETCH_SECONDS; each++) {
-                // At no fixed point of the controller's own second.
-                answers.add(CompletableFuture.supplyAsync(
-                        this::timeOneMap,
-                        CompletableFuture.delayedExecutor(
-                                random.nextInt(1000), TimeUnit.MILLISECONDS, Thread::startVirtualThread)));
+                answers.add(withinASecond(this::timeOneMap));
+                if (each % 3 == 0) {
+                    unknown.add(withinASecond(this::countUnknown));
+                }
                 second();
             }
             cores[stretch] = (cpuNanos(process) - cpuAtStart) / (double) (System.nanoTime() - start);
@@ -169,11 +170,9 @@ final class ControllerLoad {
         System.out.printf("%d rounds of reports took %.0f s%n", answers.size(), took);
         print("cores", cores);
         print("resident, MiB", resident);
-        print(
-                "a namespace's map, ms",
-                answers.stream().mapToDouble(CompletableFuture::join).toArray());
+        print("a namespace's map, ms", joined(answers));
+        print("a namespace's workloads that are UNKNOWN", joined(unknown));
         System.out.printf("written: %.1f MB/s%n", (figure(process, "io", "write_bytes") - writtenAtStart) / 1e6 / took);
-        printCoverage();
         System.out.printf("resident at most: %d MiB%n", figure(process, "status", "VmHWM") / 1024);
     }
 
@@ -288,20 +287,29 @@ final class ControllerLoad {
                 .getEdgesList();
     }
 
-    private void printCoverage() {
-        List<Idleness> doubted = controller
+    /** How many workloads of one namespace are UNKNOWN. Its pods are on many nodes. */
+    private double countUnknown() {
+        return controller
                 .getIdleness(GetIdlenessRequest.newBuilder()
+                        .setFilter(Filter.newBuilder().setNamespace(SyntheticCluster.namespace(0)))
                         .setIdleAfter(Times.proto(Duration.ofMillis(1)))
                         .build())
                 .getWorkloadsList()
                 .stream()
-                .filter(each -> each.getState() == Idleness.State.UNKNOWN
-                        && each.getNamespace().startsWith("team-"))
-                .toList();
-        System.out.printf(
-                "workloads that are not covered at the end: %d%s%n",
-                doubted.size(),
-                doubted.isEmpty() ? "" : ", as " + doubted.getFirst().getReason());
+                .filter(each -> each.getState() == Idleness.State.UNKNOWN)
+                .count();
+    }
+
+    /** At no fixed point of the controller's own second. */
+    private CompletableFuture<Double> withinASecond(Supplier<Double> question) {
+        return CompletableFuture.supplyAsync(
+                question,
+                CompletableFuture.delayedExecutor(
+                        random.nextInt(1000), TimeUnit.MILLISECONDS, Thread::startVirtualThread));
+    }
+
+    private static double[] joined(List<CompletableFuture<Double>> answers) {
+        return answers.stream().mapToDouble(CompletableFuture::join).toArray();
     }
 
     /** Each rule must have been reconciled, and have found its namespace in use. */
