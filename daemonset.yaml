@@ -2646,6 +2646,8 @@ spec:
               valueFrom: {fieldRef: {fieldPath: metadata.namespace}}
             # Java binds this to both families, where the pod has both.
             - {name: EBB_METRICS_LISTEN, value: "0.0.0.0:9447"}
+            - name: EBB_MEMORY_MIB
+              valueFrom: {resourceFieldRef: {resource: limits.memory, divisor: 1Mi}}
           args:
             - controller
             # Java binds this to both families, where the pod has both.

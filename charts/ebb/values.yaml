@@ -116,7 +116,7 @@ controller:
     kubernetes.io/os: linux
   # The taints that it tolerates.
   tolerations: []
-  # Its heap may take 72% of the memory limit.
+  # Its heap may take 72% of the memory limit. docs/performance.md has the sizes for large clusters.
   resources:
     requests: {cpu: 50m, memory: 256Mi}
     limits: {memory: 1Gi}

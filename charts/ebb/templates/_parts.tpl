@@ -79,6 +79,10 @@ env:
     valueFrom: {fieldRef: {fieldPath: metadata.namespace}}
   # Java binds this to both families, where the pod has both.
   - {name: EBB_METRICS_LISTEN, value: "0.0.0.0:9447"}
+  {{- if eq (last .) "controller" }}
+  - name: EBB_MEMORY_MIB
+    valueFrom: {resourceFieldRef: {resource: limits.memory, divisor: 1Mi}}
+  {{- end }}
   {{- with (get $root.Values (last .)).cpuThreshold }}
   - {name: EBB_CPU_THRESHOLD, value: {{ quote . }}}
   {{- end }}
