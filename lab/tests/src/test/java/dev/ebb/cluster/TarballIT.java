@@ -19,6 +19,8 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** The tarball, unpacked elsewhere and run with no Java in reach. */
 class TarballIT {
@@ -73,6 +75,19 @@ class TarballIT {
                 .contains("dev.ebb.cli.Ebb source: shared objects file");
     }
 
+    @ParameterizedTest
+    @CsvSource({"1024, Serial, 738M", "4096, G1, 2950M"})
+    void aControllersCollectorAndHeapFollowItsMemory(String mebibytes, String collector, String heap) {
+        Map<String, String> variables =
+                Map.of("EBB_MEMORY_MIB", mebibytes, "JAVA_OPTS", "-Xshare:on -Xlog:gc,gc+init:stderr");
+        Run run = run(variables, "controller", "--help");
+
+        assertThat(run.output()).contains("--retention");
+        assertThat(run.err())
+                .contains("Using " + collector, "Heap Max Capacity: " + heap)
+                .doesNotContain("warning");
+    }
+
     /** After a refusal, and each minute, the client reads the kubeconfig again with classes that no other run loads. */
     @Test
     void itTakesUpATokenThatIsRenewedInItsKubeconfig() throws IOException {
@@ -120,10 +135,15 @@ class TarballIT {
     }
 
     private static Run run(String javaOptions, String... arguments) {
+        return run(Map.of("JAVA_OPTS", javaOptions), arguments);
+    }
+
+    private static Run run(Map<String, String> variables, String... arguments) {
         var builder = new ProcessBuilder(Stream.concat(Stream.of(command.toString()), Stream.of(arguments))
                 .toList());
         builder.environment().clear();
-        builder.environment().putAll(Map.of("PATH", command.getParent().toString(), "JAVA_OPTS", javaOptions));
+        builder.environment().putAll(variables);
+        builder.environment().put("PATH", command.getParent().toString());
         return Run.of(builder.directory(elsewhere.toFile()), "");
     }
 }
