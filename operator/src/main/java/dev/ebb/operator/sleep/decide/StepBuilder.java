@@ -59,7 +59,8 @@ public final class StepBuilder {
         this.rule = rule;
         this.now = now;
         phase = status.phase();
-        since = Objects.requireNonNullElse(status.since(), now);
+        // Another controller's clock may have been ahead. All use until then would pass for use from before the phase.
+        since = Times.earlier(Objects.requireNonNullElse(status.since(), now), now);
         reason = new Reason(status.reason(), status.message());
         members = new ArrayList<>(status.workloads());
         leftRunning = status.leftRunning();

@@ -114,6 +114,17 @@ class RuleStateMachineTest {
     }
 
     @Test
+    void aCallWinsAlsoAfterAControllerWhoseClockIsBehindHasTakenTheStopOver() {
+        assertThat(simulation.pass("15m7s").scalings()).containsExactly("web=0");
+        simulation.now = simulation.now.minusSeconds(3600);
+        simulation.restart();
+        assertThat(simulation.settle().status().since()).isEqualTo(simulation.now);
+        simulation.call(VISITOR, simulation.peer("db"), 8080);
+
+        assertThat(simulation.settle().scalings()).containsExactly("web=0", "web=3");
+    }
+
+    @Test
     void whoeverScalesUpByHandHasWokenItAndKeepsTheirNumber() {
         simulation.asleep().scale("web", 5, "kubectl");
 
