@@ -136,11 +136,14 @@ public final class ApplicationQueries {
         if (request.hasIdleAfter()) {
             question.setIdleAfter(request.getIdleAfter());
         }
-        Idleness found = only(asked, controller.getIdleness(question.build()).getWorkloadsList());
+        Idleness found = only(
+                asked, controller.mapQueries().getIdleness(question.build()).getWorkloadsList());
         return applications.explain(
                 Peers.of(found.getGroup(), found.getKind(), found.getNamespace(), found.getName()),
                 found,
-                controller.getMap(GetMapRequest.newBuilder().setFilter(filter).build()));
+                controller
+                        .mapQueries()
+                        .getMap(GetMapRequest.newBuilder().setFilter(filter).build()));
     }
 
     private static Idleness only(Peer asked, List<Idleness> namesakes) {

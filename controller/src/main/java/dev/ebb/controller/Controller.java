@@ -1,17 +1,15 @@
 package dev.ebb.controller;
 
 import dev.ebb.common.IgnoreRule;
-import dev.ebb.common.Peers;
-import dev.ebb.common.Times;
 import dev.ebb.controller.apps.Applications;
 import dev.ebb.controller.changes.PendingChanges;
 import dev.ebb.controller.changes.StoredState;
 import dev.ebb.controller.clockwork.ClockworkDetector;
+import dev.ebb.controller.cost.ClusterFacts;
 import dev.ebb.controller.cost.CostAccounting;
 import dev.ebb.controller.cost.UsageReport;
 import dev.ebb.controller.diagnosis.Diagnoser;
 import dev.ebb.controller.idle.CoverageTrackers;
-import dev.ebb.controller.idle.IdleVerdict;
 import dev.ebb.controller.idle.ObservedUseReader;
 import dev.ebb.controller.ingest.AgentEdges;
 import dev.ebb.controller.ingest.AgentSession;
@@ -19,41 +17,32 @@ import dev.ebb.controller.ingest.AgentSessions;
 import dev.ebb.controller.ingest.EdgeAttributor;
 import dev.ebb.controller.ingest.Gaps;
 import dev.ebb.controller.map.EdgeFilter;
-import dev.ebb.controller.map.EdgeRow;
 import dev.ebb.controller.map.MapLimits;
 import dev.ebb.controller.map.NetworkMap;
 import dev.ebb.controller.map.SideTotals;
 import dev.ebb.controller.request.RequestRefused;
 import dev.ebb.controller.request.RequestValidator;
+import dev.ebb.controller.totals.TotalsArchive;
 import dev.ebb.controller.usage.UsageProfiles;
 import dev.ebb.controller.use.ContainerActivity;
 import dev.ebb.controller.use.ObservedUse;
 import dev.ebb.controller.watch.Subscription;
 import dev.ebb.controller.watch.Subscriptions;
 import dev.ebb.inventory.Inventory;
-import dev.ebb.v1.Edge;
+import dev.ebb.inventory.NamespaceLabels;
 import dev.ebb.v1.Filter;
 import dev.ebb.v1.Gap;
-import dev.ebb.v1.GetIdlenessRequest;
-import dev.ebb.v1.GetIdlenessResponse;
-import dev.ebb.v1.GetMapRequest;
-import dev.ebb.v1.GetMapResponse;
 import dev.ebb.v1.GetUsageRequest;
 import dev.ebb.v1.GetUsageResponse;
 import dev.ebb.v1.Hello;
-import dev.ebb.v1.Idleness;
 import dev.ebb.v1.Peer;
 import dev.ebb.v1.WatchRequest;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
-import java.util.ArrayList;
-import java.util.Comparator;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -69,10 +58,6 @@ public final class Controller implements Observations {
 
     private static final Duration SILENCES_EVERY = Duration.ofSeconds(1);
     private static final Duration EXPIRE_EVERY = Duration.ofSeconds(10);
-
-    private static final Comparator<Edge> EDGE_ORDER = Comparator.comparing(Edge::getClient, Peers.ORDER)
-            .thenComparing(Edge::getServer, Peers.ORDER)
-            .thenComparing(edge -> new EdgeRow.Key(edge.getPort(), edge.getProtocol(), edge.getClass_()));
 
     /**
      * How large things are now.
@@ -123,6 +108,8 @@ public final class Controller implements Observations {
     private final CostAccounting costs;
     private final SampleRecorder samples;
     private final MapEviction eviction;
+    private final MapQueries mapQueries;
+    private volatile NamespaceLabels namespaces = Map::of;
     private Instant announcedAt = Instant.MIN;
     private Instant expiredAt;
 
@@ -159,11 +146,18 @@ public final class Controller implements Observations {
                 inventory, profiles, () -> applications().idle(RequestValidator.DEFAULT_IDLE_AFTER), clock);
         samples = new SampleRecorder(inventory, usages, profiles, containers, applications.history());
         eviction = new MapEviction(map, gaps, limits, settings.retention, expiredAt);
+        mapQueries = new MapQueries(this, lock, inventory, map, trackers, gaps, sessions);
         map.listen(clockwork::accept);
         storeAccess = new StoreAccess(lock, clock, unsaved, map, sessions, trackers, gaps, clockwork);
         if (saved != null) {
             storeAccess.restore(saved);
         }
+    }
+
+    /** Gives it what it needs of a cluster beyond the inventory, before its first step. */
+    public void connect(ClusterFacts facts, TotalsArchive archive, CostAccounting.Settings pricing) {
+        namespaces = facts;
+        costs.connect(facts, archive, pricing);
     }
 
     public StoreAccess storeAccess() {
@@ -231,6 +225,10 @@ public final class Controller implements Observations {
         }
     }
 
+    public MapQueries mapQueries() {
+        return mapQueries;
+    }
+
     /** Where to ask about applications. */
     public ApplicationQueries applicationQueries() {
         return new ApplicationQueries(this, applications, () -> new Diagnoser(inventory, this::usage, clock.instant()));
@@ -252,7 +250,11 @@ public final class Controller implements Observations {
     public EdgeFilter filter(Filter filter) {
         var _ = RequestValidator.selector(filter.getSelector());
         return new EdgeFilter(
-                filter, workload -> costs.facts().labels(workload.getNamespace(), inventory.labels(workload)));
+                filter, workload -> namespaces.labels(workload.getNamespace(), inventory.labels(workload)));
+    }
+
+    public NamespaceLabels namespaces() {
+        return namespaces;
     }
 
     public CostAccounting costs() {
@@ -286,67 +288,16 @@ public final class Controller implements Observations {
         map.publish(now);
     }
 
-    // Edges first: a timer must never count coverage whose traffic is not yet in the map.
-    private Instant refresh() {
+    /** Call it under the lock before any reading: a timer must never count coverage whose traffic is not yet in the map. */
+    Instant refresh() {
         requireReady();
         Instant now = clock.instant();
         publish(now);
         return now;
     }
 
-    private List<Gap> allGaps(Instant now) {
-        List<Gap> all = new ArrayList<>(gaps.all());
-        all.addAll(sessions.silences(now));
-        all.sort(Comparator.comparing((Gap gap) -> Times.instant(gap.getFrom())).thenComparing(Gap::getNode));
-        return all;
-    }
-
     public Settings settings() {
         return settings;
-    }
-
-    public GetMapResponse getMap(GetMapRequest request) {
-        return getMap(request, _ -> {});
-    }
-
-    /** {@code admit} is told the number of edges before any is copied, and may refuse by throwing. */
-    public GetMapResponse getMap(GetMapRequest request, IntConsumer admit) {
-        EdgeFilter selection = filter(request.getFilter());
-        GetMapResponse.Builder response = GetMapResponse.newBuilder();
-        List<Edge> edges = new ArrayList<>();
-        List<Peer> workloads;
-        Instant now;
-        synchronized (lock) {
-            now = refresh();
-            List<EdgeRow> rows = map.rows(selection, now);
-            admit.accept(rows.size());
-            rows.forEach(row -> edges.add(row.edge()));
-            workloads = trackers.workloads(selection);
-            response.setAsOf(Times.proto(now)).addAllGaps(allGaps(now));
-        }
-        edges.sort(EDGE_ORDER);
-        workloads.sort(Peers.ORDER);
-        inventory.entryPoints(now).stream().filter(selection::has).forEach(response::addEntryPoints);
-        return response.addAllEdges(edges).addAllWorkloads(workloads).build();
-    }
-
-    public GetIdlenessResponse getIdleness(GetIdlenessRequest request) {
-        Duration window = RequestValidator.window(request.hasIdleAfter(), request.getIdleAfter());
-        Map<Peer, Idleness> answers = new HashMap<>();
-        synchronized (lock) {
-            Instant now = refresh();
-            for (Peer workload : trackers.refresh(filter(request.getFilter()), now)) {
-                if (trackers.judge(workload, window, now) instanceof IdleVerdict verdict) {
-                    answers.put(workload, trackers.explain(verdict));
-                }
-            }
-        }
-        return GetIdlenessResponse.newBuilder()
-                .addAllWorkloads(answers.entrySet().stream()
-                        .sorted(Map.Entry.comparingByKey(Peers.ORDER))
-                        .map(Map.Entry::getValue)
-                        .toList())
-                .build();
     }
 
     /** Opens a stream of changes. {@link #step} runs {@code wake}, which must not block, when there is more to poll. */
@@ -360,14 +311,8 @@ public final class Controller implements Observations {
             }
             Subscription subscription = new Subscription(filter(request.getFilter()), window, trackers, wake);
             subscriptions.add(subscription);
-            return new WatchStream(lock, clock, subscriptions, subscription, this::snapshot);
+            return new WatchStream(lock, clock, subscriptions, subscription, mapQueries::snapshot);
         }
-    }
-
-    private Subscription.Snapshot snapshot(EdgeFilter selection) {
-        Instant now = refresh();
-        List<Peer> workloads = trackers.refresh(selection, now);
-        return new Subscription.Snapshot(map.rows(selection, now), map.serial(), workloads, allGaps(now), now);
     }
 
     public void declare(Gap.Kind kind, String detail) {

@@ -316,6 +316,7 @@ class MapTest {
                 .setWorkload(workload)
                 .build();
         return world.controller
+                .mapQueries()
                 .getMap(GetMapRequest.newBuilder().setFilter(filter).build())
                 .getEdgesCount();
     }

@@ -93,7 +93,10 @@ class RefusalTest {
         var request = GetIdlenessRequest.newBuilder()
                 .setIdleAfter(Duration.getDefaultInstance())
                 .build();
-        assertRefused(RequestRefused.Reason.MALFORMED, "idle_after", () -> world.controller.getIdleness(request));
+        assertRefused(
+                RequestRefused.Reason.MALFORMED,
+                "idle_after",
+                () -> world.controller.mapQueries().getIdleness(request));
     }
 
     @Test
@@ -101,7 +104,9 @@ class RefusalTest {
         Controller early = new Controller(Inventory.live(), world, Controller.Settings.DEFAULT);
         assertRefused(RequestRefused.Reason.NOT_READY, "listed", () -> early.ingest(agent.hello));
         assertRefused(
-                RequestRefused.Reason.NOT_READY, "listed", () -> early.getMap(GetMapRequest.getDefaultInstance()));
+                RequestRefused.Reason.NOT_READY,
+                "listed",
+                () -> early.mapQueries().getMap(GetMapRequest.getDefaultInstance()));
     }
 
     @ParameterizedTest

@@ -152,7 +152,7 @@ public final class World implements InstantSource {
     }
 
     public GetMapResponse map() {
-        return controller.getMap(GetMapRequest.getDefaultInstance());
+        return controller.mapQueries().getMap(GetMapRequest.getDefaultInstance());
     }
 
     /** Each edge like {@code web>api:8080 USE via api:80 3/0/1 30/60}: connections, failed and open, then bytes. */
@@ -186,6 +186,7 @@ public final class World implements InstantSource {
 
     List<Idleness> idleness(Duration window) {
         return controller
+                .mapQueries()
                 .getIdleness(GetIdlenessRequest.newBuilder()
                         .setIdleAfter(Times.proto(window))
                         .build())

@@ -157,7 +157,10 @@ final class RecordedShow implements Show {
     @Override
     public View settle() {
         return View.of(
-                played, Scene.at(position()), controller.getMap(View.MAP), controller.getIdleness(View.IDLENESS));
+                played,
+                Scene.at(position()),
+                controller.mapQueries().getMap(View.MAP),
+                controller.mapQueries().getIdleness(View.IDLENESS));
     }
 
     @Override

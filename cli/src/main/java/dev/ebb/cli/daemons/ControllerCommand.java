@@ -92,8 +92,7 @@ public final class ControllerCommand implements Runnable {
                     new Controller.Settings(retention, acting.ignoring(map.ignored(), access)));
             monitor.require(store.controller()::isReady, "the cluster has not been listed yet");
             ClusterViews views = acting.views(names, store.controller());
-            history.connect(
-                    store.controller().costs(), views == null ? ClusterFacts.NONE : views, names.client(), access);
+            history.connect(store.controller(), views == null ? ClusterFacts.NONE : views, names.client(), access);
             try (ClusterViews _ = views;
                     ControllerServer server = new ControllerServer(store, rules, address, access, () -> {
                         heap.step();

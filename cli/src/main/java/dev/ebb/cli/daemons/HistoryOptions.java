@@ -1,6 +1,7 @@
 package dev.ebb.cli.daemons;
 
 import dev.ebb.cli.options.PriceOptions;
+import dev.ebb.controller.Controller;
 import dev.ebb.controller.auth.AccessPolicy;
 import dev.ebb.controller.auth.Authenticator;
 import dev.ebb.controller.cost.ClusterFacts;
@@ -58,8 +59,8 @@ final class HistoryOptions {
     }
 
     /** One on loopback is somebody's own, and keeps its totals to itself. */
-    void connect(CostAccounting costs, ClusterFacts facts, @Nullable KubernetesClient client, AccessPolicy access) {
-        costs.connect(
+    void connect(Controller controller, ClusterFacts facts, @Nullable KubernetesClient client, AccessPolicy access) {
+        controller.connect(
                 facts,
                 client != null && access instanceof Authenticator authenticator
                         ? new ConfigMapArchive(

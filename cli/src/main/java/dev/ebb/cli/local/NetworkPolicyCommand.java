@@ -159,6 +159,7 @@ public final class NetworkPolicyCommand implements Callable<Integer> {
                 captures.stream().distinct().map(CaptureSource::of).toList(), inventory, false, "replay", _ -> {});
         GetMapResponse map = new LocalController(replay.agent(), inventory, replay.clock(), List.of())
                 .updated()
+                .mapQueries()
                 .getMap(GetMapRequest.newBuilder().setFilter(filter).build());
         return new Observed(
                 map,

@@ -76,7 +76,7 @@ public final class ObserveCommand implements Runnable {
 
     private GetMapResponse step(KernelObserver observer, LocalController local) {
         observer.step();
-        return local.updated().getMap(output.mapRequest());
+        return local.updated().mapQueries().getMap(output.mapRequest());
     }
 
     private void show(GetMapResponse current, boolean live) {

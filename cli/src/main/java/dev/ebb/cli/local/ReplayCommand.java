@@ -121,7 +121,7 @@ public final class ReplayCommand implements Runnable {
             }
         } else {
             output.print(
-                    local.updated().getMap(output.mapRequest()),
+                    local.updated().mapQueries().getMap(output.mapRequest()),
                     (answer, out) -> MapViews.map(answer, output.isWide(), out));
         }
     }

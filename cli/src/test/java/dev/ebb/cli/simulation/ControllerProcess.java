@@ -203,13 +203,14 @@ final class ControllerProcess implements AutoCloseable {
     }
 
     GetMapResponse map() {
-        return running().getMap(GetMapRequest.getDefaultInstance());
+        return running().mapQueries().getMap(GetMapRequest.getDefaultInstance());
     }
 
     List<Idleness> idleness() {
         return store == null
                 ? List.of()
                 : store.controller()
+                        .mapQueries()
                         .getIdleness(GetIdlenessRequest.newBuilder()
                                 .setIdleAfter(Times.proto(WINDOW))
                                 .build())

@@ -226,7 +226,7 @@ final class KernelCluster implements AutoCloseable {
             var request = GetIdlenessRequest.newBuilder()
                     .setIdleAfter(Times.proto(window))
                     .build();
-            return controller.getIdleness(request).getWorkloadsList().stream()
+            return controller.mapQueries().getIdleness(request).getWorkloadsList().stream()
                     .filter(each -> each.getName().equals(workload))
                     .findFirst()
                     .orElseThrow();
@@ -251,7 +251,7 @@ final class KernelCluster implements AutoCloseable {
 
     /** Each like {@code web>api:80/TCP USE 3/0/1 30/60}: connections, failed and open, then bytes. */
     static List<String> edges(Controller controller) {
-        return controller.getMap(GetMapRequest.getDefaultInstance()).getEdgesList().stream()
+        return controller.mapQueries().getMap(GetMapRequest.getDefaultInstance()).getEdgesList().stream()
                 .map(edge -> text(
                         edge.getClient().getName(),
                         edge.getServer().getName(),

@@ -4,9 +4,9 @@ import dev.ebb.api.rule.Rule;
 import dev.ebb.common.ResourceRequests;
 import dev.ebb.controller.nodes.ExhaustedBudget;
 import dev.ebb.controller.nodes.VolumeView;
+import dev.ebb.inventory.NamespaceLabels;
 import dev.ebb.inventory.Pod;
 import java.io.IOException;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiConsumer;
@@ -14,7 +14,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** What costs and packing need of a cluster beyond its inventory. Any thread may ask. */
-public interface ClusterFacts {
+public interface ClusterFacts extends NamespaceLabels {
     /** For a controller with no cluster. */
     ClusterFacts NONE = new ClusterFacts() {};
 
@@ -26,7 +26,7 @@ public interface ClusterFacts {
     /** The listener is given each rule before and after each change, and first those that there are. It must not block. */
     default void followRules(BiConsumer<@Nullable Rule, @Nullable Rule> listener) {}
 
-    /** By the name of each namespace. */
+    @Override
     default Map<String, Map<String, String>> namespaceLabels() {
         return Map.of();
     }
@@ -48,12 +48,5 @@ public interface ClusterFacts {
     /** What each pod would request if it were right-sized. */
     default Function<Pod, ResourceRequests> recommendedRequests() {
         return Pod::requests;
-    }
-
-    /** Those of an object, over those of its namespace. */
-    default Map<String, String> labels(String namespace, Map<String, String> own) {
-        Map<String, String> all = new HashMap<>(namespaceLabels().getOrDefault(namespace, Map.of()));
-        all.putAll(own);
-        return all;
     }
 }

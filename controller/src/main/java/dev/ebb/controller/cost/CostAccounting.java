@@ -238,7 +238,7 @@ public final class CostAccounting {
         return new NodePlanner(inventory, sources.facts.volumes(), sources.facts.namespaceLabels(), clock.instant());
     }
 
-    public ClusterFacts facts() {
+    ClusterFacts facts() {
         return sources.facts;
     }
 }

@@ -5,13 +5,14 @@ import com.google.common.util.concurrent.MoreExecutors;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.grpc.Context;
 import java.time.Duration;
-import java.util.concurrent.BlockingDeque;
+import java.util.Deque;
+import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.concurrent.LinkedBlockingDeque;
 import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /**
@@ -26,7 +27,8 @@ final class IngestExecutor implements AutoCloseable {
 
     private final ExecutorService threads = Executors.newFixedThreadPool(
             2, Thread.ofPlatform().daemon().name("ebb-ingest-", 1).factory());
-    private final BlockingDeque<CountDownLatch> newStreams = new LinkedBlockingDeque<>();
+    private final Deque<CountDownLatch> newStreams = new ConcurrentLinkedDeque<>();
+    private final Semaphore arrivals = new Semaphore(0);
     private final Thread admitting =
             Thread.ofPlatform().daemon().name("ebb-admit").start(this::admit);
 
@@ -49,6 +51,7 @@ final class IngestExecutor implements AutoCloseable {
     void awaitRoom() {
         CountDownLatch turn = new CountDownLatch(1);
         newStreams.addLast(turn);
+        arrivals.release();
         Context.current().addListener(_ -> turn.countDown(), MoreExecutors.directExecutor());
         Uninterruptibles.awaitUninterruptibly(turn);
         newStreams.remove(turn);
@@ -58,10 +61,12 @@ final class IngestExecutor implements AutoCloseable {
     private void admit() {
         try {
             while (true) {
-                CountDownLatch turn = newStreams.takeLast();
+                arrivals.acquire();
                 awaitShortQueue();
-                turn.countDown();
-                Thread.sleep(BETWEEN_NEW_STREAMS);
+                if (newStreams.pollLast() instanceof CountDownLatch turn) {
+                    turn.countDown();
+                    Thread.sleep(BETWEEN_NEW_STREAMS);
+                }
             }
         } catch (InterruptedException | RejectedExecutionException _) {
             // It is closed, and so are the calls.

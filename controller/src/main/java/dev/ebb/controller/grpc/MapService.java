@@ -32,12 +32,20 @@ final class MapService extends MapServiceGrpc.MapServiceImplBase {
         IntConsumer admit = largeAnswers.admitter(
                 (ServerCallStreamObserver<GetMapResponse>) responses,
                 controller.settings().maxHalves() / 3);
-        answer(access, request.getFilter().getNamespace(), responses, () -> controller.getMap(request, admit));
+        answer(
+                access,
+                request.getFilter().getNamespace(),
+                responses,
+                () -> controller.mapQueries().getMap(request, admit));
     }
 
     @Override
     public void getIdleness(GetIdlenessRequest request, StreamObserver<GetIdlenessResponse> responses) {
-        answer(access, request.getFilter().getNamespace(), responses, () -> controller.getIdleness(request));
+        answer(
+                access,
+                request.getFilter().getNamespace(),
+                responses,
+                () -> controller.mapQueries().getIdleness(request));
     }
 
     /** Answers a caller who may read the namespace. */

@@ -35,7 +35,7 @@ final class RuleService extends RuleServiceGrpc.RuleServiceImplBase {
                 .clearRules()
                 .addAllRules(all.getRulesList().stream()
                         .filter(rule -> selector.matches(
-                                controller.costs().facts().labels(rule.getNamespace(), rule.getLabelsMap())))
+                                controller.namespaces().labels(rule.getNamespace(), rule.getLabelsMap())))
                         .toList())
                 .build();
     }

@@ -245,6 +245,7 @@ class ControllerServerTest {
         closed.join();
         try (Store store = store()) {
             assertThat(store.controller()
+                            .mapQueries()
                             .getMap(GetMapRequest.getDefaultInstance())
                             .getEdgesCount())
                     .isEqualTo(EDGES);

@@ -50,9 +50,7 @@ final class Rig implements AutoCloseable {
         ahead = history.negated();
         started = now();
         controller = new Controller(town.inventory(folder), this::now, Controller.Settings.DEFAULT);
-        controller
-                .costs()
-                .connect(town.sleeps, new MemoryArchive(), new CostAccounting.Settings(PriceList.NONE, "USD"));
+        controller.connect(town.sleeps, new MemoryArchive(), new CostAccounting.Settings(PriceList.NONE, "USD"));
         ingest = controller.ingest(
                 Hello.newBuilder().setNode(Town.NODE).setRun("only").build());
         beat(Duration.ZERO);

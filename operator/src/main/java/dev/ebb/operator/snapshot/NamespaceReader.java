@@ -117,7 +117,7 @@ public final class NamespaceReader {
         services = listing("v1", "services", ServiceView::selectsPods, ServiceView::read);
         policies = listing("networking.k8s.io/v1", POLICIES, _ -> true, NetworkPolicyView::read);
         scalers = listing("keda.sh/v1alpha1", SCALERS, _ -> true, NamespaceSnapshot.ScaledObject::read);
-        slices = kept(SLICES, () -> NamespaceSlices.read(api.get(Kind.SLICE.path(namespace, ""))));
+        slices = kept(SLICES, () -> NamespaceSlices.read(api, namespace));
         endpoints = kept(
                 ENDPOINTS,
                 () -> api.listMetadata(ApiPaths.core(namespace, ENDPOINTS, "")).stream()
@@ -137,7 +137,8 @@ public final class NamespaceReader {
         limits = kept(
                 LIMITS,
                 () -> new NamespaceLimits(
-                        items(namespace, "v1", "limitranges"), items(namespace, "v1", "resourcequotas")));
+                        items(Kind.LIMIT_RANGE.path(namespace, ""), _ -> true, Function.identity()),
+                        items(Kind.RESOURCE_QUOTA.path(namespace, ""), _ -> true, Function.identity())));
         podsAndEnded = listing("v1", PODS, _ -> true, PodView::read);
         autoscalers =
                 listing("autoscaling/v2", "horizontalpodautoscalers", _ -> true, NamespaceSnapshot.Autoscaler::read);
@@ -340,9 +341,7 @@ public final class NamespaceReader {
                         where,
                         _ -> kept(
                                 CALLERS_POLICIES,
-                                () -> items(where, "networking.k8s.io/v1", POLICIES).stream()
-                                        .map(NetworkPolicyView::read)
-                                        .toList()))
+                                () -> items(Kind.NETWORK_POLICY.path(where, ""), _ -> true, NetworkPolicyView::read)))
                 .get();
     }
 
@@ -377,20 +376,16 @@ public final class NamespaceReader {
 
     private <T> Entry<List<T>> listing(
             String apiVersion, String resource, Predicate<Tree> keep, Function<Tree, T> read) {
-        return kept(resource, () -> {
-            List<T> all = new ArrayList<>();
-            api.forEachItem(ApiPaths.of(apiVersion, namespace, resource, ""), item -> {
-                if (keep.test(item)) {
-                    all.add(read.apply(item));
-                }
-            });
-            return List.copyOf(all);
-        });
+        return kept(resource, () -> items(ApiPaths.of(apiVersion, namespace, resource, ""), keep, read));
     }
 
-    private List<Tree> items(String where, String apiVersion, String resource) throws IOException {
-        return api.find(ApiPaths.of(apiVersion, where, resource, ""))
-                .each("items")
-                .toList();
+    private <T> List<T> items(String path, Predicate<Tree> keep, Function<Tree, T> read) throws IOException {
+        List<T> all = new ArrayList<>();
+        api.forEachItem(path, item -> {
+            if (keep.test(item)) {
+                all.add(read.apply(item));
+            }
+        });
+        return List.copyOf(all);
     }
 }

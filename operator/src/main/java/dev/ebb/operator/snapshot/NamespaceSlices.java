@@ -2,7 +2,10 @@ package dev.ebb.operator.snapshot;
 
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.ListMultimap;
+import dev.ebb.kube.ApiClient;
+import dev.ebb.kube.Kind;
 import dev.ebb.kube.Tree;
+import java.io.IOException;
 import java.util.HashMap;
 import java.util.Map;
 
@@ -13,9 +16,9 @@ import java.util.Map;
  * @param own the digests of Ebb's, by their names
  */
 record NamespaceSlices(ListMultimap<String, NamespaceSnapshot.Slice> routed, Map<String, String> own) {
-    static NamespaceSlices read(Tree list) {
+    static NamespaceSlices read(ApiClient api, String namespace) throws IOException {
         NamespaceSlices found = new NamespaceSlices(ArrayListMultimap.create(), new HashMap<>());
-        for (Tree slice : list.each("items").toList()) {
+        api.forEachItem(Kind.SLICE.path(namespace, ""), slice -> {
             Tree metadata = slice.at("metadata");
             if (metadata.text("labels", WakerObjects.SLICE_MANAGED_BY).equals(WakerObjects.SLICE_MANAGER)) {
                 found.own.put(metadata.text("name"), metadata.text("annotations", WakerObjects.DIGEST));
@@ -23,7 +26,7 @@ record NamespaceSlices(ListMultimap<String, NamespaceSnapshot.Slice> routed, Map
                 found.routed.put(
                         metadata.text("labels", WakerObjects.SLICE_SERVICE), NamespaceSnapshot.Slice.read(slice));
             }
-        }
+        });
         return found;
     }
 }
