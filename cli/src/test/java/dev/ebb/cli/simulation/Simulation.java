@@ -12,7 +12,9 @@ import dev.ebb.v1.Idleness;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.Map;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
@@ -112,11 +114,17 @@ final class Simulation {
                 callers.callService(members.getFirst());
             }
         }
-        await(
-                "all rules are awake, and no call is held",
-                60,
-                () -> callers.held().findAny().isEmpty()
-                        && Manifests.RULES.stream().allMatch(rule -> cluster.phase(rule) == Phase.AWAKE));
+        // One may be asleep again by the time that the other is up.
+        Set<String> waking = new HashSet<>(Manifests.RULES);
+        await("each rule has been awake, with no call held", 60, () -> {
+            waking.removeIf(this::hasWoken);
+            return waking.isEmpty();
+        });
+    }
+
+    private boolean hasWoken(String rule) {
+        return cluster.phase(rule) == Phase.AWAKE
+                && callers.held().noneMatch(call -> call.application().equals(rule));
     }
 
     /** After a refusal, or several wakes in a row, a rule tries no stop until it is edited. */
