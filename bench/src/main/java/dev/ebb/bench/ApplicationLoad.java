@@ -88,6 +88,7 @@ final class ApplicationLoad implements Applications.Source {
                                 null))
                         .toList(),
                 List.of(),
+                Map.of(),
                 Map.of());
     }
 

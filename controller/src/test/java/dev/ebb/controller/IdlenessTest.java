@@ -19,6 +19,7 @@ import dev.ebb.v1.ReportRequest;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 
 /** The window is one minute. */
@@ -222,6 +223,47 @@ class IdlenessTest {
         assertThat(world.idleness("api").getReason()).startsWith("no pod is ready");
         world.pod("api-1", "node2", "10.0.2.1");
         assertIdleInOneWindow("api");
+    }
+
+    @Test
+    void timeWithNoPodReadyIsWatchedWhateverItsAgentDoes() {
+        world.pass(10);
+        world.pod("api-1", "node2", "10.0.2.1", null, "");
+        world.pass(10);
+        two.disconnect();
+        world.pass(100);
+        assertThat(wasWatchedFor(110)).isTrue();
+        assertThat(wasWatchedFor(130)).as("before the controller's start").isFalse();
+    }
+
+    @Test
+    void aPodThatWasReadyWithNoAgentIsWatchedOnlyFromWhenItBroke() {
+        world.pass(100);
+        two.disconnect();
+        world.pass(100);
+        assertThat(wasWatchedFor(0)).isFalse();
+        world.pod("api-1", "node2", "10.0.2.1", null, "");
+        world.pass(30);
+        assertThat(wasWatchedFor(28)).isTrue();
+        assertThat(wasWatchedFor(31)).isFalse();
+    }
+
+    @Test
+    void aNewAgentDoesNotVouchForWhatABrokenPodDidBefore() {
+        world.pass(100);
+        world.pod("api-1", "node2", "10.0.2.1", null, "");
+        world.pass(2);
+        two.disconnect();
+        world.agent("node2");
+        world.pass(30);
+        assertThat(wasWatchedFor(28)).isTrue();
+        assertThat(wasWatchedFor(35)).isFalse();
+    }
+
+    private boolean wasWatchedFor(int seconds) {
+        return world.controller
+                .usage(Set.of(api.workload()))
+                .wasWatchedSince(api.workload(), world.now.minusSeconds(seconds));
     }
 
     @Test

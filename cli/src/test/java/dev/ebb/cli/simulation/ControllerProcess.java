@@ -218,6 +218,11 @@ final class ControllerProcess implements AutoCloseable {
     }
 
     @Override
+    public String toString() {
+        return "the controller started at " + startedAt + ", and its clock is off by " + clockError;
+    }
+
+    @Override
     public void close() {
         if (store != null) {
             store.close();

@@ -14,8 +14,8 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -221,6 +221,7 @@ final class Simulation {
                 .map(each ->
                         "%s has %d of %d replicas".formatted(each.name, cluster.replicas(each.name), each.replicas));
         return Stream.of(
+                        Stream.of(controller.toString()),
                         ebbs,
                         workloads,
                         leftBehind()

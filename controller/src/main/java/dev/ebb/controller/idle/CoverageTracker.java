@@ -77,6 +77,9 @@ public final class CoverageTracker {
     /** {@link Instant#MAX} while coverage is broken. */
     private Instant from = Instant.MIN;
 
+    /** Like {@link #from}, but a time with no ready pod does not break it. It is not stored. */
+    private Instant watchedFrom = Instant.MAX;
+
     private @Nullable Instant unvouchedSince;
     private @Nullable String doubt = "the controller is starting";
 
@@ -114,6 +117,11 @@ public final class CoverageTracker {
         return doubt != null ? new InDoubt(doubt) : new Covered(from, Nanos.time(coveredToNanos));
     }
 
+    /** Since when an agent has seen each pod for as long as that was ready; {@link Instant#MAX} while one is unseen. */
+    Instant watchedFrom() {
+        return watchedFrom;
+    }
+
     /**
      * Steps it without a look at its pods, if neither they nor their agents' word on them have changed, and says whether it could.
      * Nearly every step is such a one.
@@ -130,7 +138,7 @@ public final class CoverageTracker {
             }
             if (stay.fresh && stay.agent instanceof AgentSession agent) {
                 Span covered = agent.covered();
-                if (covered.first().isAfter(from) && stay.beganBefore(covered)) {
+                if (covered.first().isAfter(Times.earlier(from, watchedFrom)) && stay.beganBefore(covered)) {
                     return false;
                 }
                 to = Times.earlier(to, covered.last());
@@ -158,7 +166,7 @@ public final class CoverageTracker {
         Instant before = from;
         steadyPods = null;
         if (restart) {
-            from = Times.later(from, now);
+            restartAt(now);
         }
         Instant to = settleNodes(pods, sessions, now);
         String silent = silentNode(pods, sessions, now);
@@ -172,12 +180,19 @@ public final class CoverageTracker {
             // Nobody looked, so no earlier pod is known to have been ready.
             from = Times.later(from, Times.earlier(ready, now));
         }
+        boolean unseen = lagging != null || pods.stream().anyMatch(pod -> isReadyUnseen(pod, sessions, now));
+        watchedFrom = unseen ? Instant.MAX : Times.earlier(watchedFrom, now);
         doubt = broken != null ? broken : silent != null ? silent : lagging;
         coveredToNanos = Nanos.of(to);
         lookedAtNanos = Nanos.of(now);
         boolean changed = nodesChanged || !from.equals(before);
         nodesChanged = false;
         return changed;
+    }
+
+    private void restartAt(Instant time) {
+        from = Times.later(from, time);
+        watchedFrom = Times.later(watchedFrom, time);
     }
 
     /** Holds each node to the time that the workload spent on it, and returns up to when all have vouched. */
@@ -197,14 +212,14 @@ public final class CoverageTracker {
             if (stay.fresh && stay.agent instanceof AgentSession agent) {
                 Span covered = agent.covered();
                 if (stay.beganBefore(covered)) {
-                    from = Times.later(from, covered.first());
+                    restartAt(covered.first());
                 }
                 to = Times.earlier(to, covered.last());
                 if (covered.last().isAfter(stay.until)) {
                     each.remove();
                 }
             } else if (!stay.until.equals(Instant.MAX)) {
-                from = Times.later(from, now);
+                restartAt(now);
                 each.remove();
             }
         }
@@ -214,12 +229,21 @@ public final class CoverageTracker {
 
     private static @Nullable String silentNode(List<Member> pods, AgentSessions sessions, Instant now) {
         for (Member pod : pods) {
-            if (!(sessions.find(pod.node()) instanceof AgentSession agent && agent.isFresh(now))) {
+            if (!hasAgent(pod, sessions, now)) {
                 return "no agent is reporting for pod " + pod.name()
                         + (pod.node().isEmpty() ? "" : " on node " + pod.node());
             }
         }
         return null;
+    }
+
+    private static boolean hasAgent(Member pod, AgentSessions sessions, Instant now) {
+        return sessions.find(pod.node()) instanceof AgentSession agent && agent.isFresh(now);
+    }
+
+    private static boolean isReadyUnseen(Member pod, AgentSessions sessions, Instant now) {
+        return pod.readySince() != null
+                && !(pod.vouched() && pod.unseenBecause().isEmpty() && hasAgent(pod, sessions, now));
     }
 
     /** Why this moment can never be vouched for, if so. */

@@ -191,6 +191,11 @@ public final class CoverageTrackers {
                 : new CoverageTracker.InDoubt("it is too new");
     }
 
+    /** As {@link CoverageTracker#watchedFrom} has it. */
+    Instant watchedFrom(Peer workload) {
+        return trackers.get(workload) instanceof CoverageTracker tracker ? tracker.watchedFrom() : Instant.MAX;
+    }
+
     public Set<Peer> workloads() {
         return trackers.keySet();
     }

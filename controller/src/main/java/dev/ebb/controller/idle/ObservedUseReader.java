@@ -1,6 +1,7 @@
 package dev.ebb.controller.idle;
 
 import com.google.common.collect.Iterables;
+import com.google.common.collect.Maps;
 import dev.ebb.common.Nanos;
 import dev.ebb.common.Times;
 import dev.ebb.controller.clockwork.ClockworkDetector;
@@ -48,7 +49,7 @@ public record ObservedUseReader(
                         .forEach(link -> add(link, traffic, now));
             }
         }
-        return new ObservedUse(traffic, inContainers, coverage);
+        return new ObservedUse(traffic, inContainers, coverage, Maps.toMap(workloads, trackers::watchedFrom));
     }
 
     private Coverage coverage(Peer workload, Instant remembered, Instant now) {

@@ -6,6 +6,7 @@ import dev.ebb.common.IgnoreRule;
 import dev.ebb.common.Peers;
 import dev.ebb.inventory.Inventory;
 import dev.ebb.v1.Peer;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -17,11 +18,14 @@ import java.util.stream.Stream;
  *
  * @param traffic all that has one of them at either end, but for probes and ignored calls
  * @param inContainers the use that their containers' samples show
+ * @param watchedFrom since when an agent has seen each pod of each, for as long as that pod was ready
  */
-public record ObservedUse(List<Traffic> traffic, List<Use> inContainers, Map<Peer, Coverage> coverage) {
+public record ObservedUse(
+        List<Traffic> traffic, List<Use> inContainers, Map<Peer, Coverage> coverage, Map<Peer, Instant> watchedFrom) {
 
     public ObservedUse without(Predicate<Traffic> unwanted) {
-        return new ObservedUse(traffic.stream().filter(unwanted.negate()).toList(), inContainers, coverage);
+        return new ObservedUse(
+                traffic.stream().filter(unwanted.negate()).toList(), inContainers, coverage, watchedFrom);
     }
 
     /** Without the traffic of these members that one of a rule's own ignore rules matches. */
@@ -56,7 +60,8 @@ public record ObservedUse(List<Traffic> traffic, List<Use> inContainers, Map<Pee
                 inContainers.stream()
                         .filter(use -> use.kind() != Use.Kind.CPU || !workloads.contains(use.workload()))
                         .toList(),
-                coverage);
+                coverage,
+                watchedFrom);
     }
 
     /** Of class {@code USE}, as are the next three. */
@@ -74,6 +79,10 @@ public record ObservedUse(List<Traffic> traffic, List<Use> inContainers, Map<Pee
 
     public Stream<Traffic> within(Set<Peer> members) {
         return calls().filter(call -> members.contains(call.client()) && members.contains(call.server()));
+    }
+
+    public boolean wasWatchedSince(Peer workload, Instant time) {
+        return !watchedFrom.getOrDefault(workload, Instant.MAX).isAfter(time);
     }
 
     public Coverage coverage(Set<Peer> workloads) {

@@ -82,6 +82,7 @@ final class Scene implements InstantSource, Applications.Source {
                         .filter(call -> workloads.contains(call.client()) || workloads.contains(call.server()))
                         .toList(),
                 List.of(),
+                Map.of(),
                 Map.of());
     }
 

@@ -147,14 +147,7 @@ final class RuleContexts {
                 membership,
                 Dependencies.of(rule, related),
                 use,
-                usage.coverage(Membership.peers(withPods(membership.workloads()).stream()
-                                .filter(each -> !crashing.contains(each.peer())
-                                        && !isBroken(
-                                                each,
-                                                snapshot,
-                                                now.minus(rule.settings().idleAfter())))
-                                .toList()))
-                        .and(unattributed(membership, snapshot)),
+                coverage(membership, usage, snapshot, now.minus(rule.settings().idleAfter()), now),
                 callers(usage.into(Membership.peers(membership.workloads())).toList()),
                 wakerState,
                 schedule,
@@ -194,6 +187,19 @@ final class RuleContexts {
             }
         }
         return managers;
+    }
+
+    /**
+     * A member that can't serve is never covered, and would keep its rule awake for good. For such a one it is enough that none of its
+     * pods has been ready unseen since the window began.
+     */
+    private static Coverage coverage(
+            Membership membership, ObservedUse usage, NamespaceSnapshot snapshot, Instant since, Instant now) {
+        List<WorkloadView> needed = withPods(membership.workloads()).stream()
+                .filter(each -> !(usage.wasWatchedSince(each.peer(), since)
+                        && (isCrashing(each, snapshot, now) || isBroken(each, snapshot, since))))
+                .toList();
+        return usage.coverage(Membership.peers(needed)).and(unattributed(membership, snapshot));
     }
 
     /** Coverage goes by the pods that the watch has told of, so it says nothing of any other. */
@@ -255,7 +261,7 @@ final class RuleContexts {
                         && routed.plus(SLACK).isBefore(call.last()));
     }
 
-    /** Nobody can have used what has had no ready pod since then, so it needs no coverage. */
+    /** Whether none of the pods that it has now has been ready since then. */
     private static boolean isBroken(WorkloadView workload, NamespaceSnapshot snapshot, Instant since) {
         List<PodView> pods = snapshot.pods(workload.peer());
         return pods.isEmpty()

@@ -320,7 +320,8 @@ final class SimulatedNamespace implements InstantSource, SleepEnvironment.Networ
                         .filter(call -> workloads.contains(call.client()) || workloads.contains(call.server()))
                         .toList(),
                 List.copyOf(inContainers),
-                coverage);
+                coverage,
+                Maps.toMap(workloads, _ -> coveredFrom));
     }
 
     RuleReconciler reconciler() {

@@ -269,6 +269,19 @@ class StayAsleepTest {
                 .isEqualTo(Phase.ASLEEP);
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"CrashLoopBackOff", "ImagePullBackOff"})
+    void aMemberThatCannotServeMustStillHaveBeenWatchedForAWindow(String trouble) {
+        SimulatedNamespace alone = new SimulatedNamespace();
+        App broken = alone.serve("Deployment", "broken", 1);
+        broken.ready = false;
+        broken.waiting = trouble;
+        alone.coveredFrom = alone.now.plus(Duration.ofMinutes(30));
+
+        assertThat(alone.pass("44m").status().reason()).isEqualTo("NotCovered");
+        assertThat(alone.pass("2m").status().phase()).isEqualTo(Phase.ASLEEP);
+    }
+
     @Test
     void everyBlockerIsInTheStatusAtOnce() {
         simulation.services.put("web", SimulatedNamespace.SERVICE + ", externalTrafficPolicy: Local");
