@@ -31,4 +31,8 @@ public record RuleStep(List<Action> actions, RuleStatus status, List<Event> even
     public record Unroute(String slice) implements Action {}
 
     public record EndKeepAwake() implements Action {}
+
+    public boolean scalesDown() {
+        return actions.stream().anyMatch(action -> action instanceof Scale scale && scale.replicas == 0);
+    }
 }

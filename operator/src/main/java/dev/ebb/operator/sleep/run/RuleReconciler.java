@@ -241,8 +241,9 @@ public final class RuleReconciler implements AutoCloseable {
         if (!(wakes ? environment.mayWake() : environment.leading()).getAsBoolean()) {
             return step.due();
         }
-        if (phase == Phase.AWAKE && (status.phase() != Phase.AWAKE || rule.asks("sleep")) && !reader.isNew()) {
-            // Not every kind is watched, and a stop must rest on what is there now.
+        boolean beginsStop = phase == Phase.AWAKE && (status.phase() != Phase.AWAKE || rule.asks("sleep"));
+        if ((beginsStop || step.scalesDown()) && !reader.isNew()) {
+            // Not every kind is watched, a watch may be behind, and a stop must rest on what is there now.
             reader.forgetAll();
             return now;
         }

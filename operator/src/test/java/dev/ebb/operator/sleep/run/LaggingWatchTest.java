@@ -20,7 +20,7 @@ class LaggingWatchTest {
     }
 
     @Test
-    void aPodThatGetsReadyDuringAStopIsDrainedThoughOnlyItsWorkloadShowsThat() {
+    void aPodThatGetsReadyDuringAStopIsDrainedThoughNoWatchTellsOfIt() {
         App web = simulation.apps.get("web");
         web.ready = false;
         simulation.askToSleep();
@@ -28,7 +28,6 @@ class LaggingWatchTest {
 
         simulation.stuck.add("pods");
         web.ready = true;
-        web.version++;
         assertThat(simulation.pass("15s").done).containsSubsequence("withdraw web-2", "web=0");
     }
 
