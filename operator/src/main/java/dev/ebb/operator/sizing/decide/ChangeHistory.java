@@ -22,6 +22,10 @@ import org.jspecify.annotations.Nullable;
 /** What a scaler's status remembers of its changes, and what becomes of the last one. */
 final class ChangeHistory {
     private static final Duration LONGEST_TRIAL = Duration.ofMinutes(10);
+
+    /** An API server gives a request a minute. */
+    private static final Duration LANDS_WITHIN = Duration.ofMinutes(2);
+
     private static final String HELM = "helm";
 
     private @Nullable AppliedChange applied;
@@ -106,7 +110,11 @@ final class ChangeHistory {
         if (last.replaced() == null
                 ? held(policy, context).isEmpty()
                 : !context.target().template().spec().unlike(last.after()).isEmpty()) {
-            changedByOthers(last, context);
+            if (context.target().rollout().revision().equals(last.replaced())) {
+                awaitRollout(last, context.now());
+            } else {
+                changedByOthers(last, context);
+            }
             return Map.of();
         }
         if (!last.isOpen()) {
@@ -126,14 +134,21 @@ final class ChangeHistory {
         return last.before();
     }
 
+    /** The status is written first, and the rollout has not followed. One that lands late must still find its trial. */
+    private void awaitRollout(Trial last, Instant now) {
+        if (last.since().plus(LANDS_WITHIN).isAfter(now)) {
+            trial = last.in(last.state(), "the API server has not confirmed the rollout, which may still land");
+        } else {
+            trial = null;
+            applied = null;
+        }
+    }
+
     /** Helm writes its chart's sizes at each upgrade, and means nothing by it. */
     private void changedByOthers(Trial last, ScalerContext context) {
         Trial.Revision now = context.target().rollout().revision();
         trial = null;
-        if (now.equals(last.replaced())) {
-            // The status is written first, and the rollout never followed.
-            applied = null;
-        } else if (last.replaced() instanceof Trial.Revision old
+        if (last.replaced() instanceof Trial.Revision old
                 && old.digest().equals(now.digest())
                 && !context.templateWriter().equals(HELM)) {
             undo(last, "someone has put the template back", context.now());

@@ -184,7 +184,7 @@ public final class ScalerStateMachine {
             }
             actions.add(new Rollout(wanted));
             changes.made(context, generation, text, advised.current(), wanted, false);
-            startsChange = changing;
+            startsChange = true;
             return made(new Reason("RolledOut", text + cause));
         }
         context.pods().stream()

@@ -8,6 +8,7 @@ import dev.ebb.kube.ApiClient;
 import dev.ebb.kube.ApiException;
 import dev.ebb.kube.Tree;
 import dev.ebb.kube.resources.ContainerResources;
+import java.io.IOException;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -69,7 +70,7 @@ record ScalerApiServer(SimulatedWorkload shop) implements ApiClient {
     }
 
     @Override
-    public Tree patch(String path, List<? extends Map<String, ?>> steps) throws ApiException {
+    public Tree patch(String path, List<? extends Map<String, ?>> steps) throws IOException {
         if (!tree(steps.getFirst()).text("value").equals("" + shop.generation)) {
             throw new ApiException(409, "the object has been modified");
         }
@@ -80,6 +81,9 @@ record ScalerApiServer(SimulatedWorkload shop) implements ApiClient {
             sizes = ContainerResources.read(tree(Map.of("resources", step.get("value"))));
         }
         shop.rollOut(sizes);
+        if (shop.losesAnswers) {
+            throw new IOException("the connection broke");
+        }
         return shop.workload();
     }
 

@@ -55,6 +55,7 @@ final class SimulatedWorkload {
     String podCondition = "{}";
     String refusal = "";
     boolean mayAct = true;
+    boolean losesAnswers;
     ContainerResources template =
             new ContainerResources(new RequestAndLimit(1000, 0), new RequestAndLimit(512 * MI, 1024 * MI));
     List<ContainerResources> pods = new ArrayList<>(List.of(template, template));

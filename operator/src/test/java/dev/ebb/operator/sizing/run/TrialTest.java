@@ -3,6 +3,7 @@ package dev.ebb.operator.sizing.run;
 import static dev.ebb.operator.sizing.run.SimulatedWorkload.MI;
 import static dev.ebb.operator.sizing.run.SimulatedWorkload.tree;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.ebb.api.scaler.ScalerStatus;
 import dev.ebb.common.RequestAndLimit;
@@ -204,13 +205,50 @@ class TrialTest {
         assertThat(shop.uses("1d", 100, 100, true).step()).isEqualTo("RolledOut");
     }
 
+    /** Returns the sizes that it would have set. */
+    private ContainerResources recordARolloutThatDoesNotLand() {
+        shop.step();
+        ContainerResources cut = shop.template;
+        shop.rollOut(good);
+        shop.generation = 1;
+        return cut;
+    }
+
     @Test
     void aRolloutThatWasRecordedAndNeverMadeIsMadeAgain() {
-        shop.step();
-        shop.generation--;
-        shop.template = good;
-        shop.pods.replaceAll(_ -> good);
-        assertThat(shop.step()).isEqualTo("RolledOut");
+        recordARolloutThatDoesNotLand();
+        assertThat(shop.after("1m").step()).isEqualTo("OnTrial");
+        assertThat(shop.status.text("message")).contains("may still land");
+        assertThat(shop.after("1m").step()).isEqualTo("RolledOut");
+    }
+
+    @Test
+    void aRolloutThatLandsLateIsOnTrialAllTheSame() {
+        breaksWhenCut(Fate.KILLED);
+        ContainerResources cut = recordARolloutThatDoesNotLand();
+        shop.profile = new UsageProfile();
+        shop.after("5s").step();
+
+        shop.rollOut(cut);
+
+        assertThat(shop.after("5s").step()).isEqualTo("Undone");
+        assertUndoneForGood();
+    }
+
+    @Test
+    void aResizeThatFallsBackToARolloutStaysOnTrialThoughTheAnswerIsLost() {
+        breaksWhenCut(Fate.KILLED);
+        shop.mode = "InPlaceOrRecreate";
+        assertThat(shop.step()).isEqualTo("Resized");
+        shop.podCondition = "{type: PodResizePending, status: 'True', reason: Infeasible}";
+        shop.losesAnswers = true;
+        assertThatThrownBy(shop.after("5s")::step).hasMessageContaining("the connection broke");
+
+        shop.podCondition = "{}";
+        shop.losesAnswers = false;
+
+        assertThat(shop.after("5s").step()).isEqualTo("Undone");
+        assertUndoneForGood();
     }
 
     @Test
