@@ -96,6 +96,7 @@ abstract class CrashChecks extends Checks {
     @Tag("slow")
     void aStreamThroughAWakerOnANodeWithNoAgentKeepsItsApplicationAwake() {
         Sleeper app = new Sleeper(cluster, "unseen");
+        String installed = cluster.field(SYSTEM, "daemonset/ebb-agent", ".spec");
         cluster.kubectl(
                 SYSTEM,
                 "patch",
@@ -117,6 +118,13 @@ abstract class CrashChecks extends Checks {
         assertThat(cluster.onHost("outside", stream).lines()).hasSize(70);
         assertThat(app.status(".saved.sleeps")).isEqualTo("1");
         app.remove();
+        cluster.kubectl(
+                SYSTEM,
+                "patch",
+                "daemonset/ebb-agent",
+                "--type=json",
+                "-p",
+                "[{op: replace, path: /spec, value: %s}]".formatted(installed));
     }
 
     @Test

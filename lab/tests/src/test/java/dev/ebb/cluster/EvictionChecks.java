@@ -20,7 +20,8 @@ abstract class EvictionChecks extends Checks {
                         .service("type: NodePort")
                         .deployment())
                 .sleep();
-        String waker = app.kubectl("get", "pods", "-o", "name").strip();
+        String waker = app.kubectl("get", "pods", "-l", "app.kubernetes.io/name=ebb-waker", "-o", "name")
+                .strip();
         String calls = """
                 kubectl cordon node1 node2 >/dev/null; trap 'kubectl uncordon node1 node2 >/dev/null' EXIT
                 kubectl create --raw /api/v1/namespaces/moved/pods/%s/eviction -f - >/dev/null \\

@@ -27,7 +27,11 @@ abstract class MachineChecks extends Checks {
         cluster.apply("machines");
         cluster.helm(
                         "machines",
-                        shop.web(1),
+                        // Less than its waker takes would get no rule.
+                        shop.server("web", App.WAIT)
+                                .container("resources: {requests: {cpu: 50m, memory: 64Mi}}")
+                                .service("type: NodePort")
+                                .deployment(),
                         Shared.ingress("machines.test", "web"),
                         new App("nightly", "node2", "true").cronJob())
                 .output();
