@@ -122,6 +122,24 @@ class IdlenessTest {
     }
 
     @Test
+    void aYoungAgentsLastHeartbeatHidesNoGapByComingLate() {
+        world.pass(3);
+        Heartbeat.Builder delayed = two.heartbeat();
+        Instant ended = world.now;
+        world.agents.remove(two);
+        world.pass(30);
+        two.ingest.accept(ReportRequest.newBuilder().setHeartbeat(delayed).build());
+        two.disconnect();
+
+        world.agent("node2");
+
+        assertThat(world.map().getGapsList())
+                .singleElement()
+                .extracting(Gap::getFrom, Gap::getTo)
+                .containsExactly(Times.proto(ended), Times.proto(world.now));
+    }
+
+    @Test
     void aRolloutKeepsTheTimerAndTheLastUse() {
         world.pass(10);
         two.report(served(1, "10.0.1.1", api, 8080, 1));

@@ -47,6 +47,6 @@ final class Call {
 
     @Override
     public String toString() {
-        return edge() + " at " + time + ", to " + server;
+        return edge() + " at " + time + (client == null ? "" : ", from " + client) + ", to " + server;
     }
 }

@@ -112,7 +112,8 @@ final class MapChecks {
         boolean outside = name.startsWith(Call.OUTSIDER);
         long strays = count(kind.and(call -> call.ambiguous && outside == (call.client == null)));
         assertThat(sum(map, edge -> name(edge).equals(name) ? field.applyAsLong(edge) : 0))
-                .as(() -> what + " of " + name + ", with gaps " + map.getGapsList())
+                .as(() -> "%s of %s, with the calls %s and the gaps %s"
+                        .formatted(what, name, calls.stream().filter(own).toList(), map.getGapsList()))
                 .isBetween(count(own.and(call -> !call.ambiguous && !inGap(call, map))), count(own) + 2 * strays);
     }
 

@@ -251,8 +251,9 @@ public final class AgentSession {
         }
         onEarlierClock = false;
         coveredBy = run;
-        covered = new Span(from, Times.later(from, to));
-        freshUntil = to.isBefore(covered().first()) ? Instant.MIN : to.plus(FRESH);
+        // A long delay puts the start after the end. The next gap begins at the end, so that must not move.
+        covered = new Span(Times.earlier(from, to), to);
+        freshUntil = to.isBefore(Times.later(from, trustedFrom)) ? Instant.MIN : to.plus(FRESH);
     }
 
     private void declareRestart(Instant coveredFrom, Instant now) {
