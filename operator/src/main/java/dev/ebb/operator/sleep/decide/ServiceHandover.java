@@ -27,7 +27,7 @@ import java.util.stream.Stream;
  * would lead to pods which are ending.
  */
 public record ServiceHandover(StepBuilder builder, RuleContext context) {
-    /** A waker takes a moment to confirm a new plan. */
+    /** A waker takes a moment to confirm each new phase, and a wake may begin in that moment. */
     private static final Duration UNHEARD_FOR = Duration.ofSeconds(10);
 
     void step() {
@@ -37,7 +37,7 @@ public record ServiceHandover(StepBuilder builder, RuleContext context) {
         boolean isStopping = builder.phase == Phase.STOPPING || builder.phase == Phase.ASLEEP;
         boolean carried = context.areRunning(rule.status().wakers())
                 && !(context.waker().missingSince() instanceof Instant missing
-                        && (begins || builder.hasPassed(missing, UNHEARD_FOR)));
+                        && builder.hasPassed(missing, UNHEARD_FOR));
         Set<String> before = rule.status().routes().stream()
                 .filter(RuleStatus.Route::held)
                 .map(RuleStatus.Route::service)

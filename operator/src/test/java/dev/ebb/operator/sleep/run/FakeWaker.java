@@ -36,6 +36,9 @@ final class FakeWaker {
     /** Why Kubernetes makes no pod for it, or empty. */
     String refusal = "";
 
+    /** While this is set, its reports confirm no newer plan. */
+    boolean reportsLag;
+
     /** A stream that it carries, and when that last had a byte. */
     boolean carrying;
 
@@ -182,20 +185,22 @@ final class FakeWaker {
 
     WakerLink link() {
         return new WakerLink() {
-            private long revision;
+            private long sent;
+            private long confirmed;
 
             @Override
             public void send(WakerPlan next) {
                 assertThat(next.getNamespace()).isEqualTo(SimulatedNamespace.NS);
                 plan = next;
-                revision = next.getRevision();
+                sent = next.getRevision();
                 next.getApplicationsList().forEach(each -> knownSince.putIfAbsent(each.getName(), simulation.now));
                 step();
             }
 
             @Override
             public Latest latest() {
-                return runs() ? new Latest(write(revision), simulation.now) : null;
+                confirmed = reportsLag ? confirmed : sent;
+                return runs() ? new Latest(write(confirmed), simulation.now) : null;
             }
 
             @Override

@@ -20,7 +20,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** Random calls, work, deploys, refusals and crashes, a second at a time. {@code -Debb.seeds} runs more of them. */
+/** Random calls, work, deploys, late reports, refusals and crashes, a second at a time. {@code -Debb.seeds} runs more of them. */
 class ReconcilerSimulationTest {
     private static final List<String> SERVED = List.of("web", "api", "db");
     private static final Duration WINDOW = Duration.ofSeconds(20);
@@ -38,6 +38,7 @@ class ReconcilerSimulationTest {
 
     private Instant troubledUntil = Instant.MIN;
     private Instant awayUntil = Instant.MIN;
+    private Instant reportsLagUntil = Instant.MIN;
 
     static IntStream seeds() {
         return IntStream.range(0, Integer.getInteger("ebb.seeds", 30));
@@ -72,6 +73,7 @@ class ReconcilerSimulationTest {
             tick();
         }
         troubledUntil = awayUntil = Instant.MIN;
+        simulation.waker.reportsLag = false;
         simulation.apps.get("report").pods = 0;
         // A stop that was refused is not tried again for ten minutes.
         simulation.pass("12m");
@@ -122,6 +124,7 @@ class ReconcilerSimulationTest {
                 awayUntil = simulation.now.plusSeconds(random.nextInt(15));
                 simulation.restart();
             }
+            case 11, 12, 13, 14, 15, 16 -> reportsLagUntil = simulation.now.plusSeconds(1 + random.nextInt(3));
             default -> simulation.apps.get("report").pods &= random.nextInt(4) == 0 ? 0 : 1;
         }
     }
@@ -138,6 +141,7 @@ class ReconcilerSimulationTest {
     }
 
     private void tick() {
+        simulation.waker.reportsLag = simulation.now.isBefore(reportsLagUntil);
         if (simulation.now.isAfter(awayUntil)) {
             simulation.settle();
         }

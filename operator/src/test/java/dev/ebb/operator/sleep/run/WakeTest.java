@@ -54,6 +54,40 @@ class WakeTest {
         assertThat(simulation.routed.get("web")).containsAll(web.addresses());
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"a call", "a request"})
+    void theyAreHeldTooInAWakeThatBeginsBeforeTheWakerHasConfirmedTheSleep(String cause) {
+        App web = simulation.apps.get("web");
+        web.start = Duration.ofSeconds(25);
+        web.container = "";
+        simulation.settle().askToSleep();
+        while (simulation.status().phase() != Phase.ASLEEP) {
+            if (!simulation.step()) {
+                simulation.now = simulation.now.plusSeconds(1);
+            }
+        }
+        simulation.waker.reportsLag = true;
+        simulation.settle();
+        if (cause.equals("a request")) {
+            simulation.metadata = simulation.metadata.replace("sleep", "wake");
+            simulation.settle();
+        }
+
+        simulation.waker.reportsLag = false;
+        callEachSecond("web", 20);
+        assertThat(simulation.lost).isEmpty();
+        assertThat(simulation.pass("15s").delivered).isEqualTo(20);
+    }
+
+    @Test
+    void aServiceIsLetGoWhenItsWakerConfirmsNothing() {
+        simulation.apps.get("web").container = "";
+        simulation.asleep().waker.reportsLag = true;
+        simulation.metadata = "annotations: {ebb.dev/request: wake %d}".formatted(simulation.now.getEpochSecond());
+        assertThat(simulation.pass("5s").routed.get("web")).isEmpty();
+        assertThat(simulation.pass("15s").routed.get("web")).hasSize(3);
+    }
+
     @Test
     void aScaleDownThatIsStillOnItsWayWhenTheStopEndsIsRefused() {
         App web = simulation.apps.get("web");
