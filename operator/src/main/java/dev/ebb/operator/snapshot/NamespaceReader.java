@@ -218,8 +218,9 @@ public final class NamespaceReader {
             named = wanted;
             cache.changed(CUSTOM);
         }
+        // A write names its workload's version, which vouches for the pods only if they are read after it.
         List<WorkloadView> workloads = listedWorkloads();
-        CustomKinds others = beforePods(custom);
+        CustomKinds others = custom.get();
         workloads.addAll(others.workloads());
         List<PodView> running = withWorkloads(pods.get()).toList();
         NamespaceSlices found = slices.get();
@@ -280,19 +281,9 @@ public final class NamespaceReader {
     private List<WorkloadView> listedWorkloads() throws IOException {
         List<WorkloadView> all = new ArrayList<>();
         for (Entry<List<WorkloadView>> kind : listed) {
-            all.addAll(beforePods(kind));
+            all.addAll(kind.get());
         }
         return all;
-    }
-
-    /** A write names its workload's version, which vouches for the pods only if they were read after it. */
-    private <T> T beforePods(Entry<T> workloads) throws IOException {
-        T old = workloads.held();
-        T now = workloads.get();
-        if (!now.equals(old)) {
-            cache.changed(PODS);
-        }
-        return now;
     }
 
     private Stream<PodView> withWorkloads(List<PodView> all) {
