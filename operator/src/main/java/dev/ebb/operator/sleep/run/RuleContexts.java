@@ -147,7 +147,12 @@ final class RuleContexts {
                 membership,
                 Dependencies.of(rule, related),
                 use,
-                coverage(membership, usage, snapshot, now.minus(rule.settings().idleAfter()), now),
+                coverage(
+                        membership,
+                        usage,
+                        snapshot,
+                        crashing,
+                        now.minus(rule.settings().idleAfter())),
                 callers(usage.into(Membership.peers(membership.workloads())).toList()),
                 wakerState,
                 schedule,
@@ -194,10 +199,10 @@ final class RuleContexts {
      * pods has been ready unseen since the window began.
      */
     private static Coverage coverage(
-            Membership membership, ObservedUse usage, NamespaceSnapshot snapshot, Instant since, Instant now) {
+            Membership membership, ObservedUse usage, NamespaceSnapshot snapshot, Set<Peer> crashing, Instant since) {
         List<WorkloadView> needed = withPods(membership.workloads()).stream()
                 .filter(each -> !(usage.wasWatchedSince(each.peer(), since)
-                        && (isCrashing(each, snapshot, now) || isBroken(each, snapshot, since))))
+                        && (crashing.contains(each.peer()) || isBroken(each, snapshot, since))))
                 .toList();
         return usage.coverage(Membership.peers(needed)).and(unattributed(membership, snapshot));
     }
