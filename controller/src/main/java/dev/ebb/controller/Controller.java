@@ -109,7 +109,7 @@ public final class Controller implements Observations {
     private final SampleRecorder samples;
     private final MapEviction eviction;
     private final MapQueries mapQueries;
-    private volatile NamespaceLabels namespaces = Map::of;
+    private volatile ClusterFacts facts = ClusterFacts.NONE;
     private Instant announcedAt = Instant.MIN;
     private Instant expiredAt;
 
@@ -143,7 +143,11 @@ public final class Controller implements Observations {
         applications = new Applications(
                 inventory, clock, settings.retention, new ApplicationSource(lock, map, trackers, usages, clock));
         costs = new CostAccounting(
-                inventory, profiles, () -> applications().idle(RequestValidator.DEFAULT_IDLE_AFTER), clock);
+                inventory,
+                profiles,
+                () -> facts,
+                () -> applications().idle(RequestValidator.DEFAULT_IDLE_AFTER),
+                clock);
         samples = new SampleRecorder(inventory, usages, profiles, containers, applications.history());
         eviction = new MapEviction(map, gaps, limits, settings.retention, expiredAt);
         mapQueries = new MapQueries(this, lock, inventory, map, trackers, gaps, sessions);
@@ -156,8 +160,8 @@ public final class Controller implements Observations {
 
     /** Gives it what it needs of a cluster beyond the inventory, before its first step. */
     public void connect(ClusterFacts facts, TotalsArchive archive, CostAccounting.Settings pricing) {
-        namespaces = facts;
-        costs.connect(facts, archive, pricing);
+        this.facts = facts;
+        costs.open(archive, pricing);
     }
 
     public StoreAccess storeAccess() {
@@ -249,12 +253,11 @@ public final class Controller implements Observations {
 
     public EdgeFilter filter(Filter filter) {
         var _ = RequestValidator.selector(filter.getSelector());
-        return new EdgeFilter(
-                filter, workload -> namespaces.labels(workload.getNamespace(), inventory.labels(workload)));
+        return new EdgeFilter(filter, workload -> facts.labels(workload.getNamespace(), inventory.labels(workload)));
     }
 
     public NamespaceLabels namespaces() {
-        return namespaces;
+        return facts;
     }
 
     public CostAccounting costs() {

@@ -61,13 +61,14 @@ public final class CostAccounting {
         public static final Settings NONE = new Settings(PriceList.NONE, "");
     }
 
-    private record Sources(ClusterFacts facts, TotalsLedger ledger, Settings settings) {}
+    private record Storage(TotalsLedger ledger, Settings settings) {}
 
     private record Unstored(
             List<TotalsSample> samples, @Nullable Instant meteredTo, Instant sleepsSince) {}
 
     private final Inventory inventory;
     private final UsageProfiles profiles;
+    private final Supplier<ClusterFacts> facts;
     private final Supplier<Set<Peer>> idle;
     private final InstantSource clock;
     private final SleepLog sleeps;
@@ -79,29 +80,35 @@ public final class CostAccounting {
     private LocalDate peakDay = LocalDate.MIN;
     private Instant triedAt;
     private boolean failing;
-    private volatile Sources sources;
+    private volatile Storage storage;
     private volatile Unstored unstored = new Unstored(List.of(), null, Instant.MIN);
     private volatile List<Line> latest = List.of();
 
     /** {@code idle} tells the workloads that a rule could stop, and that nobody uses. */
-    public CostAccounting(Inventory inventory, UsageProfiles profiles, Supplier<Set<Peer>> idle, InstantSource clock) {
+    public CostAccounting(
+            Inventory inventory,
+            UsageProfiles profiles,
+            Supplier<ClusterFacts> facts,
+            Supplier<Set<Peer>> idle,
+            InstantSource clock) {
         this.inventory = inventory;
         this.profiles = profiles;
+        this.facts = facts;
         this.idle = idle;
         this.clock = clock;
         sleeps = new SleepLog(inventory, clock);
         triedAt = clock.instant();
-        sources = new Sources(ClusterFacts.NONE, new TotalsLedger(new MemoryArchive(), clock), Settings.NONE);
+        storage = new Storage(new TotalsLedger(new MemoryArchive(), clock), Settings.NONE);
     }
 
-    /** Before the first step. */
-    public void connect(ClusterFacts facts, TotalsArchive archive, Settings settings) {
-        sources = new Sources(facts, new TotalsLedger(archive, clock), settings);
-        facts.followRules(sleeps::changed);
+    /** Has it keep its totals in this archive, and follow the cluster's rules. Before the first step. */
+    public void open(TotalsArchive archive, Settings settings) {
+        storage = new Storage(new TotalsLedger(archive, clock), settings);
+        facts().followRules(sleeps::changed);
     }
 
     private boolean isReady() {
-        return inventory.isSynced() && sources.facts.isSynced();
+        return inventory.isSynced() && facts().isSynced();
     }
 
     /** Call it every few seconds, on a thread that may wait for the archive. */
@@ -148,9 +155,9 @@ public final class CostAccounting {
     private TotalsSample pods(Unstored state, Instant now) {
         Instant from = Times.later(Objects.requireNonNullElse(state.meteredTo, now), now.minus(LONGEST_SAMPLE));
         Span span = new Span(from, now);
-        sleeps.note(inventory.podsSince(from), sources.facts.namespaceLabels());
+        sleeps.note(inventory.podsSince(from), facts().namespaceLabels());
         List<Line> lines =
-                new PodMeter(inventory, profiles, span).measure(sources.facts, idle.get(), sources.settings.prices);
+                new PodMeter(inventory, profiles, span).measure(facts(), idle.get(), storage.settings.prices);
         return new TotalsSample(TotalsSample.Source.PODS, span, lines, Map.of());
     }
 
@@ -181,7 +188,7 @@ public final class CostAccounting {
         List<TotalsSample> samples = new ArrayList<>(unstored.samples);
         samples.add(sleeps.sample(unstored.sleepsSince, until));
         try {
-            sources.ledger.add(samples);
+            storage.ledger.add(samples);
             unstored = new Unstored(List.of(), unstored.meteredTo, until);
             sleeps.stored(until);
             failing = false;
@@ -204,17 +211,17 @@ public final class CostAccounting {
         samples.add(pods(state, now));
         samples.add(sleeps.sample(state.sleepsSince, now));
         return new PricedDays(
-                sources.ledger,
+                storage.ledger,
                 samples,
-                Days.of(period, sources.ledger.firstDay(), now),
-                sources.settings,
+                Days.of(period, storage.ledger.firstDay(), now),
+                storage.settings,
                 PriceList.of(override));
     }
 
     /** Those of the nodes that there are now. */
     public PoolPrices prices(Prices override) {
         Instant now = clock.instant();
-        PriceList usual = sources.settings.prices;
+        PriceList usual = storage.settings.prices;
         return PoolPrices.of(
                 new PodMeter(inventory, profiles, new Span(now, now)).measureNodes(usual),
                 usual,
@@ -222,7 +229,7 @@ public final class CostAccounting {
     }
 
     public String currency() {
-        return sources.settings.currency;
+        return storage.settings.currency;
     }
 
     /** What lasted to the end of the last minute that was metered. */
@@ -235,10 +242,10 @@ public final class CostAccounting {
     }
 
     public NodePlanner planner() {
-        return new NodePlanner(inventory, sources.facts.volumes(), sources.facts.namespaceLabels(), clock.instant());
+        return new NodePlanner(inventory, facts().volumes(), facts().namespaceLabels(), clock.instant());
     }
 
     ClusterFacts facts() {
-        return sources.facts;
+        return facts.get();
     }
 }

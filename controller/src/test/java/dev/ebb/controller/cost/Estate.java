@@ -158,8 +158,8 @@ final class Estate implements InstantSource, ClusterFacts {
     /** As a replica does, it first has the others store what they know. */
     CostAccounting start() {
         replicas.forEach(CostAccounting::flush);
-        CostAccounting replica = new CostAccounting(inventory, profiles, () -> idle, this);
-        replica.connect(this, archive, new CostAccounting.Settings(PriceList.of(prices), "USD"));
+        CostAccounting replica = new CostAccounting(inventory, profiles, () -> this, () -> idle, this);
+        replica.open(archive, new CostAccounting.Settings(PriceList.of(prices), "USD"));
         replicas.add(replica);
         replica.step();
         return replica;
