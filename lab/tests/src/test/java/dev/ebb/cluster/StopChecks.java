@@ -121,7 +121,7 @@ abstract class StopChecks extends Checks {
         String work =
                 "until [ -e /tmp/go ]; do sleep 1; done; timeout 40 sha256sum /dev/zero; echo done >>/notes/all; sleep 86400";
         app.deploy(app.server("web", work)
-                .container("resources: {requests: {cpu: 200m}, limits: {cpu: 200m}}")
+                .container("resources: {requests: {cpu: 100m}, limits: {cpu: 100m}}")
                 .service("type: NodePort")
                 .deployment());
         cluster.inPod("busy", "deploy/web", "touch /tmp/go");
