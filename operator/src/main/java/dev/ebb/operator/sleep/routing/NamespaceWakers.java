@@ -105,6 +105,11 @@ public final class NamespaceWakers implements AutoCloseable {
                 .toList();
     }
 
+    /** Whether each of its wakers has a pod that listens for the rule's application as it is now. */
+    boolean areListening(Rule rule) {
+        return of(rule).noneMatch(waker -> waker.listening(rule.name()).isEmpty());
+    }
+
     /** Those that are about the rule's application as it is now. */
     Stream<WakerReport> reports(Rule rule) {
         return of(rule).flatMap(waker -> waker.reports(rule.name()));

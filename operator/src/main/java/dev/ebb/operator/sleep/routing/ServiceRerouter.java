@@ -25,6 +25,7 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -65,7 +66,11 @@ public final class ServiceRerouter implements AutoCloseable {
         this.reader = reader;
     }
 
-    public RuleContext.WakerState wakerState(Rule rule, NamespaceSnapshot snapshot) {
+    /** Takes in the wakers' latest reports. One report may both end a silence and ask for a wake, with no {@link #update} between. */
+    public RuleContext.WakerState readWakers(Rule rule, NamespaceSnapshot snapshot) {
+        if (missingSince != null && wakers.areListening(rule)) {
+            missingSince = null;
+        }
         WakerReport.Demand demand = wakers.reports(rule)
                 .flatMap(report -> report.getDemandsList().stream())
                 .filter(each -> each.getApplication().equals(rule.name()))
@@ -90,7 +95,7 @@ public final class ServiceRerouter implements AutoCloseable {
     public boolean update(Rule rule, RuleContext context) throws IOException {
         NamespaceSnapshot snapshot = context.snapshot();
         Phase phase = rule.status().phase();
-        RuleContext.WakerState before = wakerState(rule, snapshot);
+        List<?> before = progress();
 
         List<RuleStatus.Route> routes = rule.status().routes().stream()
                 .filter(route -> leadsToWaker(rule, route, context))
@@ -111,7 +116,11 @@ public final class ServiceRerouter implements AutoCloseable {
             probedFrom = Objects.requireNonNullElse(probedFrom, context.now());
             routedAt = probeRoute(rule, routes, snapshot) ? context.now() : null;
         }
-        return wrote || !before.equals(wakerState(rule, snapshot));
+        return wrote || !before.equals(progress());
+    }
+
+    private List<?> progress() {
+        return Arrays.asList(missingSince, listeningSince, probedFrom, routedAt, unrouted);
     }
 
     private List<PodView> listening(Rule rule, RuleStatus.Route route) {

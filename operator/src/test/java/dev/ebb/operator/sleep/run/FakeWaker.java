@@ -36,6 +36,9 @@ final class FakeWaker {
     /** Why Kubernetes makes no pod for it, or empty. */
     String refusal = "";
 
+    /** Whether the controller hears nothing from it, though it runs. */
+    boolean silent;
+
     /** While this is set, its reports confirm no newer plan. */
     boolean reportsLag;
 
@@ -200,7 +203,7 @@ final class FakeWaker {
             @Override
             public Latest latest() {
                 confirmed = reportsLag ? confirmed : sent;
-                return runs() ? new Latest(write(confirmed), simulation.now) : null;
+                return runs() && !silent ? new Latest(write(confirmed), simulation.now) : null;
             }
 
             @Override

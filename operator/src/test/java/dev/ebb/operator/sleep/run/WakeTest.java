@@ -56,7 +56,7 @@ class WakeTest {
 
     @ParameterizedTest
     @ValueSource(strings = {"a call", "a request"})
-    void theyAreHeldTooInAWakeThatBeginsBeforeTheWakerHasConfirmedTheSleep(String cause) {
+    void callersAreHeldInAWakeThatBeginsBeforeTheWakerHasConfirmedTheSleep(String cause) {
         App web = simulation.apps.get("web");
         web.start = Duration.ofSeconds(25);
         web.container = "";
@@ -77,6 +77,21 @@ class WakeTest {
         callEachSecond("web", 20);
         assertThat(simulation.lost).isEmpty();
         assertThat(simulation.pass("15s").delivered).isEqualTo(20);
+    }
+
+    @Test
+    void callersAreHeldInAWakeThatAWakerAsksForAfterASilence() {
+        App web = simulation.apps.get("web");
+        web.start = Duration.ofSeconds(25);
+        web.container = "";
+        simulation.asleep().waker.silent = true;
+        callEachSecond("web", 15);
+        assertThat(simulation.status().phase()).isEqualTo(Phase.ASLEEP);
+
+        simulation.waker.silent = false;
+        callEachSecond("web", 20);
+        assertThat(simulation.lost).isEmpty();
+        assertThat(simulation.pass("15s").delivered).isEqualTo(35);
     }
 
     @Test
