@@ -247,6 +247,9 @@ public final class World implements InstantSource {
         public Instant coveredFrom = now;
         public ReportStream ingest;
 
+        /** How long the controller's answers take to reach it. */
+        public Duration answersTake = Duration.ZERO;
+
         /** The pods that it knows of, and the controller's watch does not. */
         final List<Pod> ahead = new ArrayList<>();
 
@@ -299,7 +302,7 @@ public final class World implements InstantSource {
                     .setRevision(revision)
                     .setCoveredFromAge(Times.age(coveredFrom, now))
                     .setCoveredToAge(Times.age(now, now))
-                    .setEcho(Times.proto(now));
+                    .setEcho(Times.proto(now.minus(answersTake)));
             Heartbeat.Pods.Builder pods = heartbeat.getPodsBuilder();
             Stream.concat(inventory.runningPods().stream(), ahead.stream())
                     .filter(pod -> pod.node().equals(hello.getNode()))

@@ -35,6 +35,9 @@ public final class AgentSession {
     /** How far an agent's clock and the controller's may drift apart while the controller restarts. */
     private static final Duration DRIFT = Duration.ofSeconds(1);
 
+    /** If no heartbeat is prompt enough for this long to compare the controller's clock with the last one's, it counts as ahead. */
+    private static final Duration CLOCKS_COMPARED_WITHIN = Duration.ofSeconds(30);
+
     /** An agent that first reports within this long of the store's loss is taken to have had a predecessor. */
     private static final Duration REBUILDING = Duration.ofMinutes(10);
 
@@ -65,6 +68,7 @@ public final class AgentSession {
     private boolean inFullState;
     private Instant freshUntil = Instant.MIN;
     private boolean onEarlierClock;
+    private Instant comparingClocksSince = Instant.MAX;
 
     /** {@code vouchedAnew} is told of each heartbeat that has other pods, or that follows a time in which it was not fresh. */
     AgentSession(
@@ -242,11 +246,14 @@ public final class AgentSession {
         Instant to = Times.earlier(made, now).minus(Times.duration(heartbeat.getCoveredToAge()));
         if (!run.equals(coveredBy)) {
             declareRestart(from, now);
-        } else if (onEarlierClock
-                && made.minus(Times.duration(heartbeat.getCoveredFromAge()))
-                        .isAfter(covered.first().plus(DRIFT))) {
-            // One moment has a later time now than in the store: this controller's clock is ahead of the last one's,
-            // and all stored use looks older than it is.
+        } else if (onEarlierClock && isLaterThanStored(from)) {
+            // Either the heartbeat is late, or this controller's clock is ahead of the last one's and all stored use
+            // looks older than it is.
+            comparingClocksSince = Times.earlier(comparingClocksSince, now);
+            if (!isLaterThanStored(made.minus(Times.duration(heartbeat.getCoveredFromAge())))
+                    && comparingClocksSince.plus(CLOCKS_COMPARED_WITHIN).isAfter(now)) {
+                return;
+            }
             trustedFrom = now;
         }
         onEarlierClock = false;
@@ -254,6 +261,10 @@ public final class AgentSession {
         // A long delay puts the start after the end. The next gap begins at the end, so that must not move.
         covered = new Span(Times.earlier(from, to), to);
         freshUntil = to.isBefore(Times.later(from, trustedFrom)) ? Instant.MIN : to.plus(FRESH);
+    }
+
+    private boolean isLaterThanStored(Instant coveredFrom) {
+        return coveredFrom.isAfter(covered.first().plus(DRIFT));
     }
 
     private void declareRestart(Instant coveredFrom, Instant now) {

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.ebb.common.Peers;
+import dev.ebb.common.Times;
 import dev.ebb.controller.Controller;
 import dev.ebb.controller.World;
 import dev.ebb.controller.World.FakeAgent;
@@ -223,6 +224,38 @@ class StoreTest {
         world.pass(58);
         assertThat(world.state("api")).isEqualTo(State.UNKNOWN);
         world.pass(4);
+        assertThat(world.state("api")).isEqualTo(State.IDLE);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {3, 100})
+    void aClockThatIsAheadIsNotHiddenByAnswersThatComeLate(int forSeconds) {
+        FakeAgent agent = fill();
+        world.pass(60);
+        assertThat(store.flush()).isTrue();
+        world.now = world.now.plusSeconds(3);
+        agent.coveredFrom = agent.coveredFrom.plusSeconds(3);
+        restart();
+        agent.connect();
+        for (int second = 0; second < 60; second++) {
+            agent.answersTake = Duration.ofSeconds(second < forSeconds ? 4 : 0);
+            world.pass(1);
+            assertThat(world.state("api")).isEqualTo(State.UNKNOWN);
+        }
+        world.pass(36);
+        assertThat(world.state("api")).isEqualTo(State.IDLE);
+    }
+
+    @Test
+    void aFirstHeartbeatThatComesLateCostsNoTimer() {
+        FakeAgent agent = fill();
+        world.pass(60);
+        assertThat(store.flush()).isTrue();
+        restart();
+        agent.connect();
+        agent.beat(late -> late.setEcho(Times.proto(world.now.minusSeconds(3)))
+                .setCoveredFromAge(Times.age(agent.coveredFrom, world.now.minusSeconds(3))));
+        world.pass(2);
         assertThat(world.state("api")).isEqualTo(State.IDLE);
     }
 
