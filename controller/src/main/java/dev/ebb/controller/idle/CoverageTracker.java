@@ -90,6 +90,9 @@ public final class CoverageTracker {
 
     private boolean nodesChanged = true;
 
+    /** Whether it comes from the store, and has not been stepped since. */
+    private boolean restored;
+
     /** While nothing is left to settle: the inventory's pods that this rests on, and their stays. */
     private @Nullable List<Pod> steadyPods;
 
@@ -99,6 +102,7 @@ public final class CoverageTracker {
         CoverageTracker tracker = new CoverageTracker();
         tracker.lookedAtNanos = Nanos.of(lookedAt);
         tracker.nodesChanged = false;
+        tracker.restored = true;
         tracker.from = row.coveredFrom();
         row.nodes().forEach(node -> tracker.stays.put(node, new Stay(node, Instant.MIN)));
         return tracker;
@@ -200,10 +204,14 @@ public final class CoverageTracker {
         stays.values().forEach(stay -> stay.until = Times.earlier(stay.until, now));
         int known = stays.size();
         for (Member pod : pods) {
-            Stay stay = stays.computeIfAbsent(pod.node(), node -> new Stay(node, pod.started()));
-            stay.from = Times.earlier(stay.from, pod.started());
+            // Only the cluster's clock says when a pod came while no controller was looking, and this one's may be
+            // behind that.
+            Instant started = restored ? Instant.MIN : pod.started();
+            Stay stay = stays.computeIfAbsent(pod.node(), node -> new Stay(node, started));
+            stay.from = Times.earlier(stay.from, started);
             stay.until = Instant.MAX;
         }
+        restored = false;
         int most = stays.size();
         Instant to = now;
         for (var each = stays.values().iterator(); each.hasNext(); ) {

@@ -215,6 +215,26 @@ class StoreTest {
     }
 
     @Test
+    void aPodThatCameWhileTheControllerWasDownNeedsItsAgentWhateverItsStartSays() {
+        FakeAgent agent = fill();
+        close();
+        world.now = world.now.plusSeconds(10);
+        FakeAgent late = world.agent("node2");
+        world.now = world.now.plusSeconds(10);
+        // To a controller whose clock is behind the cluster's, a pod that ran before that agent did has only just
+        // started.
+        world.pod("web-2", "node2", "10.0.2.1");
+        open();
+        agent.connect();
+        late.connect();
+        world.pass(48);
+        assertThat(world.state("api")).isEqualTo(State.IDLE);
+        assertThat(world.state("web")).isEqualTo(State.UNKNOWN);
+        world.pass(4);
+        assertThat(world.state("web")).isEqualTo(State.IDLE);
+    }
+
+    @Test
     void aClockThatIsAheadOfTheLastControllersStartsTheTimersAgain() {
         FakeAgent agent = fill();
         world.now = world.now.plusSeconds(40);
