@@ -66,11 +66,9 @@ public final class ServiceRerouter implements AutoCloseable {
         this.reader = reader;
     }
 
-    /** Takes in the wakers' latest reports. One report may both end a silence and ask for a wake, with no {@link #update} between. */
-    public RuleContext.WakerState readWakers(Rule rule, NamespaceSnapshot snapshot) {
-        if (missingSince != null && wakers.areListening(rule)) {
-            missingSince = null;
-        }
+    public RuleContext.WakerState wakerState(Rule rule, NamespaceSnapshot snapshot) {
+        // One report may both end a silence and ask for a wake, with no update between.
+        Instant stillMissingSince = missingSince == null || wakers.areListening(rule) ? null : missingSince;
         WakerReport.Demand demand = wakers.reports(rule)
                 .flatMap(report -> report.getDemandsList().stream())
                 .filter(each -> each.getApplication().equals(rule.name()))
@@ -80,10 +78,10 @@ public final class ServiceRerouter implements AutoCloseable {
                 .flatMap(report -> report.getAcceptingList().stream())
                 .collect(Collectors.toSet());
         return new RuleContext.WakerState(
-                missingSince,
+                stillMissingSince,
                 listeningSince,
                 wakers.trouble(rule, snapshot),
-                wakers.isRefused(rule, missingSince != null, snapshot),
+                wakers.isRefused(rule, stillMissingSince != null, snapshot),
                 probedFrom,
                 routedAt,
                 unrouted,

@@ -116,7 +116,7 @@ final class RuleContexts {
             Rule rule, NamespaceSnapshot snapshot, Map<RuleName, Rule> related, ServiceRerouter routing, Instant now)
             throws IOException {
         Membership covered = Membership.of(rule, snapshot);
-        RuleContext.WakerState wakerState = routing.readWakers(rule, snapshot);
+        RuleContext.WakerState wakerState = routing.wakerState(rule, snapshot);
         List<WakerActivity> heard = lookups.heard(rule);
         Schedule.Position schedule = position(rule, now);
         boolean waking = rule.status().phase() == Phase.WAKING

@@ -83,7 +83,7 @@ class AutoDeleteTest {
     static Stream<Named<Consumer<SimulatedNamespace>>> uses() {
         return Stream.of(
                 when("a call", simulation -> simulation.demand = "called"),
-                when("a request to wake", simulation -> simulation.metadata = "annotations: {ebb.dev/request: wake 1}"),
+                when("a request to wake", SimulatedNamespace::askToWake),
                 when("kubectl", simulation -> simulation.metadata = "annotations: {ebb.dev/last-touch: x ada ran}"),
                 when("a rollout", simulation -> simulation.apps.get("web").image = "v2"),
                 when("a scale by hand", simulation -> simulation.scale("web", 1, "kubectl")),

@@ -77,7 +77,7 @@ class ScheduleTest {
         assertThat(simulation.pass("10m").status().phase()).isEqualTo(Phase.ASLEEP);
         assertThat(simulation.waker.application().getDownUntil()).isEqualTo("Monday 5 January, 13:00 (UTC)");
 
-        simulation.metadata = "annotations: {ebb.dev/request: wake 1}";
+        simulation.askToWake();
         simulation.pass("14m").call(SimulatedNamespace.VISITOR, simulation.peer("web"), 8080);
         assertThat(phase()).isEqualTo(Phase.AWAKE);
         assertThat(simulation.pass("2m").status().phase()).isEqualTo(Phase.ASLEEP);

@@ -468,6 +468,18 @@ final class SimulatedNamespace implements InstantSource, SleepEnvironment.Networ
         throw new AssertionError("it never rests: " + done + status());
     }
 
+    /** Steps the rule until it enters the phase, and no further. */
+    void stepUntil(Phase phase) {
+        for (int steps = 0; status().phase() != phase; steps++) {
+            if (steps == 1000) {
+                throw new AssertionError("it never gets " + phase + ": " + done + status());
+            }
+            if (!step()) {
+                now = now.plusSeconds(1);
+            }
+        }
+    }
+
     void scale(String name, int replicas, String manager) {
         apps.get(name).scale(replicas, manager, now);
     }
@@ -499,7 +511,15 @@ final class SimulatedNamespace implements InstantSource, SleepEnvironment.Networ
     }
 
     void askToSleep() {
-        metadata = "annotations: {ebb.dev/request: sleep %d}".formatted(now.getEpochSecond());
+        request("sleep");
+    }
+
+    void askToWake() {
+        request("wake");
+    }
+
+    private void request(String action) {
+        metadata = "annotations: {ebb.dev/request: %s %d}".formatted(action, now.getEpochSecond());
     }
 
     List<String> scalings() {

@@ -61,15 +61,11 @@ class WakeTest {
         web.start = Duration.ofSeconds(25);
         web.container = "";
         simulation.settle().askToSleep();
-        while (simulation.status().phase() != Phase.ASLEEP) {
-            if (!simulation.step()) {
-                simulation.now = simulation.now.plusSeconds(1);
-            }
-        }
+        simulation.stepUntil(Phase.ASLEEP);
         simulation.waker.reportsLag = true;
         simulation.settle();
         if (cause.equals("a request")) {
-            simulation.metadata = simulation.metadata.replace("sleep", "wake");
+            simulation.askToWake();
             simulation.settle();
         }
 
@@ -98,7 +94,7 @@ class WakeTest {
     void aServiceIsLetGoWhenItsWakerConfirmsNothing() {
         simulation.apps.get("web").container = "";
         simulation.asleep().waker.reportsLag = true;
-        simulation.metadata = "annotations: {ebb.dev/request: wake %d}".formatted(simulation.now.getEpochSecond());
+        simulation.askToWake();
         assertThat(simulation.pass("5s").routed.get("web")).isEmpty();
         assertThat(simulation.pass("15s").routed.get("web")).hasSize(3);
     }
