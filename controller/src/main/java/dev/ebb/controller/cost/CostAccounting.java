@@ -61,8 +61,6 @@ public final class CostAccounting {
         public static final Settings NONE = new Settings(PriceList.NONE, "");
     }
 
-    private record Storage(TotalsLedger ledger, Settings settings) {}
-
     private record Unstored(
             List<TotalsSample> samples, @Nullable Instant meteredTo, Instant sleepsSince) {}
 
@@ -80,7 +78,8 @@ public final class CostAccounting {
     private LocalDate peakDay = LocalDate.MIN;
     private Instant triedAt;
     private boolean failing;
-    private volatile Storage storage;
+    private volatile TotalsLedger ledger;
+    private volatile Settings settings = Settings.NONE;
     private volatile Unstored unstored = new Unstored(List.of(), null, Instant.MIN);
     private volatile List<Line> latest = List.of();
 
@@ -98,12 +97,13 @@ public final class CostAccounting {
         this.clock = clock;
         sleeps = new SleepLog(inventory, clock);
         triedAt = clock.instant();
-        storage = new Storage(new TotalsLedger(new MemoryArchive(), clock), Settings.NONE);
+        ledger = new TotalsLedger(new MemoryArchive(), clock);
     }
 
     /** Has it keep its totals in this archive, and follow the cluster's rules. Before the first step. */
     public void open(TotalsArchive archive, Settings settings) {
-        storage = new Storage(new TotalsLedger(archive, clock), settings);
+        ledger = new TotalsLedger(archive, clock);
+        this.settings = settings;
         facts().followRules(sleeps::changed);
     }
 
@@ -156,8 +156,7 @@ public final class CostAccounting {
         Instant from = Times.later(Objects.requireNonNullElse(state.meteredTo, now), now.minus(LONGEST_SAMPLE));
         Span span = new Span(from, now);
         sleeps.note(inventory.podsSince(from), facts().namespaceLabels());
-        List<Line> lines =
-                new PodMeter(inventory, profiles, span).measure(facts(), idle.get(), storage.settings.prices);
+        List<Line> lines = new PodMeter(inventory, profiles, span).measure(facts(), idle.get(), settings.prices);
         return new TotalsSample(TotalsSample.Source.PODS, span, lines, Map.of());
     }
 
@@ -188,7 +187,7 @@ public final class CostAccounting {
         List<TotalsSample> samples = new ArrayList<>(unstored.samples);
         samples.add(sleeps.sample(unstored.sleepsSince, until));
         try {
-            storage.ledger.add(samples);
+            ledger.add(samples);
             unstored = new Unstored(List.of(), unstored.meteredTo, until);
             sleeps.stored(until);
             failing = false;
@@ -211,17 +210,13 @@ public final class CostAccounting {
         samples.add(pods(state, now));
         samples.add(sleeps.sample(state.sleepsSince, now));
         return new PricedDays(
-                storage.ledger,
-                samples,
-                Days.of(period, storage.ledger.firstDay(), now),
-                storage.settings,
-                PriceList.of(override));
+                ledger, samples, Days.of(period, ledger.firstDay(), now), settings, PriceList.of(override));
     }
 
     /** Those of the nodes that there are now. */
     public PoolPrices prices(Prices override) {
         Instant now = clock.instant();
-        PriceList usual = storage.settings.prices;
+        PriceList usual = settings.prices;
         return PoolPrices.of(
                 new PodMeter(inventory, profiles, new Span(now, now)).measureNodes(usual),
                 usual,
@@ -229,7 +224,7 @@ public final class CostAccounting {
     }
 
     public String currency() {
-        return storage.settings.currency;
+        return settings.currency;
     }
 
     /** What lasted to the end of the last minute that was metered. */
