@@ -32,12 +32,6 @@ public final class AgentSession {
 
     private static final int MAX_ENDED_RUNS = 16;
 
-    /** How far an agent's clock and the controller's may drift apart while the controller restarts. */
-    private static final Duration DRIFT = Duration.ofSeconds(1);
-
-    /** If no heartbeat is prompt enough for this long to compare the controller's clock with the last one's, it counts as ahead. */
-    private static final Duration CLOCKS_COMPARED_WITHIN = Duration.ofSeconds(30);
-
     /** An agent that first reports within this long of the store's loss is taken to have had a predecessor. */
     private static final Duration REBUILDING = Duration.ofMinutes(10);
 
@@ -67,8 +61,9 @@ public final class AgentSession {
     private @Nullable Object stream;
     private boolean inFullState;
     private Instant freshUntil = Instant.MIN;
-    private boolean onEarlierClock;
-    private Instant comparingClocksSince = Instant.MAX;
+
+    /** While {@link #covered} is as an earlier controller stored it. */
+    private @Nullable ClockComparison clocks;
 
     /** {@code vouchedAnew} is told of each heartbeat that has other pods, or that follows a time in which it was not fresh. */
     AgentSession(
@@ -94,7 +89,7 @@ public final class AgentSession {
         coveredBy = row.coveredBy();
         trustedFrom = row.trustedFrom();
         heardAt = row.heardAt();
-        onEarlierClock = true;
+        clocks = new ClockComparison(covered.first());
     }
 
     public void restore(StoredState.PodsRow row) {
@@ -241,37 +236,34 @@ public final class AgentSession {
     // The start is counted back from the heartbeat's arrival, and the end from the earliest time at which it can have
     // been made. However long it took to arrive, coverage can only look shorter than it was.
     private void cover(Heartbeat heartbeat, Instant now) {
-        Instant made = Times.instant(heartbeat.getEcho()).plus(Times.duration(heartbeat.getEchoAge()));
-        Instant from = now.minus(Times.duration(heartbeat.getCoveredFromAge()));
-        Instant to = Times.earlier(made, now).minus(Times.duration(heartbeat.getCoveredToAge()));
+        Instant made =
+                Times.earlier(Times.instant(heartbeat.getEcho()).plus(Times.duration(heartbeat.getEchoAge())), now);
+        Duration fromAge = Times.duration(heartbeat.getCoveredFromAge());
+        Instant from = now.minus(fromAge);
+        Instant to = made.minus(Times.duration(heartbeat.getCoveredToAge()));
         if (!run.equals(coveredBy)) {
             declareRestart(from, now);
-        } else if (onEarlierClock && isLaterThanStored(from)) {
-            // Either the heartbeat is late, or this controller's clock is ahead of the last one's and all stored use
-            // looks older than it is.
-            comparingClocksSince = Times.earlier(comparingClocksSince, now);
-            if (!isLaterThanStored(made.minus(Times.duration(heartbeat.getCoveredFromAge())))
-                    && comparingClocksSince.plus(CLOCKS_COMPARED_WITHIN).isAfter(now)) {
-                return;
+        } else if (clocks != null) {
+            switch (clocks.compare(new Span(made.minus(fromAge), from), now)) {
+                case UNDECIDED -> {
+                    return;
+                }
+                case AHEAD -> trustedFrom = now;
+                case NOT_AHEAD -> {}
             }
-            trustedFrom = now;
         }
-        onEarlierClock = false;
+        clocks = null;
         coveredBy = run;
         // A long delay puts the start after the end. The next gap begins at the end, so that must not move.
         covered = new Span(Times.earlier(from, to), to);
         freshUntil = to.isBefore(Times.later(from, trustedFrom)) ? Instant.MIN : to.plus(FRESH);
     }
 
-    private boolean isLaterThanStored(Instant coveredFrom) {
-        return coveredFrom.isAfter(covered.first().plus(DRIFT));
-    }
-
     private void declareRestart(Instant coveredFrom, Instant now) {
         Instant since = covered.happened() ? covered.last() : gaps.storeLostAt();
         // A stored time is no proof that the runs overlapped, as it may be off another clock.
         boolean missed = covered.happened()
-                ? since.isBefore(coveredFrom) || onEarlierClock
+                ? since.isBefore(coveredFrom) || clocks != null
                 : since.isBefore(coveredFrom) && since.plus(REBUILDING).isAfter(now);
         if (missed) {
             gaps.record(
