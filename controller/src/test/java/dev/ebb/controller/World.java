@@ -74,7 +74,7 @@ public final class World implements InstantSource {
         return pod(name, node, address, now, "");
     }
 
-    Pod pod(String name, String node, String address, Instant readySince, String unseenBecause) {
+    public Pod pod(String name, String node, String address, Instant readySince, String unseenBecause) {
         String app = name.substring(0, name.lastIndexOf('-'));
         Pod pod = new Pod(
                 name,

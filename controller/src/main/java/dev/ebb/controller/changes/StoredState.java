@@ -29,7 +29,7 @@ public record StoredState(
 
     public record PodsRow(String node, Heartbeat.Pods pods) {}
 
-    public record TimerRow(Peer workload, Instant coveredFrom, Set<String> nodes) {}
+    public record TimerRow(Peer workload, Instant coveredFrom, Set<String> nodes, Instant readyBy) {}
 
     public record GapRow(String id, Gap gap) {}
 }

@@ -90,8 +90,14 @@ public final class CoverageTracker {
 
     private boolean nodesChanged = true;
 
-    /** Whether it comes from the store, and has not been stepped since. */
-    private boolean restored;
+    /**
+     * Whether its pods may have changed while no controller looked. Their times are on the cluster's clock, so they can't say
+     * when that was by this controller's.
+     */
+    private boolean missedLooks;
+
+    /** Each pod that was ready at the last look had been so since this time on the cluster's clock, or for longer. */
+    private Instant readyBy = Instant.MIN;
 
     /** While nothing is left to settle: the inventory's pods that this rests on, and their stays. */
     private @Nullable List<Pod> steadyPods;
@@ -102,14 +108,15 @@ public final class CoverageTracker {
         CoverageTracker tracker = new CoverageTracker();
         tracker.lookedAtNanos = Nanos.of(lookedAt);
         tracker.nodesChanged = false;
-        tracker.restored = true;
+        tracker.missedLooks = true;
+        tracker.readyBy = row.readyBy();
         tracker.from = row.coveredFrom();
         row.nodes().forEach(node -> tracker.stays.put(node, new Stay(node, Instant.MIN)));
         return tracker;
     }
 
     StoredState.TimerRow row(Peer workload) {
-        return new StoredState.TimerRow(workload, from, Set.copyOf(stays.keySet()));
+        return new StoredState.TimerRow(workload, from, Set.copyOf(stays.keySet()), readyBy);
     }
 
     /** When its pods were last looked at. */
@@ -168,7 +175,9 @@ public final class CoverageTracker {
      */
     boolean step(List<Member> pods, AgentSessions sessions, @Nullable String lagging, boolean restart, Instant now) {
         Instant before = from;
+        Instant readyByBefore = readyBy;
         steadyPods = null;
+        missedLooks |= lookedAt().plus(WATCH_LAG).isBefore(now);
         if (restart) {
             restartAt(now);
         }
@@ -177,19 +186,17 @@ public final class CoverageTracker {
         String broken = broken(pods, silent != null, now);
         if (broken != null) {
             from = Instant.MAX;
+            missedLooks = false;
         } else if (from.equals(Instant.MAX)) {
             from = now;
-        } else if (readySince(pods) instanceof Instant ready
-                && ready.minus(WATCH_LAG).isAfter(lookedAt())) {
-            // Nobody looked, so no earlier pod is known to have been ready.
-            from = Times.later(from, Times.earlier(ready, now));
         }
+        settleReadiness(pods, now);
         boolean unseen = lagging != null || pods.stream().anyMatch(pod -> isReadyUnseen(pod, sessions, now));
         watchedFrom = unseen ? Instant.MAX : Times.earlier(watchedFrom, now);
         doubt = broken != null ? broken : silent != null ? silent : lagging;
         coveredToNanos = Nanos.of(to);
         lookedAtNanos = Nanos.of(now);
-        boolean changed = nodesChanged || !from.equals(before);
+        boolean changed = nodesChanged || !from.equals(before) || !readyBy.equals(readyByBefore);
         nodesChanged = false;
         return changed;
     }
@@ -199,19 +206,35 @@ public final class CoverageTracker {
         watchedFrom = Times.later(watchedFrom, time);
     }
 
+    /** After missed looks the timer carries on only if a pod that was ready before them has stayed so. */
+    private void settleReadiness(List<Member> pods, Instant now) {
+        List<Instant> ready = pods.stream()
+                .map(Member::readySince)
+                .filter(Objects::nonNull)
+                .sorted()
+                .toList();
+        if (ready.isEmpty()) {
+            return;
+        }
+        if (readyBy.equals(Instant.MIN)) {
+            from = Times.later(from, Times.earlier(ready.getFirst(), now));
+        } else if (missedLooks && ready.getFirst().minus(WATCH_LAG).isAfter(readyBy)) {
+            from = Times.later(from, now);
+        }
+        readyBy = ready.getLast();
+        missedLooks = false;
+    }
+
     /** Holds each node to the time that the workload spent on it, and returns up to when all have vouched. */
     private Instant settleNodes(List<Member> pods, AgentSessions sessions, Instant now) {
         stays.values().forEach(stay -> stay.until = Times.earlier(stay.until, now));
         int known = stays.size();
         for (Member pod : pods) {
-            // Only the cluster's clock says when a pod came while no controller was looking, and this one's may be
-            // behind that.
-            Instant started = restored ? Instant.MIN : pod.started();
+            Instant started = missedLooks ? Instant.MIN : pod.started();
             Stay stay = stays.computeIfAbsent(pod.node(), node -> new Stay(node, started));
             stay.from = Times.earlier(stay.from, started);
             stay.until = Instant.MAX;
         }
-        restored = false;
         int most = stays.size();
         Instant to = now;
         for (var each = stays.values().iterator(); each.hasNext(); ) {
@@ -278,14 +301,8 @@ public final class CoverageTracker {
         // A silent agent's last word on readiness is no evidence.
         boolean knownUnready =
                 !silent || pods.stream().noneMatch(pod -> pod.started().equals(Instant.MIN));
-        return readySince(pods) == null && knownUnready ? "no pod is ready, so a call to it might not be seen" : null;
-    }
-
-    private static @Nullable Instant readySince(List<Member> pods) {
-        return pods.stream()
-                .map(Member::readySince)
-                .filter(Objects::nonNull)
-                .min(Instant::compareTo)
-                .orElse(null);
+        return knownUnready && pods.stream().allMatch(pod -> pod.readySince() == null)
+                ? "no pod is ready, so a call to it might not be seen"
+                : null;
     }
 }

@@ -24,7 +24,7 @@ final class StoreFile implements AutoCloseable {
      * Kept in SQLite's {@code user_version}. Version N is reached by running {@code schema-N.sql} on version N - 1, and
      * the first by running its script on an empty file.
      */
-    static final int VERSION = 8;
+    static final int VERSION = 9;
 
     private static final int FIRST_VERSION = 3;
 

@@ -49,7 +49,8 @@ final class Tables {
                         row -> new TimerRow(
                                 Columns.peer(row.getString("workload")),
                                 time(row.getLong("covered_from")),
-                                Set.copyOf(Columns.list(row.getString("nodes"), Columns::decode)))),
+                                Set.copyOf(Columns.list(row.getString("nodes"), Columns::decode)),
+                                time(row.getLong("ready_by")))),
                 select("gap", row -> new GapRow(row.getString("id"), Gap.parseFrom(row.getBytes("gap")))),
                 lookedAt.isEmpty() ? Instant.MIN : lookedAt.getFirst());
     }
@@ -90,7 +91,11 @@ final class Tables {
                 "workload = ?",
                 changes.timers,
                 key -> List.of(text(key)),
-                row -> List.of(text(row.workload()), Nanos.of(row.coveredFrom()), text(row.nodes(), Columns::encode)));
+                row -> List.of(
+                        text(row.workload()),
+                        Nanos.of(row.coveredFrom()),
+                        text(row.nodes(), Columns::encode),
+                        Nanos.of(row.readyBy())));
         write(
                 "gap",
                 "id = ?",

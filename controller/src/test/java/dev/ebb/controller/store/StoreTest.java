@@ -142,6 +142,8 @@ class StoreTest {
         agent.connect();
         agent.report(served(2, "10.0.1.1", api, 8080, 5));
         assertThat(world.edges()).contains("web>api:8080 USE via api:80 5/1/0 50/100");
+        world.pass(2);
+        assertThat(world.state("web")).isEqualTo(State.IDLE);
     }
 
     @Test
@@ -212,6 +214,41 @@ class StoreTest {
         world.pass(30);
         assertThat(world.state("api")).isEqualTo(State.IDLE);
         assertThat(world.state("web")).isEqualTo(State.UNKNOWN);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {-100, -20, 0, 100})
+    void aTimeWithNoReadyPodWhileTheControllerWasDownStartsTheTimerAgainOnAnyClusterClock(int aheadSeconds) {
+        FakeAgent agent = fill();
+        world.pass(120);
+        assertThat(store.flush()).isTrue();
+        close();
+        world.now = world.now.plusSeconds(15);
+        world.inventory.remove("web-1", world.now);
+        world.pod("web-2", "node1", "10.0.1.3", world.now.plusSeconds(aheadSeconds), "");
+        open();
+        agent.connect();
+        world.pass(58);
+        assertThat(world.state("api")).isEqualTo(State.IDLE);
+        assertThat(world.state("web")).isEqualTo(State.UNKNOWN);
+        world.pass(4);
+        assertThat(world.state("web")).isEqualTo(State.IDLE);
+    }
+
+    @Test
+    void oneReadyPodThatOutlastsTheControllersAbsenceKeepsTheTimer() {
+        FakeAgent agent = fill();
+        world.pod("web-2", "node1", "10.0.1.3");
+        world.pass(120);
+        assertThat(store.flush()).isTrue();
+        close();
+        world.now = world.now.plusSeconds(15);
+        world.inventory.remove("web-1", world.now);
+        world.pod("web-3", "node1", "10.0.1.4");
+        open();
+        agent.connect();
+        world.pass(2);
+        assertThat(world.state("web")).isEqualTo(State.IDLE);
     }
 
     @Test
