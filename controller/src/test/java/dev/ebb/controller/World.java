@@ -251,7 +251,7 @@ public final class World implements InstantSource {
         public Duration answersTake = Duration.ZERO;
 
         /** The pods that it knows of, and the controller's watch does not. */
-        final List<Pod> ahead = new ArrayList<>();
+        public final List<Pod> ahead = new ArrayList<>();
 
         private long revision;
         private Heartbeat.Pods told;

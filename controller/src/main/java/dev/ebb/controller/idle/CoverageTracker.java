@@ -80,6 +80,9 @@ public final class CoverageTracker {
     /** Like {@link #from}, but a time with no ready pod does not break it. It is not stored. */
     private Instant watchedFrom = Instant.MAX;
 
+    /** Whether use may be posted under a wrong name, which only this controller can put right. */
+    private boolean watchBehind;
+
     private @Nullable Instant unvouchedSince;
     private @Nullable String doubt = "the controller is starting";
 
@@ -116,7 +119,11 @@ public final class CoverageTracker {
     }
 
     StoredState.TimerRow row(Peer workload) {
-        return new StoredState.TimerRow(workload, from, Set.copyOf(stays.keySet()), readyBy);
+        return new StoredState.TimerRow(workload, storedFrom(), Set.copyOf(stays.keySet()), readyBy);
+    }
+
+    private Instant storedFrom() {
+        return watchBehind ? Instant.MAX : from;
     }
 
     /** When its pods were last looked at. */
@@ -174,9 +181,10 @@ public final class CoverageTracker {
      * @param lagging a doubt that, like a silent agent, leaves the timer as it is
      */
     boolean step(List<Member> pods, AgentSessions sessions, @Nullable String lagging, boolean restart, Instant now) {
-        Instant before = from;
+        Instant before = storedFrom();
         Instant readyByBefore = readyBy;
         steadyPods = null;
+        watchBehind = lagging != null;
         missedLooks |= lookedAt().plus(WATCH_LAG).isBefore(now);
         if (restart) {
             restartAt(now);
@@ -196,7 +204,7 @@ public final class CoverageTracker {
         doubt = broken != null ? broken : silent != null ? silent : lagging;
         coveredToNanos = Nanos.of(to);
         lookedAtNanos = Nanos.of(now);
-        boolean changed = nodesChanged || !from.equals(before) || !readyBy.equals(readyByBefore);
+        boolean changed = nodesChanged || !storedFrom().equals(before) || !readyBy.equals(readyByBefore);
         nodesChanged = false;
         return changed;
     }

@@ -128,7 +128,9 @@ public final class AgentTotals {
         } else if (known) {
             seen = new Span(held, held);
         }
-        if (active || (report.getOpen() > 0 && edge.open() == 0)) {
+        // If the controller that stored the edge did not know the pod either, its workload's timer lacks this use.
+        boolean maybeMisnamed = known && edge.side() == null && call.lacksServersWorkload();
+        if (active || maybeMisnamed || (report.getOpen() > 0 && edge.open() == 0)) {
             attributor.post(edge, change, seen, report.getOpen(), now);
         } else {
             attributor.hold(edge, report.getOpen());

@@ -78,6 +78,11 @@ public record Call(
                 clientPort);
     }
 
+    /** Whether it was served by a pod whose workload its agent could not tell. */
+    public boolean lacksServersWorkload() {
+        return serverSide && !server.pod.isEmpty() && server.peer == null;
+    }
+
     /** The end on the reporting node. */
     End own() {
         return serverSide ? server : client;

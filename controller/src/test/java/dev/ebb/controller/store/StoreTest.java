@@ -272,6 +272,53 @@ class StoreTest {
     }
 
     @Test
+    void aCallToAPodThatNoWatchHadMetIsItsWorkloadsUseAfterARestart() {
+        FakeAgent agent = fill();
+        world.pass(60);
+        Pod unmet = new World().pod("api-2", "node1", "10.0.1.3");
+        var call = served(5, "203.0.113.7", unmet, 8080, 1);
+        call.getServerBuilder().clearPeer();
+        agent.report(call);
+        assertThat(store.flush()).isTrue();
+        close();
+        world.inventory.put(unmet);
+        open();
+        agent.connect();
+        agent.report(call);
+        world.pass(58);
+        assertThat(world.state("web")).isEqualTo(State.IDLE);
+        assertThat(world.state("api")).isEqualTo(State.ACTIVE);
+        world.pass(4);
+        assertThat(world.state("api")).isEqualTo(State.IDLE);
+        assertThat(world.edges())
+                .as("its counts, which stay where they were stored")
+                .contains("203.0.113.7>10.0.1.3:8080 USE 1/0/0 10/20", "203.0.113.7>api:8080 USE 0/0/0 0/0");
+    }
+
+    @Test
+    void aRestartWhileTheWatchIsBehindStartsTheTimerAgain() {
+        world.pod("api-2", "node1", "10.0.1.3");
+        FakeAgent agent = fill();
+        world.pass(60);
+        // A caller has taken over the address of api-2, and its call to api-3 looks like api's own traffic.
+        Pod unmet = new World().pod("api-3", "node1", "10.0.1.4");
+        agent.ahead.add(unmet);
+        world.pass(2);
+        agent.report(served(5, "10.0.1.3", unmet, 8080, 1));
+        assertThat(store.flush()).isTrue();
+        close();
+        agent.ahead.clear();
+        world.inventory.put(unmet);
+        open();
+        agent.connect();
+        world.pass(58);
+        assertThat(world.state("web")).isEqualTo(State.IDLE);
+        assertThat(world.state("api")).isEqualTo(State.UNKNOWN);
+        world.pass(4);
+        assertThat(world.state("api")).isEqualTo(State.IDLE);
+    }
+
+    @Test
     void aClockThatIsAheadOfTheLastControllersStartsTheTimersAgain() {
         FakeAgent agent = fill();
         world.now = world.now.plusSeconds(40);
