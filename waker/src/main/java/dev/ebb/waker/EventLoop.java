@@ -77,7 +77,7 @@ final class EventLoop {
                     loop.turn();
                 }
                 needed = !plan.applications().isEmpty() || !budget.isEmpty();
-                holding = budget.holdsAny();
+                holding = !budget.holding().isEmpty();
                 report();
             }
             leave();
@@ -119,6 +119,7 @@ final class EventLoop {
                     .setRevision(plan.revision())
                     .addAllDemands(demands.all())
                     .addAllProbed(ports.probed())
+                    .addAllHolding(budget.holding())
                     .setFailure(ports.failure())
                     .setConnections(count);
             activities.addTo(report);

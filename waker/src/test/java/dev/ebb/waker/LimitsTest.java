@@ -12,6 +12,7 @@ import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
@@ -40,6 +41,19 @@ class LimitsTest extends Rig {
         wake();
         awaitConnections(0);
         assertNothingElseArrived();
+    }
+
+    @Test
+    void itReportsWhomItHoldsAlsoOnceTheApplicationIsAwake() throws IOException {
+        shop.setPhase(WakerPlan.Phase.AWAKE);
+        enforce();
+        call(POST);
+        controller.await(report -> report.getHoldingList().equals(List.of("shop")));
+        wake();
+
+        expect(accept(), POST);
+        assertThat(controller.await(report -> report.getHoldingCount() == 0).getConnections())
+                .isOne();
     }
 
     @Test

@@ -107,6 +107,7 @@ final class WakerProcess {
     private WakerReport report() {
         WakerReport.Builder report =
                 WakerReport.newBuilder().setRevision(plan.getRevision()).setConnections(held.size());
+        held.stream().map(Held::application).distinct().forEach(report::addHolding);
         for (WakerPlan.Application application : plan.getApplicationsList()) {
             for (Held call : held) {
                 if (call.application.equals(application.getName()) && !isUp(application)) {

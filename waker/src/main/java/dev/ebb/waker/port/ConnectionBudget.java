@@ -103,8 +103,9 @@ public final class ConnectionBudget {
         held.computeIfPresent(application.name(), (_, count) -> count == 1 ? null : count - 1);
     }
 
-    public boolean holdsAny() {
-        return !held.isEmpty();
+    /** The names of the applications for which a connection is held. */
+    public Set<String> holding() {
+        return held.keySet();
     }
 
     public boolean admitUdpClient() {

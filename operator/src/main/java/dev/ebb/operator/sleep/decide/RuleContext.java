@@ -62,6 +62,7 @@ public record RuleContext(
      * @param routedAt when the rule's Services were seen to lead to it; null until then
      * @param unrouted one that has not been seen to
      * @param demand who has asked it for the application
+     * @param mayHoldCalls whether it says that it holds a caller, or can't be asked
      * @param accepting the backends that it has found to take connections
      */
     public record WakerState(
@@ -73,6 +74,7 @@ public record RuleContext(
             @Nullable Instant routedAt,
             String unrouted,
             WakerReport.@Nullable Demand demand,
+            boolean mayHoldCalls,
             Set<WakerPlan.Backend> accepting) {}
 
     /** A workload that calls a rule's, with its pods' labels and the NetworkPolicies of its namespace. */

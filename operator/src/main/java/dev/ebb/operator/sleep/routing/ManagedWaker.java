@@ -239,6 +239,17 @@ final class ManagedWaker implements AutoCloseable {
         return reports().anyMatch(report -> report.getDemandsCount() > 0);
     }
 
+    /** Whether it holds a call for this application, for all that is known. */
+    boolean mayHoldCalls(String application, NamespaceSnapshot snapshot) {
+        return hasUnheardPod(snapshot)
+                || reports().anyMatch(report -> report.getHoldingList().contains(application));
+    }
+
+    boolean hasUnheardPod(NamespaceSnapshot snapshot) {
+        return snapshot.wakerPods(name).stream()
+                .anyMatch(pod -> pod.ready() && !(link(pod) instanceof WakerLink link && link.report() != null));
+    }
+
     private Stream<WakerReport> reports() {
         return links.values().stream().flatMap(link -> Stream.ofNullable(link.report()));
     }

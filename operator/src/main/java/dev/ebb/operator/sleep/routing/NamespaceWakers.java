@@ -105,6 +105,17 @@ public final class NamespaceWakers implements AutoCloseable {
                 .toList();
     }
 
+    /** What one waker says of the rule's application. Nothing, unless all of its pods are heard. */
+    public List<WakerActivity> heardInFull(String name, Rule rule, NamespaceSnapshot snapshot) {
+        return wakers.get(name) instanceof ManagedWaker waker && !waker.hasUnheardPod(snapshot)
+                ? waker.heard(rule.name())
+                : List.of();
+    }
+
+    boolean mayHoldCalls(Rule rule, NamespaceSnapshot snapshot) {
+        return of(rule).anyMatch(waker -> waker.mayHoldCalls(rule.name(), snapshot));
+    }
+
     /** Whether each of its wakers has a pod that listens for the rule's application as it is now. */
     boolean areListening(Rule rule) {
         return of(rule).noneMatch(waker -> waker.listening(rule.name()).isEmpty());

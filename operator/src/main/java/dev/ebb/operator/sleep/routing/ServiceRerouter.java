@@ -86,6 +86,7 @@ public final class ServiceRerouter implements AutoCloseable {
                 routedAt,
                 unrouted,
                 demand,
+                wakers.mayHoldCalls(rule, snapshot),
                 accepting);
     }
 

@@ -234,13 +234,13 @@ final class RuleContexts {
     }
 
     /** Without what the waker answers for. Where it carries outsiders' clockwork, that is only the members' own calls. */
-    private static ObservedUse leftToAgents(
+    private ObservedUse leftToAgents(
             ObservedUse observed, List<WakerActivity> heard, Rule rule, NamespaceSnapshot snapshot) {
-        ObservedUse outsiders =
-                observed.without(call -> isJudgedByWaker(call, heard) && !mayBeOutsiders(call, heard, snapshot));
+        ObservedUse outsiders = observed.without(
+                call -> isJudgedByWaker(call, rule, snapshot) && !mayBeOutsiders(call, heard, snapshot));
         return outsiders.calls().anyMatch(call -> RuleUses.isWakersClockwork(call, rule))
                 ? outsiders
-                : observed.without(call -> isJudgedByWaker(call, heard));
+                : observed.without(call -> isJudgedByWaker(call, rule, snapshot));
     }
 
     private static boolean mayBeOutsiders(Traffic passedOn, List<WakerActivity> heard, NamespaceSnapshot snapshot) {
@@ -251,10 +251,11 @@ final class RuleContexts {
                 .anyMatch(service -> service == null || server == null || snapshot.selects(service, server));
     }
 
-    /** Only a waker can tell whose call it has passed on. Where none says, as when it has gone, that call is use. */
-    private static boolean isJudgedByWaker(Traffic call, List<WakerActivity> heard) {
+    /** Only the waker that has passed a call on can tell whose it was. Where it does not say, as when it has gone, that call is use. */
+    private boolean isJudgedByWaker(Traffic call, Rule rule, NamespaceSnapshot snapshot) {
         return Installation.isWaker(call.client())
-                && heard.stream().anyMatch(each -> each.knownFrom().minus(SLACK).isBefore(call.last()));
+                && wakers.heardInFull(call.client().getName(), rule, snapshot).stream()
+                        .anyMatch(each -> each.knownFrom().minus(SLACK).isBefore(call.last()));
     }
 
     /** Where the cluster hides callers behind a node's address, the controller's own route probes look like that. */

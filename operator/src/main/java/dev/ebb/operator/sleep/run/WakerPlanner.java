@@ -44,8 +44,13 @@ final class WakerPlanner {
                                 .anyMatch(route -> ServiceRerouter.awaitsLoadBalancer(rule, route, context)));
     }
 
-    /** Until when its routes stay in the plan, as things stand. */
-    private static Instant plannedUntil(Rule rule, RuleContext context) {
+    /** A waker refuses the callers that it holds for an application that leaves the plan. */
+    private static boolean isPlanned(Rule rule, RuleContext context, Instant now) {
+        return lingersUntil(rule, context).isAfter(now) || context.waker().mayHoldCalls();
+    }
+
+    /** Until when its routes wait for new callers, as things stand. */
+    private static Instant lingersUntil(Rule rule, RuleContext context) {
         return (needsWaker(rule, context)
                         ? context.now()
                         : Objects.requireNonNullElse(rule.status().since(), Instant.EPOCH))
@@ -55,7 +60,7 @@ final class WakerPlanner {
     static List<WakerNetworkPolicy.Port> ports(Map<Rule, RuleContext> contexts, Instant now) {
         List<WakerNetworkPolicy.Port> ports = new ArrayList<>();
         contexts.forEach((rule, context) -> {
-            if (plannedUntil(rule, context).isAfter(now)) {
+            if (isPlanned(rule, context, now)) {
                 NetworkPolicies policies = new NetworkPolicies(rule, context);
                 List<WorkloadView> members =
                         RuleStateMachine.recorded(rule.status().workloads(), context.snapshot());
@@ -72,10 +77,9 @@ final class WakerPlanner {
     Table<String, String, WakerPlan.Application> plan(Map<Rule, RuleContext> contexts, boolean guarded, Instant now) {
         Table<String, String, WakerPlan.Application> plan = TreeBasedTable.create();
         contexts.forEach((rule, context) -> {
-            Instant until = plannedUntil(rule, context);
             boolean routed = context.snapshot().slices().keySet().stream()
                     .anyMatch(name -> name.contains(WakerSlices.mark(rule)));
-            if (until.isAfter(now) && (guarded || routed)) {
+            if (isPlanned(rule, context, now) && (guarded || routed)) {
                 for (String waker : rule.status().wakers()) {
                     WakerPlan.Application application = new WakerPlans(rule, context, lookups).application(waker);
                     plan.put(waker, rule.name(), application);
@@ -83,7 +87,7 @@ final class WakerPlanner {
                             .setPhase(WakerPlan.Phase.AWAKE)
                             .setProbingRoutes(false)
                             .build();
-                    lingering.put(waker, rule.name(), new Lingering(awake, until));
+                    lingering.put(waker, rule.name(), new Lingering(awake, lingersUntil(rule, context)));
                 }
             }
         });

@@ -24,6 +24,9 @@ final class FakeWaker {
     final String name;
     final String address;
 
+    /** Whose pod it is. */
+    String deployment;
+
     private final SimulatedNamespace simulation;
     WakerPlan plan = WakerPlan.getDefaultInstance();
 
@@ -54,12 +57,13 @@ final class FakeWaker {
 
     FakeWaker(SimulatedNamespace simulation, int index) {
         name = Installation.WAKERS.get(index);
+        deployment = name;
         address = "10.244.200." + (index + 1);
         this.simulation = simulation;
     }
 
     boolean runs() {
-        return simulation.wakerUp && refusal.isEmpty() && simulation.api.made.contains("deployments", name);
+        return simulation.wakerUp && refusal.isEmpty() && simulation.api.made.contains("deployments", deployment);
     }
 
     Tree withStatus(Tree deployment) {
@@ -81,7 +85,7 @@ final class FakeWaker {
                 SimulatedNamespace.NS,
                 name,
                 "node1",
-                WakerObjects.peer(SimulatedNamespace.NS, name),
+                WakerObjects.peer(SimulatedNamespace.NS, deployment),
                 List.of(Address.parse(address)),
                 false,
                 Map.of(),
@@ -151,6 +155,9 @@ final class FakeWaker {
         WakerReport.Builder report = WakerReport.newBuilder()
                 .setRevision(revision)
                 .setConnections(held.size() + membersOpen + (carrying ? 1 : 0));
+        if (!held.isEmpty()) {
+            report.addHolding("shop");
+        }
         if ((simulation.demand != null || !held.isEmpty())
                 && !isUp()
                 && !application().getName().isEmpty()) {

@@ -110,6 +110,23 @@ class StayAsleepTest {
                 .isEqualTo(Phase.ASLEEP);
     }
 
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void whatAnUnheardWakerMayCarryIsUseThoughAnotherIsHeard(boolean sameDeployment) {
+        simulation.asleep().demand = "called";
+        simulation.waker.membersOpen = 1;
+        simulation.settle();
+        FakeWaker unheard = simulation.wakers.get(1);
+        unheard.silent = true;
+        if (sameDeployment) {
+            unheard.deployment = simulation.waker.deployment;
+        }
+        Peer client = WakerObjects.peer(SimulatedNamespace.NS, unheard.deployment);
+
+        assertThat(afterMinutesOf(20, () -> simulation.connect(client, simulation.peer("web"), 8080)))
+                .isEqualTo(Phase.AWAKE);
+    }
+
     @Test
     void aPersonWhomTheWakerCarriesBesideClockworkIsUse() {
         simulation.spec += NO_CLOCKWORK;

@@ -231,6 +231,29 @@ class WakeTest {
         assertThat(simulation.pass("1h").done).isEmpty();
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"nothing else", "the controller is down", "the waker is not heard"})
+    void aCallerStaysHeldLongAfterAWakeIfThePodHasFailedAgain(String meanwhile) {
+        App web = simulation.apps.get("web");
+        simulation.asleep().askToWake();
+        assertThat(simulation.pass("1s").status().phase()).isEqualTo(Phase.AWAKE);
+        web.listens = false;
+        simulation.waker.held.add("web");
+        simulation.waker.silent = meanwhile.equals("the waker is not heard");
+        if (meanwhile.equals("the controller is down")) {
+            simulation.outage("50s");
+        } else {
+            simulation.pass("50s");
+        }
+        simulation.waker.silent = false;
+        web.listens = true;
+        simulation.pass("10s");
+
+        assertThat(simulation.lost).isEmpty();
+        assertThat(simulation.delivered).isOne();
+        assertThat(simulation.waker.runs()).isFalse();
+    }
+
     @Test
     void aRefusalOfTheWakersPodShowsAtOnce() {
         simulation.waker.refusal = "violates PodSecurity";
