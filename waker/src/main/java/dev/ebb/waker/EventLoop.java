@@ -77,7 +77,7 @@ final class EventLoop {
                     loop.turn();
                 }
                 needed = !plan.applications().isEmpty() || !budget.isEmpty();
-                holding = !budget.holding().isEmpty();
+                holding = budget.holdsAny();
                 report();
             }
             leave();
@@ -111,7 +111,7 @@ final class EventLoop {
             return;
         }
         countedAt = loop.now();
-        int count = budget.admitted() + ports.holding();
+        int count = budget.callers();
         if (changed || count != connections) {
             changed = false;
             connections = count;

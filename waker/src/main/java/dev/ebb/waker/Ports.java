@@ -107,13 +107,4 @@ final class Ports {
         }
         return probed;
     }
-
-    /** How many UDP clients have datagrams held. */
-    int holding() {
-        int holding = 0;
-        for (Port port : open.values()) {
-            holding += port instanceof UdpPort udp ? udp.holding() : 0;
-        }
-        return holding;
-    }
 }

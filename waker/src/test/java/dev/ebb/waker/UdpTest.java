@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ebb.v1.WakerPlan;
+import dev.ebb.v1.WakerReport;
 import dev.ebb.waker.port.ConnectionBudget;
 import dev.ebb.waker.udp.UdpSession;
 import java.io.IOException;
@@ -69,6 +70,20 @@ class UdpTest extends Rig {
     }
 
     @Test
+    void itReportsWhoseDatagramsItHoldsAlsoOnceTheApplicationIsAwake() throws IOException {
+        shop.setPhase(WakerPlan.Phase.AWAKE);
+        enforce();
+        DatagramSocket client = socket();
+        post(client, door, "first");
+        post(client, door, "second");
+        assertThat(awaitConnections(1).getHoldingList()).containsExactly("shop");
+        wake(server.getLocalPort());
+
+        receive(server, "first");
+        assertThat(awaitConnections(0).getHoldingList()).isEmpty();
+    }
+
+    @Test
     void ignoredCallersAndMembersWakeNothing() throws IOException {
         DatagramSocket client = socket();
         route.addIgnored("127.0.0.1").addBackends(at(server.getLocalPort()));
@@ -90,7 +105,9 @@ class UdpTest extends Rig {
         post(client, door, "for the shop");
         awaitConnections(1);
         shop.setName("blog").setHoldMillis(100);
-        assertThat(enforce().getConnections()).isZero();
+        WakerReport moved = enforce();
+        assertThat(moved.getConnections()).isZero();
+        assertThat(moved.getHoldingList()).isEmpty();
         post(client, door, "too early");
         awaitDemand();
         awaitConnections(0);

@@ -2,6 +2,7 @@ package dev.ebb.waker.port;
 
 import dev.ebb.waker.plan.PlannedApplication;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -29,6 +30,7 @@ public final class ConnectionBudget {
     private final Limits limits;
     private final Set<CallerConnection> open = new LinkedHashSet<>();
     private final Map<String, Integer> held = new HashMap<>();
+    private final Map<String, Integer> heldUdpClients = new HashMap<>();
     private int admitted;
     private int udpClients;
     private int bufferedBytes;
@@ -86,8 +88,13 @@ public final class ConnectionBudget {
         admitted--;
     }
 
-    public int admitted() {
-        return admitted;
+    /** How many connections are held or carried, and how many UDP clients have datagrams held. */
+    public int callers() {
+        int callers = admitted;
+        for (int clients : heldUdpClients.values()) {
+            callers += clients;
+        }
+        return callers;
     }
 
     /** Takes one of an application's places for held connections, if there is one. */
@@ -100,12 +107,30 @@ public final class ConnectionBudget {
     }
 
     public void release(PlannedApplication application) {
-        held.computeIfPresent(application.name(), (_, count) -> count == 1 ? null : count - 1);
+        decrement(held, application.name());
     }
 
-    /** The names of the applications for which a connection is held. */
+    public void holdUdpClient(String application) {
+        heldUdpClients.merge(application, 1, Integer::sum);
+    }
+
+    public void releaseUdpClient(String application) {
+        decrement(heldUdpClients, application);
+    }
+
+    private static void decrement(Map<String, Integer> counts, String application) {
+        counts.computeIfPresent(application, (_, count) -> count == 1 ? null : count - 1);
+    }
+
+    public boolean holdsAny() {
+        return !held.isEmpty() || !heldUdpClients.isEmpty();
+    }
+
+    /** The names of the applications for which a connection or a datagram is held. */
     public Set<String> holding() {
-        return held.keySet();
+        Set<String> names = new HashSet<>(held.keySet());
+        names.addAll(heldUdpClients.keySet());
+        return names;
     }
 
     public boolean admitUdpClient() {

@@ -135,14 +135,6 @@ public final class UdpPort implements Port {
         context.budget().dismissUdpClient();
     }
 
-    public int holding() {
-        int holding = 0;
-        for (UdpSession session : sessions.values()) {
-            holding += session.isHolding() ? 1 : 0;
-        }
-        return holding;
-    }
-
     @Override
     public void close() {
         List.copyOf(sessions.values()).forEach(UdpSession::close);

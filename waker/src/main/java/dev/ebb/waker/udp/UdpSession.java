@@ -23,6 +23,10 @@ public final class UdpSession {
     private final PortContext context;
     private final UdpPort port;
     private final InetSocketAddress client;
+
+    /** Its port may be another application's by the time that it is closed. */
+    private final String application;
+
     private final SelectorLoop.Timer expiry;
     private final List<ByteBuffer> held = new ArrayList<>();
     private @Nullable DatagramChannel relay;
@@ -32,6 +36,7 @@ public final class UdpSession {
         this.context = context;
         this.port = port;
         this.client = client;
+        application = port.route().application().name();
         expiry = context.loop().timer(this::close);
         expiry.in(QUIET_MILLIS);
     }
@@ -40,6 +45,7 @@ public final class UdpSession {
         if (held.size() < MAX_HELD && !context.budget().isShortOfMemory()) {
             if (held.isEmpty()) {
                 expiry.in(port.route().application().holdMillis());
+                context.budget().holdUdpClient(application);
             }
             context.budget().buffer(datagram.remaining());
             held.add(ByteBuffer.allocate(datagram.remaining()).put(datagram).flip());
@@ -103,6 +109,9 @@ public final class UdpSession {
     }
 
     private void discard() {
+        if (isHolding()) {
+            context.budget().releaseUdpClient(application);
+        }
         held.forEach(datagram -> context.budget().buffer(-datagram.capacity()));
         held.clear();
     }
