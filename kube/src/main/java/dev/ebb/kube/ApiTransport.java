@@ -15,6 +15,7 @@ import java.io.UncheckedIOException;
 import java.net.ConnectException;
 import java.nio.ByteBuffer;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.BlockingQueue;
@@ -41,6 +42,7 @@ public final class ApiTransport implements ApiClient {
 
     private final ApiEndpoint endpoint;
     private final Duration timeout;
+    private final ServerClock serverClock = new ServerClock();
 
     /** A call fails when the server has said nothing for as long as {@code timeout}. */
     public ApiTransport(KubernetesClient client, Duration timeout) {
@@ -54,6 +56,11 @@ public final class ApiTransport implements ApiClient {
 
     public String server() {
         return endpoint.server();
+    }
+
+    /** The server's clock shows no later time than this. */
+    public Instant serverTime() {
+        return serverClock.instant();
     }
 
     @Override
@@ -187,10 +194,12 @@ public final class ApiTransport implements ApiClient {
     private <T> T call(HttpRequest.Builder request, Duration silence, Function<JsonParser, T> reader)
             throws IOException {
         BlockingQueue<ByteBuffer> arrived = new LinkedBlockingQueue<>();
+        long asked = System.nanoTime();
         HttpResponse<AsyncBody> response = await(endpoint.http().consumeBytes(request.build(), (buffers, _) -> {
             // Even an empty delivery wakes the reader, which then asks for the next.
             arrived.addAll(buffers.isEmpty() ? List.of(ByteBuffer.allocate(0)) : buffers);
         }));
+        serverClock.note(response.header("Date"), asked);
         try (ResponseBody body = new ResponseBody(response.body(), arrived, silence)) {
             if (!response.isSuccessful()) {
                 String status = new String(body.readNBytes(1 << 14), UTF_8);

@@ -1,5 +1,7 @@
 package dev.ebb.cli.simulation;
 
+import static java.time.temporal.ChronoUnit.SECONDS;
+
 import dev.ebb.common.ResourceRequests;
 import dev.ebb.inventory.Inventory;
 import dev.ebb.inventory.Lifetime;
@@ -86,7 +88,8 @@ final class LaggingWatch {
             if (change.deleted()) {
                 inventory.remove(pod.uid(), clock.instant());
             } else {
-                inventory.put(new PodReader(change.object(), clock.instant())
+                Instant serverTime = schedule.now().truncatedTo(SECONDS).plusSeconds(1);
+                inventory.put(new PodReader(change.object(), clock.instant(), serverTime)
                         .read()
                         .in(Kind.DEPLOYMENT.peer(ObjectStore.NAMESPACE, pod.workload)));
                 toldAt.putIfAbsent(pod, schedule.now());

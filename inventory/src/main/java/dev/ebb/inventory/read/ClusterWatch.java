@@ -95,7 +95,7 @@ public final class ClusterWatch implements AutoCloseable {
         var sink = new ListWatch.Sink<InventoryEntry>() {
             @Override
             public InventoryEntry read(Tree object) {
-                return InventoryEntry.read(object, clock.instant());
+                return InventoryEntry.read(object, clock.instant(), api.serverTime());
             }
 
             @Override

@@ -32,9 +32,14 @@ public record InventoryEntry(
 
     /** Reads an object that was seen at the given time, and so was not created later. */
     public static InventoryEntry read(Tree object, Instant observed) {
+        return read(object, observed, observed);
+    }
+
+    /** The same, where the API server's clock then showed {@code serverTime} at the latest. */
+    static InventoryEntry read(Tree object, Instant observed, Instant serverTime) {
         ObjectReference self = ObjectReference.to(object);
         Record content = switch (Kind.of(self)) {
-            case POD -> new PodReader(object, observed).read();
+            case POD -> new PodReader(object, observed, serverTime).read();
             case SERVICE -> ObjectReaders.service(object, observed);
             case NODE -> ObjectReaders.node(object, observed);
             case SLICE -> ObjectReaders.slice(object);

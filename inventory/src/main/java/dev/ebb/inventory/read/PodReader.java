@@ -31,12 +31,22 @@ public final class PodReader {
 
     private final Tree pod;
     private final Instant observed;
+
+    /** The clock that dates the pod's traffic is at least this far ahead of the API server's. */
+    private final Duration lead;
+
     private final List<Tree> containers;
     private final List<Pod.Port> ports;
 
     public PodReader(Tree pod, Instant observed) {
+        this(pod, observed, observed);
+    }
+
+    /** When it was observed, the API server's clock showed {@code serverTime} at the latest. */
+    public PodReader(Tree pod, Instant observed, Instant serverTime) {
         this.pod = pod;
         this.observed = observed;
+        lead = Times.earlier(serverTime, observed).until(observed);
         Stream<Tree> sidecars = pod.each("spec", "initContainers")
                 .filter(container -> container.text("restartPolicy").equals("Always"));
         containers = Stream.concat(pod.each("spec", "containers"), sidecars).toList();
@@ -65,7 +75,7 @@ public final class PodReader {
                 Shared.of(probePorts()),
                 Shared.of(MetricsCollectors.scrapePorts(pod, ports)),
                 MetricsCollectors.isCollector(pod, containers),
-                life.ended() ? null : readySince(life.from()),
+                life.ended() ? null : readySince(),
                 unseenBecause(),
                 life,
                 Shared.of(PodRequests.of(pod)),
@@ -114,10 +124,21 @@ public final class PodReader {
                 pod.each("status", field + "s").map(each -> each.at("ip"))));
     }
 
+    private @Nullable Instant created() {
+        return pod.time("metadata", "creationTimestamp");
+    }
+
+    /** By the clock on which the pod was created at the given time. */
+    private Instant start(@Nullable Instant created) {
+        Instant start = pod.time("status", "startTime") instanceof Instant started
+                ? corrected(started, created)
+                : Objects.requireNonNullElse(created, Instant.EPOCH);
+        return Times.earlier(start, observed);
+    }
+
     private Lifetime life() {
-        Instant created = Objects.requireNonNullElse(pod.time("metadata", "creationTimestamp"), Instant.EPOCH);
-        Instant from = corrected(Objects.requireNonNullElse(pod.time("status", "startTime"), created));
-        from = Times.earlier(from, observed);
+        Instant created = created() instanceof Instant stamp ? stamp.plus(lead) : null;
+        Instant from = start(created);
         if (!finished()) {
             return Lifetime.since(from);
         }
@@ -127,8 +148,9 @@ public final class PodReader {
             end = latest(pod.each("status", "conditions"), "lastTransitionTime");
         }
         // Kubernetes rounds its times down to the second.
-        Instant until =
-                end == null ? observed : Times.later(from, corrected(end)).plusSeconds(1);
+        Instant until = end == null
+                ? observed
+                : Times.later(from, corrected(end, created)).plusSeconds(1);
         // An end that lies further ahead than the rounding explains is a wrong clock's.
         return until.isAfter(observed.plusSeconds(1))
                 ? new Lifetime(from, observed, false)
@@ -137,8 +159,8 @@ public final class PodReader {
 
     // A pod can't start before it is created, so a node that says so has a clock that is at least that far behind.
     // A mirror pod, though, may be created long after its static pod started.
-    private Instant corrected(Instant nodeTime) {
-        return pod.time("metadata", "creationTimestamp") instanceof Instant created
+    private Instant corrected(Instant nodeTime, @Nullable Instant created) {
+        return created != null
                         && pod.time("status", "startTime") instanceof Instant started
                         && started.isBefore(created)
                         && !pod.at("metadata", "annotations", MIRROR).exists()
@@ -166,7 +188,9 @@ public final class PodReader {
                 .orElse(null);
     }
 
-    private @Nullable Instant readySince(Instant from) {
+    /** This stays on the cluster's clock, as a controller compares it with what the one before it stored. */
+    private @Nullable Instant readySince() {
+        Instant from = start(created());
         Tree ready = pod.each("status", "conditions")
                 .filter(condition -> condition.text("type").equals("Ready"))
                 .findFirst()
@@ -178,7 +202,7 @@ public final class PodReader {
             return null;
         }
         return ready.time("lastTransitionTime") instanceof Instant since
-                ? Times.earlier(Times.later(from, corrected(since)), observed)
+                ? Times.earlier(Times.later(from, corrected(since, created())), observed)
                 : from;
     }
 

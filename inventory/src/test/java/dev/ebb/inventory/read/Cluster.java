@@ -11,6 +11,7 @@ import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.StringReader;
 import java.io.UncheckedIOException;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.Map;
@@ -19,6 +20,9 @@ import java.util.Map;
 final class Cluster {
     final Inventory inventory = Inventory.live();
     private final Map<String, ObjectReference> owners = new HashMap<>();
+
+    /** How far the API server's clock is behind. */
+    Duration behind = Duration.ZERO;
 
     static Instant at(String time) {
         return Instant.parse("2026-01-05T10:" + time + "Z");
@@ -29,7 +33,7 @@ final class Cluster {
         String text = yaml.replaceAll("@(\\d\\d:\\d\\d)", "'2026-01-05T10:$1Z'");
         try {
             ManifestStream.read(new BufferedReader(new StringReader(text)), object -> {
-                InventoryEntry entry = InventoryEntry.read(object, at(time));
+                InventoryEntry entry = InventoryEntry.read(object, at(time), at(time).minus(behind));
                 owners.put(entry.key(), entry.owner());
                 entry.addTo(inventory, reference -> owners.get(reference.key()));
             });

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ebb.common.Cidr;
 import dev.ebb.common.Peers;
+import java.time.Duration;
 import org.junit.jupiter.api.Test;
 
 /** Who held an address. */
@@ -79,6 +80,18 @@ class IdentityTest {
         assertThat(cluster.holder(IP, "11:00")).isEqualTo(IP);
         assertThat(cluster.holder(IP, "31:00")).isEqualTo("default/job");
         assertThat(cluster.holder(IP, "33:00")).isEqualTo(IP);
+    }
+
+    @Test
+    void norCanAWholeClusterWhoseClocksAreBehind() {
+        cluster.behind = Duration.ofSeconds(30);
+        cluster.sees("02:40", pod("old", "creationTimestamp: @00:00", "startTime: @00:00, " + finished("02:00")));
+        cluster.sees("02:45", pod("new", "creationTimestamp: @02:05", "").replace(IP, "''"));
+        cluster.sees("02:50", pod("new", "creationTimestamp: @02:05", "startTime: @02:05"));
+
+        assertThat(cluster.holder(IP, "02:29")).isEqualTo("default/old");
+        assertThat(cluster.holder(IP, "02:35")).isEqualTo("default/new");
+        assertThat(cluster.inventory.pod("new").life().from()).isEqualTo(at("02:35"));
     }
 
     @Test
