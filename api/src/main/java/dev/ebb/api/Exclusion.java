@@ -1,6 +1,6 @@
 package dev.ebb.api;
 
-import dev.ebb.kube.Tree;
+import dev.ebb.kube.json.Tree;
 import java.util.List;
 
 /** The marks that keep a workload out of every rule, or a namespace out of all that is cluster-wide. */

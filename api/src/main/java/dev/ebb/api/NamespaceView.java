@@ -1,6 +1,6 @@
 package dev.ebb.api;
 
-import dev.ebb.kube.Tree;
+import dev.ebb.kube.json.Tree;
 import dev.ebb.kube.meta.LabelSelector;
 import dev.ebb.kube.meta.NamePatterns;
 import java.util.List;

@@ -11,7 +11,7 @@ import dev.ebb.controller.metrics.RuleMetrics;
 import dev.ebb.daemon.monitor.Monitor;
 import dev.ebb.daemon.monitor.ScrapeAuthorizer;
 import dev.ebb.harness.NeedsKernel;
-import dev.ebb.kube.Tree;
+import dev.ebb.kube.json.Tree;
 import dev.ebb.operator.RuleSummaries;
 import dev.ebb.testbed.Actor;
 import dev.ebb.testbed.Exchange;

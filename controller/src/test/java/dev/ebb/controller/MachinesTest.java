@@ -12,7 +12,7 @@ import dev.ebb.controller.store.Store;
 import dev.ebb.inventory.Container;
 import dev.ebb.inventory.Pod;
 import dev.ebb.inventory.Program;
-import dev.ebb.kube.Tree;
+import dev.ebb.kube.json.Tree;
 import dev.ebb.v1.Application;
 import dev.ebb.v1.ContainerSample;
 import dev.ebb.v1.Diagnosis;

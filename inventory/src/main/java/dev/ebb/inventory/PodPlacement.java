@@ -1,6 +1,6 @@
 package dev.ebb.inventory;
 
-import dev.ebb.kube.Tree;
+import dev.ebb.kube.json.Tree;
 import dev.ebb.kube.resources.PodRequests;
 import java.util.List;
 import java.util.Map;

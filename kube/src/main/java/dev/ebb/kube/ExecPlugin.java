@@ -4,6 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Strings;
 import dev.ebb.common.Terminals;
+import dev.ebb.kube.json.Fields;
+import dev.ebb.kube.json.PlainJson;
+import dev.ebb.kube.json.Tree;
 import dev.ebb.wire.Failure;
 import io.fabric8.kubernetes.api.model.Cluster;
 import io.fabric8.kubernetes.api.model.ExecConfig;

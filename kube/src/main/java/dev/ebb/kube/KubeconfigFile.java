@@ -2,6 +2,8 @@ package dev.ebb.kube;
 
 import com.google.common.base.Strings;
 import com.google.common.collect.Maps;
+import dev.ebb.kube.json.ManifestStream;
+import dev.ebb.kube.json.Tree;
 import io.fabric8.kubernetes.api.model.AuthInfo;
 import io.fabric8.kubernetes.api.model.AuthProviderConfig;
 import io.fabric8.kubernetes.api.model.Cluster;

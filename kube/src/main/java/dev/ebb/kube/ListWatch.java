@@ -1,5 +1,6 @@
 package dev.ebb.kube;
 
+import dev.ebb.kube.json.Tree;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;

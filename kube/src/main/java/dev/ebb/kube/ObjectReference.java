@@ -1,6 +1,7 @@
 package dev.ebb.kube;
 
 import dev.ebb.common.Peers;
+import dev.ebb.kube.json.Tree;
 import dev.ebb.v1.Peer;
 import java.util.HashSet;
 import java.util.List;

@@ -1,6 +1,7 @@
 package dev.ebb.kube;
 
 import com.google.common.util.concurrent.Uninterruptibles;
+import dev.ebb.kube.json.Tree;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import java.util.List;
 import java.util.Map;

@@ -1,4 +1,4 @@
-/** The Kubernetes client: requests, list and watch, and objects as JSON and YAML. */
+/** The Kubernetes client: credentials, requests, and list and watch. */
 @NullMarked
 package dev.ebb.kube;
 

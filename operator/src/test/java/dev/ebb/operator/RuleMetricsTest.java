@@ -7,7 +7,7 @@ import dev.ebb.api.rule.Rule;
 import dev.ebb.controller.metrics.RuleMetrics;
 import dev.ebb.daemon.monitor.Metrics;
 import dev.ebb.daemon.monitor.Scrape;
-import dev.ebb.kube.Tree;
+import dev.ebb.kube.json.Tree;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;

@@ -4,8 +4,8 @@ import dev.ebb.api.NamespaceView;
 import dev.ebb.api.rule.RuleSettings;
 import dev.ebb.api.rule.RuleSpec;
 import dev.ebb.kube.Kind;
-import dev.ebb.kube.KubeJson;
-import dev.ebb.kube.Tree;
+import dev.ebb.kube.json.KubeJson;
+import dev.ebb.kube.json.Tree;
 import dev.ebb.kube.meta.Owner;
 import java.util.Comparator;
 

@@ -1,6 +1,6 @@
 package dev.ebb.api.policy;
 
-import dev.ebb.kube.Tree;
+import dev.ebb.kube.json.Tree;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

@@ -1,8 +1,8 @@
 package dev.ebb.api.rule;
 
 import dev.ebb.common.IgnoreRule;
-import dev.ebb.kube.KubeJson;
-import dev.ebb.kube.Tree;
+import dev.ebb.kube.json.KubeJson;
+import dev.ebb.kube.json.Tree;
 import dev.ebb.v1.Peer;
 import java.util.HashMap;
 import java.util.List;

@@ -1,7 +1,7 @@
 package dev.ebb.api.rule;
 
 import com.google.common.primitives.Ints;
-import dev.ebb.kube.Tree;
+import dev.ebb.kube.json.Tree;
 import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;

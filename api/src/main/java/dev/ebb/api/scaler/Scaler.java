@@ -2,8 +2,8 @@ package dev.ebb.api.scaler;
 
 import dev.ebb.common.Peers;
 import dev.ebb.kube.Kind;
-import dev.ebb.kube.KubeJson;
-import dev.ebb.kube.Tree;
+import dev.ebb.kube.json.KubeJson;
+import dev.ebb.kube.json.Tree;
 import dev.ebb.kube.meta.LabelSelector;
 import dev.ebb.v1.Peer;
 import org.jspecify.annotations.Nullable;

@@ -4,7 +4,7 @@ import dev.ebb.kube.ApiClient;
 import dev.ebb.kube.ApiPaths;
 import dev.ebb.kube.Kind;
 import dev.ebb.kube.ObjectWatch;
-import dev.ebb.kube.Tree;
+import dev.ebb.kube.json.Tree;
 import dev.ebb.kube.meta.Condition;
 import dev.ebb.operator.snapshot.WakerObjects;
 import io.fabric8.kubernetes.client.KubernetesClient;

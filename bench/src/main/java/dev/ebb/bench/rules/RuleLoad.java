@@ -17,7 +17,7 @@ import dev.ebb.kube.Installation;
 import dev.ebb.kube.Kind;
 import dev.ebb.kube.KubeClients;
 import dev.ebb.kube.ObjectWatch;
-import dev.ebb.kube.Tree;
+import dev.ebb.kube.json.Tree;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import java.io.IOException;
 import java.nio.file.Files;

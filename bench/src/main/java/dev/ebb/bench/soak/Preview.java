@@ -7,7 +7,7 @@ import dev.ebb.bench.players.WakerPlayer;
 import dev.ebb.kube.ApiClient;
 import dev.ebb.kube.ApiPaths;
 import dev.ebb.kube.Kind;
-import dev.ebb.kube.Tree;
+import dev.ebb.kube.json.Tree;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;

@@ -8,7 +8,7 @@ import dev.ebb.inventory.read.ObjectFiles;
 import dev.ebb.kube.ApiEndpoint;
 import dev.ebb.kube.ApiTransport;
 import dev.ebb.kube.Installation;
-import dev.ebb.kube.Tree;
+import dev.ebb.kube.json.Tree;
 import dev.ebb.operator.admin.migrate.ClusterObjects;
 import dev.ebb.operator.admin.migrate.Migration;
 import dev.ebb.wire.Failure;

@@ -20,7 +20,7 @@ import dev.ebb.inventory.read.ClusterFile;
 import dev.ebb.inventory.read.ObjectFiles;
 import dev.ebb.kube.ApiEndpoint;
 import dev.ebb.kube.ApiTransport;
-import dev.ebb.kube.KubeJson;
+import dev.ebb.kube.json.KubeJson;
 import dev.ebb.operator.admin.netpol.MapCoverage;
 import dev.ebb.operator.admin.netpol.PolicyCheck;
 import dev.ebb.operator.admin.netpol.PolicyGenerator;

@@ -5,7 +5,7 @@ import dev.ebb.cli.views.AnswerNames;
 import dev.ebb.cli.views.Diagram;
 import dev.ebb.common.Printable;
 import dev.ebb.common.ProtoJson;
-import dev.ebb.kube.KubeJson;
+import dev.ebb.kube.json.KubeJson;
 import dev.ebb.v1.GetMapResponse;
 import java.io.PrintWriter;
 import java.util.List;

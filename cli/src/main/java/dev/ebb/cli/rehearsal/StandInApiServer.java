@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.net.InetAddresses;
 import dev.ebb.daemon.HttpListener;
-import dev.ebb.kube.KubeJson;
+import dev.ebb.kube.json.KubeJson;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;

@@ -1,7 +1,7 @@
 package dev.ebb.cli.simulation;
 
 import dev.ebb.common.Address;
-import dev.ebb.kube.Tree;
+import dev.ebb.kube.json.Tree;
 import java.time.Instant;
 
 /** A pod as it truly is, whatever the watches have told. */

@@ -7,7 +7,7 @@ import dev.ebb.api.rule.Rule;
 import dev.ebb.common.Address;
 import dev.ebb.kube.Installation;
 import dev.ebb.kube.Kind;
-import dev.ebb.kube.Tree;
+import dev.ebb.kube.json.Tree;
 import dev.ebb.operator.snapshot.PodView;
 import dev.ebb.operator.snapshot.WakerObjects;
 import java.time.Instant;

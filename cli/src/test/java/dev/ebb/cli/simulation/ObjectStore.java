@@ -3,8 +3,8 @@ package dev.ebb.cli.simulation;
 import static java.time.temporal.ChronoUnit.SECONDS;
 
 import dev.ebb.kube.ApiException;
-import dev.ebb.kube.KubeJson;
-import dev.ebb.kube.Tree;
+import dev.ebb.kube.json.KubeJson;
+import dev.ebb.kube.json.Tree;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.ebb.api.rule.Phase;
 import dev.ebb.api.rule.Rule;
 import dev.ebb.kube.Kind;
-import dev.ebb.kube.Tree;
+import dev.ebb.kube.json.Tree;
 import dev.ebb.kube.resources.ContainerResources;
 import java.time.Duration;
 import java.time.Instant;

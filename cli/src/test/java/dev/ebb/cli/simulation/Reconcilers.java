@@ -4,7 +4,7 @@ import dev.ebb.controller.Controller;
 import dev.ebb.kube.ApiException;
 import dev.ebb.kube.Installation;
 import dev.ebb.kube.Kind;
-import dev.ebb.kube.Tree;
+import dev.ebb.kube.json.Tree;
 import dev.ebb.operator.sizing.run.SteppedScalers;
 import dev.ebb.operator.sleep.SleepEnvironment;
 import dev.ebb.operator.sleep.WakerLink;

@@ -7,7 +7,7 @@ import com.google.common.collect.Multiset;
 import dev.ebb.api.rule.Phase;
 import dev.ebb.api.rule.Rule;
 import dev.ebb.kube.Kind;
-import dev.ebb.kube.Tree;
+import dev.ebb.kube.json.Tree;
 import dev.ebb.v1.Idleness;
 import java.nio.file.Path;
 import java.time.Instant;

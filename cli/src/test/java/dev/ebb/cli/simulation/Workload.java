@@ -1,6 +1,6 @@
 package dev.ebb.cli.simulation;
 
-import dev.ebb.kube.Tree;
+import dev.ebb.kube.json.Tree;
 import dev.ebb.kube.resources.ContainerResources;
 import java.util.List;
 

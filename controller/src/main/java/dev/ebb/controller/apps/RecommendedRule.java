@@ -5,7 +5,7 @@ import dev.ebb.api.rule.RuleName;
 import dev.ebb.api.rule.RuleSpec;
 import dev.ebb.kube.Installation;
 import dev.ebb.kube.Kind;
-import dev.ebb.kube.KubeJson;
+import dev.ebb.kube.json.KubeJson;
 import dev.ebb.v1.Application;
 import dev.ebb.v1.Peer;
 import java.time.Duration;

@@ -9,7 +9,7 @@ import dev.ebb.kube.ApiPaths;
 import dev.ebb.kube.ApiTransport;
 import dev.ebb.kube.Installation;
 import dev.ebb.kube.Outage;
-import dev.ebb.kube.Tree;
+import dev.ebb.kube.json.Tree;
 import io.grpc.Status;
 import java.io.IOException;
 import java.time.InstantSource;

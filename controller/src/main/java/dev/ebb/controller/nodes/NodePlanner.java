@@ -14,7 +14,7 @@ import dev.ebb.inventory.Node;
 import dev.ebb.inventory.Pod;
 import dev.ebb.kube.Installation;
 import dev.ebb.kube.Kind;
-import dev.ebb.kube.Tree;
+import dev.ebb.kube.json.Tree;
 import dev.ebb.kube.resources.PodRequests;
 import dev.ebb.v1.MachineType;
 import dev.ebb.v1.NodePool;

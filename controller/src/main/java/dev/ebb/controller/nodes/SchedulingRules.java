@@ -6,7 +6,7 @@ import com.google.common.collect.Streams;
 import com.google.common.primitives.Longs;
 import dev.ebb.inventory.NodeSpec;
 import dev.ebb.inventory.Pod;
-import dev.ebb.kube.Tree;
+import dev.ebb.kube.json.Tree;
 import dev.ebb.kube.meta.LabelSelector;
 import java.util.HashMap;
 import java.util.HashSet;

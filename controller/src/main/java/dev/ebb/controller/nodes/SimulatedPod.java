@@ -2,7 +2,7 @@ package dev.ebb.controller.nodes;
 
 import dev.ebb.common.ResourceRequests;
 import dev.ebb.controller.totals.Amounts;
-import dev.ebb.kube.Tree;
+import dev.ebb.kube.json.Tree;
 import dev.ebb.kube.resources.PodRequests;
 import java.util.List;
 import java.util.Map;

@@ -1,6 +1,6 @@
 package dev.ebb.controller.nodes;
 
-import dev.ebb.kube.Tree;
+import dev.ebb.kube.json.Tree;
 import dev.ebb.kube.resources.PodRequests;
 import java.util.List;
 

@@ -9,7 +9,7 @@ import dev.ebb.kube.ApiTransport;
 import dev.ebb.kube.Installation;
 import dev.ebb.kube.KubeClients;
 import dev.ebb.kube.Outage;
-import dev.ebb.kube.Tree;
+import dev.ebb.kube.json.Tree;
 import dev.ebb.wire.Failure;
 import io.grpc.ServerCredentials;
 import io.grpc.TlsServerCredentials;

@@ -7,7 +7,7 @@ import com.google.common.collect.TreeRangeSet;
 import dev.ebb.common.Span;
 import dev.ebb.common.Times;
 import dev.ebb.controller.totals.TotalsSample.Source;
-import dev.ebb.kube.KubeJson;
+import dev.ebb.kube.json.KubeJson;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;

@@ -6,7 +6,7 @@ import dev.ebb.inventory.Lifetime;
 import dev.ebb.inventory.Node;
 import dev.ebb.inventory.Pod;
 import dev.ebb.kube.ObjectReference;
-import dev.ebb.kube.Tree;
+import dev.ebb.kube.json.Tree;
 import dev.ebb.v1.Peer;
 import java.nio.file.Path;
 import java.time.Instant;

@@ -8,7 +8,7 @@ import dev.ebb.kube.ApiPaths;
 import dev.ebb.kube.ApiTransport;
 import dev.ebb.kube.Kind;
 import dev.ebb.kube.ListWatch;
-import dev.ebb.kube.Tree;
+import dev.ebb.kube.json.Tree;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import java.time.InstantSource;
 import java.util.ArrayList;

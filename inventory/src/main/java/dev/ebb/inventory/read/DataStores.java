@@ -1,7 +1,7 @@
 package dev.ebb.inventory.read;
 
 import com.google.common.collect.Iterables;
-import dev.ebb.kube.Tree;
+import dev.ebb.kube.json.Tree;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;

@@ -11,7 +11,7 @@ import dev.ebb.inventory.Pod;
 import dev.ebb.inventory.Service;
 import dev.ebb.kube.Kind;
 import dev.ebb.kube.ObjectReference;
-import dev.ebb.kube.Tree;
+import dev.ebb.kube.json.Tree;
 import dev.ebb.v1.Peer;
 import java.time.Instant;
 import java.util.Map;

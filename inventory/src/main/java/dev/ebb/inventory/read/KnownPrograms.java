@@ -1,7 +1,7 @@
 package dev.ebb.inventory.read;
 
 import dev.ebb.inventory.Program;
-import dev.ebb.kube.Tree;
+import dev.ebb.kube.json.Tree;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 

@@ -2,7 +2,7 @@ package dev.ebb.inventory.read;
 
 import dev.ebb.inventory.Pod;
 import dev.ebb.inventory.Service;
-import dev.ebb.kube.Tree;
+import dev.ebb.kube.json.Tree;
 import dev.ebb.v1.Protocol;
 import java.util.List;
 import java.util.Set;

@@ -9,7 +9,7 @@ import dev.ebb.inventory.Lifetime;
 import dev.ebb.inventory.Node;
 import dev.ebb.inventory.Service;
 import dev.ebb.kube.ObjectReference;
-import dev.ebb.kube.Tree;
+import dev.ebb.kube.json.Tree;
 import dev.ebb.kube.resources.PodRequests;
 import java.time.Instant;
 import java.util.HashMap;

@@ -8,7 +8,7 @@ import dev.ebb.kube.ApiTransport;
 import dev.ebb.kube.Kind;
 import dev.ebb.kube.KubeClients;
 import dev.ebb.kube.ObjectReference;
-import dev.ebb.kube.Tree;
+import dev.ebb.kube.json.Tree;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;

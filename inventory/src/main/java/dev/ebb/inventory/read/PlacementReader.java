@@ -4,7 +4,7 @@ import com.google.common.base.Splitter;
 import dev.ebb.common.Shared;
 import dev.ebb.inventory.NodeSpec;
 import dev.ebb.inventory.PodPlacement;
-import dev.ebb.kube.Tree;
+import dev.ebb.kube.json.Tree;
 import dev.ebb.kube.resources.PodRequests;
 import java.util.HashMap;
 import java.util.List;

@@ -7,7 +7,7 @@ import dev.ebb.inventory.Container;
 import dev.ebb.inventory.Lifetime;
 import dev.ebb.inventory.Pod;
 import dev.ebb.kube.ObjectReference;
-import dev.ebb.kube.Tree;
+import dev.ebb.kube.json.Tree;
 import dev.ebb.kube.resources.PodRequests;
 import java.time.Duration;
 import java.time.Instant;

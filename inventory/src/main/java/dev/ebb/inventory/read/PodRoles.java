@@ -2,7 +2,7 @@ package dev.ebb.inventory.read;
 
 import dev.ebb.inventory.Pod;
 import dev.ebb.inventory.PodRole;
-import dev.ebb.kube.Tree;
+import dev.ebb.kube.json.Tree;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ebb.common.Address;
 import dev.ebb.inventory.Inventory;
-import dev.ebb.kube.Tree;
+import dev.ebb.kube.json.Tree;
 import dev.ebb.v1.Protocol;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;

@@ -3,7 +3,7 @@ package dev.ebb.inventory.read;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ebb.inventory.Program;
-import dev.ebb.kube.Tree;
+import dev.ebb.kube.json.Tree;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;

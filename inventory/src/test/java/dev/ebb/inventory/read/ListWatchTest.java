@@ -12,7 +12,7 @@ import dev.ebb.kube.ApiTransport;
 import dev.ebb.kube.Kind;
 import dev.ebb.kube.KubeClients;
 import dev.ebb.kube.ListWatch;
-import dev.ebb.kube.Tree;
+import dev.ebb.kube.json.Tree;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;

@@ -4,7 +4,7 @@ import com.google.common.collect.LinkedListMultimap;
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Streams;
 import dev.ebb.kube.Installation;
-import dev.ebb.kube.Tree;
+import dev.ebb.kube.json.Tree;
 import dev.ebb.kube.meta.Condition;
 import dev.ebb.kube.meta.LabelSelector;
 import java.util.List;

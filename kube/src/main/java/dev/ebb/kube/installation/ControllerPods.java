@@ -4,7 +4,7 @@ import dev.ebb.kube.ApiClient;
 import dev.ebb.kube.ApiPaths;
 import dev.ebb.kube.Installation;
 import dev.ebb.kube.Kind;
-import dev.ebb.kube.Tree;
+import dev.ebb.kube.json.Tree;
 import dev.ebb.kube.meta.Condition;
 import java.io.IOException;
 import java.net.InetSocketAddress;

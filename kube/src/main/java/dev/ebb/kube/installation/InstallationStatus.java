@@ -11,7 +11,7 @@ import dev.ebb.kube.ApiException;
 import dev.ebb.kube.ApiPaths;
 import dev.ebb.kube.Installation;
 import dev.ebb.kube.KubeClients;
-import dev.ebb.kube.Tree;
+import dev.ebb.kube.json.Tree;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;

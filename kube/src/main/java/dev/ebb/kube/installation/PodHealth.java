@@ -1,6 +1,6 @@
 package dev.ebb.kube.installation;
 
-import dev.ebb.kube.Tree;
+import dev.ebb.kube.json.Tree;
 import dev.ebb.kube.meta.Condition;
 import java.util.List;
 import java.util.stream.Stream;

@@ -4,7 +4,7 @@ import dev.ebb.kube.ApiException;
 import dev.ebb.kube.ApiPaths;
 import dev.ebb.kube.ApiTransport;
 import dev.ebb.kube.Installation;
-import dev.ebb.kube.Tree;
+import dev.ebb.kube.json.Tree;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;

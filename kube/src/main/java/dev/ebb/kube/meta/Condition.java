@@ -1,6 +1,6 @@
 package dev.ebb.kube.meta;
 
-import dev.ebb.kube.Tree;
+import dev.ebb.kube.json.Tree;
 import io.fabric8.crd.generator.annotation.SchemaFrom;
 import io.fabric8.generator.annotation.Required;
 import java.time.Instant;

@@ -1,8 +1,8 @@
 package dev.ebb.kube.meta;
 
 import com.google.common.base.Splitter;
-import dev.ebb.kube.KubeJson;
-import dev.ebb.kube.Tree;
+import dev.ebb.kube.json.KubeJson;
+import dev.ebb.kube.json.Tree;
 import io.fabric8.generator.annotation.Required;
 import io.fabric8.generator.annotation.Size;
 import io.fabric8.generator.annotation.ValidationRule;

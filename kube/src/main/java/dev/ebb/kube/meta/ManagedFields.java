@@ -3,7 +3,7 @@ package dev.ebb.kube.meta;
 import dev.ebb.kube.ApiClient;
 import dev.ebb.kube.ApiException;
 import dev.ebb.kube.ApiPaths;
-import dev.ebb.kube.Tree;
+import dev.ebb.kube.json.Tree;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;

@@ -1,8 +1,8 @@
 package dev.ebb.kube.resources;
 
 import dev.ebb.common.RequestAndLimit;
-import dev.ebb.kube.Fields;
-import dev.ebb.kube.Tree;
+import dev.ebb.kube.json.Fields;
+import dev.ebb.kube.json.Tree;
 import java.util.Map;
 import java.util.stream.Stream;
 

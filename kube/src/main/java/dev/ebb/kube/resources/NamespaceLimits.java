@@ -1,7 +1,7 @@
 package dev.ebb.kube.resources;
 
 import dev.ebb.common.RequestAndLimit;
-import dev.ebb.kube.Tree;
+import dev.ebb.kube.json.Tree;
 import dev.ebb.kube.meta.Reason;
 import java.util.Collection;
 import java.util.List;

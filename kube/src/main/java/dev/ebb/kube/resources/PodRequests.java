@@ -3,7 +3,7 @@ package dev.ebb.kube.resources;
 import com.google.common.collect.Maps;
 import dev.ebb.common.RequestAndLimit;
 import dev.ebb.common.ResourceRequests;
-import dev.ebb.kube.Tree;
+import dev.ebb.kube.json.Tree;
 import io.fabric8.kubernetes.api.model.Quantity;
 import java.util.HashMap;
 import java.util.List;

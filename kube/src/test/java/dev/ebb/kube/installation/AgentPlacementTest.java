@@ -2,7 +2,7 @@ package dev.ebb.kube.installation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ebb.kube.Tree;
+import dev.ebb.kube.json.Tree;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;

@@ -8,7 +8,7 @@ import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import dev.ebb.kube.Installation;
 import dev.ebb.kube.KubeClients;
-import dev.ebb.kube.Tree;
+import dev.ebb.kube.json.Tree;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import java.io.IOException;
 import java.net.InetAddress;

@@ -2,7 +2,7 @@ package dev.ebb.browser;
 
 import dev.ebb.api.rule.Rule;
 import dev.ebb.common.Durations;
-import dev.ebb.kube.Tree;
+import dev.ebb.kube.json.Tree;
 import dev.ebb.operator.RuleSummaries;
 import dev.ebb.page.Controls;
 import dev.ebb.v1.Peer;

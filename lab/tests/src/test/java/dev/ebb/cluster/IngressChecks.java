@@ -8,7 +8,7 @@ import dev.ebb.kube.ApiPaths;
 import dev.ebb.kube.ApiTransport;
 import dev.ebb.kube.Kind;
 import dev.ebb.kube.KubeClients;
-import dev.ebb.kube.Tree;
+import dev.ebb.kube.json.Tree;
 import dev.ebb.kube.meta.Condition;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import java.io.IOException;

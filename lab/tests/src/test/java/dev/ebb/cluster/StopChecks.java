@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.ebb.harness.Lab;
-import dev.ebb.kube.Tree;
+import dev.ebb.kube.json.Tree;
 import java.time.Instant;
 import java.util.HashSet;
 import java.util.List;

@@ -11,7 +11,7 @@ import dev.ebb.kube.ApiException;
 import dev.ebb.kube.ApiPaths;
 import dev.ebb.kube.Kind;
 import dev.ebb.kube.KubeClients;
-import dev.ebb.kube.Tree;
+import dev.ebb.kube.json.Tree;
 import dev.ebb.kube.meta.Reason;
 import dev.ebb.operator.sleep.RuleWriter;
 import dev.ebb.operator.sleep.decide.ProxyDetection;

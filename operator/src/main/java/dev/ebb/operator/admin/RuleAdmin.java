@@ -8,7 +8,7 @@ import dev.ebb.kube.ApiException;
 import dev.ebb.kube.ApiTransport;
 import dev.ebb.kube.Kind;
 import dev.ebb.kube.KubeClients;
-import dev.ebb.kube.Tree;
+import dev.ebb.kube.json.Tree;
 import dev.ebb.kube.meta.LabelSelector;
 import dev.ebb.kube.meta.Owner;
 import dev.ebb.v1.Peer;

@@ -14,7 +14,7 @@ import dev.ebb.kube.ApiPaths;
 import dev.ebb.kube.Installation;
 import dev.ebb.kube.Kind;
 import dev.ebb.kube.KubeClients;
-import dev.ebb.kube.KubeJson;
+import dev.ebb.kube.json.KubeJson;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;

@@ -6,7 +6,7 @@ import dev.ebb.api.rule.Rule;
 import dev.ebb.kube.ApiClient;
 import dev.ebb.kube.ApiPaths;
 import dev.ebb.kube.Kind;
-import dev.ebb.kube.KubeJson;
+import dev.ebb.kube.json.KubeJson;
 import java.io.IOException;
 import java.util.Map;
 import java.util.Objects;

@@ -1,7 +1,7 @@
 package dev.ebb.operator.sleep;
 
 import dev.ebb.api.rule.RuleStatus;
-import dev.ebb.kube.Fields;
+import dev.ebb.kube.json.Fields;
 import dev.ebb.kube.resources.ContainerResources;
 import dev.ebb.operator.snapshot.WakerObjects;
 import java.util.Comparator;

@@ -1,7 +1,7 @@
 package dev.ebb.operator.snapshot;
 
 import dev.ebb.common.Shared;
-import dev.ebb.kube.Tree;
+import dev.ebb.kube.json.Tree;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Objects;

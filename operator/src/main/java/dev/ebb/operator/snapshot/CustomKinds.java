@@ -5,7 +5,7 @@ import dev.ebb.kube.ApiClient;
 import dev.ebb.kube.ApiException;
 import dev.ebb.kube.ApiPaths;
 import dev.ebb.kube.KubeClients;
-import dev.ebb.kube.Tree;
+import dev.ebb.kube.json.Tree;
 import dev.ebb.v1.Peer;
 import java.io.IOException;
 import java.util.ArrayList;

@@ -1,7 +1,7 @@
 package dev.ebb.operator.snapshot;
 
 import dev.ebb.kube.Kind;
-import dev.ebb.kube.Tree;
+import dev.ebb.kube.json.Tree;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

@@ -1,7 +1,7 @@
 package dev.ebb.operator.snapshot;
 
 import com.google.common.collect.Streams;
-import dev.ebb.kube.Tree;
+import dev.ebb.kube.json.Tree;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;

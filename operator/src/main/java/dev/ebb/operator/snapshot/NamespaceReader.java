@@ -9,7 +9,7 @@ import dev.ebb.kube.ApiClient;
 import dev.ebb.kube.ApiException;
 import dev.ebb.kube.ApiPaths;
 import dev.ebb.kube.Kind;
-import dev.ebb.kube.Tree;
+import dev.ebb.kube.json.Tree;
 import dev.ebb.kube.resources.NamespaceLimits;
 import dev.ebb.operator.snapshot.ReadCache.Entry;
 import dev.ebb.v1.Peer;

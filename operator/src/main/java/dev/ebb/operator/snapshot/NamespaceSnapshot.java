@@ -6,7 +6,7 @@ import com.google.common.collect.SetMultimap;
 import dev.ebb.api.rule.Member;
 import dev.ebb.api.rule.Rule;
 import dev.ebb.api.rule.RuleStatus;
-import dev.ebb.kube.Tree;
+import dev.ebb.kube.json.Tree;
 import dev.ebb.kube.meta.Condition;
 import dev.ebb.kube.meta.LabelSelector;
 import dev.ebb.kube.resources.NamespaceLimits;

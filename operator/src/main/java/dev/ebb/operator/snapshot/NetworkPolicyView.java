@@ -4,7 +4,7 @@ import dev.ebb.api.rule.RuleStatus;
 import dev.ebb.common.Address;
 import dev.ebb.common.Cidr;
 import dev.ebb.kube.Installation;
-import dev.ebb.kube.Tree;
+import dev.ebb.kube.json.Tree;
 import dev.ebb.kube.meta.LabelSelector;
 import java.util.List;
 import java.util.Map;

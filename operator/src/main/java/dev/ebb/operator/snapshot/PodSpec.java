@@ -1,7 +1,7 @@
 package dev.ebb.operator.snapshot;
 
 import dev.ebb.common.Shared;
-import dev.ebb.kube.Tree;
+import dev.ebb.kube.json.Tree;
 import dev.ebb.kube.resources.ContainerResources;
 import dev.ebb.kube.resources.Resource;
 import java.util.ArrayList;

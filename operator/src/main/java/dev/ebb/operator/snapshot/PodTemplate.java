@@ -1,6 +1,6 @@
 package dev.ebb.operator.snapshot;
 
-import dev.ebb.kube.Tree;
+import dev.ebb.kube.json.Tree;
 import dev.ebb.kube.resources.ContainerResources;
 import java.util.List;
 import java.util.Map;

@@ -3,7 +3,7 @@ package dev.ebb.operator.snapshot;
 import dev.ebb.common.ResourceRequests;
 import dev.ebb.common.Shared;
 import dev.ebb.common.Times;
-import dev.ebb.kube.Tree;
+import dev.ebb.kube.json.Tree;
 import dev.ebb.kube.meta.Condition;
 import dev.ebb.kube.resources.PodRequests;
 import dev.ebb.v1.Peer;

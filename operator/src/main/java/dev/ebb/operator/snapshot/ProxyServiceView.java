@@ -1,6 +1,6 @@
 package dev.ebb.operator.snapshot;
 
-import dev.ebb.kube.Tree;
+import dev.ebb.kube.json.Tree;
 
 /** A Service that Ebb made to lead an Ingress through the waker, and the UID of its rule. */
 public record ProxyServiceView(String name, String owner, String digest) {

@@ -4,8 +4,8 @@ import com.google.common.primitives.Doubles;
 import dev.ebb.api.scaler.Trial;
 import dev.ebb.common.Digests;
 import dev.ebb.kube.Kind;
-import dev.ebb.kube.KubeJson;
-import dev.ebb.kube.Tree;
+import dev.ebb.kube.json.KubeJson;
+import dev.ebb.kube.json.Tree;
 import dev.ebb.kube.meta.Condition;
 import org.jspecify.annotations.Nullable;
 

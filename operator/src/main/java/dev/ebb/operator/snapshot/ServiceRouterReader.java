@@ -5,7 +5,7 @@ import com.google.common.collect.HashMultimap;
 import com.google.common.collect.SetMultimap;
 import dev.ebb.kube.ApiClient;
 import dev.ebb.kube.ApiPaths;
-import dev.ebb.kube.Tree;
+import dev.ebb.kube.json.Tree;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;

@@ -2,7 +2,7 @@ package dev.ebb.operator.snapshot;
 
 import com.google.common.collect.Maps;
 import dev.ebb.api.rule.RuleStatus;
-import dev.ebb.kube.Tree;
+import dev.ebb.kube.json.Tree;
 import dev.ebb.kube.meta.LabelSelector;
 import dev.ebb.kube.meta.NamePatterns;
 import java.util.EnumSet;

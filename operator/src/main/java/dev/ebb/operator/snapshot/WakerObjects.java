@@ -1,9 +1,9 @@
 package dev.ebb.operator.snapshot;
 
 import dev.ebb.kube.ApiPaths;
-import dev.ebb.kube.Fields;
 import dev.ebb.kube.Installation;
 import dev.ebb.kube.Kind;
+import dev.ebb.kube.json.Fields;
 import dev.ebb.v1.Peer;
 import java.util.HashMap;
 import java.util.List;

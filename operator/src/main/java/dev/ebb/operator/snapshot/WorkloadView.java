@@ -6,7 +6,7 @@ import dev.ebb.api.rule.StopAnnotations;
 import dev.ebb.api.scaler.ScalerRule;
 import dev.ebb.common.Digests;
 import dev.ebb.kube.Kind;
-import dev.ebb.kube.Tree;
+import dev.ebb.kube.json.Tree;
 import dev.ebb.kube.meta.Condition;
 import dev.ebb.v1.Peer;
 import java.util.List;

@@ -4,7 +4,7 @@ import dev.ebb.api.rule.Member;
 import dev.ebb.api.rule.Rule;
 import dev.ebb.inventory.Inventory;
 import dev.ebb.inventory.Pod;
-import dev.ebb.kube.Tree;
+import dev.ebb.kube.json.Tree;
 import dev.ebb.operator.sleep.decide.ReplicaConflicts;
 import dev.ebb.operator.snapshot.IngressView;
 import java.util.List;

@@ -4,7 +4,7 @@ import dev.ebb.api.rule.Phase;
 import dev.ebb.api.rule.Rule;
 import dev.ebb.api.rule.RuleStatus;
 import dev.ebb.kube.Kind;
-import dev.ebb.kube.Tree;
+import dev.ebb.kube.json.Tree;
 import dev.ebb.kube.meta.NamePatterns;
 import java.time.Instant;
 import java.util.List;

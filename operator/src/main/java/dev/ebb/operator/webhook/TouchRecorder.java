@@ -10,7 +10,7 @@ import dev.ebb.kube.ApiTransport;
 import dev.ebb.kube.Installation;
 import dev.ebb.kube.KubeClients;
 import dev.ebb.kube.Outage;
-import dev.ebb.kube.Tree;
+import dev.ebb.kube.json.Tree;
 import dev.ebb.operator.snapshot.WatchedCluster;
 import java.io.IOException;
 import java.net.InetSocketAddress;

@@ -3,8 +3,8 @@ package dev.ebb.operator.webhook;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.ebb.daemon.HttpListener;
-import dev.ebb.kube.Tree;
 import dev.ebb.kube.installation.WebhookProbe;
+import dev.ebb.kube.json.Tree;
 import dev.ebb.wire.Failure;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ebb.api.rule.Rule;
 import dev.ebb.inventory.Inventory;
-import dev.ebb.kube.Tree;
+import dev.ebb.kube.json.Tree;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;

@@ -3,7 +3,7 @@ package dev.ebb.operator.webhook;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ebb.api.rule.Rule;
-import dev.ebb.kube.Tree;
+import dev.ebb.kube.json.Tree;
 import java.util.List;
 import java.util.Optional;
 import org.junit.jupiter.params.ParameterizedTest;

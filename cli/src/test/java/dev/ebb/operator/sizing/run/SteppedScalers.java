@@ -5,7 +5,7 @@ import dev.ebb.controller.Observations;
 import dev.ebb.inventory.Inventory;
 import dev.ebb.kube.ApiClient;
 import dev.ebb.kube.Installation;
-import dev.ebb.kube.Tree;
+import dev.ebb.kube.json.Tree;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;

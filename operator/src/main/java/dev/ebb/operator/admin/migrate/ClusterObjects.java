@@ -7,7 +7,7 @@ import dev.ebb.kube.ApiTransport;
 import dev.ebb.kube.Kind;
 import dev.ebb.kube.KubeClients;
 import dev.ebb.kube.ObjectReference;
-import dev.ebb.kube.Tree;
+import dev.ebb.kube.json.Tree;
 import dev.ebb.wire.Failure;
 import java.io.IOException;
 import java.util.Collection;

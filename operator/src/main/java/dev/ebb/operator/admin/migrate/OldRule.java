@@ -2,7 +2,7 @@ package dev.ebb.operator.admin.migrate;
 
 import dev.ebb.api.rule.Rule;
 import dev.ebb.api.rule.RuleName;
-import dev.ebb.kube.Tree;
+import dev.ebb.kube.json.Tree;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;

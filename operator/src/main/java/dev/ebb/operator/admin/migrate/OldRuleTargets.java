@@ -6,7 +6,7 @@ import dev.ebb.api.Exclusion;
 import dev.ebb.common.Peers;
 import dev.ebb.kube.Installation;
 import dev.ebb.kube.Kind;
-import dev.ebb.kube.Tree;
+import dev.ebb.kube.json.Tree;
 import dev.ebb.operator.snapshot.IngressView;
 import dev.ebb.v1.Peer;
 import java.util.Comparator;

@@ -4,7 +4,7 @@ import dev.ebb.api.rule.Rule;
 import dev.ebb.api.rule.RuleName;
 import dev.ebb.kube.Installation;
 import dev.ebb.kube.Kind;
-import dev.ebb.kube.Tree;
+import dev.ebb.kube.json.Tree;
 import dev.ebb.kube.meta.LabelSelector;
 import dev.ebb.operator.admin.migrate.OldRuleTargets.Workload;
 import dev.ebb.v1.Peer;

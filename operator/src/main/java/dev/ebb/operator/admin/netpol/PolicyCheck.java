@@ -10,7 +10,7 @@ import dev.ebb.common.Cidr;
 import dev.ebb.common.Peers;
 import dev.ebb.inventory.read.ObjectFiles;
 import dev.ebb.kube.Kind;
-import dev.ebb.kube.Tree;
+import dev.ebb.kube.json.Tree;
 import dev.ebb.operator.snapshot.NetworkPolicyView;
 import dev.ebb.operator.snapshot.NetworkPolicyView.Permit;
 import dev.ebb.v1.GetMapResponse;

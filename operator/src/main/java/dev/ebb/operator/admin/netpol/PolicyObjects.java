@@ -22,7 +22,7 @@ import dev.ebb.kube.ApiException;
 import dev.ebb.kube.Kind;
 import dev.ebb.kube.KubeClients;
 import dev.ebb.kube.ObjectReference;
-import dev.ebb.kube.Tree;
+import dev.ebb.kube.json.Tree;
 import dev.ebb.kube.meta.PodLabels;
 import dev.ebb.v1.Peer;
 import dev.ebb.wire.Failure;

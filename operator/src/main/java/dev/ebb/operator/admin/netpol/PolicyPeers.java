@@ -5,7 +5,7 @@ import dev.ebb.common.Address;
 import dev.ebb.common.Cidr;
 import dev.ebb.common.Peers;
 import dev.ebb.kube.Kind;
-import dev.ebb.kube.Tree;
+import dev.ebb.kube.json.Tree;
 import dev.ebb.operator.snapshot.NetworkPolicyView;
 import dev.ebb.v1.Peer;
 import java.util.Collection;

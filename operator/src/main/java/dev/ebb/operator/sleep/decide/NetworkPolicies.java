@@ -5,7 +5,7 @@ import com.google.common.collect.Sets;
 import dev.ebb.api.rule.Rule;
 import dev.ebb.api.rule.RuleStatus;
 import dev.ebb.common.Peers;
-import dev.ebb.kube.Tree;
+import dev.ebb.kube.json.Tree;
 import dev.ebb.kube.meta.Reason;
 import dev.ebb.operator.sleep.decide.RuleContext.CallerEgress;
 import dev.ebb.operator.snapshot.NamespaceSnapshot;

@@ -7,7 +7,7 @@ import dev.ebb.api.rule.RuleStatus;
 import dev.ebb.common.Digests;
 import dev.ebb.kube.ApiClient;
 import dev.ebb.kube.ApiPaths;
-import dev.ebb.kube.Fields;
+import dev.ebb.kube.json.Fields;
 import dev.ebb.operator.sleep.decide.RuleContext;
 import dev.ebb.operator.snapshot.IngressView;
 import dev.ebb.operator.snapshot.NamespaceReader;

@@ -4,7 +4,7 @@ import com.google.common.collect.Lists;
 import dev.ebb.api.rule.Rule;
 import dev.ebb.api.rule.RuleStatus;
 import dev.ebb.common.Digests;
-import dev.ebb.kube.Fields;
+import dev.ebb.kube.json.Fields;
 import dev.ebb.operator.snapshot.IngressView;
 import dev.ebb.operator.snapshot.NamespaceSnapshot;
 import dev.ebb.operator.snapshot.PodView;

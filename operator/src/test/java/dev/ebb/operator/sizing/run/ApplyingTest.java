@@ -8,7 +8,7 @@ import dev.ebb.common.RequestAndLimit;
 import dev.ebb.common.ResourceRequests;
 import dev.ebb.controller.usage.UsageProfile;
 import dev.ebb.kube.Kind;
-import dev.ebb.kube.Tree;
+import dev.ebb.kube.json.Tree;
 import dev.ebb.kube.resources.ContainerResources;
 import dev.ebb.operator.snapshot.WorkloadView;
 import java.util.ArrayList;

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.common.base.Splitter;
 import dev.ebb.kube.ApiClient;
 import dev.ebb.kube.ApiException;
-import dev.ebb.kube.Tree;
+import dev.ebb.kube.json.Tree;
 import dev.ebb.kube.resources.ContainerResources;
 import java.io.IOException;
 import java.util.List;

@@ -10,7 +10,7 @@ import dev.ebb.common.RequestAndLimit;
 import dev.ebb.common.ResourceRequests;
 import dev.ebb.controller.usage.UsageProfile;
 import dev.ebb.kube.Installation;
-import dev.ebb.kube.Tree;
+import dev.ebb.kube.json.Tree;
 import dev.ebb.kube.resources.ContainerResources;
 import dev.ebb.operator.sizing.decide.ScalerPolicy;
 import dev.ebb.v1.ContainerSample;

@@ -13,7 +13,7 @@ import dev.ebb.controller.usage.UsageProfiles;
 import dev.ebb.inventory.Inventory;
 import dev.ebb.inventory.Pod;
 import dev.ebb.inventory.read.PodReader;
-import dev.ebb.kube.KubeJson;
+import dev.ebb.kube.json.KubeJson;
 import dev.ebb.kube.resources.ContainerResources;
 import dev.ebb.operator.sizing.decide.PodSizes;
 import dev.ebb.operator.sizing.run.SimulatedWorkload.Fate;

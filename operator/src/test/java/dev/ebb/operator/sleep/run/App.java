@@ -10,7 +10,7 @@ import dev.ebb.inventory.Pod;
 import dev.ebb.inventory.PodPlacement;
 import dev.ebb.inventory.PodRole;
 import dev.ebb.inventory.Program;
-import dev.ebb.kube.Tree;
+import dev.ebb.kube.json.Tree;
 import dev.ebb.operator.snapshot.PodView;
 import dev.ebb.v1.Peer;
 import java.time.Duration;

@@ -10,7 +10,7 @@ import dev.ebb.api.rule.Rule;
 import dev.ebb.kube.ApiClient;
 import dev.ebb.kube.ApiException;
 import dev.ebb.kube.ApiPaths;
-import dev.ebb.kube.Tree;
+import dev.ebb.kube.json.Tree;
 import dev.ebb.operator.snapshot.NamespaceSnapshot;
 import dev.ebb.operator.snapshot.ServiceView;
 import java.io.IOException;

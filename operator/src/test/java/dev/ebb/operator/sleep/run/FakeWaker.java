@@ -6,7 +6,7 @@ import dev.ebb.common.Address;
 import dev.ebb.inventory.Lifetime;
 import dev.ebb.inventory.Pod;
 import dev.ebb.kube.Installation;
-import dev.ebb.kube.Tree;
+import dev.ebb.kube.json.Tree;
 import dev.ebb.operator.sleep.WakerLink;
 import dev.ebb.operator.snapshot.WakerObjects;
 import dev.ebb.v1.WakerPlan;

@@ -13,7 +13,7 @@ import dev.ebb.controller.auth.AccessPolicy;
 import dev.ebb.controller.grpc.ControllerServer;
 import dev.ebb.controller.store.Store;
 import dev.ebb.inventory.Inventory;
-import dev.ebb.kube.Tree;
+import dev.ebb.kube.json.Tree;
 import dev.ebb.operator.RuleSummaries;
 import dev.ebb.v1.AutoStoppingRule;
 import dev.ebb.v1.Filter;

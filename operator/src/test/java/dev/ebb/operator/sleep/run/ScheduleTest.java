@@ -8,7 +8,7 @@ import dev.ebb.api.rule.RuleSpec;
 import dev.ebb.api.rule.RuleStatus;
 import dev.ebb.api.rule.Schedule;
 import dev.ebb.api.rule.Schedule.State;
-import dev.ebb.kube.KubeJson;
+import dev.ebb.kube.json.KubeJson;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDateTime;

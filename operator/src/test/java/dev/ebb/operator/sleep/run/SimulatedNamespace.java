@@ -21,7 +21,7 @@ import dev.ebb.inventory.Lifetime;
 import dev.ebb.inventory.Service;
 import dev.ebb.kube.ApiException;
 import dev.ebb.kube.Installation;
-import dev.ebb.kube.Tree;
+import dev.ebb.kube.json.Tree;
 import dev.ebb.kube.meta.Condition;
 import dev.ebb.operator.sleep.SleepEnvironment;
 import dev.ebb.operator.sleep.WakerDeployment;

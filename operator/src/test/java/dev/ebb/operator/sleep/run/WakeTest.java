@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.ebb.api.rule.Member;
 import dev.ebb.api.rule.Phase;
 import dev.ebb.kube.ApiException;
-import dev.ebb.kube.Tree;
+import dev.ebb.kube.json.Tree;
 import dev.ebb.operator.sleep.RuleWriter;
 import dev.ebb.operator.snapshot.WakerObjects;
 import java.time.Duration;

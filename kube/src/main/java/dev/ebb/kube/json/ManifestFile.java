@@ -1,4 +1,4 @@
-package dev.ebb.kube;
+package dev.ebb.kube.json;
 
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Throwables;

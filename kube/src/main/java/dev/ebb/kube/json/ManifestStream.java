@@ -1,4 +1,4 @@
-package dev.ebb.kube;
+package dev.ebb.kube.json;
 
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -18,7 +18,7 @@ import tools.jackson.dataformat.yaml.YAMLAnchorReplayingFactory;
 
 /** Finds the Kubernetes objects in JSON or YAML text, and hands them over one at a time: a list is never held whole. */
 public final class ManifestStream {
-    static final JsonFactory JSON = new JsonFactory();
+    public static final JsonFactory JSON = new JsonFactory();
 
     private static final int LOOK_AHEAD = 4096;
     private static final Pattern JSON_START = Pattern.compile("\\s*(\\[\\s*)?(\\{\\s*\"|\\{\\s*}|])");
@@ -43,7 +43,7 @@ public final class ManifestStream {
         }
     }
 
-    static JsonParser parser(BufferedReader text) throws IOException {
+    public static JsonParser parser(BufferedReader text) throws IOException {
         TokenStreamFactory format = isJson(text) ? JSON : yaml();
         return format.createParser(ObjectReadContext.empty(), text);
     }

@@ -1,4 +1,4 @@
-package dev.ebb.kube;
+package dev.ebb.kube.json;
 
 import tools.jackson.databind.BeanDescription;
 import tools.jackson.databind.DeserializationConfig;

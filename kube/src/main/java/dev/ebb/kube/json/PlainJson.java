@@ -1,4 +1,4 @@
-package dev.ebb.kube;
+package dev.ebb.kube.json;
 
 import java.io.StringWriter;
 import java.util.Collection;
@@ -9,10 +9,10 @@ import tools.jackson.core.ObjectWriteContext;
 import tools.jackson.databind.json.JsonMapper;
 
 /** Writes JSON. Maps, lists and scalars go without Jackson's mapper, whose start would be a sixth of a command's time. */
-final class PlainJson {
+public final class PlainJson {
     private PlainJson() {}
 
-    static String text(Object value) {
+    public static String text(Object value) {
         StringWriter text = new StringWriter();
         try (JsonGenerator json = ManifestStream.JSON.createGenerator(ObjectWriteContext.empty(), text)) {
             write(value, json);

@@ -1,4 +1,4 @@
-package dev.ebb.kube;
+package dev.ebb.kube.json;
 
 import dev.ebb.common.Address;
 import dev.ebb.v1.Protocol;
@@ -35,12 +35,12 @@ public record Tree(@Nullable Object value) {
     }
 
     /** Reads the value at which the parser stands. Scalars stay as they were spelled: a label 1.10 is not 1.1. */
-    static Tree read(JsonParser parser) {
+    public static Tree read(JsonParser parser) {
         return read(parser, false);
     }
 
     /** With {@code managers}, it keeps {@code managedFields}, which are half of most objects. */
-    static Tree read(JsonParser parser, boolean managers) {
+    public static Tree read(JsonParser parser, boolean managers) {
         return new Tree(value(parser, managers));
     }
 

@@ -1,4 +1,4 @@
-package dev.ebb.kube;
+package dev.ebb.kube.json;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonSetter;
