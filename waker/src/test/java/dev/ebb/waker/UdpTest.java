@@ -2,6 +2,7 @@ package dev.ebb.waker;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.ebb.v1.WakerPlan;
 import dev.ebb.v1.WakerReport;
@@ -12,6 +13,10 @@ import java.net.DatagramPacket;
 import java.net.DatagramSocket;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
+import java.time.Duration;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -81,6 +86,21 @@ class UdpTest extends Rig {
 
         receive(server, "first");
         assertThat(awaitConnections(0).getHoldingList()).isEmpty();
+    }
+
+    @Test
+    void aHeldDatagramOutlastsTheGraceOfADrain() throws Exception {
+        post(socket(), door, "held");
+        awaitConnections(1);
+        Future<?> drained = meanwhile(() -> {
+            waker.drain(Duration.ofMillis(100), Duration.ofHours(1));
+            return null;
+        });
+        assertThatThrownBy(() -> drained.get(500, TimeUnit.MILLISECONDS)).isInstanceOf(TimeoutException.class);
+
+        wake(server.getLocalPort());
+        receive(server, "held");
+        drained.get();
     }
 
     @Test
