@@ -429,15 +429,32 @@ class PageIT {
         }
     }
 
-    @Test
-    void theTarballShowsACaptureButOnlyToWhoeverHasTheLink() throws IOException {
+    private static Served replayTheShop(String... options) throws IOException {
         Path fixtures = Lab.ROOT.resolve("test-fixtures");
-        try (Served replay = new Served(new ProcessBuilder(
+        ProcessBuilder replay = new ProcessBuilder(
                 Lab.ROOT.resolve("dist/target/ebb/bin/ebb").toString(),
                 "replay",
                 "--ui",
                 fixtures.resolve("shop.pcap").toString(),
-                "--cluster=" + fixtures.resolve("shop.yaml")))) {
+                "--cluster=" + fixtures.resolve("shop.yaml"));
+        replay.command().addAll(List.of(options));
+        return new Served(replay);
+    }
+
+    @Test
+    void aCaptureOpensWithTheCommandsFilter() throws IOException {
+        try (Served replay = replayTheShop("-n", "shop", "--workload", "db")) {
+            browser.open(replay.address());
+
+            eventually(() -> assertThat(browser.boxes().values().stream().flatMap(List::stream))
+                    .contains("db", "api")
+                    .doesNotContain("web", "gateway"));
+        }
+    }
+
+    @Test
+    void theTarballShowsACaptureButOnlyToWhoeverHasTheLink() throws IOException {
+        try (Served replay = replayTheShop()) {
             browser.open(replay.address().replaceFirst("#.*", ""));
             browser.awaitText(".notice", "Open the whole address that ebb printed");
 
