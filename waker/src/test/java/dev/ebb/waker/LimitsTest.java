@@ -1,7 +1,6 @@
 package dev.ebb.waker;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.ebb.v1.WakerPlan;
 import dev.ebb.v1.WakerReport.Demand;
@@ -14,8 +13,6 @@ import java.net.Socket;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Future;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
 import org.junit.jupiter.api.Test;
 
 /** How holding ends when there is no wake. */
@@ -205,11 +202,7 @@ class LimitsTest extends Rig {
     void aHeldCallerOutlastsTheGraceOfADrain() throws Exception {
         Socket client = call(POST);
         awaitConnections(1);
-        Future<?> drained = meanwhile(() -> {
-            waker.drain(Duration.ofMillis(100), Duration.ofHours(1));
-            return null;
-        });
-        assertThatThrownBy(() -> drained.get(500, TimeUnit.MILLISECONDS)).isInstanceOf(TimeoutException.class);
+        Future<?> drained = drainPastItsGrace();
 
         wake();
         expect(accept(), POST);

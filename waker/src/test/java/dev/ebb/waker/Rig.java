@@ -22,6 +22,8 @@ import java.util.Random;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -193,6 +195,16 @@ public abstract class Rig {
         FutureTask<T> task = new FutureTask<>(work);
         Thread.ofPlatform().daemon().start(task);
         return task;
+    }
+
+    /** Begins a drain, and checks that it goes on after its grace. */
+    Future<?> drainPastItsGrace() {
+        Future<?> drained = meanwhile(() -> {
+            waker.drain(Duration.ofMillis(100), Duration.ofHours(1));
+            return null;
+        });
+        assertThatThrownBy(() -> drained.get(500, TimeUnit.MILLISECONDS)).isInstanceOf(TimeoutException.class);
+        return drained;
     }
 
     /** Sends these bytes and half-closes. */

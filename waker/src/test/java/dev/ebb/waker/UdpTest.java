@@ -2,7 +2,6 @@ package dev.ebb.waker;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.ebb.v1.WakerPlan;
 import dev.ebb.v1.WakerReport;
@@ -13,10 +12,7 @@ import java.net.DatagramPacket;
 import java.net.DatagramSocket;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
-import java.time.Duration;
 import java.util.concurrent.Future;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -92,11 +88,7 @@ class UdpTest extends Rig {
     void aHeldDatagramOutlastsTheGraceOfADrain() throws Exception {
         post(socket(), door, "held");
         awaitConnections(1);
-        Future<?> drained = meanwhile(() -> {
-            waker.drain(Duration.ofMillis(100), Duration.ofHours(1));
-            return null;
-        });
-        assertThatThrownBy(() -> drained.get(500, TimeUnit.MILLISECONDS)).isInstanceOf(TimeoutException.class);
+        Future<?> drained = drainPastItsGrace();
 
         wake(server.getLocalPort());
         receive(server, "held");
